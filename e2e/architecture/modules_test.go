@@ -20,7 +20,9 @@ import (
 // mayNotLink lists, by program, the packages that it must stay free of, with
 // all below them. The rule applies to a main package of that name anywhere.
 var mayNotLink = map[string][]string{
-	"weft-krm": {"helm.sh/helm", "github.com/crossplane/function-sdk-go"},
+	// The last two would add a third to the time that it takes to start.
+	"weft-krm": {"helm.sh/helm", "github.com/crossplane/function-sdk-go", "sigs.k8s.io/controller-runtime", "k8s.io/client-go/kubernetes"},
+	"weft":     {"sigs.k8s.io/controller-runtime"},
 }
 
 // goOutput runs the go command as go install would see the module in dir.

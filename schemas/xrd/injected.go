@@ -1,53 +1,56 @@
 package xrd
 
 import (
+	_ "embed"
 	"encoding/json"
-
-	"github.com/crossplane/crossplane-runtime/v2/pkg/xcrd"
-	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"sync"
 
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/internal/decode"
 )
 
-// An injector asks Crossplane what it adds to a composite or a claim.
-type injector struct {
-	settings xpv1.CompositeResourceDefinitionSpec
-	claim    bool
+// injectedJSON is written by internal/injectgen.
+//
+//go:embed injected.json
+var injectedJSON []byte
+
+var injected = sync.OnceValues(func() (bySettings map[string]json.RawMessage, err error) {
+	err = json.Unmarshal(injectedJSON, &bySettings)
+	return bySettings, err
+})
+
+// The scopes of a composite, and what stands in their place for a claim.
+const (
+	namespaced    = "Namespaced"
+	cluster       = "Cluster"
+	legacyCluster = "LegacyCluster"
+	claimScope    = "Claim"
+)
+
+// settings are the fields of an XRD that decide what Crossplane injects.
+type settings struct{ scope, updatePolicy, deletePolicy string }
+
+func (s settings) forClaim() settings {
+	s.scope = claimScope
+	return s
 }
 
 // schema returns what Crossplane derives from an XRD that declares no fields.
 // All of it is placed at pos.
-func (in injector) schema(pos schemas.Position) (*schemas.Schema, error) {
-	xrd := &xpv1.CompositeResourceDefinition{Spec: in.settings}
-	xrd.Spec.Versions = []xpv1.CompositeResourceDefinitionVersion{{
-		Schema: &xpv1.CompositeResourceValidation{OpenAPIV3Schema: runtime.RawExtension{Raw: []byte("{}")}},
-	}}
-	derive := xcrd.ForCompositeResource
-	if in.claim {
-		// The names only have to differ from the composite's, which are empty.
-		xrd.Spec.ClaimNames = &extv1.CustomResourceDefinitionNames{Kind: "Claim", Plural: "claims"}
-		derive = xcrd.ForCompositeResourceClaim
-	}
-	crd, err := derive(xrd)
+func (s settings) schema(pos schemas.Position) (*schemas.Schema, error) {
+	all, err := injected()
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
-	if err != nil {
-		return nil, err
-	}
-	docs, problems := document.Read("Crossplane", text)
+	docs, problems := document.Read("Crossplane", all[s.scope+" "+s.updatePolicy+" "+s.deletePolicy])
 	if len(problems) > 0 {
 		return nil, problems
 	}
 	d := decode.Decoder{Dialect: decode.CRD}
-	s := d.Schema(docs[0].Root)
-	place(s, pos)
-	return s, d.Problems.Err()
+	root := d.Schema(docs[0].Root)
+	place(root, pos)
+	return root, d.Problems.Err()
 }
 
 func place(s *schemas.Schema, pos schemas.Position) {

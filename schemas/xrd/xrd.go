@@ -1,16 +1,13 @@
 // Package xrd loads Crossplane's CompositeResourceDefinitions, v1 and v2, as
 // the CRDs that Crossplane derives from them.
 //
-// Crossplane's own code supplies the fields that it injects. The author's fields
+// The fields that Crossplane injects are recorded from its own code. The author's
 // are decoded from the document and put beside them, so they keep their positions.
 package xrd
 
 import (
 	"cmp"
 	"strings"
-
-	xpv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
-	xpcore "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -54,39 +51,38 @@ func Load(doc *document.Document, want func(group, kind string) bool) (kinds []*
 	settings := readSettings(d, spec, apiVersion)
 	group := definition.Group(d, spec)
 	composite := definition.Names(d, d.Require(spec, "names", document.Object), group)
-	composite.Namespaced = *settings.Scope == xpv1.CompositeResourceScopeNamespaced
-	claim := readClaim(d, spec, group, *settings.Scope)
+	composite.Namespaced = settings.scope == namespaced
+	claim := readClaim(d, spec, group, settings.scope)
 	versions := definition.Served(d, spec)
 	if wantComposite {
-		kinds = append(kinds, kindsOf(d, composite, versions, injector{settings: settings})...)
+		kinds = append(kinds, kindsOf(d, composite, versions, settings)...)
 	}
 	if wantClaim {
-		kinds = append(kinds, kindsOf(d, claim, versions, injector{settings: settings, claim: true})...)
+		kinds = append(kinds, kindsOf(d, claim, versions, settings.forClaim())...)
 	}
 	return definition.Result(d, kinds)
 }
 
-// readSettings reads the fields that decide what Crossplane injects, with the
-// defaults that the API server would give them.
-func readSettings(d *decode.Decoder, spec *document.Node, apiVersion string) xpv1.CompositeResourceDefinitionSpec {
-	scopes := []string{"LegacyCluster", "Namespaced", "Cluster"}
+// readSettings fills in the defaults that the API server would.
+func readSettings(d *decode.Decoder, spec *document.Node, apiVersion string) settings {
+	scopes := []string{legacyCluster, namespaced, cluster}
 	// A cluster shows an XRD that was created as v1 with its old scope and claims.
-	if apiVersion == v2 && spec.Get("scope").Text() != "LegacyCluster" {
+	if apiVersion == v2 && spec.Get("scope").Text() != legacyCluster {
 		scopes = scopes[1:]
 	}
 	choose := func(key string, allowed ...string) string {
 		return cmp.Or(d.Choice(spec.Get(key), allowed...), allowed[0])
 	}
-	return xpv1.CompositeResourceDefinitionSpec{
-		Scope:                          new(xpv1.CompositeResourceScope(choose("scope", scopes...))),
-		DefaultCompositionUpdatePolicy: new(xpcore.UpdatePolicy(choose("defaultCompositionUpdatePolicy", "Automatic", "Manual"))),
-		DefaultCompositeDeletePolicy:   new(xpcore.CompositeDeletePolicy(choose("defaultCompositeDeletePolicy", "Background", "Foreground"))),
+	return settings{
+		scope:        choose("scope", scopes...),
+		updatePolicy: choose("defaultCompositionUpdatePolicy", "Automatic", "Manual"),
+		deletePolicy: choose("defaultCompositeDeletePolicy", "Background", "Foreground"),
 	}
 }
 
-func readClaim(d *decode.Decoder, spec *document.Node, group string, scope xpv1.CompositeResourceScope) schemas.Kind {
+func readClaim(d *decode.Decoder, spec *document.Node, group, scope string) schemas.Kind {
 	names := d.Optional(spec, "claimNames", document.Object)
-	if names != nil && scope != xpv1.CompositeResourceScopeLegacyCluster {
+	if names != nil && scope != legacyCluster {
 		d.Errorf(names, "the scope %s has no claims; they need %s and the scope LegacyCluster", scope, v1)
 	}
 	for _, key := range []string{"kind", "plural", "singular", "listKind"} {
@@ -99,7 +95,7 @@ func readClaim(d *decode.Decoder, spec *document.Node, group string, scope xpv1.
 	return claim
 }
 
-func kindsOf(d *decode.Decoder, base schemas.Kind, versions []definition.Version, in injector) []*schemas.Kind {
+func kindsOf(d *decode.Decoder, base schemas.Kind, versions []definition.Version, in settings) []*schemas.Kind {
 	var kinds []*schemas.Kind
 	for _, v := range versions {
 		k := v.Kind(d, base)
