@@ -1,5 +1,4 @@
-// Package cli is the weft command line. Each command has a file, and
-// language.go holds all that differs between KCL and Pkl.
+// Package cli is the weft command line. Each command has a file.
 //
 // Results go to stdout and all else to stderr.
 package cli

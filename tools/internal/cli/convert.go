@@ -56,7 +56,7 @@ func newConvertCommand() *cobra.Command {
 	flags.StringVarP(&f.file, "output", "o", "", "write the program to `FILE`")
 	flags.BoolVar(&f.force, "force", false, "replace FILE if it is there")
 	flags.StringArrayVar(&f.packages, "schema", nil, "take types from the generated package in `DIR`; may be repeated")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"kcl", "pkl"}, cobra.ShellCompDirectiveNoFileComp)))
+	completeLanguage(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("schema"))
 	return cmd
 }
@@ -68,16 +68,15 @@ func (f convertFlags) language(p *project.Project) (*project.Language, error) {
 		if err != nil {
 			return nil, err
 		}
-		if name != "" && name != lang.name {
+		if name != "" && name != lang.Name {
 			return nil, usagef("--lang %s does not go with %s", name, f.file)
 		}
-		name = lang.name
+		name = lang.Name
 	}
 	if name == "" && p.Config.Language != nil {
 		return p.Config.Language, nil
 	}
-	_, err := languageNamed(name)
-	return project.LanguageNamed(name), err
+	return languageNamed(name)
 }
 
 func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {

@@ -85,7 +85,7 @@ func newImportCommand() *cobra.Command {
 	flags.StringVar(&f.k8s, "k8s-package", "", "take ObjectMeta from the k8s package at `PATH|VERSION|URI`")
 	// These fail only for a flag that does not exist.
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"kcl", "pkl"}, cobra.ShellCompDirectiveNoFileComp)))
+	completeLanguage(cmd)
 	return cmd
 }
 

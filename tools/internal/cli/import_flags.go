@@ -49,22 +49,22 @@ func (f importFlags) job(sources []string, stdin io.Reader) (importJob, error) {
 			return importJob{}, err
 		}
 	}
-	return importJob{sources, source.Options{Stdin: stdin, Include: f.include}, lang.generate, options}, nil
+	return importJob{sources, source.Options{Stdin: stdin, Include: f.include}, lang.Generate, options}, nil
 }
 
 // k8sDependency reads --k8s-package for the package in dir, which is absolute.
-func k8sDependency(value string, lang *language, dir string) (*gen.Dependency, error) {
+func k8sDependency(value string, lang *project.Language, dir string) (*gen.Dependency, error) {
 	switch {
 	case release.MatchString(value):
-		return &gen.Dependency{Remote: lang.k8sRelease + strings.TrimPrefix(value, "v")}, nil
-	case lang.k8sScheme != "" && strings.HasPrefix(value, lang.k8sScheme):
+		return &gen.Dependency{Remote: lang.K8sRelease + strings.TrimPrefix(value, "v")}, nil
+	case lang.PackageScheme != "" && strings.HasPrefix(value, lang.PackageScheme):
 		return &gen.Dependency{Remote: value}, nil
 	case strings.Contains(value, "://"):
 		// The value is not repeated, as a URL may hold a password.
 		return nil, usagef("--k8s-package must be a folder, a version or, for Pkl, a package:// URI")
 	}
-	if _, err := os.Stat(filepath.Join(value, lang.manifest)); err != nil {
-		return nil, fmt.Errorf("cannot use --k8s-package: %s is not a folder with a %s", value, lang.manifest)
+	if _, err := os.Stat(filepath.Join(value, lang.Manifest)); err != nil {
+		return nil, fmt.Errorf("cannot use --k8s-package: %s is not a folder with a %s", value, lang.Manifest)
 	}
 	path, err := filepath.Abs(value)
 	if err == nil {

@@ -21,9 +21,9 @@ func newInitCommand() *cobra.Command {
 		Example: "  # Start a KCL project here\n  weft init\n\n  # Start a Pkl project in a new folder\n  weft init platform --lang pkl",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			language := project.LanguageNamed(lang)
-			if lang != "" && language == nil {
-				return usagef("--lang must be kcl or pkl, not %q", lang)
+			language, err := languageNamed(lang)
+			if lang != "" && err != nil {
+				return err
 			}
 			if version != "" && !release.MatchString(version) {
 				return usagef("--version must be a version such as 0.1.0, not %q", version)
@@ -41,6 +41,6 @@ func newInitCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&lang, "lang", "", "write programs in `LANGUAGE`, kcl or pkl (default: kcl, unless the folder has a Pkl project)")
 	cmd.Flags().StringVar(&version, "version", "", "give a new kcl.mod this `VERSION` (default: 0.0.1)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"kcl", "pkl"}, cobra.ShellCompDirectiveNoFileComp)))
+	completeLanguage(cmd)
 	return cmd
 }

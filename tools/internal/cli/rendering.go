@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -53,7 +51,7 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 	if err != nil {
 		return nil, err
 	}
-	printWarnings(cmd, p.StaleCharts())
+	printWarnings(cmd, p.Stale())
 	r := &rendering{cmd: cmd, flags: f, file: file, project: p}
 	r.registry = sync.OnceValues(func() (*registry.Registry, error) { return f.openIn(cmd, p) })
 	warn := func(message string) {
@@ -61,68 +59,18 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 	}
 	r.engines = engines.New(engines.Options{Config: engine.Config{
 		Limits:    engine.Limits{Timeout: f.timeout, Memory: f.memory},
-		Libraries: knit.Libraries(lang.name),
+		Libraries: knit.Libraries(lang.Name),
 		Functions: map[string]engine.Function{
 			"helm.template":   helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: cmp.Or(string(f.minor), p.Config.K8s), Warn: warn}),
 			"kustomize.build": kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: r.registry, Warn: warn}),
 		},
 	}})
-	r.engine = r.engines.For(engines.Language(lang.name))
+	r.engine = r.engines.For(engines.Language(lang.Name))
 	return r, nil
 }
 
 func (r *rendering) close() {
 	_ = r.engines.Close() // The result does not depend on it.
-}
-
-// findProgram returns the program that a target names. A path that is not there is
-// also tried from the project's root, as knit does.
-func findProgram(target string) (string, *language, error) {
-	candidates := []string{cmp.Or(target, ".")}
-	p, err := project.Find(".")
-	if err == nil && !filepath.IsAbs(target) {
-		candidates = append(candidates, project.Shown(filepath.Join(p.Root, target)))
-	}
-	for _, path := range candidates {
-		if isDir(path) {
-			if file, lang := entryOf(path); lang != nil {
-				return file, lang, nil
-			}
-		} else if _, err := os.Stat(path); err == nil {
-			lang, err := languageOfFile(path)
-			return path, lang, err
-		}
-	}
-	if target == "" || isDir(target) {
-		return "", nil, usagef("there is no main.k or main.pkl in %s; name a program, or start one with weft init", cmp.Or(target, "this folder"))
-	}
-	lang, err := languageOfFile(target)
-	return target, lang, err
-}
-
-// entryOf returns a folder's program. The KCL engine chooses among a folder's files itself.
-func entryOf(dir string) (string, *language) {
-	kcl, pkl := languages[0], languages[1]
-	files, _ := os.ReadDir(dir)
-	has := func(name string) bool {
-		return slices.ContainsFunc(files, func(f os.DirEntry) bool { return f.Name() == name || path.Ext(f.Name()) == name })
-	}
-	p, err := project.Find(dir)
-	switch {
-	case has(project.Pkl.Entry) && (!has(project.KCL.Entry) || err == nil && p.Config.Language == project.Pkl):
-		return filepath.Join(dir, project.Pkl.Entry), pkl
-	case has(project.KCL.Entry) && !has("kcl.yaml") && !project.HasEntries(dir):
-		return filepath.Join(dir, project.KCL.Entry), kcl
-	case has(kcl.extension) || has("kcl.yaml") || project.HasEntries(dir):
-		return dir, kcl
-	default:
-		return "", nil
-	}
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // run returns the program's documents, and the files that it asks for.

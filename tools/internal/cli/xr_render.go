@@ -207,7 +207,7 @@ func (f *xrRenderFlags) readXR(cmd *cobra.Command, file, dir string, job *compos
 
 // documents reads a file, or runs it if it is a program.
 func (f *xrRenderFlags) documents(cmd *cobra.Command, file string) ([]*document.Document, error) {
-	if !slices.ContainsFunc(languages, func(l *language) bool { return l.extension == filepath.Ext(file) }) {
+	if project.LanguageOf(file) == nil {
 		return compose.Read(file)
 	}
 	r, err := newRendering(cmd, file, renderFlags{judgeFlags: f.judgeFlags, timeout: f.timeout, memory: f.memory})

@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/gen"
-	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/chartgen"
@@ -34,17 +35,6 @@ func (c Chart) ref() helm.Ref {
 // answers reports whether a package was made from an entry as it now stands.
 func (l Locked) answers(c Chart) bool {
 	return l.Repository == WithoutCredentials(c.Repository) && l.Chart == c.ref().Name && l.Wanted == c.Version
-}
-
-// StaleCharts has a warning for each chart whose entry was edited after its package
-// was generated. Programs that import the package still get the chart of the lock.
-func (p *Project) StaleCharts() (warnings diag.List) {
-	for _, c := range p.Config.Charts {
-		if locked, ok := p.Lock.Packages[c.Folder()]; ok && !locked.answers(c) {
-			warnings.Addf(c.pos, c.Name, "the entry has changed, but %s still holds %s %s; run weft generate", c.Folder(), locked.Chart, locked.Version)
-		}
-	}
-	return warnings
 }
 
 func (plan *Plan) chart(ctx context.Context, c Chart) error {
@@ -68,7 +58,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 		}
 	}
 	chart.Ref.Repository = repository
-	now := Locked{Repository: repository, Chart: ref.Name, Wanted: c.Version, Version: chart.Ref.Version}
+	now := Locked{Repository: repository, Chart: ref.Name, Wanted: c.Version, Version: chart.Ref.Version, Local: p.chartDigest(c)}
 	if chart.Archive != nil {
 		now.Digest = digest.FromBytes(chart.Archive).String()
 	}
@@ -137,25 +127,25 @@ func (p *Project) openVendored(folder string) (*helm.Chart, error) {
 // LoadChart returns the chart that a program names: the vendored one, or else one
 // that is fetched once and then pinned.
 func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.Ref) (*helm.Chart, error) {
-	repository := strings.TrimSuffix(WithoutCredentials(ref.Repository), "/")
+	bare := func(repository string) string { return strings.TrimSuffix(WithoutCredentials(repository), "/") }
+	repository := bare(ref.Repository)
 	key := "helm:" + repository + "/" + ref.Name + ":" + ref.Version
-	pin := p.Lock.Pin(key)
 	for _, c := range p.Config.Charts {
-		locked := p.Lock.Packages[c.Folder()]
-		if strings.TrimSuffix(WithoutCredentials(c.Repository), "/") != repository {
-			continue
-		}
-		if credentials := credentialsFor(c.credential(), c.Repository); len(credentials) > 0 {
+		if credentials := credentialsFor(c.credential(), c.Repository); len(credentials) > 0 && bare(c.Repository) == repository {
 			client.Credentials = credentials
 		}
-		if locked.Chart == ref.Name && locked.Version == ref.Version && locked.Digest != "" {
-			if chart, err := p.openVendored(c.Folder()); chart != nil || err != nil {
+	}
+	// The lock is asked, as a package outlives an entry that was renamed or removed.
+	for _, folder := range slices.Sorted(maps.Keys(p.Lock.Packages)) {
+		locked := p.Lock.Packages[folder]
+		if bare(locked.Repository) == repository && locked.Chart == ref.Name && locked.Version == ref.Version && locked.Digest != "" {
+			if chart, err := p.openVendored(folder); chart != nil || err != nil {
 				return chart, err
 			}
 			return helm.Fetch(ctx, client, ref, p.Root, locked.Digest)
 		}
 	}
-	chart, err := helm.Fetch(ctx, client, ref, p.Root, pin)
+	chart, err := helm.Fetch(ctx, client, ref, p.Root, p.Lock.Pin(key))
 	if err == nil && chart.Archive != nil && !IsLocal(ref.Repository) {
 		p.Lock.SetPin(key, digest.FromBytes(chart.Archive).String())
 	}

@@ -33,6 +33,10 @@ type Lock struct {
 type Locked struct {
 	// Sources has the commit or the digest of each remote source.
 	Sources map[string]string `yaml:"sources,omitempty"`
+	// Entry and Local are digests of an entry of schemas, and of the local files
+	// that were read. They pin nothing: they show that the package is stale.
+	Entry string `yaml:"entry,omitempty"`
+	Local string `yaml:"local,omitempty"`
 
 	Repository string `yaml:"repository,omitempty"`
 	Chart      string `yaml:"chart,omitempty"`
@@ -61,7 +65,7 @@ func readLock(path string) (*Lock, error) {
 	}
 	lock.Remotes = pins(root.Get("remotes"))
 	for _, n := range r.entries(root.Get("packages")) {
-		r.object(n, "sources", "repository", "chart", "wanted", "version", "digest")
+		r.object(n, "sources", "entry", "local", "repository", "chart", "wanted", "version", "digest")
 		if !isInside(n.Key()) {
 			r.fail(n, "must be a folder inside the project")
 		}
@@ -72,7 +76,8 @@ func readLock(path string) (*Lock, error) {
 			}
 		}
 		lock.Packages[n.Key()] = Locked{
-			Sources: pins(n.Get("sources")), Repository: r.text(n.Get("repository")), Chart: r.text(n.Get("chart")),
+			Sources: pins(n.Get("sources")), Entry: r.text(n.Get("entry")), Local: r.text(n.Get("local")),
+			Repository: r.text(n.Get("repository")), Chart: r.text(n.Get("chart")),
 			Wanted: r.text(n.Get("wanted")), Version: r.text(n.Get("version")), Digest: r.text(n.Get("digest")),
 		}
 	}

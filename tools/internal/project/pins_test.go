@@ -7,8 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"
+	"github.com/weft/weft/tools/internal/helm"
 	"github.com/weft/weft/tools/internal/project"
 )
 
@@ -121,5 +124,32 @@ func TestDamagedLockMovesNoPin(t *testing.T) {
 	}
 	if _, err := project.Find(dir); err == nil || !strings.Contains(err.Error(), "weft.lock:3:3: packages.web.chart: is required") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRenamedChartStaysVendored(t *testing.T) {
+	repository := t.TempDir()
+	chart := fetchtest.TarGz(t, fetchtest.Files{"web/Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}"})
+	index := "apiVersion: v1\nentries: {web: [{apiVersion: v2, name: web, version: 1.0.0, urls: [web.tgz]}]}"
+	if err := os.CopyFS(repository, fstest.MapFS{"web.tgz": {Data: chart}, "index.yaml": {Data: []byte(index)}}); err != nil {
+		t.Fatal(err)
+	}
+	server := fetchtest.ServeTLS(t, http.FileServer(http.Dir(repository)))
+	dir := declare(t, fmt.Sprintf("charts: [{name: web, repository: %q}]", server.URL))
+	mustGenerate(t, dir, project.Options{})
+
+	renamed := fmt.Appendf(nil, "version: 1\nlanguage: kcl\ncharts: [{name: site, chart: web, repository: %q}]", server.URL)
+	if err := os.WriteFile(filepath.Join(dir, project.ConfigName), renamed, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p, err := project.Find(dir)
+	if err == nil {
+		_, err = p.LoadChart(t.Context(), fetch.Client{}, helm.Ref{Repository: server.URL, Name: "web", Version: "1.0.0"})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(p.Lock.Remotes) > 0 {
+		t.Errorf("the render pinned %v", p.Lock.Remotes)
 	}
 }

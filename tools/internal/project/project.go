@@ -6,16 +6,13 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/weft/weft/gen"
-	genkcl "github.com/weft/weft/gen/kcl"
-	genpkl "github.com/weft/weft/gen/pkl"
 )
 
 // The files of a project.
@@ -23,33 +20,6 @@ const (
 	ConfigName = "weft.yaml"
 	LockName   = "weft.lock"
 )
-
-// A Language is KCL or Pkl.
-type Language struct {
-	Name string
-	// Manifest is the file that makes a folder a package.
-	Manifest string
-	// Entry is the program that is run unless another is named.
-	Entry    string
-	Generate gen.Generator
-}
-
-// The languages.
-var (
-	KCL       = &Language{Name: "kcl", Manifest: "kcl.mod", Entry: "main.k", Generate: genkcl.Generate}
-	Pkl       = &Language{Name: "pkl", Manifest: "PklProject", Entry: "main.pkl", Generate: genpkl.Generate}
-	Languages = []*Language{KCL, Pkl}
-)
-
-// LanguageNamed returns nil for an unknown name.
-func LanguageNamed(name string) *Language {
-	for _, l := range Languages {
-		if l.Name == name {
-			return l
-		}
-	}
-	return nil
-}
 
 // A Project is a folder with its configuration and its pins.
 type Project struct {
@@ -63,30 +33,35 @@ type Project struct {
 	configPath string
 }
 
-// Find returns the project that dir is in: the nearest folder with a weft.yaml, a
-// kcl.mod or a PklProject, or else dir. A package's manifest gives way to a
-// weft.yaml further up, within one git repository.
+// Find returns the project that dir is in.
 func Find(dir string) (*Project, error) {
-	dir, err := filepath.Abs(dir)
+	root, err := FindRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot locate %s: %w", dir, err)
+		return nil, err
+	}
+	return Open(root, filepath.Join(root, ConfigName))
+}
+
+// FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
+// or else dir. A package's manifest gives way to a weft.yaml further up, within
+// one git repository.
+func FindRoot(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", fmt.Errorf("cannot locate %s: %w", dir, err)
 	}
 	root := ""
-	for at := dir; ; at = filepath.Dir(at) {
+	for at := absolute; ; at = filepath.Dir(at) {
 		if exists(at, ConfigName) {
-			return Open(at, filepath.Join(at, ConfigName))
+			return at, nil
 		}
 		if root == "" && (exists(at, KCL.Manifest) || exists(at, Pkl.Manifest)) {
 			root = at
 		}
 		if exists(at, ".git") || at == filepath.Dir(at) {
-			break
+			return cmp.Or(root, absolute), nil
 		}
 	}
-	if root == "" {
-		root = dir
-	}
-	return Open(root, filepath.Join(root, ConfigName))
 }
 
 // Open reads the project at root whose configuration is in a file, which need not

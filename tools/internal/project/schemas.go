@@ -36,10 +36,11 @@ func IsLocal(s string) bool {
 
 func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 	p, folder := plan.project, s.Folder()
-	locked, isLocked := p.Lock.Packages[folder]
+	locked := p.Lock.Packages[folder]
 	anew := plan.opts.Update || plan.opts.Only == folder
+	now := Locked{Entry: s.digest(), Local: p.schemasDigest(s)}
 	// A cluster cannot be pinned, so its package stands for it until an update.
-	if isLocked && !anew && exists(p.path(folder), gen.IndexFile) && slices.ContainsFunc(s.Sources, func(text string) bool { return strings.HasPrefix(text, source.ClusterPrefix) }) {
+	if !anew && locked.Entry == now.Entry && !differs(locked.Local, now.Local) && exists(p.path(folder), gen.IndexFile) && slices.ContainsFunc(s.Sources, func(text string) bool { return strings.HasPrefix(text, source.ClusterPrefix) }) {
 		plan.lock.Packages[folder], plan.sharesMeta = locked, plan.sharesMeta || s.Language == ""
 		return nil
 	}
@@ -72,7 +73,8 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 			plan.Moved = append(plan.Moved, fmt.Sprintf("%s: %.19s to %.19s", text, old, pins[text]))
 		}
 	}
-	plan.lock.Packages[folder] = Locked{Sources: pins}
+	now.Sources = pins
+	plan.lock.Packages[folder] = now
 	plan.compare(s.Name, plan.vendoredKinds(folder), loaded.Kinds)
 	plan.packages[folder], err = plan.generate(folder, s.Name, LanguageNamed(s.Language), loaded)
 	return err
