@@ -1,5 +1,5 @@
-// Package startup puts off the first garbage collection of a short-lived program.
-// A main package imports it for that effect.
+// Package startup readies the heap of a short-lived program: it puts off the first
+// collection, and asks for huge pages. A main package imports it for that effect.
 //
 // The libraries that Weft links allocate several megabytes as they initialise, and
 // collecting those costs a fifth of a small run. This package imports almost
@@ -20,6 +20,7 @@ func init() {
 		return
 	}
 	usual := debug.SetGCPercent(firstPercent)
+	adviseHugePages()
 	runtime.AddCleanup(new([64]byte), func(usual int) {
 		// A command may have chosen its own setting meanwhile.
 		if chosen := debug.SetGCPercent(usual); chosen != firstPercent {

@@ -32,8 +32,9 @@ type rendering struct {
 	flags   renderFlags
 	file    string
 	project *project.Project
-	engines *engines.Engines
 	engine  engine.Engine
+	// close ends the engine. It may be called again, and then waits for the first call.
+	close func()
 	// registry is opened when Kustomize or validation first needs it.
 	registry func() (*registry.Registry, error)
 }
@@ -57,7 +58,7 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 	warn := func(message string) {
 		printWarnings(cmd, diag.List{{Pos: diag.Position{File: file}, Message: message}})
 	}
-	r.engines = engines.New(engines.Options{Config: engine.Config{
+	all := engines.New(engines.Options{Config: engine.Config{
 		Limits:    engine.Limits{Timeout: f.timeout, Memory: f.memory},
 		Libraries: knit.Libraries(lang.Name),
 		Functions: map[string]engine.Function{
@@ -65,12 +66,9 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 			"kustomize.build": kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: r.registry, Warn: warn}),
 		},
 	}})
-	r.engine = r.engines.For(engines.Language(lang.Name))
+	r.engine = all.For(engines.Language(lang.Name))
+	r.close = sync.OnceFunc(func() { _ = all.Close() }) // The result does not depend on it.
 	return r, nil
-}
-
-func (r *rendering) close() {
-	_ = r.engines.Close() // The result does not depend on it.
 }
 
 // run returns the program's documents, and the files that it asks for.
@@ -109,6 +107,8 @@ func (r *rendering) validate(stream []byte, files []output.File) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the schemas that %s imports (--no-validate does without them): %w", r.file, err)
 	}
+	// The worker is done, and its memory is better used here.
+	go r.close()
 	for _, a := range archives {
 		err = errors.Join(err, known.AddArchive(a.Place, a.Data))
 	}
