@@ -11,13 +11,17 @@ import (
 
 // compare notes what a program written for the old kinds could trip over in the new.
 func (plan *Plan) compare(name string, before, after []*schemas.Kind) {
+	kept := make(map[string]*schemas.Kind, len(after))
+	for _, k := range after {
+		kept[k.String()] = k
+	}
 	for _, old := range before {
-		i := slices.IndexFunc(after, func(k *schemas.Kind) bool { return k.String() == old.String() })
-		if i < 0 {
+		now := kept[old.String()]
+		if now == nil {
 			plan.Breaking = append(plan.Breaking, fmt.Sprintf("%s: %s was removed", name, old))
 			continue
 		}
-		plan.compareSchemas(name+": "+old.String(), old.Schema, after[i].Schema)
+		plan.compareSchemas(name+": "+old.String(), old.Schema, now.Schema)
 	}
 }
 
