@@ -10,6 +10,7 @@
 package crossplane
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,12 +31,17 @@ import (
 // defaultTTL is how long Crossplane may reuse a reply, unless the program says otherwise.
 const defaultTTL = time.Minute
 
+const defaultMaxReply = 4 << 20
+
 // Options hold what is the same for all calls.
 type Options struct {
 	// Engines run the programs. The caller closes them.
 	Engines *engines.Engines
 	// Cache bounds the cache of replies. The zero value turns it off.
 	Cache CacheLimits
+	// MaxReply is the size of the largest reply, in bytes. Zero means 4 MiB, which
+	// is the most that Crossplane's client takes.
+	MaxReply int
 	// DefaultSource is the program of a KCLInput that names none.
 	DefaultSource string
 	// Dependencies are lines of a kcl.mod's table, for every KCL program.
@@ -128,6 +134,10 @@ func (f *Function) compute(ctx context.Context, c *call) (rsp *fnv1.RunFunctionR
 	}
 	if err == nil && c.decodeErr != nil {
 		return nil, fmt.Errorf("cannot decode the observed resources: %w", c.decodeErr)
+	}
+	// Crossplane would drop the reply, and report only a gRPC status.
+	if size, limit := proto.Size(rsp), cmp.Or(f.opts.MaxReply, defaultMaxReply); size > limit {
+		return nil, fmt.Errorf("the reply has %d bytes, and the limit is %d MiB: compose fewer or smaller resources, or put less in the context", size, limit>>20)
 	}
 	return rsp, err
 }

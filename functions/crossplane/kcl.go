@@ -2,11 +2,9 @@ package crossplane
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -14,9 +12,6 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/engine"
 )
-
-// registryCredential names the step credential that holds a login for sources and dependencies.
-const registryCredential = "kcl-registry"
 
 // runKCL runs the program of a KCLInput, and applies its items to the input's target.
 func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
@@ -28,24 +23,19 @@ func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	if err != nil {
 		return nil, fmt.Errorf("invalid KCLInput: %w", err)
 	}
-	if credential := req.GetCredentials()[registryCredential]; credential != nil && credential.GetCredentialData().GetData()["password"] == nil {
-		f.opts.Logger.WarnContext(ctx, "The credential "+registryCredential+" has no password, and is ignored", "composite", callOf(ctx).composite())
+	program.Credentials = f.stepLogin(ctx, in.Spec.Credentials, kclRegistry)
+	field := "spec.source"
+	if program.Source != in.Spec.Source {
+		field = "--default-source"
 	}
-	program.Credentials = stepLogin(req, registryCredential, program.Credentials)
 
-	var wantedEnv atomic.Bool
-	docs, err := f.run(ctx, program, func(r *engine.Request) {
+	env, explain := f.opts.Engines.EnvironmentInputs()
+	docs, err := f.run(ctx, program, field, func(r *engine.Request) {
 		r.Arguments, r.KCL = in.Spec.Config.Arguments, in.settings()
-		r.Inputs = kclOptions(ctx, req, program.Source, func() engine.Map {
-			wantedEnv.Store(true)
-			return f.opts.Engines.Environment()
-		}, f.opts.Engines.AdmitVariable)
+		r.Inputs = append(kclOptions(ctx, req, program.Source), env...)
 	})
 	if err != nil {
-		if wantedEnv.Load() {
-			err = fmt.Errorf("%w\nThe program sees only the environment variables that --allow-env names", err)
-		}
-		return nil, fmt.Errorf("failed to run kcl function pipelines: %w", err)
+		return nil, fmt.Errorf("failed to run kcl function pipelines: %w", explain(err))
 	}
 	items, err := itemsOf(docs)
 	if err != nil {
@@ -59,7 +49,7 @@ func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 }
 
 // kclOptions returns what a program can ask option() for. Nothing is converted until it does.
-func kclOptions(ctx context.Context, req *fnv1.RunFunctionRequest, source string, env func() engine.Map, admit func(name string) error) []engine.Input {
+func kclOptions(ctx context.Context, req *fnv1.RunFunctionRequest, source string) []engine.Input {
 	params := engine.Input{Name: "params", Fields: kclParams(ctx, req)}
 	spec := []engine.Input{params, engine.Const("source", engine.String(engines.Redact(source)))}
 	given := valueAt(req.GetInput(), "spec").GetStructValue().GetFields()
@@ -83,14 +73,10 @@ func kclOptions(ctx context.Context, req *fnv1.RunFunctionRequest, source string
 				{Name: "spec", Fields: spec},
 			}},
 		}},
-		{Name: "credentials", Build: func() engine.Value {
-			all := mapOf(req.GetCredentials(), func(c *fnv1.Credentials) engine.Value { return encoded(c.GetCredentialData().GetData()) })
-			return slices.DeleteFunc(all, func(e engine.Entry) bool { return e.Key == registryCredential })
-		}},
-		{Name: "env", Build: func() engine.Value { return env() }, Admit: admit},
-		{Name: "PATH", Build: func() engine.Value {
-			path, _ := env().Get("PATH").(engine.String)
-			return path
+		{Name: "credentials", Build: func() engine.Value { return ownCredentials(req) }},
+		{Name: "request", Fields: []engine.Input{
+			{Name: "capabilities", Build: func() engine.Value { return capabilities(req) }},
+			{Name: "connectionDetails", Build: func() engine.Value { return encoded(req.GetObserved().GetComposite().GetConnectionDetails()) }},
 		}},
 	}
 }
@@ -146,10 +132,6 @@ func wrappedList(resources *fnv1.Resources) engine.Value {
 		list[i] = wrapped(r)
 	}
 	return list
-}
-
-func encoded(data map[string][]byte) engine.Map {
-	return mapOf(data, func(b []byte) engine.Value { return engine.String(base64.StdEncoding.EncodeToString(b)) })
 }
 
 // itemsOf finds the objects among a program's documents.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -16,8 +15,6 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/engine"
 )
-
-const insecureAnnotation = "krm.kcl.dev/allow-insecure-source"
 
 // A kclInput is a step's KCLInput. Its params are read from the request, when a program asks.
 type kclInput struct {
@@ -29,12 +26,8 @@ type kclInput struct {
 		Target       string                     `json:"target"`
 		Params       map[string]json.RawMessage `json:"params"`
 		Dependencies string                     `json:"dependencies"`
-		Credentials  struct {
-			URL      string `json:"url"`
-			Username string `json:"username"`
-			Password string `json:"password"`
-		} `json:"credentials"`
-		Config struct {
+		Credentials  login                      `json:"credentials"`
+		Config       struct {
 			Arguments        []string `json:"arguments"`
 			Settings         []string `json:"settings"`
 			Overrides        []string `json:"overrides"`
@@ -60,7 +53,7 @@ func readKCLInput(input *structpb.Struct) (*kclInput, error) {
 	if err := decodeFields(input, in, strictjson.DisallowUnknownFields); err != nil {
 		return nil, err
 	}
-	in.insecure = slices.Contains([]string{"ok", "yes", "true", "1", "on"}, strings.ToLower(stringAt(input, "metadata", "annotations", insecureAnnotation)))
+	in.insecure = allowsInsecure(input)
 	for i, argument := range in.Spec.Config.Arguments {
 		if !strings.Contains(argument, "=") {
 			return nil, fmt.Errorf("spec.config.arguments[%d] must be NAME=VALUE", i)
@@ -77,6 +70,10 @@ func readKCLInput(input *structpb.Struct) (*kclInput, error) {
 		}
 	}
 	return in, nil
+}
+
+func allowsInsecure(input *structpb.Struct) bool {
+	return engines.AllowsInsecure(func(key string) string { return stringAt(input, "metadata", "annotations", key) })
 }
 
 // decodeFields fills a Go struct from an object. Errors name fields, and never quote values.
@@ -104,7 +101,6 @@ func (in *kclInput) program(opts Options) (engines.Program, error) {
 		Language:     engines.KCL,
 		Source:       source,
 		Dependencies: joinDependencies(opts.Dependencies, in.Spec.Dependencies),
-		Credentials:  engines.Credentials(in.Spec.Credentials),
 		Insecure:     in.insecure,
 	}, nil
 }

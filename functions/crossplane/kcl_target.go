@@ -147,6 +147,9 @@ func (r *kclReply) applyDefault(it item) error {
 
 // compose makes an item a desired resource. It keeps the top-level fields of base that the item lacks.
 func (r *kclReply) compose(it item, base *structpb.Struct) error {
+	if it.name == "" { // Crossplane would create it, and then fail to tell which it is.
+		return fmt.Errorf("a composed resource needs metadata.name or the annotation %s", nameAnnotation)
+	}
 	if first, ok := r.composed[it.name]; ok {
 		return fmt.Errorf("multiple composed resources with name %q returned: the first is items[%d]; give each its own metadata.name or annotation %s", it.name, first.index, nameAnnotation)
 	}

@@ -73,7 +73,12 @@ func TestKCLInput(t *testing.T) {
 		"Unmatched":        {items: `{` + a + `}`, spec: "target: PatchDesired", fatal: `no desired resource is called "a"`},
 		"NotAnObject":      {items: `1`, fatal: "items[0] must be an object"},
 		"BigNumber":        {items: `{` + a + `, spec.id = 9007199254740993}`, fatal: `items[0] (A "a"): spec.id`},
-		"Line":             {items: `missing.x + 1`, fatal: ".k:1"},
+		"Line":             {items: `missing.x + 1`, fatal: "spec.source line 1, column 10"},
+		"Nameless":         {items: `{apiVersion = "v1", kind = "A"}`, fatal: "items[0] (A): a composed resource needs metadata.name"},
+		"LargeReply":       {items: `{` + a + `, data = "x" * 4194304}`, fatal: "the limit is 4 MiB"},
+		"Request":          {items: `{` + meta + `"Context", data = option("request")}`, rest: `meta: {capabilities: [CAPABILITY_CONDITIONS]}, observed: {composite: {connectionDetails: {k: eA==}}}`, want: `desired: {}, context: {capabilities: [CAPABILITY_CONDITIONS], connectionDetails: {k: eA==}}`},
+		"LoginsAreHidden":  {items: `{` + meta + `"Context", data = option("credentials")}`, rest: `credentials: {own: {}, kcl-registry: {}, pkl-registry: {}}`, want: `desired: {}, context: {own: {}}`},
+		"PassesThrough":    {rest: earlier + ", context: {a: 1}", want: earlier + ", context: {a: 1}"},
 	} {
 		got := call("items = ["+tc.items+"]", tc.spec, tc.rest)
 		if tc.fatal != "" {

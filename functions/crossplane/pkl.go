@@ -9,31 +9,46 @@ import (
 	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/engine"
 )
 
-// runPkl runs the program of a Pkl input. The reply holds only what the program rendered.
+// A pklInput is a step's Pkl input. It may have other fields, which its program can read.
+type pklInput struct {
+	Spec struct {
+		Type   string `json:"type"`
+		URI    string `json:"uri"`
+		Inline string `json:"inline"`
+		Local  struct {
+			File       string `json:"file"`
+			ProjectDir string `json:"projectDir"`
+		} `json:"local"`
+		Dependencies string `json:"dependencies"`
+		Credentials  login  `json:"credentials"`
+	} `json:"spec"`
+}
+
+// runPkl runs the program of a Pkl input.
 func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	spec := valueAt(req.GetInput(), "spec").GetStructValue()
-	source, project, err := pklSource(spec)
-	if err != nil {
+	var in pklInput
+	if err := decodeFields(req.GetInput(), &in); err != nil {
 		return nil, fmt.Errorf("invalid Pkl input: %w", err)
 	}
-	login := engines.Credentials{
-		URL:      stringAt(spec, "credentials", "url"),
-		Username: stringAt(spec, "credentials", "username"),
-		Password: stringAt(spec, "credentials", "password"),
+	source, project, err := in.source()
+	if err != nil {
+		return nil, fmt.Errorf("invalid Pkl input: %w", err)
 	}
 	program := engines.Program{
 		Language:     engines.Pkl,
 		Source:       source,
-		Dependencies: stringAt(spec, "dependencies"),
-		Credentials:  stepLogin(req, "pkl-registry", stepLogin(req, registryCredential, login)),
+		Inline:       in.Spec.Type == "inline",
+		Dependencies: in.Spec.Dependencies,
+		Credentials:  f.stepLogin(ctx, in.Spec.Credentials, kclRegistry, pklRegistry),
+		Insecure:     allowsInsecure(req.GetInput()),
 	}
-	docs, err := f.run(ctx, program, func(run *engine.Request) {
+	docs, err := f.run(ctx, program, "spec."+in.Spec.Type, func(run *engine.Request) {
 		run.Project = project
 		run.Inputs = pklInputs(ctx, req)
 		run.Resources = map[string]func() ([]byte, error){
@@ -47,21 +62,27 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	if err != nil {
 		return nil, fmt.Errorf("the program's output is not a response: %w", err)
 	}
+	// A function must pass on what it has no opinion of. Crossplane would else delete
+	// all that earlier steps composed.
+	if rsp.Desired == nil {
+		rsp.Desired = proto.CloneOf(req.GetDesired())
+	}
+	if rsp.Context == nil {
+		rsp.Context = proto.CloneOf(req.GetContext())
+	}
 	return rsp, nil
 }
 
-// pklSource returns the source that spec.type picks, and the folder of its project if it names one.
-func pklSource(spec *structpb.Struct) (source, project string, err error) {
-	switch kind := stringAt(spec, "type"); kind {
+// source returns the source that spec.type picks, and the folder of its project if it names one.
+func (in *pklInput) source() (source, project string, err error) {
+	switch spec := in.Spec; spec.Type {
 	case "inline":
-		text := stringAt(spec, "inline")
-		if strings.TrimSpace(text) == "" {
+		if strings.TrimSpace(spec.Inline) == "" {
 			return "", "", errors.New("spec.inline must not be empty")
 		}
-		// One line could pass for an address. A comment at the end moves no position.
-		return text + "\n//", "", nil
+		return spec.Inline, "", nil
 	case "uri":
-		uri := strings.TrimSpace(stringAt(spec, "uri"))
+		uri := strings.TrimSpace(spec.URI)
 		if uri == "" {
 			return "", "", errors.New("spec.uri must not be empty")
 		}
@@ -70,9 +91,9 @@ func pklSource(spec *structpb.Struct) (source, project string, err error) {
 		}
 		return uri, "", nil
 	case "local":
-		return pklLocal(stringAt(spec, "local", "file"), stringAt(spec, "local", "projectDir"))
+		return pklLocal(spec.Local.File, spec.Local.ProjectDir)
 	default:
-		return "", "", fmt.Errorf("spec.type must be uri, inline or local, not %q", kind)
+		return "", "", fmt.Errorf("spec.type must be uri, inline or local, not %q", spec.Type)
 	}
 }
 

@@ -59,12 +59,29 @@ func TestPklInput(t *testing.T) {
 	f := crossplane.New(crossplane.Options{Engines: e})
 	const vpc = "apiVersion: ec2.aws.example.org/v1beta1, kind: VPC"
 	const xr = "apiVersion: platform.example.org/v1alpha1, kind: Network"
+	const earlier = "{desired: {resources: {a: {resource: {kind: X}, ready: READY_TRUE}}}, context: {k: v}}"
 	// A case has a step, which follows pklStep, or a spec. A want after "! " is part of a fatal result.
 	for _, c := range []struct{ name, step, spec, request, want string }{
 		{name: "NoType", spec: "{}", want: "! spec.type must be"},
 		{name: "BadURI", spec: "{type: uri, uri: 'a b'}", want: "! spec.uri must be"},
 		{name: "NoLocal", spec: "{type: local}", want: "! spec.local.file"},
 		{name: "NoResponse", spec: "{type: inline, inline: 'results = 1'}", want: "! results cannot be this number"},
+		{name: "MistypedField", spec: "{type: inline, inline: 'a = 1', credentials: me}", want: "! spec.credentials: found string where an object belongs"},
+		{name: "InlineLikeAPath", spec: "{type: inline, inline: './a.pkl'}", want: "! spec.inline line 1"},
+		{name: "Line", spec: `{type: inline, inline: "a = 1\nb = missing"}`, want: "! spec.inline line 2"},
+		{name: "NegativeTTL", spec: "{type: inline, inline: 'meta { ttl { seconds = -1 } }'}", want: "! meta.ttl cannot be negative"},
+		{name: "NoKind", step: `requirements { resources { ["r"] { apiVersion = "v1"; kind = "" } } }`, want: `! requirements.resources["r"] needs`},
+		{name: "NoName", step: `desired { resources { [""] {} } }`, want: "! a name cannot be empty"},
+		{name: "NoConditionType", step: `conditions { new { type = ""; status = "True"; reason = "R" } }`, want: "! conditions[0].type is missing"},
+		{name: "PassesThrough", step: "meta {}", request: earlier, want: earlier},
+		{name: "DropsOnPurpose", step: "desired {}\ncontext {}", request: earlier, want: "{desired: {}, context: {}}"},
+		{name: "OperationOutput", step: `output { value = (super.value as Map).put("output", Map("checked", 3)) }`, want: "output: {checked: 3}"},
+		{
+			name:    "LoginsAreHidden",
+			spec:    `{type: inline, credentials: {username: u, password: p}, params: {a: 1}, inline: 'import "pkl:yaml"; local r = new yaml.Parser {}.parse(read("crossplane:request")); context { spec = r.input.spec.toMap().keys.toList(); names = r.credentials.toMap().keys.toList() }'}`,
+			request: "credentials: {own: {}, kcl-registry: {}, pkl-registry: {}}",
+			want:    "context: {spec: [inline, params, type], names: [own]}",
+		},
 		{
 			name:    "WireFormat",
 			spec:    `{type: inline, inline: 'output { text = read("crossplane:request").text }'}`,

@@ -2,7 +2,6 @@ package crossplane
 
 import (
 	"context"
-	"encoding/base64"
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -46,23 +45,17 @@ func (w *pklWire) object(m engine.Map) engine.Value {
 }
 
 func (w *pklWire) request(ctx context.Context, req *fnv1.RunFunctionRequest) engine.Map {
-	var capabilities engine.List
-	for _, c := range req.GetMeta().GetCapabilities() {
-		capabilities = append(capabilities, engine.String(c.String()))
-	}
 	extras := w.required("extra", req.GetExtraResources()) //nolint:staticcheck // Crossplane v1 sends only this field.
 	out := pklFilled(engine.Map{
 		{Key: "meta", Value: pklFilled(engine.Map{
 			{Key: "tag", Value: engine.String(req.GetMeta().GetTag())},
-			{Key: "capabilities", Value: capabilities},
+			{Key: "capabilities", Value: capabilities(req)},
 		})},
 		{Key: "extraResources", Value: extras},
 		{Key: "extra_resources", Value: extras},
 		{Key: "requiredResources", Value: w.required("required", req.GetRequiredResources())},
-		{Key: "input", Value: w.object(fromStruct(req.GetInput()))},
-		{Key: "credentials", Value: mapOf(req.GetCredentials(), func(c *fnv1.Credentials) engine.Value {
-			return pklBase64(c.GetCredentialData().GetData())
-		})},
+		{Key: "input", Value: w.object(inputWithoutLogin(req))},
+		{Key: "credentials", Value: ownCredentials(req)},
 	})
 	// An empty state or context is still one that a program can amend.
 	if s := req.GetObserved(); s != nil {
@@ -111,17 +104,13 @@ func (w *pklWire) required(name string, all map[string]*fnv1.Resources) engine.V
 
 func (w *pklWire) resource(r *fnv1.Resource) engine.Value {
 	// function-pkl sends the first spelling, and its library reads the second.
-	details := pklBase64(r.GetConnectionDetails())
+	details := encoded(r.GetConnectionDetails())
 	return w.object(pklFilled(engine.Map{
 		{Key: "resource", Value: fromStruct(r.GetResource())},
 		{Key: "connection_details", Value: details},
 		{Key: "connectionDetails", Value: details},
 		{Key: "ready", Value: engine.Int(r.GetReady())},
 	}))
-}
-
-func pklBase64(data map[string][]byte) engine.Map {
-	return mapOf(data, func(b []byte) engine.Value { return engine.String(base64.StdEncoding.EncodeToString(b)) })
 }
 
 // pklFilled drops empty fields, as function-pkl does.

@@ -27,10 +27,11 @@ type pklOutput struct {
 	Results      []*fnv1.Result    `json:"results"`
 	Conditions   []*fnv1.Condition `json:"conditions"`
 	Context      *structpb.Struct  `json:"context"`
+	Output       *structpb.Struct  `json:"output"`
 	Requirements struct {
 		ExtraResources map[string]*pklSelector `json:"extraResources"`
 		Resources      map[string]*pklSelector `json:"resources"`
-		Schemas        map[string]pklSelector  `json:"schemas"`
+		Schemas        map[string]*pklSelector `json:"schemas"`
 	} `json:"requirements"`
 }
 
@@ -56,11 +57,15 @@ func pklResponse(docs []engine.Value) (*fnv1.RunFunctionResponse, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := out.check(); err != nil {
+		return nil, err
+	}
 	rsp := &fnv1.RunFunctionResponse{
 		Meta:       &fnv1.ResponseMeta{Ttl: durationpb.New(defaultTTL)},
 		Results:    slices.DeleteFunc(out.Results, func(r *fnv1.Result) bool { return r == nil }),
 		Conditions: slices.DeleteFunc(out.Conditions, func(c *fnv1.Condition) bool { return c == nil }),
 		Context:    out.Context,
+		Output:     out.Output,
 	}
 	if ttl := out.Meta.TTL; ttl != nil {
 		rsp.Meta.Ttl = durationpb.New(ttl.AsDuration())
@@ -72,7 +77,9 @@ func pklResponse(docs []engine.Value) (*fnv1.RunFunctionResponse, error) {
 			Schemas:        map[string]*fnv1.SchemaSelector{},
 		}
 		for name, s := range r.Schemas {
-			rsp.Requirements.Schemas[name] = &fnv1.SchemaSelector{ApiVersion: s.APIVersion, Kind: s.Kind}
+			if s != nil {
+				rsp.Requirements.Schemas[name] = &fnv1.SchemaSelector{ApiVersion: s.APIVersion, Kind: s.Kind}
+			}
 		}
 	}
 	if out.Desired == nil {
@@ -90,6 +97,35 @@ func pklResponse(docs []engine.Value) (*fnv1.RunFunctionResponse, error) {
 		}
 	}
 	return rsp, nil
+}
+
+// check refuses what Crossplane could not act on, as the meta kinds of KCL do.
+func (out *pklOutput) check() error {
+	var problems []error
+	if out.Meta.TTL.AsDuration() < 0 {
+		problems = append(problems, errors.New("meta.ttl cannot be negative"))
+	}
+	if out.Desired != nil {
+		if _, ok := out.Desired.Resources[""]; ok {
+			problems = append(problems, errors.New("desired.resources: a name cannot be empty"))
+		}
+	}
+	for i, c := range out.Conditions {
+		if c != nil && c.GetType() == "" {
+			problems = append(problems, fmt.Errorf("conditions[%d].type is missing", i))
+		}
+	}
+	needsKind := func(field string, all map[string]*pklSelector) {
+		for _, name := range sortedKeys(all) {
+			if s := all[name]; s != nil && (s.APIVersion == "" || s.Kind == "") {
+				problems = append(problems, fmt.Errorf("requirements.%s[%q] needs an apiVersion and a kind", field, name))
+			}
+		}
+	}
+	needsKind("extraResources", out.Requirements.ExtraResources)
+	needsKind("resources", out.Requirements.Resources)
+	needsKind("schemas", out.Requirements.Schemas)
+	return errors.Join(problems...)
 }
 
 func decodePklOutput(docs []engine.Value) (*pklOutput, error) {

@@ -6,15 +6,21 @@ import (
 	"log/slog"
 	"strings"
 
-	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/engine"
 )
 
-// run fetches and runs a program. Prepare adds inputs and settings to the request.
-// Ctx must come from [Function.RunFunction].
-func (f *Function) run(ctx context.Context, p engines.Program, prepare func(*engine.Request)) ([]engine.Value, error) {
+type enclosureKey struct{}
+
+// WithEnclosure returns a context for a step whose input is written in a file, so
+// that the errors of an inline program name that file's lines.
+func WithEnclosure(ctx context.Context, in engines.Enclosure) context.Context {
+	return context.WithValue(ctx, enclosureKey{}, in)
+}
+
+// run fetches and runs the program that a field of the input gives. Prepare adds
+// inputs and settings to the request. Ctx must come from [Function.RunFunction].
+func (f *Function) run(ctx context.Context, p engines.Program, field string, prepare func(*engine.Request)) ([]engine.Value, error) {
 	c := callOf(ctx)
 	req, err := f.opts.Engines.Resolve(ctx, p)
 	if err != nil {
@@ -39,7 +45,8 @@ func (f *Function) run(ctx context.Context, p engines.Program, prepare func(*eng
 	if printed.Len() > 0 {
 		f.print(ctx, c, c.redact(printed.String()))
 	}
-	return docs, err
+	in, _ := ctx.Value(enclosureKey{}).(engines.Enclosure)
+	return docs, p.Relocate(err, field, in)
 }
 
 func (f *Function) print(ctx context.Context, c *call, text string) {
@@ -83,19 +90,4 @@ func (f *Function) stillHolds(ctx context.Context, p *proof) bool {
 	}
 	facts, err := f.opts.Engines.For(p.program.Language).Inspect(ctx, p.request)
 	return err == nil && facts.Pure && facts.Digest == p.digest
-}
-
-// stepLogin returns base with what the step's credential of that name holds. One
-// without a password is ignored.
-func stepLogin(req *fnv1.RunFunctionRequest, name string, base engines.Credentials) engines.Credentials {
-	data := req.GetCredentials()[name].GetCredentialData().GetData()
-	if _, ok := data["password"]; !ok {
-		return base
-	}
-	for key, field := range map[string]*string{"url": &base.URL, "username": &base.Username, "password": &base.Password} {
-		if value, ok := data[key]; ok {
-			*field = string(value)
-		}
-	}
-	return base
 }

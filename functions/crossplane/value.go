@@ -1,12 +1,14 @@
 package crossplane
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/weft/weft/internal/engine"
@@ -50,6 +52,20 @@ func mapOf[T any](m map[string]T, convert func(T) engine.Value) engine.Map {
 	return out
 }
 
+// encoded returns secret data in base64.
+func encoded(data map[string][]byte) engine.Map {
+	return mapOf(data, func(b []byte) engine.Value { return engine.String(base64.StdEncoding.EncodeToString(b)) })
+}
+
+// capabilities returns the names of what the calling Crossplane supports.
+func capabilities(req *fnv1.RunFunctionRequest) engine.List {
+	names := engine.List{}
+	for _, c := range req.GetMeta().GetCapabilities() {
+		names = append(names, engine.String(c.String()))
+	}
+	return names
+}
+
 // A numberError is a number that would not reach Crossplane as it was written.
 type numberError struct{ path, number string }
 
@@ -59,17 +75,11 @@ func (e *numberError) Error() string {
 
 // toStruct converts an object. The error names the field of a number that a double cannot hold.
 func toStruct(m engine.Map) (*structpb.Struct, error) {
-	v, err := toProto(m)
-	return v.GetStructValue(), err
-}
-
-// toProto is [toStruct] for any value.
-func toProto(v engine.Value) (*structpb.Value, error) {
-	out, err := convertValue(v)
+	v, err := convertValue(m)
 	if err != nil {
 		return nil, err
 	}
-	return out, nil
+	return v.GetStructValue(), nil
 }
 
 func convertValue(v engine.Value) (*structpb.Value, *numberError) {

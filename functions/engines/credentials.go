@@ -41,7 +41,7 @@ func (e *Engines) clientFor(p Program, source string) (fetch.Client, error) {
 	server := cmp.Or(os.Getenv(credentialsPrefix+"URL"), p.Credentials.URL)
 	if server == "" {
 		// The host's own password does not follow a source to any server it may name.
-		if kind := classify(source); kind == inlineSource || kind == localSource || hostPassword != "" && !git.IsBare(source) {
+		if kind := p.kind(); kind == inlineSource || kind == localSource || hostPassword != "" && !git.IsBare(source) {
 			return client, nil
 		}
 		server = source

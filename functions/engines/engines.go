@@ -8,11 +8,7 @@ package engines
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
@@ -85,46 +81,7 @@ func (e *Engines) For(lang Language) engine.Engine {
 	return e.KCL
 }
 
-// Environment returns the variables of the host that programs may see, sorted by name.
-func (e *Engines) Environment() engine.Map {
-	allowed := []string{"*"}
-	if e.sandbox != nil {
-		allowed = e.sandbox.Env
-	}
-	env := engine.Map{}
-	for _, name := range visibleVariables(allowed) {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, engine.Entry{Key: name, Value: engine.String(value)})
-		}
-	}
-	return env
-}
-
-// AdmitVariable returns an error, which names the flag, if programs may not see a variable.
-func (e *Engines) AdmitVariable(name string) error {
-	if e.sandbox == nil || slices.Contains(e.allowedEnv, name) || slices.Contains(e.allowedEnv, "*") {
-		return nil
-	}
-	return fmt.Errorf("the program reads the environment variable %s, which needs --allow-env %[1]s", name)
-}
-
 // Close ends the processes of both engines.
 func (e *Engines) Close() error {
 	return errors.Join(e.KCL.Close(), e.Pkl.Close(), e.shelf.close())
-}
-
-// visibleVariables spells out *, so as to leave out the credentials of sources.
-func visibleVariables(allowed []string) []string {
-	names := slices.Clone(allowed)
-	if slices.Contains(allowed, "*") {
-		for _, pair := range os.Environ() {
-			name, _, _ := strings.Cut(pair, "=")
-			names = append(names, name)
-		}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return name == "" || name == "*" || strings.HasPrefix(name, credentialsPrefix)
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
 }

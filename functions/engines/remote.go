@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -110,7 +111,7 @@ func download(ctx context.Context, client fetch.Client, lang Language, source st
 		}
 		return within(root, below)
 	}
-	if !bareFile.MatchString(name) || path.Ext(name) != lang.extension() {
+	if !bareFile().MatchString(name) || path.Ext(name) != lang.extension() {
 		name = "main" + lang.extension()
 	}
 	store, err := client.Cache()
@@ -128,7 +129,7 @@ func download(ctx context.Context, client fetch.Client, lang Language, source st
 	return filepath.Join(dir, name), err
 }
 
-var relativeImport = regexp.MustCompile(`\b(import|amends|extends)\s*\(?\s*"[^":@]+"`)
+var relativeImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(import|amends|extends)\s*\(?\s*"[^":@]+"`) })
 
 // importsNeighbours reports whether a lone Pkl module needs files beside it on its
 // server, which only pkl can then fetch. An address with secrets is never handed on.
@@ -140,7 +141,7 @@ func importsNeighbours(file, source string) bool {
 		return false
 	}
 	text, err := os.ReadFile(file)
-	return err == nil && relativeImport.Match(text)
+	return err == nil && relativeImport().Match(text)
 }
 
 func isArchive(name string) bool {

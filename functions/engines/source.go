@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
@@ -22,6 +24,8 @@ type Program struct {
 	// Source is the code itself, a path that is absolute or begins with a dot,
 	// or an oci://, git, https:// or package:// address.
 	Source string
+	// Inline means that Source is code, whatever it looks like.
+	Inline bool
 	// Dependencies are as in [engine.Request].
 	Dependencies string
 	Credentials  Credentials
@@ -40,7 +44,19 @@ const (
 	webSource
 )
 
-var bareFile = regexp.MustCompile(`^[\w/-]+\.(k|pkl)$`)
+var bareFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w/-]+\.(k|pkl)$`) })
+
+func (p Program) kind() sourceKind {
+	if p.Inline {
+		return inlineSource
+	}
+	return classify(trimmed(p.Source))
+}
+
+// AllowsInsecure reports whether a config's annotations, which get looks up, allow plain HTTP.
+func AllowsInsecure(get func(annotation string) string) bool {
+	return slices.Contains([]string{"ok", "yes", "true", "1", "on"}, strings.ToLower(get("krm.kcl.dev/allow-insecure-source")))
+}
 
 // classify takes a source without the white space at its end, which YAML's block
 // scalars add.
@@ -88,7 +104,7 @@ func LanguageOf(source string) Language {
 	return KCL
 }
 
-var userInformation = regexp.MustCompile(`://[^/]*@`)
+var userInformation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/]*@`) })
 
 // Redact returns a source without the parts of an address that may hold credentials.
 func Redact(source string) string {
@@ -97,7 +113,7 @@ func Redact(source string) string {
 		return source
 	default:
 		address, _, _ := strings.Cut(trimmed(source), "?")
-		return userInformation.ReplaceAllString(address, "://")
+		return userInformation().ReplaceAllString(address, "://")
 	}
 }
 
@@ -110,10 +126,10 @@ func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error
 		return engine.Request{}, err
 	}
 	req := engine.Request{Dependencies: p.Dependencies, Fetch: client}
-	switch kind := classify(source); {
+	switch kind := p.kind(); {
 	case source == "":
 		err = errors.New("the source must not be empty")
-	case kind == inlineSource && bareFile.MatchString(source):
+	case kind == inlineSource && !p.Inline && bareFile().MatchString(source):
 		err = fmt.Errorf("a path must be absolute or begin with a dot: write ./%s", source)
 	case kind == inlineSource:
 		req.Text = p.Source
@@ -149,7 +165,7 @@ func localPath(source string, lang Language) (string, error) {
 		return "", fmt.Errorf("cannot read the program: %w", err)
 	}
 	// A syntax error quotes its file, which would show any file of the host, such as a TLS key.
-	if extension := map[Language]string{KCL: ".k", Pkl: ".pkl"}[lang]; !info.IsDir() && filepath.Ext(source) != extension {
+	if extension := lang.extension(); !info.IsDir() && filepath.Ext(source) != extension {
 		return "", fmt.Errorf("the source %s must be a folder or a %s file", source, extension)
 	}
 	return source, nil

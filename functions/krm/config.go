@@ -12,11 +12,10 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-const insecureKey = "krm.kcl.dev/allow-insecure-source"
-
 // A spec is a KCLRun or a PklRun, in whichever form it was written.
 type spec struct {
 	program   engines.Program
+	field     string // The path of the source.
 	params    engine.Value
 	arguments []string
 	settings  engine.KCLSettings
@@ -52,12 +51,12 @@ func readSpec(config *yaml.RNode) (*spec, error) {
 	case child(top.node, "spec") != nil || child(top.node, "source") == nil:
 		body = top.object("spec")
 	}
-	s := &spec{params: engine.Map{}}
+	s := &spec{field: body.path + "source", params: engine.Map{}}
 	s.program = engines.Program{
 		Language:     engines.KCL,
 		Source:       body.text("source"),
 		Dependencies: body.text("dependencies"),
-		Insecure:     slices.Contains([]string{"ok", "yes", "true", "1", "on"}, strings.ToLower(top.object("metadata").object("annotations").text(insecureKey))),
+		Insecure:     engines.AllowsInsecure(top.object("metadata").object("annotations").text),
 	}
 	if strings.TrimSpace(s.program.Source) == "" && len(*top.problems) == 0 {
 		return nil, fmt.Errorf("%ssource must not be empty", body.path)

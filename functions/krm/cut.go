@@ -4,11 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-var itemsKey = regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`)
+var itemsKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`) })
 
 // cutItems reads an envelope whose items are a block sequence, as orchestrators
 // write it. Each item is parsed from its own lines, so the text and the comments
@@ -17,7 +18,7 @@ var itemsKey = regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`)
 func cutItems(text string) *input {
 	lines := slices.Collect(strings.Lines(text))
 	key := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "items:") })
-	if key < 0 || !itemsKey.MatchString(lines[key]) {
+	if key < 0 || !itemsKey().MatchString(lines[key]) {
 		return nil
 	}
 	dashes, column, end := findDashes(lines, key+1)

@@ -22,6 +22,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -30,8 +31,10 @@ type List struct {
 	// Items may be changed in place, added to and removed from.
 	Items []*yaml.RNode
 	// Config is the functionConfig, or nil.
-	Config  *yaml.RNode
-	Results []Result
+	Config *yaml.RNode
+	// ConfigFile, if set, is where Config is written, for the places in errors.
+	ConfigFile engines.Enclosure
+	Results    []Result
 	// Log is for free text. It is never nil.
 	Log io.Writer
 	// OpenAPI, if set, returns the schemas of the items' kinds as JSON.
@@ -59,7 +62,7 @@ func (t Table) Run(ctx context.Context, list *List) error {
 	}
 	defer func() { list.Config = nil }()
 	for _, item := range slices.Clone(list.Items) {
-		if isProgram(item) && !failed(list.Results) {
+		if isProgram(item) && !Failed(list.Results) {
 			list.Config = item
 			if err := t.Run(ctx, list); err != nil {
 				return err
@@ -110,7 +113,7 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	if _, err := stdout.Write(out); err != nil {
 		return fmt.Errorf("cannot write the output: %w", err)
 	}
-	if failed(list.Results) {
+	if Failed(list.Results) {
 		return ErrFailed
 	}
 	return nil

@@ -51,11 +51,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 			shown, before = append(shown, i), append(before, valueOf(item.YNode()))
 		}
 	}
-	var wantedEnv atomic.Bool
-	env := func() engine.Value {
-		wantedEnv.Store(true)
-		return f.engines.Environment()
-	}
+	env, explain := f.engines.EnvironmentInputs()
 	req.Arguments, req.KCL, req.Log = s.arguments, s.settings, list.Log
 	req.Inputs = []engine.Input{
 		{Name: "resource_list", Fields: []engine.Input{
@@ -66,9 +62,8 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 		}},
 		engine.Const("items", before),
 		engine.Const("params", s.params),
-		{Name: "env", Build: env, Admit: f.engines.AdmitVariable},
-		{Name: "PATH", Build: func() engine.Value { return engine.String(textAt(env(), "PATH")) }},
 	}
+	req.Inputs = append(req.Inputs, env...)
 	var schemaErr atomic.Pointer[error]
 	if list.OpenAPI != nil {
 		req.Inputs = append(req.Inputs, engine.Input{Name: "openapi", Build: func() engine.Value {
@@ -85,10 +80,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 		return fmt.Errorf("cannot build the input openapi: %w", *cause)
 	}
 	if err != nil {
-		if wantedEnv.Load() {
-			err = fmt.Errorf("%w\nThe program sees only the environment variables that --allow-env names", err)
-		}
-		return err
+		return explain(s.program.Relocate(err, s.field, list.enclosure()))
 	}
 	after, reported, err := readOutput(docs, before)
 	if err != nil {
@@ -99,8 +91,21 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	if err != nil {
 		return err
 	}
+	if len(before) > 0 && isSilent(docs) {
+		results = append(results, Result{Severity: Warning, Message: "the program has no output, so all of its input is deleted; " +
+			"to keep it, return it as items, or set results to an empty list"})
+	}
 	list.Items, list.Results = replace(list.Items, shown, before, after), append(list.Results, results...)
 	return nil
+}
+
+// isSilent reports whether a program has no public variable, as one of assertions alone.
+func isSilent(docs []engine.Value) bool {
+	if len(docs) != 1 {
+		return len(docs) == 0
+	}
+	variables, isMap := docs[0].(engine.Map)
+	return isMap && len(variables) == 0
 }
 
 // readOutput finds the items and the results among a program's documents. A

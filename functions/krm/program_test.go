@@ -76,6 +76,55 @@ func TestPklPackages(t *testing.T) {
 	}
 }
 
+func TestInlineErrorsNameTheirLine(t *testing.T) {
+	for kind, fault := range map[string]string{"KCLRun": `assert False, "no"`, "PklRun": `b = throw("no")`} {
+		t.Run(kind, func(t *testing.T) {
+			if kind == "PklRun" {
+				t.Setenv("PKL_EXEC", testenv.Program(t, "pkl"))
+			}
+			t.Chdir(t.TempDir())
+			if err := os.WriteFile("fn.yaml", []byte("kind: "+kind+"\nspec:\n  source: |\n    a = 1\n    "+fault+"\n"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			e := engines.New(engines.Options{})
+			t.Cleanup(func() { _ = e.Close() })
+			config := func(notes string) string {
+				return fmt.Sprintf("{kind: %s, metadata: {name: fn, annotations: {%s}}, spec: {source: %q}}", kind, notes, "a = 1\n"+fault+"\n")
+			}
+			const path = "internal.config.kubernetes.io/path: "
+			for name, c := range map[string]struct{ config, item, want string }{
+				"NoFile":         {config(""), "", "spec.source line 2"},
+				"OwnAnnotation":  {config(path + "fn.yaml"), "", "fn.yaml:5"},
+				"ItemAnnotation": {config(""), config(path + "fn.yaml"), "fn.yaml:5"},
+				"Elsewhere":      {config(path + "other.yaml"), "", "other.yaml: spec.source line 2"},
+			} {
+				_, stderr, _ := process(t, krm.Programs(e), "kind: ResourceList\nfunctionConfig: "+c.config+"\nitems: ["+c.item+"]\n")
+				if !strings.Contains(stderr, c.want) || strings.Contains(stderr, "prog.") {
+					t.Errorf("%s: got %q, want %q", name, stderr, c.want)
+				}
+			}
+		})
+	}
+}
+
+func TestFindings(t *testing.T) {
+	e := engines.New(engines.Options{Config: engine.Config{Sandbox: &engine.Sandbox{}}})
+	t.Cleanup(func() { _ = e.Close() })
+	const hint = "--allow-env"
+	for source, want := range map[string]string{
+		"assert True": "warning: the program has no output",
+		`results = [{message = "m", field = {pth = "a"}}]`: "results[0]: field needs a path",
+		`results = [{message = "m", file = {index = 1}}]`:  "results[0]: file needs a path",
+		`assert len(option("env")) > 0`:                    hint,
+		"a = missing + 1":                                  "missing",
+	} {
+		_, stderr, _ := process(t, krm.Programs(e), fmt.Sprintf("kind: ResourceList\nfunctionConfig: {kind: KCLRun, spec: {source: %q}}\nitems: [{kind: A}]\n", source))
+		if !strings.Contains(stderr, want) || want != hint && strings.Contains(stderr, hint) {
+			t.Errorf("%s: got %q, want %q", source, stderr, want)
+		}
+	}
+}
+
 func TestKCLDependencies(t *testing.T) {
 	fetchtest.Isolate(t)
 	registry := fetchtest.NewRegistry(t)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -130,7 +129,11 @@ func (in *input) readJSON(text string, docs []engine.Value) error {
 	return nil
 }
 
-var separator = regexp.MustCompile(`^---(\s|$)`)
+// isSeparator reports whether text begins with the mark that begins a document.
+func isSeparator(text string) bool {
+	rest, ok := strings.CutPrefix(text, "---")
+	return ok && (rest == "" || strings.ContainsAny(rest[:1], " \t\r\n"))
+}
 
 func (in *input) readStream(text string) error {
 	var (
@@ -152,7 +155,7 @@ func (in *input) readStream(text string) error {
 		return in.add(o)
 	}
 	for line := range strings.Lines(text) {
-		if line[0] == '-' && separator.MatchString(line) {
+		if isSeparator(line) {
 			if err := flush(); err != nil {
 				return err
 			}

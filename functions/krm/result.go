@@ -86,7 +86,8 @@ func (r Result) String() string {
 	return strings.Join(append(parts, r.Message), ": ")
 }
 
-func failed(results []Result) bool {
+// Failed reports whether any result is an error.
+func Failed(results []Result) bool {
 	return slices.ContainsFunc(results, func(r Result) bool { return r.Severity != Warning && r.Severity != Info })
 }
 
@@ -136,6 +137,7 @@ func readResult(v engine.Value) (Result, error) {
 		case isNull(e.Value):
 		case !slices.Contains([]string{"message", "severity", "resourceRef", "field", "file", "tags"}, e.Key):
 			return r, fmt.Errorf("unknown field %q; a result has message, severity, resourceRef, field, file and tags", e.Key)
+		case e.Key == "field" && isText && path == "":
 		case e.Key == "field" && isText:
 			r.Field = &Field{Path: string(path)}
 		default:
@@ -148,6 +150,10 @@ func readResult(v engine.Value) (Result, error) {
 	switch r.Severity = cmp.Or(r.Severity, Error); {
 	case r.Message == "":
 		return r, errors.New("a result needs a message")
+	case r.Field != nil && r.Field.Path == "":
+		return r, errors.New("field needs a path")
+	case r.File != nil && r.File.Path == "":
+		return r, errors.New("file needs a path")
 	case r.Severity != Error && r.Severity != Warning && r.Severity != Info:
 		return r, fmt.Errorf("severity must be error, warning or info, not %q", r.Severity)
 	}

@@ -161,9 +161,6 @@ func ReadOutput(data []byte) (items []*yaml.RNode, results []Result, err error) 
 	return in.items, results, nil
 }
 
-// Failed reports whether any result is an error.
-func Failed(results []Result) bool { return failed(results) }
-
 // NodeOfJSON returns a JSON value as a node in block style.
 func NodeOfJSON(data []byte) (*yaml.Node, error) {
 	v, err := parseOneJSON(data)

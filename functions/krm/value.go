@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -73,12 +74,14 @@ func nodeOf(v engine.Value) *yaml.Node {
 }
 
 // plainWord matches text that no reader takes for another type: it is too long for a boolean.
-var plainWord = regexp.MustCompile(`^[A-Za-z][\w./-]{5,}$|^(name|kind|spec|data|image)$`)
+var plainWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z][\w./-]{5,}$|^(name|kind|spec|data|image)$`)
+})
 
 // stringNode quotes what weft render would, so that YAML 1.1 reads a string too.
 func stringNode(s string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: s}
-	if !plainWord.MatchString(s) {
+	if !plainWord().MatchString(s) {
 		if text, err := engine.FormatYAML([]engine.Value{engine.String(s)}); err != nil || text[0] == '"' {
 			n.Style = yaml.DoubleQuotedStyle
 		}

@@ -105,7 +105,7 @@ func (in *input) writeStream(items []*yaml.RNode) ([]byte, error) {
 	document := func(text string) {
 		if text != "" && out.Len() > 0 {
 			in.endLine(&out)
-			if !separator.MatchString(text) {
+			if !isSeparator(text) {
 				out.WriteString(in.lineEnds("---\n"))
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -20,6 +21,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
@@ -162,6 +164,13 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		return nil
 	}
 	s := &scope{dir: res.dirOf(p), dirs: map[string]bool{}}
+	s.written = func(st *step) engines.Enclosure {
+		name, line := path.Join(p.Path, st.ConfigPath), 1
+		if st.ConfigPath == "" {
+			name, line = path.Join(p.Path, kptfile.Name), st.Pos.Line
+		}
+		return engines.Enclosure{File: filepath.Join(res.tree.Dir, name), Text: res.tree.Files[name], Line: line}
+	}
 	for _, sub := range parentsFirst(p) {
 		dir := res.dirOf(sub)
 		s.items, s.dirs[dir] = append(s.items, res.items[dir]...), true

@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
@@ -23,6 +24,8 @@ type scope struct {
 	dir   string
 	dirs  map[string]bool
 	items []*yaml.RNode
+	// written returns the file that holds a step's config.
+	written func(*step) engines.Enclosure
 }
 
 // file returns the resources that are now in a file of the pipeline's own package.
@@ -90,7 +93,7 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 	if err != nil || st.skipped {
 		return nil, err
 	}
-	list := &krm.List{Items: selected, Config: config, Log: log}
+	list := &krm.List{Items: selected, Config: config, ConfigFile: s.written(st), Log: log}
 	before := make([]place, len(selected))
 	for i, item := range selected {
 		if st.validates {

@@ -95,6 +95,7 @@ func (f *Flags) Config() (Config, error) {
 	}
 	size, err := resource.ParseQuantity(f.cacheSize)
 	c.Function.Cache.Bytes, c.Server.MaxMessage = size.Value(), f.messageMiB<<20
+	c.Function.MaxReply = max(c.Server.MaxMessage, function.DefaultMaxRecvMsgSize)
 	check(err == nil && size.Sign() >= 0, "--cache-size must be a size such as 64Mi, not %q", f.cacheSize)
 	check(c.Server.Insecure || c.Server.CertsDir != "", "%w", errNoCertificates)
 	check(f.messageMiB > 0 && f.messageMiB < 2048, "--max-recv-message-size must be from 1 to 2047, not %d", f.messageMiB)

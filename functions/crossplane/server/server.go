@@ -89,6 +89,7 @@ func Serve(ctx context.Context, listener net.Listener, fn fnv1.FunctionRunnerSer
 	healthv1.RegisterHealthServer(srv, healthServer)
 	reflection.Register(srv)
 	if r := opts.Registry; r != nil {
+		grpcMetrics.InitializeMetrics(srv)
 		if err := errors.Join(r.Register(grpcMetrics), r.Register(g.calls), r.Register(g.duration), r.Register(g.inFlight)); err != nil {
 			return fmt.Errorf("cannot register the metrics: %w", err)
 		}

@@ -143,42 +143,78 @@ func TestProgramCannotReadTheKey(t *testing.T) {
 	}
 }
 
+// A language has the inputs of two steps: one composes a resource for each that is
+// observed, and the other does not end.
+type language struct {
+	name          engines.Language
+	echo, endless string
+}
+
+func eachLanguage(t *testing.T, test func(*testing.T, language)) {
+	kcl := func(text string) string { return fmt.Sprintf(`{"spec":{"source":%q}}`, text) }
+	pkl := func(text string) string {
+		return fmt.Sprintf(`{"kind":"Pkl","spec":{"type":"inline","inline":%q}}`, text)
+	}
+	t.Run("KCL", func(t *testing.T) {
+		test(t, language{
+			engines.KCL,
+			kcl(`items = [{apiVersion = "v1", kind = "A", metadata.name = n} for n in option("params").ocds]`),
+			kcl("_r = range(9999)\nx = all a in _r { all b in _r { all c in _r { c >= 0 } } }"),
+		})
+	})
+	t.Run("Pkl", func(t *testing.T) {
+		t.Setenv("PKL_EXEC", testenv.Program(t, "pkl"))
+		test(t, language{
+			engines.Pkl,
+			pkl(`amends "@crossplane.contrib/CompositionResponse.pkl"
+import "@crossplane.contrib/crossplane.pkl"
+desired { resources { for (n, _ in crossplane.Request.observed.resources) { [n] { resource = new Dynamic { apiVersion = "v1"; kind = "A" } } } } }`),
+			pkl("x = IntSeq(0, 999999999999).fold(0, (a, _) -> a)"),
+		})
+	})
+}
+
 func TestWorkerKilledUnderLoad(t *testing.T) {
-	f := start(t, nil, Options{Insecure: true})
-	client := f.client()
-	var clients sync.WaitGroup
-	lost := make(chan string, 80)
-	for i := range 4 {
-		clients.Go(func() {
-			for j := range 20 {
-				name := fmt.Sprintf("n-%d-%d-", i, j)
-				rsp, err := client.RunFunction(t.Context(), request(t, `{"observed":{"resources":{%q:{}}},"input":{"spec":{"source":%q}}}`,
-					name, `items = [{apiVersion = "v1", kind = "A", metadata.name = n} for n in option("params").ocds]`))
-				if rsp.GetDesired().GetResources()[name] == nil {
-					lost <- fmt.Sprint(rsp, err)
-				}
-				if pids := f.engines.KCL.Stats().PIDs; i == 0 && j == 5 && len(pids) > 0 {
-					if worker, err := os.FindProcess(pids[0]); err != nil || worker.Kill() != nil {
-						t.Error("cannot kill a worker")
+	eachLanguage(t, func(t *testing.T, lang language) {
+		f := start(t, nil, Options{Insecure: true})
+		client, e := f.client(), f.engines.For(lang.name)
+		var clients sync.WaitGroup
+		lost := make(chan string, 80)
+		for i := range 4 {
+			clients.Go(func() {
+				for j := range 20 {
+					name := fmt.Sprintf("n-%d-%d", i, j)
+					rsp, err := client.RunFunction(t.Context(), request(t, `{"observed":{"resources":{%q:{}}},"input":%s}`, name, lang.echo))
+					if composed := rsp.GetDesired().GetResources(); len(composed) != 1 || composed[name] == nil {
+						lost <- fmt.Sprint(rsp, err)
+					}
+					if pids := e.Stats().PIDs; i == 0 && j == 2 && len(pids) > 0 {
+						if worker, err := os.FindProcess(pids[0]); err != nil || worker.Kill() != nil {
+							t.Error("cannot kill a worker")
+						}
 					}
 				}
-			}
-		})
-	}
-	clients.Wait()
-	if len(lost) > 1 {
-		t.Errorf("%d calls failed, but the worker had at most one: %s", len(lost), <-lost)
-	}
+			})
+		}
+		clients.Wait()
+		if len(lost) > 1 {
+			t.Errorf("%d calls failed, but the worker had at most one: %s", len(lost), <-lost)
+		}
+	})
 }
 
 func TestDeadlineEndsTheProgram(t *testing.T) {
-	f := start(t, nil, Options{Insecure: true, DrainTimeout: time.Hour})
-	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
-	defer cancel()
-	_, err := f.client().RunFunction(ctx, request(t, `{"input":{"spec":{"source":%q}}}`, "_r = range(9999)\nx = all a in _r { all b in _r { all c in _r { c >= 0 } } }"))
-	if status.Code(err) != codes.DeadlineExceeded {
-		t.Errorf("got %v, want the deadline", err)
-	}
+	eachLanguage(t, func(t *testing.T, lang language) {
+		f := start(t, nil, Options{Insecure: true, DrainTimeout: time.Hour})
+		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+		defer cancel()
+		if _, err := f.client().RunFunction(ctx, request(t, `{"input":%s}`, lang.endless)); status.Code(err) != codes.DeadlineExceeded {
+			t.Errorf("got %v, want the deadline", err)
+		}
+		if rsp, err := f.client().RunFunction(t.Context(), request(t, `{"observed":{},"input":%s}`, lang.echo)); outcomeOf(rsp, err) != "ok" {
+			t.Errorf("the next call got %v, %v", rsp, err)
+		}
+	})
 }
 
 // A held function answers when it is told to.

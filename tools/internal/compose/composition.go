@@ -3,6 +3,7 @@ package compose
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -24,6 +25,8 @@ type Composition struct {
 		WriteConnectionSecretsToNamespace string
 	}
 	doc *document.Document
+	// text is that of the file, if the Composition was read from one.
+	text []byte
 }
 
 type step struct {
@@ -65,6 +68,9 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 		return nil, err
 	}
 	c.doc = doc
+	if info, err := os.Stat(doc.Root.Pos().File); err == nil && info.Mode().IsRegular() {
+		c.text, _ = os.ReadFile(doc.Root.Pos().File) // Without it, errors name fields and not lines.
+	}
 	if c.Spec.Mode != "" && c.Spec.Mode != "Pipeline" {
 		return nil, problem(doc, "spec.mode", "must be Pipeline, not %q", c.Spec.Mode)
 	}

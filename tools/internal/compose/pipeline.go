@@ -10,6 +10,9 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/weft/weft/functions/crossplane"
+	"github.com/weft/weft/functions/engines"
 )
 
 const (
@@ -60,7 +63,11 @@ func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, er
 func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.job.Composition.Spec.Pipeline {
 		at := p.job.Composition.doc.Pos(fmt.Sprintf("spec.pipeline[%d].input", i))
-		rsp, err := p.call(ctx, s)
+		var in engines.Enclosure
+		if text := p.job.Composition.text; text != nil {
+			in = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
+		}
+		rsp, err := p.call(crossplane.WithEnclosure(ctx, in), s)
 		if err != nil {
 			return fmt.Errorf("%s: cannot run pipeline step %q: %w", at, s.Step, err)
 		}

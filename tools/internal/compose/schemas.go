@@ -57,11 +57,14 @@ func (s *Schemas) kindOf(o *Object) (*schemas.Kind, error) {
 	return s.Kind(validate.ID{APIVersion: o.GetAPIVersion(), Kind: o.GetKind()})
 }
 
-// Default fills in the XR's defaults, if its kind is known, and reports whether its scope is LegacyCluster.
+// Default changes the XR as the API server would, if its kind is known, and reports whether its scope is LegacyCluster.
 func (s *Schemas) Default(xr *Object) (legacy bool, err error) {
 	k, err := s.kindOf(xr)
 	if k == nil {
 		return false, err
+	}
+	if !k.Namespaced {
+		xr.SetNamespace("")
 	}
 	if err := applyDefaults(xr, k.Schema); err != nil {
 		return false, fmt.Errorf("cannot use the defaults of %s: %w", k, err)
@@ -73,16 +76,31 @@ func (s *Schemas) Default(xr *Object) (legacy bool, err error) {
 // JudgeXR judges an XR as it was written.
 func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) (f Findings) {
 	s.add(&f, validate.New(s, validate.Options{}).Validate(ctx, doc, nil), func(p diag.Problem) diag.Problem { return p })
+	const field = "metadata.namespace"
+	namespace := doc.Root.Get("metadata").Get("namespace").Text()
+	switch k, _ := s.Kind(validate.ID{APIVersion: doc.APIVersion, Kind: doc.Kind}); {
+	case k == nil:
+	case k.Namespaced && namespace == "":
+		f.Warnings.Addf(doc.Pos(field), field, "is missing, and %s is namespaced: in a cluster, the XR and all that it composes would have a namespace", k.Name)
+	case !k.Namespaced && namespace != "":
+		f.Warnings.Addf(doc.Pos(field), field, "is ignored, as %s is cluster-scoped", k.Name)
+	}
 	return f
 }
 
 // Judge judges the composed resources, and the status that the steps give the XR.
 func (s *Schemas) Judge(ctx context.Context, out *Outcome) (f Findings) {
 	validator := validate.New(s, validate.Options{})
+	xrKind, _ := s.kindOf(out.XR)
+	namespaced := out.XR.GetNamespace() != "" || xrKind != nil && xrKind.Namespaced
 	for _, name := range slices.Sorted(maps.Keys(out.Composed)) {
 		o := out.Composed[name]
 		r := judge(ctx, validator, o)
-		if k, _ := s.kindOf(o); k != nil && !k.Namespaced && out.XR.GetNamespace() != "" {
+		switch k, _ := s.kindOf(o); {
+		case k == nil:
+		case k.Namespaced && !namespaced && xrKind != nil && o.GetNamespace() == "":
+			r.Warnings.Addf(diag.Position{}, "metadata.namespace", "is missing, so a cluster would refuse it: %s is namespaced, and the XR is not", k.Name)
+		case !k.Namespaced && namespaced:
 			r.Errors = append(r.Errors, diag.Problem{Field: "kind", Message: "a namespaced XR cannot compose " + k.Name + ", which is cluster-scoped"})
 		}
 		s.add(&f, r, within(fmt.Sprintf("composed resource %q", name)))
