@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -29,16 +30,25 @@ type Edit struct {
 // through a symbolic link. If the process is killed, [Recover] or the next
 // Apply puts the old files back.
 func Apply(dir string, edits []Edit) error {
-	var written []File
+	var (
+		written []File
+		writes  []pendingWrite
+	)
 	for _, e := range edits {
 		if e.New != nil {
 			written = append(written, File{Path: e.Path})
+			writes = append(writes, pendingWrite{File: File{e.Path, e.New}, mode: e.Mode})
 		} else if err := checkPath(e.Path); err != nil {
 			return fmt.Errorf("cannot remove %q: %w", e.Path, err)
 		}
 	}
 	if err := checkFiles(dir, written); err != nil {
 		return err
+	}
+	if !slices.ContainsFunc(edits, func(e Edit) bool { return e.Old != nil }) {
+		if created, err := createWhole(dir, writes, true); created || err != nil {
+			return err
+		}
 	}
 	f, err := createFolder(dir)
 	if err != nil {
@@ -78,7 +88,7 @@ func Recover(dir string) error {
 
 // IsReserved reports whether a file or folder of this name is never the user's to edit.
 func IsReserved(name string) bool {
-	return slices.Contains([]string{RecordName, stagingName, lockName, ".git"}, name)
+	return name == RecordName || name == lockName || name == ".git" || strings.HasPrefix(name, stagingName)
 }
 
 func planEdits(root *os.Root, edits []Edit) (*plan, error) {
@@ -139,7 +149,7 @@ func checkOld(root *os.Root, e Edit, at string, info fs.FileInfo) error {
 
 // finishStaged gives the staged files their modes and flushes them. It does many
 // at once, which a file system serves with few writes of its own journal.
-func finishStaged(root *os.Root, writes []pendingWrite) error {
+func finishStaged(root *os.Root, writes []pendingWrite, staged func(i int) string) error {
 	const workers = 64
 	var (
 		wg   sync.WaitGroup
@@ -148,7 +158,7 @@ func finishStaged(root *os.Root, writes []pendingWrite) error {
 	for w := range min(workers, len(writes)) {
 		wg.Go(func() {
 			for i := w; i < len(writes) && errs[w] == nil; i += workers {
-				errs[w] = finish(root, stagedName(i), writes[i].mode)
+				errs[w] = finish(root, staged(i), writes[i].mode)
 			}
 		})
 	}

@@ -33,7 +33,7 @@ func createFolder(dir string) (*folder, error) {
 			f.created = made.created
 			return f, nil
 		}
-		if !errors.Is(err, fs.ErrNotExist) || attempt == 100 {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) || attempt == 1000 {
 			made.removeCreated()
 			return nil, err
 		}

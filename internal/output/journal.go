@@ -10,9 +10,12 @@ import (
 	"slices"
 )
 
+const journalVersion = 1
+
 // A journal says what a Write is about to do. While it exists, the folder may
 // hold a mixture of old and new files.
 type journal struct {
+	Version int `json:"version"`
 	// Files[i] had its previous content, if any, moved to backupName(i).
 	Files []journalEntry `json:"files"`
 	// Folders are those being created, outermost first.
@@ -71,6 +74,9 @@ func readJournal(root *os.Root) (journal, error) {
 		return j, err
 	}
 	errs := []error{json.Unmarshal(data, &j)}
+	if j.Version > journalVersion {
+		return j, fmt.Errorf("%s was left by a newer Weft; run that again, or upgrade", display(root, stagingName))
+	}
 	for _, e := range j.Files {
 		if e.Path != RecordName {
 			errs = append(errs, checkPath(e.Path))

@@ -4,6 +4,7 @@ package output
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,5 +53,17 @@ func TestUnwritableFolder(t *testing.T) {
 			t.Errorf("%s: got %v, want a permission error about the user's path", sub, err)
 		}
 		wantTree(t, dir, oldTree.recorded().with(ownTree))
+	}
+}
+
+func TestReplaceWritesIntoAPipe(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(name, 0o600))
+	pipe, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	must(t, err)
+	defer pipe.Close()
+	must(t, Replace(name, []byte("1")))
+	if got, err := io.ReadAll(pipe); err != nil || string(got) != "1" {
+		t.Errorf("got %q and %v", got, err)
 	}
 }

@@ -5,7 +5,8 @@
 // compares the folder with what is wanted (plan.go), stages the new files and a
 // journal beside them, and then only renames (transaction.go). The journal is
 // enough to undo any part of that, so a failure and a killed run are repaired
-// by the same code: the first at once, the second by the next Write.
+// by the same code: the first at once, the second by the next Write. A new folder,
+// or a single file, needs no journal: it is made aside and renamed once (whole.go).
 //
 // Every access goes through an [os.Root], and symbolic links inside the folder
 // are treated as the user's files: never followed, replaced or removed.
@@ -44,6 +45,15 @@ type Summary struct {
 func Write(dir string, files []File) (Summary, error) {
 	if err := checkFiles(dir, files); err != nil {
 		return Summary{}, err
+	}
+	var writes []pendingWrite
+	for _, file := range withRecord(files) {
+		writes = append(writes, pendingWrite{File: file})
+	}
+	if created, err := createWhole(dir, writes, false); err != nil {
+		return Summary{}, err
+	} else if created {
+		return Summary{Written: len(files)}, nil
 	}
 	f, err := createFolder(dir)
 	if err != nil {

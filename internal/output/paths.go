@@ -47,10 +47,8 @@ func checkPath(name string) error {
 		return errors.New("the path holds a control character")
 	}
 	for elem := range strings.SplitSeq(name, "/") {
-		for _, reserved := range []string{RecordName, stagingName, lockName, ".git"} {
-			if strings.EqualFold(elem, reserved) {
-				return fmt.Errorf("the name %s is reserved", reserved)
-			}
+		if lower := strings.ToLower(strings.ToUpper(elem)); IsReserved(lower) {
+			return fmt.Errorf("the name %s is reserved", lower)
 		}
 	}
 	return nil

@@ -1,35 +1,44 @@
 package output
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
 
 // Replace writes all of a file or none of it, and keeps its mode and any link to it.
-func Replace(path string, data []byte) (err error) {
-	mode := os.FileMode(0o644)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+// A device or a pipe, such as /dev/stdout, is written to as it is.
+func Replace(path string, data []byte) error {
+	worded := func(err error) error {
+		if err == nil {
+			return nil
+		}
+		return fmt.Errorf("cannot write %s: %w", path, cause(err))
 	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+	mode := fs.FileMode(0o666)
+	old, _ := os.Stat(target) // Writing reports whatever is wrong with the path.
+	if old != nil {
+		if mode = old.Mode(); !mode.IsRegular() {
+			return worded(os.WriteFile(target, data, 0o600))
+		}
 	}
-	staged, err := os.CreateTemp(filepath.Dir(path), ".weft-")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer os.Remove(staged.Name())
-	_, err = staged.Write(data)
-	if err = errors.Join(err, staged.Chmod(mode), staged.Sync(), staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return inWorkshop(target, func(root *os.Root, install func() error) error {
+		f, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
+		if err != nil {
+			return worded(err)
+		}
+		if _, err = f.Write(data); err == nil && old != nil {
+			err = f.Chmod(mode.Perm()) // The umask is only for new files.
+		}
+		if err = cmp.Or(err, f.Sync(), f.Close()); err == nil {
+			err = install()
+		}
+		return worded(err)
+	})
 }

@@ -32,14 +32,14 @@ func steps(root *os.Root, p *plan) []func() error {
 	}
 
 	// All that needs space comes before anything is changed.
-	j := journal{Folders: p.missing}
+	j := journal{Version: journalVersion, Folders: p.missing}
 	add("write to", ".", func() error { return root.Mkdir(stagingName, 0o777) })
 	for i, w := range p.writes {
 		j.Files = append(j.Files, journalEntry{Path: w.Path, Size: int64(len(w.Data)), Sum: sum(w.Data)})
 		add("write", w.Path, func() error { return create(root, stagedName(i), w.Data, w.Path == RecordName) })
 	}
 	if p.precious {
-		add("write to", ".", func() error { return finishStaged(root, p.writes) })
+		add("write to", ".", func() error { return finishStaged(root, p.writes, stagedName) })
 	}
 	for _, name := range p.stale {
 		j.Files = append(j.Files, journalEntry{Path: name})
