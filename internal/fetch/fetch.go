@@ -19,8 +19,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"time"
+
+	"github.com/weft/weft/internal/fetch/unpack"
 )
 
 // Options adjust [Get]. A zero field takes its default.
@@ -35,16 +38,19 @@ type Options struct {
 	Attempts int
 	// Backoff is the first wait between tries, and doubles. The default is half a second.
 	Backoff time.Duration
+	// AllowHTTP admits an http URL. The caller decides which servers may go without TLS.
+	AllowHTTP bool
 }
 
 // WithDefaults fills in the zero fields.
 func (opts Options) WithDefaults() Options {
 	return Options{
-		MaxBytes: cmp.Or(opts.MaxBytes, 256<<20),
-		Timeout:  cmp.Or(opts.Timeout, 10*time.Minute),
-		Silence:  cmp.Or(opts.Silence, 30*time.Second),
-		Attempts: cmp.Or(opts.Attempts, 3),
-		Backoff:  cmp.Or(opts.Backoff, 500*time.Millisecond),
+		MaxBytes:  cmp.Or(opts.MaxBytes, 256<<20),
+		Timeout:   cmp.Or(opts.Timeout, 10*time.Minute),
+		Silence:   cmp.Or(opts.Silence, 30*time.Second),
+		Attempts:  cmp.Or(opts.Attempts, 3),
+		Backoff:   cmp.Or(opts.Backoff, 500*time.Millisecond),
+		AllowHTTP: opts.AllowHTTP,
 	}
 }
 
@@ -58,7 +64,7 @@ func Get(ctx context.Context, rawURL string, opts Options) ([]byte, error) {
 	// The parser's error quotes the URL, so it is not passed on.
 	if u, err := url.Parse(rawURL); err != nil || u.Hostname() == "" {
 		return nil, errors.New("the URL is not valid; special characters in it must be percent-encoded")
-	} else if u.Scheme != "https" {
+	} else if u.Scheme != "https" && (u.Scheme != "http" || !opts.AllowHTTP) {
 		return nil, errors.New("only https URLs can be fetched")
 	}
 	if offline() {
@@ -88,6 +94,10 @@ func try(ctx context.Context, client *http.Client, rawURL string, opts Options) 
 		return nil, Scrub(err)
 	}
 	req.Header.Set("User-Agent", "weft")
+	// Some servers call a gzip file's own compression its encoding, and undoing that would change its digest.
+	if ext := path.Ext(req.URL.Path); ext == ".tgz" || ext == ".gz" {
+		req.Header.Set("Accept-Encoding", "identity")
+	}
 	resp, err := client.Do(req)
 	if err != nil {
 		return nil, transportError(ctx, err)
@@ -123,10 +133,7 @@ func (w watched) Read(p []byte) (int, error) {
 }
 
 func tooLarge(limit int64) error {
-	if limit%(1<<20) == 0 {
-		return fmt.Errorf("larger than the limit of %d MiB", limit>>20)
-	}
-	return fmt.Errorf("larger than the limit of %d bytes", limit)
+	return fmt.Errorf("larger than the limit of %s", unpack.Size(limit))
 }
 
 func transportError(ctx context.Context, err error) error {
@@ -158,11 +165,23 @@ func statusError(resp *http.Response) error {
 	case !mayPass(code):
 		return err
 	}
-	fault := &passing{error: err}
-	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 31); err == nil {
-		fault.retryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	return &passing{error: err, retryAfter: min(retryAfter(resp.Header), maxRetryAfter)}
+}
+
+// retryAfter reads both forms of RFC 9110: seconds, and a date on the server's clock.
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
 	}
-	return fault
+	until, err := http.ParseTime(text)
+	if err != nil {
+		return 0
+	}
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+		return until.Sub(now)
+	}
+	return time.Until(until)
 }
 
 func mayPass(status int) bool {

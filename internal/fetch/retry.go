@@ -71,7 +71,16 @@ func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 		watchdog.Stop()
 		cancel(nil)
 	}
-	resp, err := w.next.RoundTrip(req.WithContext(ctx))
+	heard := func() { watchdog.Reset(w.silence) }
+	req = req.WithContext(ctx)
+	// A server that is taking an upload has nothing to say yet.
+	if sent := req.Body; sent != nil && sent != http.NoBody {
+		req.Body = struct {
+			io.Reader
+			io.Closer
+		}{watched{Reader: sent, heard: heard}, sent}
+	}
+	resp, err := w.next.RoundTrip(req)
 	if err != nil {
 		defer stop()
 		if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
@@ -81,7 +90,7 @@ func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	body := resp.Body
 	resp.Body = &watchedBody{
-		Reader: watched{Reader: body, heard: func() { watchdog.Reset(w.silence) }},
+		Reader: watched{Reader: body, heard: heard},
 		broke:  func(err error) error { return transportError(ctx, fmt.Errorf("the download broke off: %w", err)) },
 		close: func() error {
 			defer stop()

@@ -18,6 +18,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,6 +30,9 @@ const layout = "v1"
 
 // ErrDigest means that content does not have the digest by which it was asked for.
 var ErrDigest = errors.New("the content does not match its digest")
+
+// ErrNoRoom means that the cache's disk, or the user's share of it, is full.
+var ErrNoRoom = errors.New("the cache has no room (WEFT_CACHE says where it is)")
 
 // A Cache is a folder of fetched content.
 type Cache struct{ dir string }
@@ -66,7 +70,17 @@ func defaultDir() (string, error) {
 	return dir, nil
 }
 
+func isFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
+}
+
 func unwritable(err error) error {
+	switch {
+	case errors.Is(err, ErrNoRoom):
+		return err
+	case isFull(err):
+		return fmt.Errorf("%w: %w", ErrNoRoom, err)
+	}
 	return fmt.Errorf("cannot use the cache: %w; name a writable folder in WEFT_CACHE", err)
 }
 
@@ -77,35 +91,22 @@ func (c *Cache) path(area, key string) string {
 
 // Lock waits until no other process or goroutine holds key.
 func (c *Cache) Lock(ctx context.Context, key string) (io.Closer, error) {
-	name := c.path("locks", key)
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return nil, unwritable(err)
+	lock, err := c.lockFile(key)
+	if err != nil {
+		return nil, err
 	}
-	lock := flock.New(name)
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, cmp.Or(context.Cause(ctx), unwritable(err))
 	}
 	return lock, nil
 }
 
-// Scratch makes an empty folder on the cache's file system. The caller removes it.
-func (c *Cache) Scratch() (string, error) {
-	parent := filepath.Join(c.dir, "scratch")
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", unwritable(err)
+func (c *Cache) lockFile(key string) (*flock.Flock, error) {
+	name := c.path("locks", key)
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return nil, unwritable(err)
 	}
-	// A killed process leaves its folder behind. Sweeping is a courtesy, so faults are ignored.
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
-		}
-	}
-	dir, err := os.MkdirTemp(parent, "")
-	if err != nil {
-		return "", unwritable(err)
-	}
-	return dir, nil
+	return flock.New(name), nil
 }
 
 // publish has create make a file or a folder, and moves that to target.
@@ -114,9 +115,11 @@ func (c *Cache) publish(target string, create func(name string) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	name := filepath.Join(scratch, "new")
-	if err := create(name); err != nil {
+	defer scratch.Close()
+	name := filepath.Join(scratch.Dir, "new")
+	if err := create(name); isFull(err) {
+		return unwritable(err)
+	} else if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {

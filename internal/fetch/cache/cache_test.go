@@ -99,3 +99,22 @@ func TestNoHome(t *testing.T) {
 		t.Errorf("got %v, want a refusal of a folder that others can write", err)
 	}
 }
+
+func TestScratchIsSweptUnlessInUse(t *testing.T) {
+	c := open(t, t.TempDir())
+	busy, err := c.Scratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer busy.Close()
+	left := filepath.Join(busy.Dir, "..", "..", "7", "killed")
+	if err := os.MkdirAll(left, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Put(t.Context(), digest.FromString(""), nil); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := filepath.Glob(filepath.Join(left, "..", "..", "*", "*")); len(got) != 1 || got[0] != busy.Dir {
+		t.Errorf("got %v, want only %s", got, busy.Dir)
+	}
+}

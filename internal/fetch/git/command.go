@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ const credentialHelper = `!f() { if test "$1" = get; then printf 'username=%s\np
 
 // foreign matches the variables that would point git at the repository of a hook
 // that runs us, or make it print headers.
-var foreign = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
+var foreign = pattern(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
 	`NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|PREFIX|CURL_VERBOSE|TRACE\w*)=`)
 
 // credentialFor prefers a password in the URL to the client's. The client's is
@@ -40,8 +39,8 @@ func credentialFor(c fetch.Client, s Source) fetch.Credential {
 }
 
 func (r *remote) environment() ([]string, error) {
-	env := append(slices.DeleteFunc(os.Environ(), foreign.MatchString),
-		"GIT_DIR="+r.dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+	env := append(slices.DeleteFunc(os.Environ(), foreign().MatchString),
+		"GIT_DIR="+r.scratch.Dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
 	if _, set := os.LookupEnv("GIT_ALLOW_PROTOCOL"); !set {
 		env = append(env, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file")
 	}

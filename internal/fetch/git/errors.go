@@ -2,53 +2,57 @@ package git
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/fetch/cache"
 )
 
 // Git exits with 128 whatever went wrong, so its words have to tell. They are
 // those of git, curl and OpenSSH in the C locale.
 var (
-	denied    = regexp.MustCompile(`(?i)authentication failed|could not read (username|password)|permission denied \(|returned error: 40[13]`)
-	absent    = regexp.MustCompile(`(?i)repository (\S+ )?not found|does not appear to be a git repository|repository not exported`)
-	untrusted = regexp.MustCompile(`(?i)certificate (verif|problem)|SSL: `)
-	hopeless  = regexp.MustCompile(`(?i)could not resolve|host key verification failed`)
-	passing   = regexp.MustCompile(`(?i)(failed|unable|couldn't) (to )?connect|connection (refused|reset|closed)|timed out|unreachable|no route|` +
+	full      = pattern(`(?i)no space left on device|out of diskspace|quota exceeded|file too large`)
+	denied    = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|returned error: 40[13]`)
+	absent    = pattern(`(?i)repository (\S+ )?not found|does not appear to be a git repository|repository not exported`)
+	untrusted = pattern(`(?i)certificate (verif|problem)|SSL: `)
+	hopeless  = pattern(`(?i)could not resolve|host key verification failed`)
+	passing   = pattern(`(?i)(failed|unable|couldn't) (to )?connect|connection (refused|reset|closed)|timed out|unreachable|no route|` +
 		`early EOF|RPC failed|empty reply|recv failure|CONNECT tunnel|from proxy|returned error: (408|429|5\d\d)`)
 
 	// noise is progress, what the server chose to say, and git's standing advice.
-	noise = regexp.MustCompile(`^(remote:|hint:|warning:|From |Please make sure|and the repository exists)|\d+% \(`)
+	noise = pattern(`^(remote:|hint:|warning:|From |Please make sure|and the repository exists)|\d+% \(`)
 	// A URL may have gained credentials from the user's insteadOf settings, or be a proxy's.
-	anyURL = regexp.MustCompile(`\w+://[^\s']+`)
+	anyURL = pattern(`\w+://[^\s']+`)
 )
 
 // explain turns git's standard error into one line with a reason.
 func (r *remote) explain(stderr string) error {
 	var lines []string
 	for _, line := range strings.FieldsFunc(stderr, unicode.IsControl) {
-		if line = strings.TrimSpace(line); line != "" && !noise.MatchString(line) {
+		if line = strings.TrimSpace(line); line != "" && !noise().MatchString(line) {
 			lines = append(lines, strings.TrimPrefix(line, "fatal: "))
 		}
 	}
-	said := anyURL.ReplaceAllStringFunc(strings.Join(lines[max(0, len(lines)-4):], "; "), fetch.Redact)
+	said := anyURL().ReplaceAllStringFunc(strings.Join(lines[max(0, len(lines)-4):], "; "), fetch.Redact)
 	if password := r.credential.Password; password != "" {
 		said = strings.ReplaceAll(said, password, "...")
 	}
 	switch {
-	case denied.MatchString(stderr) && r.credential != (fetch.Credential{}):
+	// Git goes on to report a broken connection, which is not the cause.
+	case full().MatchString(said):
+		return fmt.Errorf("%w: %s", cache.ErrNoRoom, said)
+	case denied().MatchString(stderr) && r.credential != (fetch.Credential{}):
 		return fetch.Errorf(fetch.ErrDenied, "the server refused the credentials")
-	case denied.MatchString(stderr):
+	case denied().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrDenied, "the repository needs credentials that git does not have, or does not exist: %s", said)
-	case absent.MatchString(stderr):
+	case absent().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrNotFound, "there is no such repository, or it is private: %s", said)
-	case untrusted.MatchString(stderr):
+	case untrusted().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrUnreachable, "%s; to trust a private CA, name its PEM file in SSL_CERT_FILE", said)
-	case hopeless.MatchString(stderr):
+	case hopeless().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrUnreachable, "cannot reach the repository: %s", said)
-	case passing.MatchString(stderr):
+	case passing().MatchString(stderr):
 		return fetch.Passing(fmt.Errorf("cannot reach the repository: %s", said))
 	default:
 		return fmt.Errorf("git failed: %s", said)

@@ -10,13 +10,8 @@ package git
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/weft/weft/internal/fetch"
@@ -39,10 +34,11 @@ const (
 	badLinksFile = "bad-links.json"
 )
 
-var (
-	isCommit      = regexp.MustCompile(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`).MatchString
-	isShortCommit = regexp.MustCompile(`^(?i:[0-9a-f]{4,63})$`).MatchString
-)
+func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+
+func isCommit(text string) bool { return (len(text) == 40 || len(text) == 64) && isHex(text) }
+
+func isShortCommit(text string) bool { return len(text) >= 4 && len(text) < 64 && isHex(text) }
 
 func treeKey(commit string) string { return "commit " + commit }
 
@@ -84,29 +80,4 @@ func Fetch(ctx context.Context, c fetch.Client, s Source, pin string) (Checkout,
 		return Checkout{}, err
 	}
 	return locate(dir, commit, cmp.Or(s.Path, "."))
-}
-
-// locate refuses a link that leaves the repository only if it is in the part
-// that was asked for, so that a stray one does not bar a whole monorepo.
-func locate(dir, commit, inner string) (Checkout, error) {
-	var badLinks []string
-	data, err := os.ReadFile(filepath.Join(dir, badLinksFile))
-	if err == nil {
-		err = json.Unmarshal(data, &badLinks)
-	}
-	if err != nil {
-		return Checkout{}, fmt.Errorf("the cache is damaged, and can be deleted: %w", err)
-	}
-	inner = path.Clean(inner)
-	for _, link := range badLinks {
-		if inner == "." || strings.HasPrefix(link+"/", inner+"/") || strings.HasPrefix(inner, link+"/") {
-			return Checkout{}, fmt.Errorf("the link %q leads outside the repository, or in a circle", link)
-		}
-	}
-	root := filepath.Join(dir, filesDir)
-	out := Checkout{Root: root, Path: filepath.Join(root, filepath.FromSlash(inner)), Commit: commit}
-	if _, err := os.Stat(out.Path); err != nil {
-		return Checkout{}, fetch.Errorf(fetch.ErrNotFound, "commit %.12s has no file or folder %q", commit, inner)
-	}
-	return out, nil
 }

@@ -180,3 +180,18 @@ func write(t *testing.T, name, content string) {
 		t.Fatal(err)
 	}
 }
+
+func TestWhatIsNotFetched(t *testing.T) {
+	fetchtest.Isolate(t)
+	repo := fetchtest.NewRepository(t)
+	commit := repo.Commit(files{"d/a": "1", "big.yaml": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"})
+	repo.Git("update-index", "--add", "--cacheinfo", "160000,"+commit+",d/sub")
+	repo.Git("commit", "--message", "Add a submodule")
+	for path, want := range map[string]string{
+		"d/sub": `"d/sub" is a submodule`, "d/sub/crds": `"d/sub" is a submodule`, "d/none/x": "has no file or folder", "big.yaml": "is kept in Git LFS",
+	} {
+		if _, _, err := read(t, fetch.Client{}, repo.URL+"//"+path, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+}

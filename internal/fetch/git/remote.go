@@ -29,24 +29,30 @@ type remote struct {
 	source     Source
 	credential fetch.Credential
 
-	dir    string // The scratch repository, once it is needed.
-	sha256 bool   // Its object format.
+	scratch *cache.Scratch // The repository that git runs in, once it is needed.
+	sha256  bool           // Its object format.
 }
 
 // Close removes the scratch repository.
-func (r *remote) Close() error { return os.RemoveAll(r.dir) }
+func (r *remote) Close() error {
+	if r.scratch == nil {
+		return nil
+	}
+	defer func() { r.scratch = nil }()
+	return r.scratch.Close()
+}
 
 // prepare makes a scratch repository that can hold objects named like id. Even
 // ls-remote runs in one, so that the current folder's settings play no part.
 func (r *remote) prepare(ctx context.Context, id string) (err error) {
 	sha256 := len(id) == 64
-	if r.dir != "" && r.sha256 == sha256 {
+	if r.scratch != nil && r.sha256 == sha256 {
 		return nil
 	}
 	if err := cmp.Or(r.client.Online(), r.Close()); err != nil {
 		return err
 	}
-	if r.dir, err = r.store.Scratch(); err != nil {
+	if r.scratch, err = r.store.Scratch(); err != nil {
 		return err
 	}
 	args := []string{"init", "--quiet", "--bare", "--template=", "--object-format=sha1"}
@@ -56,10 +62,10 @@ func (r *remote) prepare(ctx context.Context, id string) (err error) {
 	if err := r.run(ctx, io.Discard, args...); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(r.dir, "info"), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(r.scratch.Dir, "info"), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(r.dir, "info", "attributes"), []byte(verbatim), 0o600)
+	return os.WriteFile(filepath.Join(r.scratch.Dir, "info", "attributes"), []byte(verbatim), 0o600)
 }
 
 // resolve asks which commit the source's ref names, and caches its files.
@@ -132,7 +138,7 @@ func (r *remote) fetchCommit(ctx context.Context, commit, want string) error {
 		return nil
 	}
 	_, err := r.ask(ctx, "fetch", "--progress", "--no-tags", "--depth=1", "--", r.source.Repository, want)
-	if errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, fetch.ErrDenied) || r.find(ctx, commit) == commit {
+	if errors.Is(err, fetch.ErrUnreachable) || errors.Is(err, fetch.ErrDenied) || errors.Is(err, cache.ErrNoRoom) || r.find(ctx, commit) == commit {
 		return err
 	}
 	// The server may not do shallow fetches or serve a commit by name, or the ref has just moved.
@@ -147,7 +153,7 @@ func (r *remote) fetchCommit(ctx context.Context, commit, want string) error {
 
 func (r *remote) fetchHistory(ctx context.Context) error {
 	args := []string{"fetch", "--progress", "--no-tags"}
-	if _, err := os.Stat(filepath.Join(r.dir, "shallow")); err == nil {
+	if _, err := os.Stat(filepath.Join(r.scratch.Dir, "shallow")); err == nil {
 		args = append(args, "--unshallow")
 	}
 	_, err := r.ask(ctx, append(args, "--", r.source.Repository, "+refs/heads/*:refs/fetched/heads/*", "+refs/tags/*:refs/fetched/tags/*")...)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/internal/fetch"
 )
@@ -33,15 +34,20 @@ func (s Source) String() string {
 	return s.Repository + "//" + s.Path
 }
 
+// pattern compiles an expression at its first use, since most runs fetch nothing.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 var (
 	forges = []string{"github.com", "gitlab.com", "bitbucket.org"}
 	// Neither the user nor the host may begin with a dash, which ssh would take for an option.
-	scpLike = regexp.MustCompile(`^\w[\w.-]*@\w[\w.-]*:`)
-	sshName = regexp.MustCompile(`^[\w:][\w.:@-]*$`)
+	scpLike = pattern(`^\w[\w.-]*@\w[\w.-]*:`)
+	sshName = pattern(`^[\w:][\w.:@-]*$`)
 	// badRef follows git-check-ref-format, and adds what would make an option or a refspec.
-	badRef = regexp.MustCompile(`^[-+/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$`)
+	badRef = pattern(`^[-+/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$`)
 	// forgeFile matches what follows ORG/REPO in a forge's address of a file.
-	forgeFile = regexp.MustCompile(`^(raw|blob|releases|archive|files|downloads|get|src)/|(^|/)-/`)
+	forgeFile = pattern(`^(raw|blob|releases|archive|files|downloads|get|src)/|(^|/)-/`)
 )
 
 // IsBare reports whether a source begins with a well-known host and no scheme.
@@ -54,7 +60,7 @@ func IsBare(source string) bool {
 // Is reports whether a source is written as a repository, be it well or badly.
 // An https URL is one only if it cannot be taken for the address of a file.
 func Is(source string) bool {
-	if strings.HasPrefix(source, "git::") || scpLike.MatchString(source) || IsBare(source) {
+	if strings.HasPrefix(source, "git::") || scpLike().MatchString(source) || IsBare(source) {
 		return true
 	}
 	scheme, rest, found := strings.Cut(source, "://")
@@ -74,7 +80,7 @@ func Is(source string) bool {
 	case strings.HasSuffix(strings.TrimSuffix(repository, "/"), ".git"), path.Base(path.Dir(repository)) == "_git":
 		return true
 	case slices.Contains(forges, strings.ToLower(host)):
-		return len(parts) == 3 || len(parts) == 4 && parts[1] != "api" && !forgeFile.MatchString(parts[3]) && (hasRef || divided)
+		return len(parts) == 3 || len(parts) == 4 && parts[1] != "api" && !forgeFile().MatchString(parts[3]) && (hasRef || divided)
 	default:
 		// A doubled slash may be a slip in the address of a file.
 		return divided && (hasRef || query == "" && path.Ext(inner) == "")
@@ -92,7 +98,7 @@ func Parse(source string) (Source, error) {
 	case filepath.IsAbs(rest):
 		rest = "file://" + (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(rest), "/")}).EscapedPath()
 	}
-	if prefix := scpLike.FindString(rest); prefix != "" {
+	if prefix := scpLike().FindString(rest); prefix != "" {
 		var repository string
 		repository, s.Path = divide("", rest[len(prefix):])
 		if repository == "" || strings.HasPrefix(repository, "-") {
@@ -122,7 +128,7 @@ func Parse(source string) (Source, error) {
 
 // check is repeated before a fetch, since callers may set Ref and Path.
 func (s Source) check() error {
-	if badRef.MatchString(s.Ref) {
+	if badRef().MatchString(s.Ref) {
 		return fmt.Errorf("%q is not the name of a branch, a tag or a commit", s.Ref)
 	}
 	if s.Path != "" && !filepath.IsLocal(s.Path) {
@@ -133,7 +139,8 @@ func (s Source) check() error {
 
 func (s *Source) parseURL(text string) error {
 	u, err := url.Parse(strings.TrimPrefix(text, "git+"))
-	if err != nil || u.Opaque != "" || strings.Contains(text, "#") {
+	// A host that ends in a colon is a user whose password begins with a slash.
+	if err != nil || u.Opaque != "" || strings.Contains(text, "#") || strings.HasSuffix(u.Host, ":") {
 		return errors.New("the URL is not valid; special characters in it must be percent-encoded")
 	}
 	password, _ := u.User.Password()
@@ -147,7 +154,7 @@ func (s *Source) parseURL(text string) error {
 	default:
 		return errors.New("a git URL begins with https://, http://, ssh://, git://, file:// or USER@HOST and a colon")
 	}
-	if u.Scheme != "file" && !sshName.MatchString(u.Hostname()) || u.User != nil && !sshName.MatchString(u.User.Username()) {
+	if u.Scheme != "file" && !sshName().MatchString(u.Hostname()) || u.User != nil && !sshName().MatchString(u.User.Username()) {
 		return errors.New("the URL's host or user is not valid")
 	}
 	u.Path, s.Path = divide(strings.ToLower(u.Host), u.Path)

@@ -67,13 +67,34 @@ func Pull(ctx context.Context, c fetch.Client, ref Reference, pin string) (*Arti
 	return &Artifact{Reference: ref, Manifest: manifest, remote: r}, nil
 }
 
-// Tags asks the registry for all the tags of a repository.
+// Tags asks the registry for all the tags of a repository. Only when the network is
+// turned off does it take the last answer.
 func Tags(ctx context.Context, c fetch.Client, ref Reference) ([]string, error) {
 	r, err := newRemote(c, ref)
 	if err != nil {
 		return nil, err
 	}
-	return r.tags(ctx)
+	var tags []string
+	cached := func(value string) bool {
+		file, ok := r.store.FindBlob(digest.Digest(value))
+		data, err := os.ReadFile(file)
+		return ok && err == nil && json.Unmarshal(data, &tags) == nil
+	}
+	c.Policy = fetch.Refresh
+	name := cache.Name{Key: "tags " + ref.Host + "/" + ref.Repository, Secret: r.login(ctx).secret}
+	_, err = c.Resolve(ctx, r.store, name, cached, func() (string, error) {
+		if tags, err = r.tags(ctx); err != nil {
+			return "", err
+		}
+		data, err := json.Marshal(tags)
+		if err != nil {
+			return "", err
+		}
+		d := digest.FromBytes(data)
+		_, err = r.store.Put(ctx, d, data)
+		return d.String(), err
+	})
+	return tags, err
 }
 
 // Layer returns the first layer that has one of the media types.

@@ -9,7 +9,9 @@ import (
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry"
 	oras "oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
 
 	"github.com/weft/weft/internal/fetch"
 )
@@ -40,6 +42,14 @@ func Push(ctx context.Context, c fetch.Client, ref Reference, manifest ocispec.M
 	if err != nil {
 		return Pushed{}, err
 	}
+	// What is too large to pull is of no use in a registry.
+	for _, blob := range blobs {
+		if err := r.checkLayer(int64(len(blob))); err != nil {
+			return Pushed{}, err
+		}
+	}
+	// A registry may deny a token that only pulls for a repository that is yet to be made.
+	ctx = auth.AppendRepositoryScope(ctx, registry.Reference{Registry: ref.Host, Repository: ref.Repository}, auth.ActionPull, auth.ActionPush)
 	desc := content.NewDescriptorFromBytes(manifest.MediaType, data)
 	pushed := Pushed{Digest: desc.Digest}
 	switch _, old, err := r.fetchManifest(ctx, ref.wireTag()); {

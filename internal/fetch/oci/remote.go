@@ -7,20 +7,18 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry"
 	oras "oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
-	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/cache"
+	"github.com/weft/weft/internal/fetch/unpack"
 )
 
 const (
@@ -28,6 +26,8 @@ const (
 	maxManifest = 4 << 20
 	// maxTags and maxPages end a list that never does.
 	maxTags, maxPages = 500_000, 10_000
+	// maxTagPage has room for all of those tags, since a registry need not use pages.
+	maxTagPage = 64 << 20
 )
 
 // A remote is one conversation with a repository. It has tokens of its own, so
@@ -96,38 +96,9 @@ func (r *remote) retry(ctx context.Context, request func(context.Context, *oras.
 	})
 }
 
-// explain uses neither the server's words nor the URL, which after a redirect is signed.
-func (r *remote) explain(ctx context.Context, err error) error {
-	status := 0
-	if response, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
-		status = response.StatusCode
-	}
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		err = urlErr.Err
-	}
-	switch {
-	case err == nil:
-		return nil
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, errors.Is(err, auth.ErrBasicCredentialNotFound):
-		return r.login(ctx).refusal(r.ref.Host)
-	case status == http.StatusNotFound, errors.Is(err, errdef.ErrNotFound):
-		return fetch.Errorf(fetch.ErrNotFound, "the registry has no repository %q", r.ref.Repository)
-	case status != 0:
-		return fmt.Errorf("the registry answered %d %s", status, http.StatusText(status))
-	case errors.Is(err, http.ErrSchemeMismatch):
-		return fetch.Errorf(fetch.ErrUnreachable, "the registry does not speak TLS; to use it all the same, set WEFT_PLAIN_HTTP=%s", r.ref.Host)
-	case errors.Is(err, fetch.ErrUnreachable):
-		return fmt.Errorf("cannot reach the registry: %w", err)
-	case strings.Contains(err.Error(), "mismatch"): // ORAS has no value for a header that contradicts the request.
-		return fetch.Errorf(fetch.ErrMismatch, "%v: %v", fetch.ErrMismatch, fetch.Scrub(err))
-	default:
-		return fetch.Scrub(err)
-	}
-}
-
 func (r *remote) tags(ctx context.Context) (tags []string, err error) {
 	err = r.retry(ctx, func(ctx context.Context, repo *oras.Repository) error {
-		tags = nil
+		tags, repo.MaxMetadataBytes = nil, maxTagPage
 		pages := 0
 		return repo.Tags(ctx, "", func(page []string) error {
 			if tags, pages = append(tags, page...), pages+1; len(tags) > maxTags || pages > maxPages {
@@ -143,6 +114,7 @@ func (r *remote) tags(ctx context.Context) (tags []string, err error) {
 // it. The cache checks that claim.
 func (r *remote) fetchManifest(ctx context.Context, tagOrDigest string) (data []byte, d digest.Digest, err error) {
 	err = r.retry(ctx, func(ctx context.Context, repo *oras.Repository) error {
+		repo.MaxMetadataBytes = maxManifest + 1 // ORAS cuts a longer one short, and says nothing.
 		desc, body, err := repo.FetchReference(ctx, tagOrDigest)
 		if err != nil {
 			return err
@@ -169,29 +141,33 @@ func (r *remote) manifestFile(ctx context.Context, d digest.Digest) (string, err
 
 // blob retries outside the cache, so that each try starts with an empty file.
 func (r *remote) blob(ctx context.Context, desc ocispec.Descriptor) (file string, err error) {
-	if limit := r.client.Options.WithDefaults().MaxBytes; desc.Size > limit {
-		return "", fmt.Errorf("the layer %s has %d bytes, over the limit of %d", desc.Digest, desc.Size, limit)
+	if err := r.checkLayer(desc.Size); err != nil {
+		return "", err
 	}
 	err = r.client.Options.Retry(ctx, func(ctx context.Context) (err error) {
 		file, err = r.store.Blob(ctx, desc.Digest, func(w io.Writer) error {
-			return r.call(ctx, func(repo *oras.Repository) error {
-				body, err := repo.Blobs().Fetch(ctx, desc)
-				if err != nil {
-					return err
-				}
-				defer body.Close()
-				_, err = io.Copy(w, io.LimitReader(body, desc.Size+1))
+			var body io.ReadCloser
+			if err := r.call(ctx, func(repo *oras.Repository) (err error) {
+				body, err = repo.Blobs().Fetch(ctx, desc)
 				return err
-			})
+			}); err != nil {
+				return err
+			}
+			defer body.Close()
+			n, err := io.Copy(w, io.LimitReader(body, desc.Size+1))
+			if err == nil && n < desc.Size { // A reply of no stated length ends when its connection does.
+				return fetch.Passing(fmt.Errorf("the download broke off after %d of %d bytes", n, desc.Size))
+			}
+			return err
 		})
 		return err
 	})
 	return file, missing(err, "layer", desc.Digest)
 }
 
-func missing(err error, what string, d digest.Digest) error {
-	if errors.Is(err, fetch.ErrNotFound) {
-		return fetch.Errorf(fetch.ErrNotFound, "the repository has no %s %s", what, d)
+func (r *remote) checkLayer(size int64) error {
+	if limit := r.client.Options.WithDefaults().MaxBytes; size > limit {
+		return fmt.Errorf("a layer of %d bytes is over the limit of %s", size, unpack.Size(limit))
 	}
-	return err
+	return nil
 }

@@ -4,7 +4,9 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +15,7 @@ import (
 	"strings"
 )
 
-// maxLink is the longest target that Linux allows a link.
-const maxLink = 4096
-
-func tarEntries(r io.Reader) walker {
+func tarEntries(ctx context.Context, r io.Reader, opts Options) walker {
 	return func(visit func(entry) error) error {
 		buffered := bufio.NewReaderSize(r, 64<<10)
 		var stream io.Reader = buffered
@@ -29,7 +28,8 @@ func tarEntries(r io.Reader) walker {
 				return damaged(err)
 			}
 		}
-		for archive := tar.NewReader(stream); ; {
+		metered := newMeter(ctx, stream, opts)
+		for archive := tar.NewReader(metered); ; {
 			h, err := archive.Next()
 			switch {
 			case errors.Is(err, io.EOF):
@@ -39,11 +39,15 @@ func tarEntries(r io.Reader) walker {
 				}
 				return nil
 			case err != nil:
-				return damaged(err)
+				return cmp.Or(metered.stopped(), damaged(err))
 			case h.Typeflag == tar.TypeXGlobalHeader:
 				continue
 			}
-			e := entry{name: h.Name, mode: h.FileInfo().Mode(), size: h.Size, link: h.Linkname, hard: h.Typeflag == tar.TypeLink, body: archive}
+			// The names are copied, as they may be parts of a large extended header.
+			e := entry{
+				name: strings.Clone(h.Name), mode: h.FileInfo().Mode(), size: h.Size,
+				link: strings.Clone(h.Linkname), hard: h.Typeflag == tar.TypeLink, body: archive,
+			}
 			if err := visit(e); err != nil {
 				return err
 			}
@@ -86,7 +90,7 @@ func visitZip(member *zip.File, visit func(entry) error) error {
 		e.mode = fs.ModeDir
 	}
 	if e.mode&fs.ModeSymlink != 0 {
-		target, err := io.ReadAll(io.LimitReader(body, maxLink))
+		target, err := io.ReadAll(io.LimitReader(body, maxPath+1))
 		if err != nil {
 			return damaged(err)
 		}

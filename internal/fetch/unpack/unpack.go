@@ -13,14 +13,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 )
-
-// maxDepth limits the folders above one entry.
-const maxDepth = 128
 
 // Options adjust an extraction. A zero field takes its default.
 type Options struct {
@@ -59,65 +57,47 @@ func File(ctx context.Context, archive, dir string, opts Options) error {
 		return err
 	}
 	defer f.Close()
+	walk := func(visit func(entry) error) error {
+		return tarEntries(ctx, io.NewSectionReader(f, 0, math.MaxInt64), opts)(visit)
+	}
 	var magic [2]byte
 	if _, err := f.ReadAt(magic[:], 0); err == nil && string(magic[:]) == "PK" {
 		// A tar begins with the name of a file, which may also begin so.
-		if walk, err := zipEntries(f); err == nil {
-			return extract(ctx, walk, dir, opts)
+		if zipped, err := zipEntries(f); err == nil {
+			walk = zipped
 		}
 	}
-	return Tar(ctx, f, dir, opts)
+	// A first pass refuses a damaged or outsized archive before anything is written.
+	if err := limited(ctx, walk, opts)(func(entry) error { return nil }); err != nil {
+		return err
+	}
+	return extract(ctx, walk, dir, opts)
 }
 
 // Tar is [File] for a stream that holds a tar, gzipped or not.
 func Tar(ctx context.Context, r io.Reader, dir string, opts Options) error {
-	return extract(ctx, tarEntries(r), dir, opts)
+	return extract(ctx, tarEntries(ctx, r, opts), dir, opts)
 }
 
 // Find returns the first regular file of a tar, gzipped or not, whose clean name
 // matches. It writes nothing. The error is [fs.ErrNotExist] if there is none.
 func Find(ctx context.Context, r io.Reader, match func(name string) bool, maxBytes int64) ([]byte, error) {
 	var data []byte
-	err := limited(ctx, tarEntries(r), Options{})(func(e entry) (err error) {
+	err := limited(ctx, tarEntries(ctx, r, Options{}), Options{})(func(e entry) (err error) {
 		if !e.mode.IsRegular() || e.hard || !match(path.Clean("/" + e.name)[1:]) {
 			return nil
 		}
 		if e.size > maxBytes {
-			return fmt.Errorf("%q is larger than the limit of %d bytes", e.name, maxBytes)
+			return fmt.Errorf("%q is larger than the limit of %s", e.name, Size(maxBytes))
 		}
-		data, err = io.ReadAll(e.body)
+		data = make([]byte, e.size)
+		_, err = io.ReadFull(e.body, data)
 		return cmp.Or(err, fs.SkipAll)
 	})
 	if errors.Is(err, fs.SkipAll) {
 		return data, nil
 	}
 	return nil, cmp.Or(err, fs.ErrNotExist)
-}
-
-// limited goes by declared sizes, which the readers of both formats enforce.
-func limited(ctx context.Context, walk walker, opts Options) walker {
-	opts = opts.withDefaults()
-	return func(visit func(entry) error) error {
-		files, room := 0, opts.MaxBytes
-		return walk(func(e entry) error {
-			if files++; files > opts.MaxFiles {
-				return tooMany(opts)
-			}
-			size := max(e.size, int64(len(e.link)))
-			if e.size < 0 || size > room {
-				return fmt.Errorf("the archive unpacks to more than the limit of %d bytes", opts.MaxBytes)
-			}
-			room -= size
-			if err := context.Cause(ctx); err != nil {
-				return err
-			}
-			return visit(e)
-		})
-	}
-}
-
-func tooMany(opts Options) error {
-	return fmt.Errorf("the archive has more than the limit of %d files", opts.MaxFiles)
 }
 
 func extract(ctx context.Context, walk walker, dir string, opts Options) error {
@@ -216,6 +196,8 @@ func failed(e entry, err error) error {
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
 	return fmt.Errorf("cannot unpack %q: %w", e.name, err)
 }

@@ -125,9 +125,22 @@ func fromRegistry(ctx context.Context, client fetch.Client, ref Ref) (*Chart, er
 	return chart, err
 }
 
+// versionOf undoes the underscore that stands for a plus, which a tag cannot hold.
+func versionOf(tag string) string { return strings.ReplaceAll(tag, "_", "+") }
+
+func isVersion(text string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+	return err == nil
+}
+
 func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (*Chart, error) {
+	if at.Tag = versionOf(at.Tag); at.Tag != "" && ref.Version != "" {
+		if _, err := choose(versionOf(ref.Version), []string{at.Tag}); err != nil {
+			return nil, fmt.Errorf("the address has the tag %s, but version %s is asked for", at.Tag, ref.Version)
+		}
+	}
 	if at.Tag == "" && at.Digest == "" {
-		if _, err := semver.StrictNewVersion(strings.TrimPrefix(ref.Version, "v")); err == nil {
+		if isVersion(ref.Version) {
 			at.Tag = ref.Version
 		} else {
 			tags, err := oci.Tags(ctx, client, at)
@@ -135,9 +148,12 @@ func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (
 				return nil, err
 			}
 			for i, tag := range tags {
-				tags[i] = strings.ReplaceAll(tag, "_", "+")
+				tags[i] = versionOf(tag)
 			}
-			if at.Tag, err = choose(ref.Version, tags); err != nil {
+			// A tag such as 20260101 would pass for the highest version.
+			wanted := versionOf(ref.Version)
+			tags = slices.DeleteFunc(tags, func(tag string) bool { return tag != wanted && !isVersion(tag) })
+			if at.Tag, err = choose(wanted, tags); err != nil {
 				return nil, err
 			}
 		}

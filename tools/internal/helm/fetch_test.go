@@ -78,7 +78,7 @@ func TestFetch(t *testing.T) {
 		"UnknownVersion": {ref: Ref{https, "web", "1.0.7"}, want: "no version 1.0.7; the nearest are 1.0.0, 1.1.0"},
 		"IndexDigest":    {ref: Ref{https, "web", "2.0.0-rc.1"}, want: "but the index says"},
 		"Pin":            {ref: Ref{https, "web", "1.0.0"}, pin: digest.FromString("other").String(), want: "but is pinned to"},
-		"WrongLogin":     {ref: Ref{"http://a:secret@" + plain.Host + "/charts", "web", ""}, want: "from " + plain.URL + "/charts: index.yaml: the server refused"},
+		"WrongLogin":     {ref: Ref{"http://a:secret@" + plain.Host + "/charts", "web", ""}, want: "from " + plain.URL + "/charts: index.yaml: the server answered 401"},
 		"Registry":       {ref: Ref{prefix, "web", "^1"}, want: "got web 1.1.0"},
 		"OwnPath":        {ref: Ref{prefix + "/web", "web", "1.0.0"}, want: "got web 1.0.0"},
 		"UnknownTag":     {ref: Ref{prefix, "web", "1.0.7"}, want: "nearest: 1.0.0"},
@@ -99,6 +99,53 @@ func TestFetch(t *testing.T) {
 			if err == nil && chart.Archive != nil {
 				if _, err := Fetch(t.Context(), fetch.Client{Offline: true}, chart.Ref, root, digest.FromBytes(chart.Archive).String()); err != nil {
 					t.Errorf("pinned and offline: %v", err)
+				}
+			}
+		})
+	}
+}
+
+// TestAsHelmDoes covers what real repositories and registries serve, and Helm takes.
+func TestAsHelmDoes(t *testing.T) {
+	const version = "1.0.0+b"
+	chart := archive(t, version, nil)
+	content := map[string][]byte{
+		"/web-1.0.0+b.tgz": chart, "/empty/index.yaml": nil, "/new/index.yaml": []byte("apiVersion: v1\nentries:\n"), "/page/index.yaml": []byte("<html>"),
+		"/a/b/index.yaml":  fmt.Appendf(nil, "entries: {web: [null, {version: %s, urls: [../web-%[1]s.tgz], digest: %s}]}", version, digest.FromBytes(chart)),
+		"/json/index.yaml": []byte(`{"apiVersion": "v1", "entries": {"web": [{"version": "1.0.0+b", "urls": ["/web-1.0.0%2Bb.tgz"]}]}}`),
+	}
+	server := fetchtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, ".tgz") {
+			w.Header().Set("Content-Encoding", "gzip")
+		}
+		files(content).ServeHTTP(w, r)
+	}))
+	registry := fetchtest.NewRegistry(t)
+	for _, tag := range []string{"1.0.0_b", "20260101", "9"} {
+		registry.Push("web", tag, fetchtest.Layer{MediaType: "application/vnd.cncf.helm.chart.content.v1.tar+gzip", Data: chart})
+	}
+	own := "oci://" + registry.Host + "/web"
+	for name, c := range map[string]struct {
+		ref  Ref
+		want string
+	}{
+		"NullEntryAndEscapedPath": {Ref{server.URL + "/a%2Fb", "web", ""}, version},
+		"JSON":                    {Ref{server.URL + "/json", "web", "1.0.0"}, version},
+		"EmptyIndex":              {Ref{server.URL + "/empty", "web", ""}, "its index.yaml is empty"},
+		"NoCharts":                {Ref{server.URL + "/new", "web", ""}, "there is no such chart"},
+		"WebPage":                 {Ref{server.URL + "/page", "web", ""}, "is not the index of a chart repository"},
+		"NumberIsNoVersion":       {Ref{own, "", ""}, version},
+		"NumberByName":            {Ref{own, "", "20260101"}, "20260101"},
+		"Plus":                    {Ref{own, "", version}, version},
+		"TagAgrees":               {Ref{own + ":1.0.0_b", "", "^1"}, version},
+		"TagDisagrees":            {Ref{own + ":1.0.0_b", "", "2.0.0"}, "has the tag 1.0.0+b, but version 2.0.0 is asked for"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			fetchtest.Isolate(t)
+			for _, offline := range []bool{false, true} {
+				chart, err := Fetch(t.Context(), fetch.Client{Offline: offline}, c.ref, "", "")
+				if err == nil && chart.Ref.Version != c.want || err != nil && !strings.HasSuffix(err.Error(), c.want) {
+					t.Errorf("offline %t: got %v and %v, want %s", offline, chart, err, c.want)
 				}
 			}
 		})

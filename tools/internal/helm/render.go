@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 	"time"
 
@@ -78,7 +79,9 @@ func (r release) execute(ctx context.Context, loaded *chartv2.Chart, funcs templ
 	}
 }
 
-var outsideReference = regexp.MustCompile(`"\$ref"\s*:\s*"[^#"]`)
+var outsideReference = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"\$ref"\s*:\s*"[^#"]`)
+})
 
 // clone copies the parts of a chart that rendering changes.
 func clone(c *chartv2.Chart) *chartv2.Chart {
@@ -90,7 +93,7 @@ func clone(c *chartv2.Chart) *chartv2.Chart {
 		metadata.Dependencies[i] = &dependency
 	}
 	// Helm would download what such a schema refers to, unpinned, at each render.
-	if outsideReference.Match(c.Schema) {
+	if outsideReference().Match(c.Schema) {
 		copied.Schema = nil
 	}
 	copied.SetDependencies()
@@ -103,13 +106,15 @@ func clone(c *chartv2.Chart) *chartv2.Chart {
 // The template functions whose result differs from run to run, and a call of one.
 var (
 	unstableNames = []string{"rand", "shuffle", "uuidv4", "now", "ago", "gen", "htpasswd", "bcrypt", "encryptAES"}
-	unstableCall  = regexp.MustCompile(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
+	unstableCall  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
+	})
 )
 
 func mayBeUnstable(c *chartv2.Chart) bool {
 	return mentions(c, func(data []byte) bool {
 		text := string(data)
-		return slices.ContainsFunc(unstableNames, func(name string) bool { return strings.Contains(text, name) }) && unstableCall.Match(data)
+		return slices.ContainsFunc(unstableNames, func(name string) bool { return strings.Contains(text, name) }) && unstableCall().Match(data)
 	})
 }
 

@@ -1,27 +1,25 @@
 package helm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"net/http"
 	"net/url"
 	"os"
 	"slices"
 
-	"github.com/opencontainers/go-digest"
 	"go.yaml.in/yaml/v2"
 
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/fetch/cache"
 )
 
 // An index is as much of a repository's index.yaml as finds an archive.
 type index struct {
-	Entries map[string][]indexEntry
+	APIVersion string `yaml:"apiVersion"`
+	Entries    map[string][]indexEntry
 }
 
 type indexEntry struct {
@@ -105,10 +103,14 @@ func (r repository) find(ctx context.Context, ref Ref) (indexEntry, error) {
 	if json.Valid(data) {
 		decode = json.Unmarshal
 	}
-	if err := decode(data, &all); err != nil || all.Entries == nil {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return indexEntry{}, fetch.Errorf(fetch.ErrNotFound, "its index.yaml is empty")
+	}
+	if err := decode(data, &all); err != nil || all.Entries == nil && all.APIVersion == "" {
 		return indexEntry{}, fetch.Errorf(fetch.ErrNotFound, "its index.yaml is not the index of a chart repository")
 	}
-	entries := all.Entries[ref.Name]
+	// Helm passes over null entries too.
+	entries := slices.DeleteFunc(all.Entries[ref.Name], func(e indexEntry) bool { return e.Version == "" })
 	if len(entries) == 0 {
 		return indexEntry{}, fetch.Errorf(fetch.ErrNotFound, "there is no such chart%s", near(ref.Name, slices.Sorted(maps.Keys(all.Entries))))
 	}
@@ -124,80 +126,15 @@ func (r repository) find(ctx context.Context, ref Ref) (indexEntry, error) {
 }
 
 func (r repository) download(ctx context.Context, at *url.URL) ([]byte, error) {
-	if at.Scheme != "http" {
-		file, err := r.client.Download(ctx, at.String(), "")
-		if err != nil {
-			return nil, err
+	if at.Scheme == "http" {
+		if !r.client.IsPlainHTTP(at.Host) && (!fetch.IsLoopback(at.Host) || !fetch.IsLoopback(r.base.Host)) {
+			return nil, fmt.Errorf("plain http is not used unless WEFT_PLAIN_HTTP lists %s", at.Host)
 		}
-		return os.ReadFile(file.Path)
+		r.client.Options.AllowHTTP = true
 	}
-	if !r.client.IsPlainHTTP(at.Host) && (!fetch.IsLoopback(at.Host) || !fetch.IsLoopback(r.base.Host)) {
-		return nil, fmt.Errorf("plain http is not used unless WEFT_PLAIN_HTTP lists %s", at.Host)
-	}
-	store, err := r.client.Cache()
+	file, err := r.client.Download(ctx, at.String(), "")
 	if err != nil {
 		return nil, err
 	}
-	name := cache.Name{Key: "download " + fetch.Redact(at.String()), Secret: r.client.Credentials.For(at.Host).Secret() + at.RawQuery}
-	var file string
-	cached := func(value string) (ok bool) {
-		file, ok = store.FindBlob(digest.Digest(value))
-		return ok
-	}
-	_, err = r.client.Resolve(ctx, store, name, cached, func() (string, error) {
-		var data []byte
-		err := r.client.Options.Retry(ctx, func(ctx context.Context) (err error) {
-			data, err = r.getPlain(ctx, *at)
-			return err
-		})
-		if err != nil {
-			return "", err
-		}
-		d := digest.FromBytes(data)
-		file, err = store.Put(ctx, d, data)
-		return d.String(), err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return os.ReadFile(file)
-}
-
-// getPlain is [fetch.Get] without TLS.
-func (r repository) getPlain(ctx context.Context, at url.URL) ([]byte, error) {
-	opts := r.client.Options.WithDefaults()
-	client, err := opts.HTTP()
-	if err != nil {
-		return nil, err
-	}
-	defer client.CloseIdleConnections()
-	// In the URL, a login follows redirects to the same server only.
-	if login := r.client.Credentials.For(at.Host); login != (fetch.Credential{}) {
-		at.User = url.UserPassword(login.Username, login.Password)
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, at.String(), nil)
-	if err != nil {
-		return nil, fetch.Scrub(err)
-	}
-	resp, err := client.Do(req)
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return nil, withURL.Err
-	} else if err != nil {
-		return nil, fetch.Scrub(err)
-	}
-	defer resp.Body.Close()
-	switch resp.StatusCode {
-	case http.StatusOK:
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fetch.ErrDenied
-	case http.StatusNotFound:
-		return nil, fetch.ErrNotFound
-	default:
-		return nil, fmt.Errorf("the server answered with status %d", resp.StatusCode)
-	}
-	data, err := io.ReadAll(io.LimitReader(resp.Body, opts.MaxBytes+1))
-	if int64(len(data)) > opts.MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d bytes", opts.MaxBytes)
-	}
-	return data, err
+	return os.ReadFile(file.Path)
 }

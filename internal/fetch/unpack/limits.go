@@ -1,0 +1,93 @@
+package unpack
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+const (
+	// maxDepth limits the folders above one entry.
+	maxDepth = 128
+	// maxPath is the longest name, and target of a link, that Linux allows.
+	maxPath = 4096
+	// headerRoom is what a tar may spend on each entry, on average, beyond its content.
+	headerRoom = 2 << 10
+)
+
+// Size words a limit in the largest unit that divides it.
+func Size(n int64) string {
+	switch {
+	case n%(1<<30) == 0:
+		return fmt.Sprintf("%d GiB", n>>30)
+	case n%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", n>>20)
+	default:
+		return fmt.Sprintf("%d bytes", n)
+	}
+}
+
+// limited goes by declared sizes, which the readers of both formats enforce.
+func limited(ctx context.Context, walk walker, opts Options) walker {
+	opts = opts.withDefaults()
+	return func(visit func(entry) error) error {
+		files, room := 0, opts.MaxBytes
+		return walk(func(e entry) error {
+			if files++; files > opts.MaxFiles {
+				return tooMany(opts)
+			}
+			if len(e.name) > maxPath || len(e.link) > maxPath {
+				return fmt.Errorf("the archive's entry %.60q has a name or a link longer than the limit of %d bytes", e.name, maxPath)
+			}
+			size := max(e.size, int64(len(e.link)))
+			if e.size < 0 || size > room {
+				return tooLarge(opts)
+			}
+			room -= size
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			return visit(e)
+		})
+	}
+}
+
+func tooMany(opts Options) error {
+	return fmt.Errorf("the archive has more than the limit of %d files", opts.MaxFiles)
+}
+
+func tooLarge(opts Options) error {
+	return fmt.Errorf("the archive unpacks to more than the limit of %s", Size(opts.MaxBytes))
+}
+
+// A meter bounds a tar's stream. The sizes of its entries do not, since any
+// number of extended headers may lie between them.
+type meter struct {
+	io.Reader
+	room     int64
+	overdue  error
+	canceled func() error
+}
+
+func newMeter(ctx context.Context, r io.Reader, opts Options) *meter {
+	opts = opts.withDefaults()
+	room := opts.MaxBytes + int64(opts.MaxFiles)*headerRoom + 1<<20
+	return &meter{Reader: r, room: room, overdue: tooLarge(opts), canceled: func() error { return context.Cause(ctx) }}
+}
+
+// stopped says why no more may be read, if so.
+func (m *meter) stopped() error {
+	if m.room < 0 {
+		return m.overdue
+	}
+	return m.canceled()
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if err := m.stopped(); err != nil {
+		return 0, err
+	}
+	n, err := m.Reader.Read(p)
+	m.room -= int64(n)
+	return n, err
+}
