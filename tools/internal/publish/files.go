@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/internal/diag"
 )
@@ -39,7 +41,9 @@ var (
 		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.key", "*.p12", "*.pfx", "*.jks", "*.env", "*.tfstate", "*.tfstate.backup",
 		"kubeconfig", "kubeconfig.yaml", "*.kubeconfig", "credentials", "credentials.json", "_netrc",
 	}
-	privateKey = regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`)
+	privateKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`)
+	})
 )
 
 // matches reports whether a glob matches a path or a folder above it.
@@ -70,8 +74,15 @@ type reader struct {
 	dir   string
 	root  *os.Root
 	dest  fs.FileInfo // Nil unless it exists.
-	files []file
+	found []candidate
+	count int // Of files and folders.
 	size  int64
+}
+
+// A candidate is a file that is yet to be read.
+type candidate struct {
+	name  string
+	named bool
 }
 
 // read returns the files of dir depth first, with each folder's entries sorted.
@@ -92,12 +103,15 @@ func (j *job) read(dir string, f filter) ([]file, error) {
 	if r.dest, _ = os.Stat(j.dest.path); os.SameFile(top, r.dest) {
 		return nil, UsageError("the destination is the package's own folder; name another")
 	}
-	err = r.folder(".", []fs.FileInfo{top})
-	return r.files, err
+	// Nothing is read until the whole is known to be within the limits.
+	if err := r.folder(".", []fs.FileInfo{top}); err != nil {
+		return nil, err
+	}
+	return r.load()
 }
 
 func (r *reader) folder(folder string, above []fs.FileInfo) error {
-	if len(above) > maxDepth {
+	if len(above)-1 > maxDepth {
 		return fmt.Errorf("%s nests deeper than the limit of %d folders", r.dir, maxDepth)
 	}
 	entries, err := fs.ReadDir(r.root.FS(), folder)
@@ -120,10 +134,16 @@ func (r *reader) folder(folder string, above []fs.FileInfo) error {
 		case err != nil, os.SameFile(info, r.dest):
 		case slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
 			return fmt.Errorf("%s is a link to a folder that holds it", place)
+		case r.count == maxFiles:
+			return fmt.Errorf("%s holds more than the limit of %d files and folders; leave some out with --exclude", r.dir, maxFiles)
 		case info.IsDir():
+			r.count++
 			err = r.folder(name, append(above, info))
 		case info.Mode().IsRegular():
-			err = r.file(name, place, info.Size(), named)
+			r.count, r.size, r.found = r.count+1, r.size+info.Size(), append(r.found, candidate{name, named})
+			if r.size > maxBytes {
+				return fmt.Errorf("%s takes the package past the limit of %d MiB; leave files out with --exclude", place, maxBytes>>20)
+			}
 		}
 		if err != nil {
 			return err
@@ -132,24 +152,27 @@ func (r *reader) folder(folder string, above []fs.FileInfo) error {
 	return nil
 }
 
-func (r *reader) file(name, place string, size int64, named bool) error {
-	if r.size += size; r.size > maxBytes || len(r.files) == maxFiles {
-		return fmt.Errorf("%s holds more than the limit of %d MiB or %d files", r.dir, maxBytes>>20, maxFiles)
+func (r *reader) load() ([]file, error) {
+	var files []file
+	for _, c := range r.found {
+		data, err := r.root.ReadFile(c.name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", r.dir, err)
+		}
+		// Behind a link may be a file that would be left out under its own name.
+		place := filepath.Join(r.dir, filepath.FromSlash(c.name))
+		actual := within(r.dir, place)
+		hidden := strings.HasPrefix(actual, ".") || strings.Contains(actual, "/.")
+		secret := matches(secretNames, strings.ToLower(path.Base(c.name))) || matches(secretNames, strings.ToLower(path.Base(actual)))
+		// The expression is slow on a large file, and seldom needed.
+		hasKey := bytes.Contains(data, []byte("PRIVATE KEY")) && privateKey().Match(data)
+		if !c.named && (hidden || secret || hasKey) {
+			r.job.Warnings.Addf(diag.Position{File: place}, "", "left out, as it may hold credentials")
+			continue
+		}
+		files = append(files, file{c.name, data})
 	}
-	data, err := r.root.ReadFile(name)
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", r.dir, err)
-	}
-	// Behind a link may be a file that would be left out under its own name.
-	actual := within(r.dir, place)
-	hidden := strings.HasPrefix(actual, ".") || strings.Contains(actual, "/.")
-	secret := matches(secretNames, strings.ToLower(path.Base(name))) || matches(secretNames, strings.ToLower(path.Base(actual)))
-	if !named && (hidden || secret || privateKey.Match(data)) {
-		r.job.Warnings.Addf(diag.Position{File: place}, "", "left out, as it may hold credentials")
-		return nil
-	}
-	r.files = append(r.files, file{name, data})
-	return nil
+	return files, nil
 }
 
 // within returns where a file really is, from dir and with slashes.

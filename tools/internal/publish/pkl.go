@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gobwas/glob"
 	"github.com/opencontainers/go-digest"
@@ -186,7 +187,9 @@ func (p *pklPacker) remote(ctx context.Context, dep pklProject) (pklDependency, 
 	return pklDependency{URI: uri, Checksums: pklChecksums{sum}}, nil
 }
 
-var dependencyImport = regexp.MustCompile(`(?m)^(?:import\*?|amends|extends)\s+"@([^/"]+)/`)
+var dependencyImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:import\*?|amends|extends)\s+"@([^/"]+)/`)
+})
 
 func (p *pklPacker) files(dir string, proj pklProject) ([]file, error) {
 	pos := diag.Position{File: filepath.Join(dir, pklManifest)}
@@ -210,7 +213,7 @@ func (p *pklPacker) files(dir string, proj pklProject) ([]file, error) {
 			continue
 		}
 		modules++
-		for _, found := range dependencyImport.FindAllSubmatch(f.data, -1) {
+		for _, found := range dependencyImport().FindAllSubmatch(f.data, -1) {
 			name := string(found[1])
 			if _, ok := proj.Dependencies[name]; !ok && !undeclared[name] {
 				undeclared[name] = true

@@ -27,6 +27,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -169,7 +170,9 @@ func (j *job) form() (Form, error) {
 }
 
 // validName keeps a name safe as part of a file's name and of a URI.
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`).MatchString
+var validName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+})
 
 // checkIdentity judges the name and the version that a manifest and the flags add up to.
 func checkIdentity(file, name, version string) error {
@@ -177,7 +180,7 @@ func checkIdentity(file, name, version string) error {
 	pos := diag.Position{File: file}
 	if name == "" {
 		problems.Addf(pos, "package.name", "is missing; set it, or give --name")
-	} else if !validName(name) {
+	} else if !validName().MatchString(name) {
 		problems.Addf(pos, "package.name", "%q must be letters, digits, dots, dashes and underscores", name)
 	}
 	if version == "" {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
@@ -24,10 +25,14 @@ var notContent = []string{"examples", "vendored", "vendor", "knit", project.Conf
 var languages = map[string]engines.Language{".k": engines.KCL, ".pkl": engines.Pkl}
 
 var (
-	lineComment = regexp.MustCompile(`(?m)(^|\s)(#\s|//).*$`)
+	lineComment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(^|\s)(#\s|//).*$`)
+	})
 	// namesKind finds a kind as a string, a type or an import. It passes over the likes
 	// of CompositionResponse and composition-resource-name, which are what steps name.
-	namesKind = regexp.MustCompile(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
+	namesKind = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
+	})
 )
 
 const kindNames = "CompositeResourceDefinition|Composition|Configuration|ManagedResourceActivationPolicy|(?:Cron|Watch)?Operation"
@@ -74,7 +79,7 @@ func (j *job) runs(f file, place string) bool {
 		return matches(j.Programs, f.path)
 	case strings.HasSuffix(f.path, "_test.k"):
 		return false
-	case namesKind.Match(lineComment.ReplaceAll(f.data, nil)):
+	case namesKind().Match(lineComment().ReplaceAll(f.data, nil)):
 		return true
 	default:
 		j.Warnings.Addf(diag.Position{File: place}, "", "not run, as it names no XRD or Composition; --program chooses the programs")

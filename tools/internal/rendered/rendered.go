@@ -80,15 +80,16 @@ func firstDifference(a, b engine.Value) string {
 // unless two would be equal.
 func Files(manifests []engine.Value) ([]output.File, error) {
 	files := make([]output.File, len(manifests))
-	taken := map[string]bool{}
+	taken, repeats := map[string]bool{}, map[string]int{}
 	for i, m := range manifests {
 		data, err := engine.FormatYAML([]engine.Value{m})
 		if err != nil {
 			return nil, err
 		}
 		stem := identify(m).stem()
-		for n, base := 2, stem; taken[stem]; n++ {
-			stem = fmt.Sprintf("%s_%d", base, n)
+		for base := stem; taken[stem]; {
+			repeats[base]++
+			stem = fmt.Sprintf("%s_%d", base, repeats[base]+1)
 		}
 		taken[stem], files[i] = true, output.File{Path: stem + ".yaml", Data: data}
 	}
