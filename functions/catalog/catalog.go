@@ -20,6 +20,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -27,6 +28,8 @@ import (
 type Env struct {
 	// Engines run KCL and Pkl programs.
 	Engines *engines.Engines
+	// Limits bound Starlark scripts.
+	Limits engine.Limits
 	// Registry returns the user's sources together with the definitions among
 	// items; see [Registries]. It is called only by a function that needs
 	// schemas. Nil stands for no sources.

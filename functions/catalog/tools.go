@@ -15,7 +15,7 @@ func applySetters(Env, string) krm.Function { return setters.Function{} }
 
 func applyReplacements(_ Env, tag string) krm.Function { return replacements.Function{Tag: tag} }
 
-func runStarlark(Env, string) krm.Function { return starlark.Function{} }
+func runStarlark(env Env, _ string) krm.Function { return starlark.Function{Limits: env.Limits} }
 
 func runKubeconform(env Env, _ string) krm.Function {
 	return kubeconform.Function{Registry: env.Registry}

@@ -108,7 +108,7 @@ func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Registry: catalog.Registries(f.schemas.options(cmd, p))}
+	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
 	opts := f.options
 	opts.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
 	opts.Registry, opts.Log, opts.PullPolicy = env.Registry, cmd.ErrOrStderr(), pullPolicies[strings.ToLower(f.policy)]

@@ -5,15 +5,20 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/resource"
 )
 
 var (
-	addedFile = regexp.MustCompile(`\.weft-\d+\.yaml`)
+	addedFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.weft-\d+\.yaml`) })
 	// kustomize tries each resource as a file and then as a folder, and reports both failures.
-	notAFile   = regexp.MustCompile(`accumulation err='accumulating resources from '[^']*': [^\n]*? must resolve to a file': `)
-	notAFolder = regexp.MustCompile(`(?s)accumulation err='(.*)': must build at directory: .*`)
+	notAFile = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`accumulation err='accumulating resources from '[^']*': [^\n]*? must resolve to a file': `)
+	})
+	notAFolder = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)accumulation err='(.*)': must build at directory: .*`)
+	})
 )
 
 // show returns a path as the user knows it.
@@ -48,8 +53,8 @@ func (e rewordedError) Is(target error) bool { return errors.Is(e.cause, target)
 // reword replaces the paths of the overlay and the cache with what the user wrote.
 func (p *plan) reword(err error) error {
 	const slash = string(filepath.Separator)
-	text := notAFile.ReplaceAllString(err.Error(), "")
-	text = notAFolder.ReplaceAllString(text, "$1")
+	text := notAFile().ReplaceAllString(err.Error(), "")
+	text = notAFolder().ReplaceAllString(text, "$1")
 	text = strings.ReplaceAll(text, "accumulating resources: ", "")
 	for _, c := range p.checkouts {
 		for dir := range p.layers {
@@ -62,7 +67,7 @@ func (p *plan) reword(err error) error {
 	if p.root != slash {
 		text = strings.NewReplacer("'"+p.root+slash, "'", " "+p.root+slash, " ", "'"+p.root+"'", "'.'").Replace(text)
 	}
-	text = addedFile.ReplaceAllStringFunc(text, func(name string) string { return p.labels[name] })
+	text = addedFile().ReplaceAllStringFunc(text, func(name string) string { return p.labels[name] })
 	return rewordedError{text, err}
 }
 

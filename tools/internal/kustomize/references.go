@@ -3,14 +3,12 @@ package kustomize
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/schemas/augment"
+	"github.com/weft/weft/functions/catalog/refs"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -35,50 +33,54 @@ func (c *customKinds) followReferences(all []*resource.Resource) error {
 			}
 		}
 	}
+	var redirects []redirect
 	for _, r := range all {
 		root := c.roots[registry.ID{APIVersion: r.GetApiVersion(), Kind: r.GetKind()}]
 		if root == nil {
 			continue
 		}
 		restoreNulls(r.YNode())
-		value, err := nodeValue(r.YNode())
-		if err != nil {
-			return fmt.Errorf("%s %s: %w", r.GetKind(), r.GetName(), err)
-		}
-		for _, link := range root.Links(engine.ToGo(value)) {
-			if link.Name == "" || link.Steps[0] == "status" {
+		for site := range refs.Find(root, r.YNode(), func(name string) bool { return byName[name] != nil }) {
+			if site.Reference == nil || !yaml.IsYNodeString(site.Name) && site.Name.Tag != "" {
 				continue
 			}
-			t, err := choose(r, link, byName[link.Name])
+			t, err := choose(r, site, byName[site.Name.Value])
 			if err != nil {
-				return fmt.Errorf("%s %s: %s: %w", r.GetKind(), r.GetName(), link.Path, err)
+				return fmt.Errorf("%s %s: %s: %w", r.GetKind(), r.GetName(), site.Path(), err)
 			}
 			if t != nil {
-				redirect(r.YNode(), link, t.now)
+				redirects = append(redirects, redirect{site.Name, site.Namespace(), t.now})
 			}
 		}
+	}
+	// Several references can share a namespace, so none changes before all are resolved.
+	for _, r := range redirects {
+		r.apply()
 	}
 	return nil
 }
 
-// choose returns the one resource that a link means, or nil if it is not in the build.
-func choose(referrer *resource.Resource, link augment.Link, named []*target) (*target, error) {
-	from := referrer.CurId()
+// choose returns the one resource that a reference means, or nil if it is not in the build.
+func choose(referrer *resource.Resource, site refs.Site, named []*target) (*target, error) {
+	from, fits, name, namespace := referrer.CurId(), site.Fits(), site.Name.Value, ""
+	if n := site.Namespace(); n != nil {
+		namespace = n.Value
+	}
 	found := keep(named, func(t *target) bool {
-		if !slices.ContainsFunc(link.Targets, func(kind augment.Target) bool { return kind.Matches(t.now.Group, t.now.Kind) }) {
+		if !fits(t.now.Group, t.now.Kind) {
 			return false
 		}
 		switch {
 		case t.now.IsClusterScoped():
 			return true
-		case link.Namespace != "":
-			return slices.ContainsFunc(t.ids, func(id resid.ResId) bool { return id.EffectiveNamespace() == link.Namespace })
+		case namespace != "":
+			return slices.ContainsFunc(t.ids, func(id resid.ResId) bool { return id.EffectiveNamespace() == namespace })
 		}
 		return from.IsClusterScoped() || from.IsNsEquals(t.now)
 	})
 	// A field spec of kustomize's or the user's may have done the work.
 	if slices.ContainsFunc(found, func(t *target) bool {
-		return t.now.Name == link.Name && len(found) > 1 && slices.ContainsFunc(t.GetRefBy(), from.Equals)
+		return t.now.Name == name && len(found) > 1 && slices.ContainsFunc(t.GetRefBy(), from.Equals)
 	}) {
 		return nil, nil
 	}
@@ -86,8 +88,8 @@ func choose(referrer *resource.Resource, link augment.Link, named []*target) (*t
 	for _, prefer := range []func(*target) bool{
 		func(t *target) bool { return t.PrefixesSuffixesEquals(referrer, true) },
 		func(t *target) bool { return t.PrefixesSuffixesEquals(referrer, false) },
-		func(t *target) bool { return t.ids[0].Name == link.Name },
-		func(t *target) bool { return t.ids[0].EffectiveNamespace() == link.Namespace },
+		func(t *target) bool { return t.ids[0].Name == name },
+		func(t *target) bool { return t.ids[0].EffectiveNamespace() == namespace },
 		func(t *target) bool { return from.IsNsEquals(t.now) },
 	} {
 		if preferred := keep(found, prefer); len(preferred) > 0 {
@@ -98,8 +100,8 @@ func choose(referrer *resource.Resource, link augment.Link, named []*target) (*t
 		return nil, nil
 	}
 	for _, other := range found[1:] {
-		if other.now.Name != found[0].now.Name || link.Namespace != "" && other.now.Namespace != found[0].now.Namespace {
-			return nil, fmt.Errorf("%q could mean %s or %s", link.Name, found[0].now, other.now)
+		if other.now.Name != found[0].now.Name || namespace != "" && other.now.Namespace != found[0].now.Namespace {
+			return nil, fmt.Errorf("%q could mean %s or %s", name, found[0].now, other.now)
 		}
 	}
 	return found[0], nil
@@ -109,32 +111,15 @@ func keep(targets []*target, wanted func(*target) bool) []*target {
 	return slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !wanted(t) })
 }
 
-// redirect writes the target's name, and its namespace if the link gives one.
-func redirect(n *yaml.Node, link augment.Link, to resid.ResId) {
-	var holder *yaml.Node
-	for _, step := range link.Steps {
-		if n.Kind == yaml.MappingNode {
-			holder = n
-		}
-		n = child(n, step)
-	}
-	n.Value, n.Tag = to.Name, yaml.NodeTagString
-	if link.Namespace != "" && to.Namespace != "" && !to.IsClusterScoped() {
-		if namespace := child(holder, link.Reference.NamespaceField); namespace != nil {
-			namespace.Value, namespace.Tag = to.Namespace, yaml.NodeTagString
-		}
-	}
+// A redirect is the nodes of a reference, and what they are to name. The namespace is nil unless it gives one.
+type redirect struct {
+	name, namespace *yaml.Node
+	to              resid.ResId
 }
 
-// child returns an item or a field, or nil.
-func child(n *yaml.Node, step string) *yaml.Node {
-	if index, err := strconv.Atoi(step); err == nil && n.Kind == yaml.SequenceNode {
-		return n.Content[index]
+func (r redirect) apply() {
+	r.name.Value, r.name.Tag = r.to.Name, yaml.NodeTagString
+	if r.namespace != nil && r.to.Namespace != "" && !r.to.IsClusterScoped() {
+		r.namespace.Value, r.namespace.Tag = r.to.Namespace, yaml.NodeTagString
 	}
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		if n.Content[i].Value == step {
-			return n.Content[i+1]
-		}
-	}
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
@@ -21,16 +22,18 @@ import (
 type checkout struct{ dir, repository, ref string }
 
 var (
-	webURL = regexp.MustCompile(`(?i)^https?://`)
+	webURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^https?://`) })
 	// repositoryHost matches all that kustomize could take for the start of a git URL.
-	repositoryHost = regexp.MustCompile(`(?i)^(git::)?(file://|(ssh|https?)://[^/]*/|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
+	repositoryHost = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(git::)?(file://|(ssh|https?)://[^/]*/|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
+	})
 
 	errWebPage = errors.New("it is a web page, and not YAML")
 )
 
-func isURL(entry string) bool { return webURL.MatchString(entry) }
+func isURL(entry string) bool { return webURL().MatchString(entry) }
 
-func isRepository(entry string) bool { return repositoryHost.MatchString(entry) }
+func isRepository(entry string) bool { return repositoryHost().MatchString(entry) }
 
 // namesURL reports whether the configuration of a built-in plugin gives a URL for a file.
 func namesURL(value any, isPath bool) bool {
@@ -147,7 +150,7 @@ func (p *plan) setPin(key, pin string) {
 // a source in where the repository ends and in the parameters.
 func parseRepository(entry string) (git.Source, error) {
 	address, query, _ := strings.Cut(entry, "?")
-	host := repositoryHost.FindString(address)
+	host := repositoryHost().FindString(address)
 	rest := address[len(host):]
 	if strings.HasPrefix(strings.ToLower(host), "git::") {
 		host = host[len("git::"):]

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -141,12 +142,12 @@ func (s *search) put(n *yaml.Node) (string, error) {
 }
 
 var (
-	groupRef  = regexp.MustCompile(`\$\{\d+\}`)
-	lineBreak = regexp.MustCompile(`[\r\n\x{85}\x{2028}\x{2029}]+`)
+	groupRef  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\d+\}`) })
+	lineBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\r\n\x{85}\x{2028}\x{2029}]+`) })
 )
 
 func comment(text string) string {
-	return "# " + lineBreak.ReplaceAllString(strings.TrimSpace(strings.TrimPrefix(text, "#")), " ")
+	return "# " + lineBreak().ReplaceAllString(strings.TrimSpace(strings.TrimPrefix(text, "#")), " ")
 }
 
 // expand fills in the groups that the regex captures in value.
@@ -155,7 +156,7 @@ func (s *search) expand(template, value string) (text string, err error) {
 		return template, nil
 	}
 	groups := s.regex.FindStringSubmatch(value)
-	text = groupRef.ReplaceAllStringFunc(template, func(ref string) string {
+	text = groupRef().ReplaceAllStringFunc(template, func(ref string) string {
 		if i, bad := strconv.Atoi(ref[2 : len(ref)-1]); bad == nil && i < len(groups) {
 			return groups[i]
 		}

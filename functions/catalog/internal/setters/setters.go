@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -22,7 +23,7 @@ type Function struct{}
 // setters maps names to values.
 type setters map[string]string
 
-var reference = regexp.MustCompile(`\$\{[^}]*\}`)
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
 
 func nameOf(ref string) string { return ref[2 : len(ref)-1] }
 
@@ -73,7 +74,7 @@ func (s setters) has(ref string) bool {
 // patternIn returns the template of a kpt-set comment that uses one of s, or "".
 func (s setters) patternIn(comment string) string {
 	pattern, ok := strings.CutPrefix(comment, "# kpt-set:")
-	if !ok || !slices.ContainsFunc(reference.FindAllString(pattern, -1), s.has) {
+	if !ok || !slices.ContainsFunc(reference().FindAllString(pattern, -1), s.has) {
 		return ""
 	}
 	return strings.TrimSpace(pattern)
@@ -81,7 +82,7 @@ func (s setters) patternIn(comment string) string {
 
 func (s setters) setScalar(pattern string, n *yaml.Node) (string, error) {
 	var current setters
-	refs := reference.FindAllString(pattern, -1)
+	refs := reference().FindAllString(pattern, -1)
 	if missing := slices.DeleteFunc(refs, s.has); len(missing) > 0 {
 		// A value that has been set already is read so that it stays as it is.
 		if current = s.capture(pattern, n.Value); current == nil {
@@ -91,7 +92,7 @@ func (s setters) setScalar(pattern string, n *yaml.Node) (string, error) {
 			return "", fmt.Errorf("%s must be given, as the value %q does not fit %s", strings.Join(missing, ", "), n.Value, pattern)
 		}
 	}
-	scalars.Put(n, reference.ReplaceAllStringFunc(pattern, func(ref string) string {
+	scalars.Put(n, reference().ReplaceAllStringFunc(pattern, func(ref string) string {
 		if s.has(ref) {
 			return s[nameOf(ref)]
 		}
@@ -103,10 +104,10 @@ func (s setters) setScalar(pattern string, n *yaml.Node) (string, error) {
 // capture returns the values of the setters other than s that make pattern into
 // value, or nil if none do.
 func (s setters) capture(pattern, value string) setters {
-	literals := reference.Split(pattern, -1)
+	literals := reference().Split(pattern, -1)
 	parts := []string{"(?s)^", regexp.QuoteMeta(literals[0])}
 	var names []string
-	for i, ref := range reference.FindAllString(pattern, -1) {
+	for i, ref := range reference().FindAllString(pattern, -1) {
 		part := regexp.QuoteMeta(s[nameOf(ref)])
 		if !s.has(ref) {
 			part, names = "(.*)", append(names, nameOf(ref))
@@ -129,7 +130,7 @@ func (s setters) capture(pattern, value string) setters {
 }
 
 func (s setters) setList(pattern string, key, n *yaml.Node) (string, error) {
-	if reference.FindString(pattern) != pattern {
+	if reference().FindString(pattern) != pattern {
 		return "", fmt.Errorf("the comment of a list must be one setter, not %s", pattern)
 	}
 	text := s[nameOf(pattern)]

@@ -101,7 +101,7 @@ func dumpYAML(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwar
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "source", &v); err != nil {
 		return nil, err
 	}
-	value, err := fromScript(v)
+	value, err := fromScript(v, maxAdded)
 	if err != nil {
 		return nil, fmt.Errorf("dumps: value%w", err)
 	}

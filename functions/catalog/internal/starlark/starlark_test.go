@@ -3,14 +3,17 @@ package starlark
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/fncase"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/engine"
 )
 
 const item = `# Head.
@@ -24,6 +27,8 @@ spec:
   huge: 123456789012345678901234567890
 `
 
+const odd = "kind: Odd\nspec: [.inf, .nan, 1.0, 1e3, 0x10, \"\\0\", 2001-01-01, !!binary /w==, ~]\n"
+
 func script(lines ...string) string {
 	return "{kind: StarlarkRun, metadata: {name: s}, params: {n: 3}, source: " + strconv.Quote(strings.Join(lines, "\n")) + "}"
 }
@@ -36,7 +41,7 @@ func TestRun(t *testing.T) {
 	fails := func(want string, lines ...string) fncase.Case {
 		return fncase.Case{Config: script(lines...), Items: item, Err: want}
 	}
-	fncase.Run(t, Function{Steps: 1_000_000}, map[string]fncase.Case{
+	fncase.Run(t, Function{steps: 1_000_000}, map[string]fncase.Case{
 		"Params":    gives("3", set+`ctx.resource_list["functionConfig"]["params"]["n"]`),
 		"Krmfn":     gives("new", `load("krmfn.star", "krmfn")`, `for r in ctx.resource_list["items"]:`, `  if krmfn.match_gvk(r, "v1", "App") and krmfn.match_name(r, "web") and not krmfn.match_namespace(r, "a"):`, `    r["spec"]["z"] = "new"`),
 		"Recursion": gives("6", "def f(n): return n * f(n-1) if n else 1", set+"f(len(set([1, 1, 2, 3])))"),
@@ -54,6 +59,10 @@ func TestRun(t *testing.T) {
 		"Cycle":     fails("holds itself", set+"ctx.resource_list"),
 		"NotData":   fails(`ctx.resource_list["items"][0]["spec"]["z"]: a builtin`, set+"len"),
 		"Network":   fails("cannot load http.star", `load("http.star", "http")`),
+		"Untouched": {Config: script("pass"), Items: odd, Want: odd},
+		"Float":     gives("2.0", set+"4 / 2"),
+		"HalfRune":  fails(`["z"]: the string is not UTF-8`, set+`"é"[:1]`),
+		"Many":      fails("more than 2000000 new values", set+"[[0] * 2000] * 1001"),
 		"NoSource":  fails("source must hold a script"),
 	})
 }
@@ -72,5 +81,32 @@ func TestCancel(t *testing.T) {
 	list := &krm.List{Config: yaml.MustParse(script("print(1)", "while True: pass")), Log: canceller(cancel)}
 	if err := (Function{}).Run(ctx, list); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want %v", err, context.Canceled)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("memory is limited only on Linux")
+	}
+	small := engine.Limits{Memory: 128 << 20}
+	cases := map[string]struct {
+		limits engine.Limits
+		script string
+		want   error
+	}{
+		"Grows":       {small, "a = []\nwhile True: a.append('x' * 1000000)", engine.ErrMemory},
+		"OneBuiltin":  {small, "''.join(['x' * 1000000] * 1000)", engine.ErrMemory},
+		"Garbage":     {small, "for i in range(300): a = 'x' * 1000000", nil},
+		"LongBuiltin": {engine.Limits{Timeout: 200 * time.Millisecond}, "a = ()\nfor i in range(60): a = (a, a)\n{a: 1}", engine.ErrTimeout},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			if err := (Function{Limits: c.limits}).Run(t.Context(), &krm.List{Config: yaml.MustParse(script(c.script))}); !errors.Is(err, c.want) {
+				t.Errorf("got %v, want %v", err, c.want)
+			}
+		})
+	}
+	if err := (Function{Limits: small}).Run(t.Context(), &krm.List{Config: yaml.MustParse(script("pass"))}); err != nil {
+		t.Errorf("the next script: %v", err)
 	}
 }

@@ -1,8 +1,10 @@
 package starlark
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"unicode/utf8"
 
 	"go.starlark.net/starlark"
 
@@ -10,11 +12,11 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// maxValues bounds a script's output, in which one value may appear many times.
-const maxValues = 1 << 24
+// maxAdded bounds the values that a script adds, each of which becomes a node in the host.
+const maxAdded = 2_000_000
 
 // errTooMuch is given no path, which would be as long as the nesting is deep.
-var errTooMuch = fmt.Errorf(": holds itself, nests more than %d levels deep or has more than %d values", document.MaxDepth, maxValues)
+var errTooMuch = fmt.Errorf(": holds itself, nests more than %d levels deep or has more than %d new values", document.MaxDepth, maxAdded)
 
 func toScript(v engine.Value) starlark.Value {
 	switch v := v.(type) {
@@ -43,9 +45,25 @@ func toScript(v engine.Value) starlark.Value {
 	}
 }
 
+// count returns the number of values at and below v.
+func count(v engine.Value) int {
+	n := 1
+	switch v := v.(type) {
+	case engine.Map:
+		for _, e := range v {
+			n += count(e.Value)
+		}
+	case engine.List:
+		for _, e := range v {
+			n += count(e)
+		}
+	}
+	return n
+}
+
 // fromScript returns an error that starts with the path below v, and so can follow v's name.
-func fromScript(v starlark.Value) (engine.Value, error) {
-	var r reader
+func fromScript(v starlark.Value, limit int) (engine.Value, error) {
+	r := reader{left: limit}
 	value, err := r.read(v, 0)
 	if r.exhausted {
 		return nil, errTooMuch
@@ -54,12 +72,12 @@ func fromScript(v starlark.Value) (engine.Value, error) {
 }
 
 type reader struct {
-	values    int
+	left      int
 	exhausted bool
 }
 
 func (r *reader) read(v starlark.Value, depth int) (engine.Value, error) {
-	if r.values++; r.values > maxValues || depth > document.MaxDepth {
+	if r.left--; r.left < 0 || depth > document.MaxDepth {
 		r.exhausted = true
 		return nil, errTooMuch
 	}
@@ -69,6 +87,9 @@ func (r *reader) read(v starlark.Value, depth int) (engine.Value, error) {
 	case starlark.Bool:
 		return engine.Bool(v), nil
 	case starlark.String:
+		if !utf8.ValidString(string(v)) {
+			return nil, errors.New(": the string is not UTF-8")
+		}
 		return engine.String(v), nil
 	case starlark.Int:
 		if i, ok := v.Int64(); ok {

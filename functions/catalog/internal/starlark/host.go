@@ -1,0 +1,117 @@
+package starlark
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/worker"
+)
+
+// pools holds a pool for each set of limits. A function has no Close, so workers end with this process.
+var pools struct {
+	sync.Mutex
+	byLimits map[engine.Limits]*worker.Pool[*remote]
+}
+
+func poolFor(limits engine.Limits) *worker.Pool[*remote] {
+	pools.Lock()
+	defer pools.Unlock()
+	if pools.byLimits == nil {
+		pools.byLimits = map[engine.Limits]*worker.Pool[*remote]{}
+	}
+	if pools.byLimits[limits] == nil {
+		pools.byLimits[limits] = worker.NewPool[*remote](limits)
+	}
+	return pools.byLimits[limits]
+}
+
+// A remote is the host's end of a worker.
+type remote struct {
+	process *worker.Process
+	out     *bufio.Reader
+	memory  int64
+}
+
+func (r *remote) Process() *worker.Process { return r.process }
+
+// Spent keeps one script's garbage from counting against the next.
+func (r *remote) Spent() bool { return r.process.Memory() > r.memory/4 }
+
+func start(memory int64) (*remote, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("cannot start a worker: %w", err)
+	}
+	process, err := worker.Start(&exec.Cmd{Path: self, Args: []string{workerName, strconv.FormatInt(memory, 10)}, Env: zoneVariables()})
+	if err != nil {
+		return nil, err
+	}
+	process.Explain = func(_ *os.ProcessState, stderr string) string {
+		// The rest is Go's stacks, which say nothing of the script.
+		if strings.Contains(stderr, "goroutine ") {
+			return "it asked for too much memory at once, or its values nest too deeply"
+		}
+		return ""
+	}
+	return &remote{process, bufio.NewReader(process.Out), memory}, nil
+}
+
+// zoneVariables returns the environment of a worker, which only time.star needs.
+func zoneVariables() []string {
+	env := []string{}
+	for _, name := range []string{"TZ", "ZONEINFO"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// call runs a script in a worker, and returns what it made of resources.
+func (f Function) call(ctx context.Context, source string, resources engine.Map, log io.Writer) (engine.Map, error) {
+	request := engine.AppendJSON(nil, engine.List{engine.String(source), engine.Int(cmp.Or(f.steps, maxSteps)), resources})
+	var reply []byte
+	err := poolFor(f.Limits).Do(ctx, "",
+		func() (*remote, error) { return start(cmp.Or(f.Limits.Memory, engine.DefaultMemory)) },
+		func(_ context.Context, r *remote) (err error) {
+			reply, err = r.exchange(request, log)
+			return err
+		})
+	if err != nil {
+		return nil, err
+	}
+	values, err := engine.ParseJSON(string(reply))
+	if err != nil {
+		return nil, fmt.Errorf("ctx.resource_list: %w", err)
+	}
+	out, _ := values[0].(engine.Map)
+	return out, nil
+}
+
+func (r *remote) exchange(request []byte, log io.Writer) ([]byte, error) {
+	if writeFrame(r.process.In, runFrame, request) != nil {
+		return nil, worker.ErrBroken
+	}
+	for {
+		switch kind, data, err := readFrame(r.out); {
+		case err != nil:
+			return nil, worker.ErrBroken
+		case kind == printFrame:
+			fmt.Fprintf(log, "%s\n", data)
+		case kind == errorFrame:
+			return nil, errors.New(string(data))
+		default:
+			return data, nil
+		}
+	}
+}
