@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/fetch/git"
@@ -17,10 +18,10 @@ import (
 
 var (
 	// server matches all that comes before the path in a URL or in USER@HOST:PATH.
-	server = regexp.MustCompile(`^([\w+]+://[^/]*|\w[\w.-]*@\w[\w.-]*:)`)
+	server = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w+]+://[^/]*|\w[\w.-]*@\w[\w.-]*:)`) })
 	// repositoryEnd matches what divides a repository from a folder in it.
-	repositoryEnd = regexp.MustCompile(`\.git(/|$)|//`)
-	userinfo      = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
+	repositoryEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.git(/|$)|//`) })
+	userinfo      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]*@`) })
 )
 
 // ParseAddress reads REPO[.git]/DIR[@REF] into what kpt would record: a
@@ -30,7 +31,7 @@ func ParseAddress(address string) (kptfile.Git, error) {
 	if _, err := os.Stat(strings.Split(address, "/")[0]); err != nil && git.IsBare(address) {
 		address = "https://" + address
 	}
-	prefix := server.FindString(address)
+	prefix := server().FindString(address)
 	rest, ref := address[len(prefix):], ""
 	if prefix == "" {
 		abs, err := filepath.Abs(rest)
@@ -43,7 +44,7 @@ func ParseAddress(address string) (kptfile.Git, error) {
 		rest = filepath.ToSlash(rest)
 	}
 	// An @ before the end of the repository is part of its name.
-	if at := strings.LastIndex(rest, "@"); at >= 0 && !repositoryEnd.MatchString(rest[at:]) {
+	if at := strings.LastIndex(rest, "@"); at >= 0 && !repositoryEnd().MatchString(rest[at:]) {
 		if rest, ref = rest[:at], rest[at+1:]; ref == "" {
 			return kptfile.Git{}, errors.New("a branch, a tag or a commit must follow the @")
 		}
@@ -61,7 +62,7 @@ func ParseAddress(address string) (kptfile.Git, error) {
 }
 
 func divide(prefix, rest string) (repo, dir string, ok bool) {
-	if end := repositoryEnd.FindStringIndex(rest); end != nil {
+	if end := repositoryEnd().FindStringIndex(rest); end != nil {
 		return rest[:end[0]], rest[end[1]:], true
 	}
 	if prefix == "" || prefix == "file://" {
@@ -96,7 +97,7 @@ func Describe(at kptfile.Git) string {
 
 // sourceOf takes all of repo for the repository.
 func sourceOf(repo string) (git.Source, error) {
-	if !server.MatchString(repo) && !git.IsBare(repo) && !filepath.IsAbs(repo) {
+	if !server().MatchString(repo) && !git.IsBare(repo) && !filepath.IsAbs(repo) {
 		return git.Source{}, errors.New("the repository must be a URL or an absolute path")
 	}
 	return git.Parse(strings.TrimSuffix(repo, "/") + "//")
@@ -111,4 +112,4 @@ func inner(at kptfile.Git) string {
 }
 
 // withoutCredentials also drops a user name, which is often a token.
-func withoutCredentials(text string) string { return userinfo.ReplaceAllString(text, "$1") }
+func withoutCredentials(text string) string { return userinfo().ReplaceAllString(text, "$1") }

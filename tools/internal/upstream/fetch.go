@@ -63,7 +63,7 @@ type Snapshot struct {
 	broken error // Why some files could not be stamped.
 }
 
-var isCommit = regexp.MustCompile(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`).MatchString
+var commitPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`) })
 
 // Fetch returns a package at its ref, or at commit if that is not empty. An
 // empty ref is the default branch. A file that does not parse is an error,
@@ -144,8 +144,8 @@ func (f *Fetcher) load(ctx context.Context, source git.Source, at kptfile.Git, c
 
 // resolve prefers, for the folder a/b and the ref v1, the tags a/b/v1 and a/v1.
 func (f *Fetcher) resolve(ctx context.Context, source git.Source, ref string) (string, git.Checkout, error) {
-	for dir := path.Clean(source.Path); dir != "." && !isCommit(ref); dir = path.Dir(dir) {
-		if !tagPrefix.MatchString(dir) {
+	for dir := path.Clean(source.Path); dir != "." && !commitPattern().MatchString(ref); dir = path.Dir(dir) {
+		if !tagPrefix().MatchString(dir) {
 			continue
 		}
 		tag := dir + "/" + ref
@@ -158,21 +158,21 @@ func (f *Fetcher) resolve(ctx context.Context, source git.Source, ref string) (s
 }
 
 // tagPrefix matches the folders whose path git allows in the name of a tag.
-var tagPrefix = regexp.MustCompile(`^(/?[^/.\x00-\x20\x7f~^:?*\[\\]+(\.[^/.\x00-\x20\x7f~^:?*\[\\]+)*)+$`)
+var tagPrefix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(/?[^/.\x00-\x20\x7f~^:?*\[\\]+(\.[^/.\x00-\x20\x7f~^:?*\[\\]+)*)+$`)
+})
 
 // defaultBranch finds a name for HEAD, as kpt cannot update from "HEAD".
 func (f *Fetcher) defaultBranch(ctx context.Context, source git.Source) (string, git.Checkout, error) {
-	head, err := f.checkout(ctx, source, "HEAD")
+	name, err := git.DefaultBranch(ctx, f.client, source)
+	if errors.Is(err, fetch.ErrNotFound) && !isAbsent(err) {
+		err = fmt.Errorf("%w; name a branch, a tag or a commit with @REF", err)
+	}
 	if err != nil {
-		return "", head, err
+		return "", git.Checkout{}, err
 	}
-	for _, name := range []string{"main", "master", "trunk", "develop"} {
-		branch, err := f.checkout(ctx, source, "refs/heads/"+name)
-		if err == nil && branch.Commit == head.Commit || err != nil && !errors.Is(err, fetch.ErrNotFound) {
-			return name, branch, err
-		}
-	}
-	return "", head, errors.New("the default branch is not main, master, trunk or develop; name it with @REF")
+	checkout, err := f.checkout(ctx, source, "refs/heads/"+name)
+	return name, checkout, err
 }
 
 // checkout gives all folders of one ref the same commit.

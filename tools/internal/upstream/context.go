@@ -1,0 +1,74 @@
+package upstream
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/functions/pipeline"
+)
+
+// writeContext runs [pipeline.PackageContext] on each package, and no other function.
+func writeContext(ctx context.Context, t Tree, name string) error {
+	tree, err := kptfile.Open(name, t.Files)
+	if err != nil {
+		return err
+	}
+	for packages := []*kptfile.Package{tree.Root}; len(packages) > 0; packages = packages[1:] {
+		packages = append(packages, packages[0].Subpackages...)
+		if err := writeContextOf(ctx, t, tree, packages[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeContextOf(ctx context.Context, t Tree, tree *kptfile.Tree, p *kptfile.Package) error {
+	type place struct {
+		file  string
+		index int
+	}
+	list, places, placed := &krm.List{}, map[*yaml.RNode]place{}, map[string][]krm.Placed{}
+	for _, file := range p.Names {
+		placed[file] = nil
+		for i, item := range tree.Streams[file].Items() {
+			list.Items, places[item] = append(list.Items, item), place{file, i}
+		}
+	}
+	if err := (pipeline.PackageContext{}).Run(ctx, list); err != nil {
+		return err
+	}
+	var made []krm.Placed
+	for _, item := range list.Items {
+		if at, ok := places[item]; ok {
+			placed[at.file] = append(placed[at.file], krm.Placed{Item: item, Index: at.index})
+		} else {
+			made = append(made, krm.Placed{Item: item, Index: -1})
+		}
+	}
+	for _, m := range made {
+		file := path.Join(p.Path, krm.FileOf(m.Item).Path)
+		notes := section(section(m.Item.YNode(), "metadata", ""), "annotations", "")
+		notes.Content = slices.Concat(slices.DeleteFunc(slices.Collect(slices.Chunk(notes.Content, 2)), func(f []*yaml.Node) bool { return krm.Tracks(f[0].Value) })...)
+		placed[file] = append(placed[file], m)
+	}
+	for file, items := range placed {
+		var err error
+		stream := tree.Streams[file]
+		if stream == nil {
+			if stream, err = krm.ReadStream(nil); err != nil {
+				return err
+			}
+		}
+		if len(items) == 0 && stream.Len() > 0 {
+			delete(t.Files, file)
+		} else if t.Files[file], err = stream.Write(items, path.Ext(file) == ".json"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
