@@ -37,16 +37,27 @@ func (f *Function) run(ctx context.Context, p engines.Program, field string, pre
 			c.impure = true
 		}
 	}
-	var printed strings.Builder
+	var printed printout
 	if f.opts.Output != nil || f.opts.Logger.Enabled(ctx, slog.LevelDebug) {
 		req.Log = &printed
 	}
 	docs, err := e.Run(ctx, req)
-	if printed.Len() > 0 {
-		f.print(ctx, c, c.redact(printed.String()))
+	if printed.text.Len() > 0 {
+		f.print(ctx, c, c.redact(printed.text.String()))
 	}
 	in, _ := ctx.Value(enclosureKey{}).(engines.Enclosure)
 	return docs, p.Relocate(err, field, in)
+}
+
+// A printout keeps what a program prints until its secrets can be taken out. It drops
+// whole writes once it has far more than is shown, as half a secret would not be found.
+type printout struct{ text strings.Builder }
+
+func (p *printout) Write(text []byte) (int, error) {
+	if p.text.Len() < 64*maxMessage {
+		p.text.Write(text)
+	}
+	return len(text), nil
 }
 
 func (f *Function) print(ctx context.Context, c *call, text string) {

@@ -31,7 +31,7 @@ func (e placedError) Unwrap() error { return e.cause }
 
 var (
 	inlinePlace = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[\s(\x60])prog\.(?:k|pkl):(\d+)(?::(\d+))?`)
+		return regexp.MustCompile(`(^|[\s(\x60])prog\.(?:k|pkl)\b(?::(\d+))?(?::(\d+))?`)
 	})
 	excerptLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^( *)(\d*) \|(.*)$`) })
 )
@@ -48,20 +48,16 @@ func (p Program) Relocate(err error, field string, in Enclosure) error {
 	start, found := in.find(field[strings.LastIndexByte(field, '.')+1:], source)
 	report := inlinePlace().ReplaceAllStringFunc(err.Error(), func(place string) string {
 		m := inlinePlace().FindStringSubmatch(place)
-		line, _ := strconv.Atoi(m[2])
-		column, _ := strconv.Atoi(m[3]) // None gives zero.
-		if !found {
-			place = fmt.Sprintf("%s line %d", field, line)
-			if column > 0 {
-				place += fmt.Sprintf(", column %d", column)
-			}
-			if in.File != "" {
-				place = in.File + ": " + place
-			}
-			return m[1] + place
+		line, _ := strconv.Atoi(m[2]) // None gives zero.
+		column, _ := strconv.Atoi(m[3])
+		if line > len(source) { // The end of the program is not the file's next field.
+			line, column = len(source), 0
 		}
-		at := diag.Position{File: in.File, Line: start.Line + min(line, len(source)) - 1}
-		if column > 0 && line <= len(source) { // The end of the program is not the file's next field.
+		if !found {
+			return m[1] + fieldPlace(in.File, field, line, column)
+		}
+		at := diag.Position{File: in.File, Line: start.Line + max(line, 1) - 1}
+		if column > 0 {
 			at.Column = start.Column + column - 1
 		}
 		return m[1] + at.String()
@@ -70,6 +66,20 @@ func (p Program) Relocate(err error, field string, in Enclosure) error {
 		report = renumber(report, source, start.Line-1)
 	}
 	return placedError{err, report}
+}
+
+// fieldPlace leaves out the parts that are empty or zero.
+func fieldPlace(file, field string, line, column int) string {
+	if file != "" {
+		field = file + ": " + field
+	}
+	if line > 0 {
+		field += fmt.Sprintf(" line %d", line)
+	}
+	if column > 0 {
+		field += fmt.Sprintf(", column %d", column)
+	}
+	return field
 }
 
 // find returns where the first character of a program is. It compares text, so a

@@ -35,6 +35,7 @@ func TestRelocate(t *testing.T) {
 		"Edited":          {source, strings.Replace(block, "1", "2", 1), 0, report, "f.yaml: " + unmoved},
 		"OneQuotedLine":   {"b = c", "é: {source: 'b = c'}", 0, "prog.k:1:5", "f.yaml:1:18"},
 		"PastTheEnd":      {source, block + "next: 1\n", 0, "prog.pkl:4:1: more", "f.yaml:5: more"},
+		"NoLine":          {source, "", 0, "prog.pkl: too deep", "spec.source: too deep"},
 		"OtherFiles":      {source, block, 0, "lib/prog.k:3: x\n    3 | y = z\n  at prog.k:1", "lib/prog.k:3: x\n    3 | y = z\n  at f.yaml:3"},
 		"WiderNumber":     {source, "\n\n\n\n\n" + block, 0, "3 | b = c\n  |     ^", "10 | b = c\n   |     ^"},
 		"FileOfThatName":  {"./prog.k", "source: ./prog.k", 0, report, report},

@@ -85,6 +85,12 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	}
 	in, err := read(data)
 	if err != nil {
+		// The parser's own words say little about a syntax error.
+		if strings.HasPrefix(err.Error(), "yaml: ") {
+			if _, problems := document.Read("stdin", data); len(problems) > 0 {
+				err = problems
+			}
+		}
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
 	list := &List{Items: slices.Clone(in.items), Config: in.config(), Log: stderr}

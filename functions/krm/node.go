@@ -22,7 +22,7 @@ type budget int
 func (b *budget) expand(n *yaml.Node, lines, depth int) error {
 	n.Line, n.Anchor = n.Line+lines, ""
 	if depth > document.MaxDepth {
-		return fmt.Errorf("line %d: values nest more than %d levels deep", n.Line, document.MaxDepth)
+		return fmt.Errorf("line %d: %w", n.Line, errTooDeep)
 	}
 	if n.Kind == yaml.AliasNode {
 		// An anchor comes before its aliases, so it has been expanded already.

@@ -85,6 +85,9 @@ func readAs(data []byte, isFile bool) (*input, error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
+	if err := checkSize(text); err != nil {
+		return nil, err
+	}
 	firstLine, _, _ := strings.Cut(text, "\n")
 	in := &input{origins: map[*yaml.Node]*origin{}, crlf: strings.HasSuffix(firstLine, "\r"), isFile: isFile}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
@@ -101,6 +104,9 @@ func readAs(data []byte, isFile bool) (*input, error) {
 }
 
 func (in *input) readJSON(text string, docs []engine.Value) error {
+	if tooDeep(engine.List(docs), -1) {
+		return errTooDeep
+	}
 	var raw struct {
 		Items []json.RawMessage `json:"items"`
 	}

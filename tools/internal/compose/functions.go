@@ -67,7 +67,8 @@ func (f *Functions) Run(ctx context.Context, name string, req *fnv1.RunFunctionR
 	case f.Addresses[name] != "":
 		return callAt(ctx, name, f.Addresses[name], req)
 	case f.Handles(req.GetInput()):
-		return f.Own(ctx, req)
+		rsp, err := f.Own(ctx, req)
+		return rsp, cmp.Or(ctx.Err(), err) // A gRPC status would only puzzle, as there was no call.
 	case f.targets[name] != "":
 		return callAt(ctx, name, f.targets[name], req)
 	case strings.HasSuffix(name, autoReady) || strings.Contains(repository+":", "/"+autoReady+":"):
@@ -92,6 +93,8 @@ func callAt(ctx context.Context, name, target string, req *fnv1.RunFunctionReque
 	switch {
 	case status.Code(err) == codes.Unavailable:
 		return nil, fmt.Errorf("cannot reach %s at %s (is it running, with --insecure?): %w", name, target, err)
+	case status.Code(err) == codes.ResourceExhausted:
+		return nil, fmt.Errorf("%s at %s failed (a reply may have 4 MiB, and a request what the function's --max-recv-message-size allows): %w", name, target, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s at %s failed: %w", name, target, err)
 	}
