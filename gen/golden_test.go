@@ -119,8 +119,11 @@ func TestIndexVersions(t *testing.T) {
 			index: `{"version": 1, "language": "kcl", "types": [{"apiVersion": "a.io/v1", "kind": "B", "module": "a.v1.b", "name": "B"}]}`,
 			want:  []gen.IndexEntry{{APIVersion: "a.io/v1", Kind: "B", Module: "a.v1.b", Name: "B"}},
 		},
-		"Later":  {index: `{"version": 2, "types": []}`},
-		"Broken": {index: `{"types": `},
+		"WithBOM":       {index: "\ufeff{\"version\": 1, \"types\": []}\r\n", want: []gen.IndexEntry{}},
+		"NameIsCode":    {index: `{"version": 1, "types": [{"module": "a.v1.b", "name": "B {}"}]}`},
+		"ModuleOutside": {index: `{"version": 1, "types": [{"module": "../B.pkl", "name": "B"}]}`},
+		"Later":         {index: `{"version": 2, "types": []}`},
+		"Broken":        {index: `{"types": `},
 	} {
 		index, err := gen.ParseIndex([]byte(c.index))
 		if (err != nil) != (c.want == nil) || err == nil && !cmp.Equal(index.Types, c.want) {

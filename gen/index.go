@@ -1,8 +1,12 @@
 package gen
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
+
+	"github.com/weft/weft/internal/document"
 )
 
 // IndexFile is the name of the index at a package's root.
@@ -30,13 +34,29 @@ type IndexEntry struct {
 // ParseIndex decodes an index, and refuses one from a later format version.
 func ParseIndex(data []byte) (*Index, error) {
 	var index Index
-	if err := json.Unmarshal(data, &index); err != nil {
+	// An editor may have saved the file again, in an encoding of its own.
+	text, err := document.Normalize(data)
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &index)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot decode %s: %w", IndexFile, err)
 	}
 	if index.Version > IndexVersion {
 		return nil, fmt.Errorf("%s has format version %d, but this weft reads up to %d: upgrade weft", IndexFile, index.Version, IndexVersion)
 	}
+	for i, entry := range index.Types {
+		// Both are written into programs as they are.
+		if !isMadeOf(entry.Name, "_") || !isMadeOf(entry.Module, "_-./") || strings.Contains(entry.Module, "..") {
+			return nil, fmt.Errorf("%s: types[%d]: no type has the name %q and the module %q: generate the package again", IndexFile, i, entry.Name, entry.Module)
+		}
+	}
 	return &index, nil
+}
+
+// isMadeOf reports whether text is one or more ASCII letters, digits and marks.
+func isMadeOf(text, marks string) bool {
+	return text != "" && strings.Trim(text, marks+"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // File returns the index as it is stored.

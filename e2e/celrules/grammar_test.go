@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/e2e/internal/object"
+	"github.com/weft/weft/e2e/internal/oracle"
 )
 
 const grammarSchema = `
@@ -85,44 +86,66 @@ var forms = grammar{
 
 var holes = regexp.MustCompile(`<(x:)?(\w+)>`)
 
+type syntax struct{ leaves, forms grammar }
+
 // expand returns an expression of a type. variables holds the type of x0, x1 and so on.
-func expand(r *rand.Rand, typ string, depth int, variables []string) string {
+func (g syntax) expand(r *rand.Rand, typ string, depth int, variables []string) string {
 	if depth <= 0 {
 		for i, t := range slices.Backward(variables) {
 			if t == typ && r.IntN(3) > 0 {
 				return fmt.Sprint("x", i)
 			}
 		}
-		return pick(r, leaves[typ])
+		return pick(r, g.leaves[typ])
 	}
-	return holes.ReplaceAllStringFunc(pick(r, forms[typ]), func(hole string) string {
+	return holes.ReplaceAllStringFunc(pick(r, g.forms[typ]), func(hole string) string {
 		typ, binds := strings.CutPrefix(strings.Trim(hole, "<>"), "x:")
 		if binds {
 			variables = append(slices.Clip(variables), typ)
 			return fmt.Sprint("x", len(variables)-1)
 		}
 		if typ == "bool" {
-			return expand(r, typ, depth-1, variables)
+			return g.expand(r, typ, depth-1, variables)
 		}
-		return expand(r, typ, depth-1-r.IntN(2), variables)
+		return g.expand(r, typ, depth-1-r.IntN(2), variables)
 	})
 }
 
 func TestRandomRules(t *testing.T) {
 	t.Parallel()
+	syntax{leaves: leaves, forms: forms}.test(t, grammarSchema, hints{}, 80)
+}
+
+func (g syntax) test(t *testing.T, schema string, h hints, count int) {
+	t.Helper()
 	set := readSettings(t)
-	docs, err := object.Parse([]byte(grammarSchema))
+	docs, err := object.Parse([]byte(schema))
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := set.rand("rules")
 	var subjects []subject
-	for range 80 * set.scale {
-		random := rule{Rule: expand(r, "bool", 2+r.IntN(3), nil)}
-		s := subject{rule: random, schema: narrow(docs[0], random.names()), samples: 5, oneSided: true}
-		subjects = append(subjects, s.withNegation()...)
+	for range count * set.scale {
+		random := rule{Rule: g.expand(r, "bool", 2+r.IntN(3), nil)}
+		s := subject{rule: random, schema: narrow(docs[0], random.names()), hints: h, samples: 5, oneSided: true}
+		if installs(t, s) {
+			subjects = append(subjects, s.withNegation()...)
+		}
 	}
 	needVariety(t, compare(t, set, subjects))
+}
+
+// installs reports whether the server compiles a rule. It refuses one that converts a
+// constant in vain, such as the int of an empty string.
+func installs(t *testing.T, s subject) bool {
+	t.Helper()
+	s.schema = object.With(s.schema, "required", object.List{})
+	o, err := oracle.New([]object.Map{s.crd("Case")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdict := o.Judge(t.Context(), object.Map{"apiVersion": "example.org/v1", "kind": "Case", "spec": object.Map{}})
+	return !strings.Contains(verdict.String(), "program instantiation failed")
 }
 
 // needVariety fails if random subjects have too few that both pass and fail.

@@ -79,7 +79,7 @@ func (h harness) testSuite(t *testing.T, s suite.Suite) {
 
 	for _, lang := range languages {
 		t.Run(lang.name, func(t *testing.T) {
-			p := lang.build(t, must(t, imported).Kinds)
+			p, _ := lang.build(t, must(t, imported).Kinds)
 			t.Run("compiles", func(t *testing.T) {
 				if err := p.Compile(ctx); err != nil {
 					t.Error(err)

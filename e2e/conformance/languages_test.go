@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/weft/weft/e2e/internal/stock"
@@ -10,6 +8,7 @@ import (
 	"github.com/weft/weft/gen"
 	genkcl "github.com/weft/weft/gen/kcl"
 	genpkl "github.com/weft/weft/gen/pkl"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/schemas"
 )
@@ -39,25 +38,17 @@ var languages = []language{
 }
 
 // build generates a package. Its files outlive the test under go test -artifacts.
-func (l language) build(t *testing.T, kinds []*schemas.Kind) typed.Package {
+func (l language) build(t *testing.T, kinds []*schemas.Kind, definitions ...*schemas.Definition) (typed.Package, diag.List) {
 	t.Helper()
-	generated, err := l.generate(kinds, gen.Options{Name: "conformance"})
+	generated, err := l.generate(kinds, gen.Options{Name: "conformance", Definitions: definitions})
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir := t.ArtifactDir()
-	for _, f := range generated.Files {
-		path := filepath.Join(dir, filepath.FromSlash(f.Path))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, f.Data, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	writeFiles(t, dir, generated.Files...)
 	p, err := l.open(t, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return p, generated.Limits
 }

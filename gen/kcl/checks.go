@@ -34,6 +34,9 @@ func isOwn(c check.Check) bool { return whyNotOwn(c.Holds) == "" && whyNotOwn(c.
 func (g *generator) objectChecks(o *layout.Object) []check.Check {
 	var checks []check.Check
 	for _, f := range o.Fields {
+		if !o.Unit.IsValues && g.isUnchecked(f.Type) {
+			continue
+		}
 		written := expr.Written(expr.Self, f)
 		if o.Unit.IsValues && f.Required && !f.Type.Nullable {
 			// A chart makes its values' instance in a check, where KCL misses what is missing.
@@ -55,6 +58,11 @@ func (g *generator) objectChecks(o *layout.Object) []check.Check {
 		checks = append(checks, c.Under(expr.And(present...)))
 	}
 	return checks
+}
+
+// isUnchecked reports whether t is a scalar whose type says all, as most are.
+func (g *generator) isUnchecked(t *layout.Type) bool {
+	return scalarNames[t.Shape] != "" && len(g.Checks.Type(t).List) == 0
 }
 
 // deferredChecks returns the checks that an object leaves to its holders.

@@ -37,5 +37,8 @@ func linkRuntime(used map[string]bool, fields emit.Names) ([]byte, error) {
 			lines = append(lines, "import "+module)
 		}
 	}
-	return []byte(strings.TrimRight(strings.Join(append(lines, "", body), "\n"), "\n") + "\n"), nil
+	if len(lines) > 2 { // The formatter wants a blank line after imports, and none after comments.
+		lines = append(lines, "")
+	}
+	return []byte(strings.TrimRight(strings.Join(append(lines, body), "\n"), "\n") + "\n"), nil
 }

@@ -63,7 +63,8 @@ func attributeName(name string) (string, bool) {
 		// Even an escaped ${ makes a string an expression, which cannot be a name.
 		return `r"` + name + `"`, !strings.ContainsAny(name, `"\`) && !strings.ContainsFunc(name, needsEscape)
 	}
-	return quote(name), true
+	// KCL takes an attribute without a name for the schema's index signature.
+	return quote(name), name != ""
 }
 
 func needsEscape(r rune) bool { return !unicode.IsPrint(r) }
@@ -84,6 +85,8 @@ func quote(text string) string {
 			b.WriteRune(r)
 		case r == '\n':
 			b.WriteString(`\n`)
+		case r == '\t':
+			b.WriteString(`\t`)
 		case !needsEscape(r):
 			b.WriteRune(r)
 		case r <= 0xFFFF:

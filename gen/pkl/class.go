@@ -135,14 +135,11 @@ func (m *module) wireForm(o *layout.Object, depth int) {
 		m.body.WriteByte('\n')
 		m.body.line(depth, assignment(text("function "+signature), body))
 	}
-	if o.IsRoot() && !o.IsKind() {
+	switch isDefinition := o.IsRoot() && !o.IsKind(); {
+	case isDefinition && needsWireForm(o):
 		// A definition has no base, so it does the base's work itself.
-		if needsWireForm(o) {
-			method(toManifest, call(m.helper("fieldsOf"), text("module"), call("Set", nullable...), mapCall(renamed)))
-		}
-		return
-	}
-	if len(nullable) > 0 {
+		method(toManifest, call(m.helper("fieldsOf"), text("module"), call("Set", nullable...), mapCall(renamed)))
+	case len(nullable) > 0:
 		method("nullableFields(): Set<String>", call("Set", nullable...))
 	}
 	if len(renamed) > 0 {

@@ -3,6 +3,7 @@ package pkl
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -50,20 +51,40 @@ func identifier(name string) string {
 // propertyName returns the property that stands for a field. It is the field's
 // own name, unless Pkl has no way to write that or the module needs it.
 func propertyName(f *layout.Field) string {
-	name := f.Name
-	if strings.ContainsFunc(name, func(r rune) bool { return r == '`' || !unicode.IsPrint(r) }) {
-		name = strings.ReplaceAll(url.PathEscape(name), "%", "_")
+	if canBeProperty(f.Owner, f.Name) {
+		return f.Name
 	}
-	isTaken := func(name string) bool {
-		if f.Owner.Unit.IsValues && (name == undeclaredProperty || name == "Values" || baseTypes[name]) {
-			return true
+	// Two fields can want the same other name. The first has it.
+	taken := emit.Names{}
+	var name string
+	for _, other := range f.Owner.Fields[:slices.Index(f.Owner.Fields, f)+1] {
+		if name = other.Name; canBeProperty(f.Owner, name) {
+			continue
 		}
-		return name == "" || f.Owner.IsRoot() && (name == "output" || baseTypes[name] || name == undeclaredProperty && f.Owner.Open)
-	}
-	for isTaken(name) || name != f.Name && f.Owner.Field(name) != nil {
-		name += "_"
+		if !isWritable(name) {
+			name = strings.ReplaceAll(url.PathEscape(name), "%", "_")
+		}
+		for taken[name] || !canBeProperty(f.Owner, name) || f.Owner.Field(name) != nil {
+			name += "_"
+		}
+		taken[name] = true
 	}
 	return name
+}
+
+func isWritable(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r == '`' || !unicode.IsPrint(r) })
+}
+
+func canBeProperty(of *layout.Object, name string) bool {
+	switch {
+	case name == "" || !isWritable(name):
+		return false
+	case of.Unit.IsValues:
+		return name != undeclaredProperty && name != "Values" && !baseTypes[name]
+	default:
+		return !of.IsRoot() || name != "output" && !baseTypes[name] && (name != undeclaredProperty || !of.Open)
+	}
 }
 
 func quote(text string) string {

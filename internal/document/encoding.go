@@ -10,10 +10,10 @@ import (
 
 var bom = []byte("\ufeff")
 
-// normalize returns data as UTF-8 with \n line ends. On an error, it returns
-// the text before the fault. Bytes that claim to be UTF-8 are checked later, a
-// document at a time.
-func normalize(data []byte) (text []byte, err error) {
+// Normalize returns data as UTF-8 with \n line ends, which is the text whose lines
+// positions count. On an error, it returns the text before the fault. It keeps a
+// byte order mark of UTF-8, and leaves it to parsing to check bytes that claim to be so.
+func Normalize(data []byte) (text []byte, err error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
 		return nil, errors.New("the text is UTF-32; save it as UTF-8")

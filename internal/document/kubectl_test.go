@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -114,11 +115,13 @@ func TestRealManifestsAgreeWithKubectl(t *testing.T) {
 	}
 }
 
-// FuzzRead holds that no input panics, and that every problem has a line.
+// FuzzRead holds that every problem has a line, that a document means the same as
+// JSON, and that one which kubectl also reads has the value that kubectl would send.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		"a: &a [1, {b: c}]\nd: {<<: {e: *a}}\n---\nkind: List\nitems:\n- x: |\n    y\n...\n",
 		"{\"a\": [1.5, \"\\u00e9\", null]}\n{\"kind\": \"AList\", \"items\": [{}]}", "\xff\xfea\x00:\x00",
+		"a: &a {b: [yes, 0x1F, 1e3, ~, !!str 1]}\nc: {<<: *a, 1.0: 'x'}\nd: >-\n  text\n",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -130,8 +133,21 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		for _, doc := range docs {
-			if _, err := json.Marshal(doc.Value()); err != nil {
-				t.Errorf("not JSON: %v", err)
+			text, err := json.Marshal(map[string]any{"v": doc.Value()})
+			again, problems := document.Read("f", text)
+			if err != nil || len(problems) > 0 {
+				t.Fatalf("%s is not JSON: %v %v", text, err, problems)
+			}
+			if diff := cmp.Diff(doc.Value(), again[0].Root.Get("v").Value()); diff != "" {
+				t.Errorf("(-first +as JSON):\n%s", diff)
+			}
+		}
+		// Under a key, the text is neither a list of resources nor a stream of JSON.
+		nested := append([]byte("v:\n "), bytes.ReplaceAll(data, []byte("\n"), []byte("\n "))...)
+		want, err := viaKubectl(append(nested, '\n'))
+		if docs, problems := document.Read("f", nested); err == nil && len(problems) == 0 && len(docs) == 1 && !bytes.ContainsAny(data, "\r\ufeff") {
+			if diff := cmp.Diff(want, docs[0].Value()); diff != "" {
+				t.Errorf("(-kubectl +got):\n%s", diff)
 			}
 		}
 	})

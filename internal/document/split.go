@@ -20,7 +20,7 @@ func Split(file string, data []byte) ([]Part, diag.List) {
 	if len(data) > MaxBytes {
 		return nil, diag.List{{Pos: diag.Position{File: file}, Message: ErrTooLarge.Error()}}
 	}
-	text, err := normalize(data)
+	text, err := Normalize(data)
 	if err != nil {
 		pos := diag.Position{File: file, Line: 1 + bytes.Count(text, []byte("\n"))}
 		return nil, diag.List{{Pos: pos, Message: err.Error()}}

@@ -150,6 +150,7 @@ func TestDamageStaysWithItsKind(t *testing.T) {
 	a, err := archive.Open(handMade(t, map[string]string{
 		"format":                 "1\n",
 		"kinds/v1/Sound.json":    `{"version": "v1", "kind": "Sound", "schema": {"type": "object"}}`,
+		"kinds/v1/Other.json":    `{"version": "v1", "kind": "Sound", "schema": {}}`,
 		"kinds/v1/Cut.json":      `{"schema": {`,
 		"kinds/v1/Bare.json":     `{}`,
 		"kinds/v1/Hole.json":     `{"schema": {"anyOf": [null]}}`,
@@ -163,7 +164,7 @@ func TestDamageStaysWithItsKind(t *testing.T) {
 		t.Fatal(err)
 	}
 	for kind, want := range map[string]string{
-		"Cut": "kinds/v1/Cut.json", "Bare": "a schema is missing", "Hole": "a schema is missing",
+		"Cut": "kinds/v1/Cut.json", "Bare": "a schema is missing", "Hole": "a schema is missing", "Other": "it holds Sound",
 		"Dangling": "definitions/absent.json", "Loop": "only a reference to itself", "Huge": "limit of 32 MiB",
 	} {
 		for range 2 { // A failure must not leave half a kind behind for the next call.

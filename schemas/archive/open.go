@@ -166,6 +166,9 @@ func (l *linker) kind(id ID) (*schemas.Kind, error) {
 	if l.err != nil {
 		return nil, fmt.Errorf("%s: %w", id.entry(), l.err)
 	}
+	if k.APIVersion() != id.APIVersion || k.Name != id.Kind {
+		return nil, fmt.Errorf("%s: it holds %s", id.entry(), &k)
+	}
 	return &k, nil
 }
 

@@ -3,7 +3,6 @@ package helm
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,14 +20,14 @@ type comments struct {
 }
 
 var (
-	namedComment = regexp.MustCompile(`^\s*#+\s*(?:@param\s+(\S+)\s+(?:\[[^\]]*\]\s*)?|([\w.-]+) -- )(.*)`)
-	disabledKey  = regexp.MustCompile(`^(\s*)#+ ?( *)([a-z_][\w.-]*):(?:\s+(.*))?$`)
-	lineComment  = regexp.MustCompile(`^[^"'#]*(?:"[^"]*"|'[^']*')?\s+#+ *(?:-- )?(.*)`)
+	namedComment = lazily(`^\s*#+\s*(?:@param\s+(\S+)\s+(?:\[[^\]]*\]\s*)?|([\w.-]+) -- )(.*)`)
+	disabledKey  = lazily(`^(\s*)#+ ?( *)([a-z_][\w.-]*):(?:\s+(.*))?$`)
+	lineComment  = lazily(`^[^"'#]*(?:"[^"]*"|'[^']*')?\s+#+ *(?:-- )?(.*)`)
 )
 
 func readComments(data []byte, root *document.Node) comments {
 	c := comments{
-		lines: strings.Split(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"),
+		lines: strings.Split(string(data), "\n"),
 		named: map[string]string{}, disabled: map[*document.Node][]string{},
 	}
 	// An alias repeats its anchor's lines, so a line can hold several fields.
@@ -49,9 +48,9 @@ func readComments(data []byte, root *document.Node) comments {
 		if here := fields[i+1]; here != nil {
 			last = here
 		}
-		if m := namedComment.FindStringSubmatch(line); m != nil {
+		if m := namedComment().FindStringSubmatch(line); m != nil {
 			c.named[m[1]+m[2]] = m[3]
-		} else if m := disabledKey.FindStringSubmatch(line); m != nil && !strings.HasPrefix(m[4], "http") {
+		} else if m := disabledKey().FindStringSubmatch(line); m != nil && !strings.HasPrefix(m[4], "http") {
 			for _, field := range last {
 				c.disable(field, m[3], len(m[1])+len(m[2]))
 			}
@@ -96,7 +95,7 @@ func (c comments) about(field *document.Node) string {
 			lines = append(lines, text)
 		}
 	}
-	if m := lineComment.FindStringSubmatch(own); len(lines) == 0 && m != nil && !strings.HasPrefix(m[1], "@") {
+	if m := lineComment().FindStringSubmatch(own); len(lines) == 0 && m != nil && !strings.HasPrefix(m[1], "@") {
 		return m[1]
 	}
 	slices.Reverse(lines)

@@ -22,7 +22,7 @@ type place struct {
 }
 
 func (p place) entered() place {
-	p.open = p.open || p.use.whole || openKey.MatchString(p.key)
+	p.open = p.open || p.use.whole || openKey().MatchString(p.key)
 	return p
 }
 
@@ -113,7 +113,7 @@ func (l *loader) object(s, from *schemas.Schema, at place) {
 	for _, child := range at.value.Children() {
 		if at.value.Type() == document.Object {
 			keys[child.Key()] = true
-			at.open = at.open || at.path != "" && dataKey.MatchString(child.Key())
+			at.open = at.open || at.path != "" && dataKey().MatchString(child.Key())
 		}
 	}
 	s.Type = schemas.Object

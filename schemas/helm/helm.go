@@ -13,6 +13,7 @@ package helm
 import (
 	"bytes"
 	"regexp"
+	"sync"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -24,6 +25,16 @@ import (
 type File struct {
 	Name string
 	Data []byte
+}
+
+// text returns the file as its positions count it. What cannot be decoded is
+// returned as it is, for [document.Read] to report.
+func (f File) text() []byte {
+	text, err := document.Normalize(f.Data)
+	if err != nil {
+		return f.Data
+	}
+	return bytes.TrimPrefix(text, []byte("\ufeff"))
 }
 
 // A Chart holds what tells about a chart's values. Any part may be empty.
@@ -48,7 +59,7 @@ func Load(chart Chart) (*schemas.Schema, diag.List) {
 		at.use.whole = true
 	} else if len(docs) > 0 && docs[0].Root.Type() == document.Object {
 		at.value = docs[0].Root
-		l.comments = readComments(chart.Values.Data, at.value)
+		l.comments = readComments(chart.Values.text(), at.value)
 	}
 	declared := l.readSchema(chart.Schema)
 	if declared == nil {
@@ -60,6 +71,11 @@ func Load(chart Chart) (*schemas.Schema, diag.List) {
 		l.warnings.Addf(declared.Pos, "", "the values have more than the limit of %d fields, so the rest take anything", maxSchemas)
 	}
 	return root, l.warnings.Sorted()
+}
+
+// lazily compiles a pattern on first use, as most runs read no chart.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // maxSchemas bounds the tree, which shared definitions could make exponential.
@@ -76,14 +92,14 @@ func (l *loader) warn(problems diag.List, outcome string) {
 	l.warnings.Addf(problems[0].Pos, "", "%s: %s", outcome, problems[0].Message)
 }
 
-var outsideRef = regexp.MustCompile(`"\$ref"\s*:\s*"[^#"]`)
+var outsideRef = lazily(`"\$ref"\s*:\s*"[^#"]`)
 
 // readSchema returns nil if the chart has no schema that can be used.
 func (l *loader) readSchema(file File) *schemas.Schema {
 	const outcome = "types come from values.yaml, as the schema cannot be loaded"
 	// An extension of the same length keeps positions, and demands nothing.
-	data := bytes.Clone(file.Data)
-	for _, found := range outsideRef.FindAllIndex(data, -1) {
+	data := bytes.Clone(file.text())
+	for _, found := range outsideRef().FindAllIndex(data, -1) {
 		copy(data[found[0]:], `"x-rf"`)
 		pos := diag.Position{File: file.Name, Line: 1 + bytes.Count(data[:found[0]], []byte("\n"))}
 		l.warnings.Addf(pos, "$ref", "a reference that leaves the file is not followed, so its value takes anything")

@@ -11,6 +11,9 @@ import (
 func TestDescriptions(t *testing.T) {
 	cases := map[string]struct{ values, want string }{
 		"Above":     {"# One.\n# Two.\na:\n", "One.\nTwo."},
+		"OnlyCR":    {"b:\r# One.\r# Two.\ra:\r", "One.\nTwo."},
+		"BOM":       {"\ufeff# One.\r\na:\r\n", "One."},
+		"UTF16":     {"\xff\xfe#\x00O\x00\n\x00a\x00:\x00", "O"},
 		"Detached":  {"# One.\n\na:\n", ""},
 		"After":     {"a: \"#\" # One.\n", "One.\n\nThe chart's default is `\"#\"`."},
 		"HelmDocs":  {"# Heading\n# -- One.\n# @default -- none\na:\n", "One."},

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/weft/weft/internal/document"
@@ -10,12 +9,12 @@ import (
 
 var (
 	// openKey matches the keys that, by convention, hold Kubernetes' or an application's own fields.
-	openKey = regexp.MustCompile(`(?i)(resources|annotations|labels|selector|securityContext|probe|affinity|strategy|config|configuration|env)$`)
+	openKey = lazily(`(?i)(resources|annotations|labels|selector|securityContext|probe|affinity|strategy|config|configuration|env)$`)
 	// dataKey matches a key that is data, such as a file's or a label's name.
-	dataKey = regexp.MustCompile(`[./]|^[A-Z][A-Z0-9_]+$`)
+	dataKey = lazily(`[./]|^[A-Z][A-Z0-9_]+$`)
 	// lenientKey matches the keys that take a number or a string alike.
-	lenientKey = regexp.MustCompile(`(?i)(tag|version|port|cpu|memory|storage|size|limit|available|surge|timeout|interval|period|duration|ttl|percent|percentage|mode|user|group|id|value|password)$`)
-	quantity   = regexp.MustCompile(`^[-+]?[0-9.]+[a-zA-Z%]{0,2}$`)
+	lenientKey = lazily(`(?i)(tag|version|port|cpu|memory|storage|size|limit|available|surge|timeout|interval|period|duration|ttl|percent|percentage|mode|user|group|id|value|password)$`)
+	quantity   = lazily(`^[-+]?[0-9.]+[a-zA-Z%]{0,2}$`)
 )
 
 func anything() *schemas.Schema {
@@ -53,7 +52,7 @@ func (l *loader) infer(at place) *schemas.Schema {
 }
 
 func scalar(at place) *schemas.Schema {
-	lenient := lenientKey.MatchString(at.key)
+	lenient := lenientKey().MatchString(at.key)
 	s := &schemas.Schema{Nullable: true, Type: schemas.Number}
 	switch v := at.value.Value().(type) {
 	case bool:
@@ -62,7 +61,7 @@ func scalar(at place) *schemas.Schema {
 		if v == "" || v == "true" || v == "false" {
 			return union(schemas.Boolean, schemas.Integer, schemas.Number, schemas.String)
 		}
-		s.Type, lenient = schemas.String, lenient || quantity.MatchString(v)
+		s.Type, lenient = schemas.String, lenient || quantity().MatchString(v)
 	}
 	if lenient {
 		return union(schemas.Integer, schemas.Number, schemas.String)

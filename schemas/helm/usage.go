@@ -2,7 +2,6 @@ package helm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -43,11 +42,11 @@ func (u *usage) escape(structured bool) {
 }
 
 var (
-	valuesPath = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+	valuesPath = lazily(`\.Values((?:\.\w+)+)`)
 	// testing matches the functions that look at no key of their arguments.
-	testing = regexp.MustCompile(`^(and|or|not|empty|eq|ne)$`)
+	testing = lazily(`^(and|or|not|empty|eq|ne)$`)
 	// structural matches the functions whose argument need not be a scalar.
-	structural = regexp.MustCompile(`^(toYaml|toYamlPretty|mustToYaml|toJson|toPrettyJson|toRawJson|toToml|kindIs|kindOf|typeIs|typeOf|dict|include)$`)
+	structural = lazily(`^(toYaml|toYamlPretty|mustToYaml|toJson|toPrettyJson|toRawJson|toToml|kindIs|kindOf|typeIs|typeOf|dict|include)$`)
 )
 
 func scan(chart Chart) *usage {
@@ -77,7 +76,7 @@ func scan(chart Chart) *usage {
 }
 
 func scanText(root *usage, text []byte) {
-	for _, m := range valuesPath.FindAllSubmatch(text, -1) {
+	for _, m := range valuesPath().FindAllSubmatch(text, -1) {
 		root.at(strings.Split(string(m[1][1:]), ".")...).escape(false)
 	}
 }
@@ -166,16 +165,16 @@ func (s scope) command(args []parse.Node, piped *usage, tested bool) *usage {
 		}
 		return value
 	}
-	tested = tested && testing.MatchString(name)
+	tested = tested && testing().MatchString(name)
 	for i, arg := range args {
 		value := s.operand(arg, tested)
 		// A new context that keeps the name Values is read like the old one.
 		renamed := value == s.root && i > 0 && args[i-1].String() == `"Values"`
 		if !tested && !renamed {
-			value.escape(structural.MatchString(name))
+			value.escape(structural().MatchString(name))
 		}
 	}
-	piped.escape(structural.MatchString(name))
+	piped.escape(structural().MatchString(name))
 	return nil
 }
 

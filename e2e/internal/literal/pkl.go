@@ -2,9 +2,11 @@ package literal
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/weft/weft/e2e/internal/object"
 	"github.com/weft/weft/e2e/internal/shape"
@@ -37,16 +39,12 @@ func (w pklWriter) module(root *shape.Node, obj object.Map) PklBody {
 	var lines, entries []string
 	for _, key := range object.Keys(fields) {
 		if root.Fields[key] == nil && (root.Open || root.Value != nil) {
-			undeclared[key] = fields[key]
+			undeclared[key] = w.renamed(root.Value, fields[key])
 			entries = append(entries, w.member(pklEntry(key), root.Value, fields[key]))
 			continue
 		}
-		name := key
-		if name == "output" {
-			// Every module already has a property of that name.
-			name = "output_"
-		}
-		members[name] = fields[key]
+		name := pklName(root, key)
+		members[name] = w.renamed(root.Fields[key], fields[key])
 		lines = append(lines, w.member(pklProperty(name), root.Fields[key], fields[key]))
 	}
 	if len(entries) > 0 {
@@ -54,6 +52,48 @@ func (w pklWriter) module(root *shape.Node, obj object.Map) PklBody {
 		lines = append(lines, "undeclared "+block("{", entries, "}"))
 	}
 	return PklBody{Text: strings.Join(lines, "\n"), Members: members}
+}
+
+// renamed returns v with its fields under the names that [pklWriter.amend] writes.
+func (w pklWriter) renamed(n *shape.Node, v object.Value) object.Value {
+	if _, amends := w.amend(n, v); !amends {
+		return v
+	}
+	if list, ok := v.(object.List); ok {
+		items := make(object.List, len(list))
+		for i, item := range list {
+			items[i] = w.renamed(n.Item, item)
+		}
+		return items
+	}
+	fields, _ := v.(object.Map)
+	m := object.Map{}
+	for key, field := range fields {
+		m[pklName(n, key)] = w.renamed(n.Child(key), field)
+	}
+	return m
+}
+
+// pklModuleNames are what every module has, or needs to see, under that name.
+var pklModuleNames = strings.Fields(`output Any Boolean DataSize Deprecated Dynamic Float Int Int32 K8sResource List Listing Map Mapping
+	Module ModuleInfo Null Number Object Regex Set String Typed Undefined`)
+
+// pklName returns the property that stands for a field of n.
+func pklName(n *shape.Node, key string) string {
+	if n.Fields[key] == nil {
+		return key
+	}
+	name := key
+	if strings.ContainsFunc(key, func(r rune) bool { return r == '`' || !unicode.IsPrint(r) }) {
+		name = strings.ReplaceAll(url.PathEscape(key), "%", "_")
+	}
+	if name == "" || n.Parent == nil && (slices.Contains(pklModuleNames, name) || n.Open && name == "undeclared") {
+		name += "_"
+	}
+	for name != key && n.Fields[name] != nil {
+		name += "_"
+	}
+	return name
 }
 
 // member writes a property or an entry.
@@ -89,7 +129,7 @@ func (w pklWriter) amend(n *shape.Node, v object.Value) (string, bool) {
 			return "", false
 		}
 		for _, key := range object.Keys(v) {
-			name := pklProperty(key)
+			name := pklProperty(pklName(n, key))
 			if n.Value != nil {
 				name = pklEntry(key)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,9 +75,17 @@ func (p *kclPackage) Compile(ctx context.Context) error {
 	return errors.Join(compile(importName, folders...), compile(otherImportName, folders...))
 }
 
+// mangledName matches an attribute's name that the formatter rewrites as invalid KCL.
+var mangledName = regexp.MustCompile(`(?m)^    (r"|".*\\[uU]).*"\??: `)
+
 func (p *kclPackage) CheckFormat(ctx context.Context) error {
 	return checkEach(p.sources, func(file string) error {
-		return p.checkFormat(file, func(source string) (string, error) { return p.kcl.Format(ctx, file, source) })
+		return p.checkFormat(file, func(source string) (string, error) {
+			if mangledName.MatchString(source) {
+				return source, nil
+			}
+			return p.kcl.Format(ctx, file, source)
+		})
 	})
 }
 

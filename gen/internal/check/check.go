@@ -34,6 +34,8 @@ type Checks struct {
 	Notes []string
 }
 
+var noChecks = &Checks{}
+
 // A Lowering lowers the checks of one package, each once.
 type Lowering struct {
 	// Refuse, if set, returns why the language cannot attach a check to a kind's
@@ -52,11 +54,14 @@ type Lowering struct {
 // those of its elements, and those of its object.
 func (l *Lowering) Type(t *layout.Type) *Checks {
 	if l.types[t] == nil {
+		if len(t.Narrowing) == 0 && (t.Shape == layout.Struct || layout.OnlyTyped(t.Schema) && !refusesNullElements(t)) {
+			return noChecks
+		}
 		s := &site{Lowering: l, path: t.Path, pos: t.Pos}
 		self := subject{x: expr.View(expr.Self, t), t: t}
 		var list []Check
 		if t.Shape != layout.Struct {
-			list = s.own(self)
+			list = append(nullableElements(self), s.own(self)...)
 		}
 		for _, narrowing := range t.Narrowing {
 			list = append(list, s.all(narrowing, self)...)
@@ -73,8 +78,12 @@ func (l *Lowering) Type(t *layout.Type) *Checks {
 func (l *Lowering) Object(o *layout.Object) *Checks {
 	if l.objects[o] == nil {
 		s := &site{Lowering: l, path: o.Path, pos: o.Schema.Pos}
+		all := nullableFields(o)
+		if !layout.OnlyTyped(o.Schema) {
+			all = append(all, s.own(subject{x: expr.Self, t: o.Type()})...)
+		}
 		var list []Check
-		for _, c := range append(nullableFields(o), s.own(subject{x: expr.Self, t: o.Type()})...) {
+		for _, c := range all {
 			if !o.IsKind() || l.Refuse == nil || l.Refuse(c.Holds) == "" {
 				list = append(list, c)
 			} else {

@@ -32,6 +32,9 @@ func (s *site) junctors(schema *schemas.Schema, v subject) []Check {
 // branches returns the condition of each branch. One that is inexact would let
 // the junctor refuse a valid value, so then there are none.
 func (s *site) branches(name string, branches []*schemas.Schema, v subject) ([]*expr.Expr, bool) {
+	if len(branches) == 0 {
+		return nil, false
+	}
 	trial := &site{Lowering: &Lowering{}, path: s.path, pos: s.pos}
 	holds := make([]*expr.Expr, len(branches))
 	for i, branch := range branches {
@@ -44,7 +47,7 @@ func (s *site) branches(name string, branches []*schemas.Schema, v subject) ([]*
 		s.leaveOut(name, "one of its branches cannot be checked exactly")
 		return nil, false
 	}
-	return holds, len(holds) > 0
+	return holds, true
 }
 
 // restatesUnion reports whether the branches only list the members of v's type.

@@ -60,6 +60,24 @@ func nullableFields(o *layout.Object) []Check {
 	return checks
 }
 
+// nullableElements says the same of the enum of a list's items or a map's values.
+func nullableElements(v subject) []Check {
+	if !refusesNullElements(v.t) {
+		return nil
+	}
+	element := &expr.Var{Hint: "item"}
+	elements, written := v.x, expr.Ref(element)
+	if v.t.Shape == layout.Map {
+		element.Hint = "key"
+		elements, written = expr.Call("keysOf", v.x), expr.New(expr.OpIndex, v.x, written)
+	}
+	return []Check{demand(expr.New(expr.OpNotNull, written), "must not hold null, which is not in its enum").ForEach(element, elements)}
+}
+
+func refusesNullElements(t *layout.Type) bool {
+	return t.Elem != nil && (t.Elem.Nullable || t.Shape == layout.List && t.Elem.Shape == layout.Free && t.Elem.Default == nil) && refusesNull(t.Elem.Schema)
+}
+
 func refusesNull(schema *schemas.Schema) bool {
 	return len(schema.Enum) > 0 && !slices.Contains(schema.Enum, nil)
 }

@@ -132,6 +132,10 @@ func (s *site) enum(schema *schemas.Schema, v subject) []Check {
 			s.leaveOut("the enum", "it applies after defaults that lie deeper in the value")
 			return nil
 		}
+		if expr.Reaches(v.t, func(t *layout.Type) bool { return t != v.t && t.Nullable }) {
+			s.leaveOut("the enum", "it tells nulls deeper in the value from absent fields")
+			return nil
+		}
 		x = expr.Call("plain", x)
 	}
 	values := slices.DeleteFunc(slices.Clone(schema.Enum), func(v schemas.Value) bool { return v == nil })

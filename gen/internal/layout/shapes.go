@@ -3,6 +3,7 @@ package layout
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -71,10 +72,11 @@ type shapeID int
 type shapes struct {
 	byKey    map[string]shapeID
 	bySchema map[*schemas.Schema]shapeID
+	texts    map[string]int
 }
 
 func newShapes() *shapes {
-	return &shapes{byKey: map[string]shapeID{}, bySchema: map[*schemas.Schema]shapeID{}}
+	return &shapes{byKey: map[string]shapeID{}, bySchema: map[*schemas.Schema]shapeID{}, texts: map[string]int{}}
 }
 
 // of ignores positions, and what belongs to the place where s is used rather
@@ -107,13 +109,23 @@ func (x *shapes) intern(key []byte) shapeID {
 	return id
 }
 
+// text numbers a description, which is too long to copy into a key.
+func (x *shapes) text(description string) int {
+	id, ok := x.texts[description]
+	if !ok {
+		id = len(x.texts)
+		x.texts[description] = id
+	}
+	return id
+}
+
 func (x *shapes) appendChild(key []byte, child *schemas.Schema) []byte {
 	if child == nil {
 		return append(key, ';')
 	}
 	key = strconv.AppendInt(key, int64(x.of(child)), 10)
 	key = strconv.AppendBool(key, child.Nullable)
-	key = appendText(key, child.Description)
+	key = strconv.AppendInt(key, int64(x.text(child.Description)), 10)
 	if child.Default != nil {
 		key = fmt.Appendf(key, "%#v", child.Default)
 	}
@@ -123,9 +135,10 @@ func (x *shapes) appendChild(key []byte, child *schemas.Schema) []byte {
 // ownKeywords encodes s without its children and annotations. It goes through
 // JSON so that a keyword added to the model cannot be forgotten here.
 func ownKeywords(s *schemas.Schema) []byte {
-	own := *s
-	own.Description, own.Default, own.Nullable = "", nil, false
-	own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil
+	if OnlyTyped(s) {
+		return append(make([]byte, 0, 64), s.Type...)
+	}
+	own := withoutChildren(s)
 	own.AllOf, own.AnyOf, own.OneOf, own.Not = nil, nil, nil, nil
 	key, err := json.Marshal(&own)
 	if err != nil {
@@ -135,6 +148,22 @@ func ownKeywords(s *schemas.Schema) []byte {
 		key = appendText(key, s.Ref.Name)
 	}
 	return key
+}
+
+// withoutChildren returns s without its fields, its elements and what belongs to its place.
+func withoutChildren(s *schemas.Schema) schemas.Schema {
+	own := *s
+	own.Description, own.Default, own.Nullable = "", nil, false
+	own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil
+	return own
+}
+
+// OnlyTyped reports whether s demands nothing of a value itself but a type. Most
+// schemas are like that, so it pays to set them aside early.
+func OnlyTyped(s *schemas.Schema) bool {
+	own := withoutChildren(s)
+	own.Pos, own.Type = schemas.Position{}, schemas.Untyped
+	return reflect.ValueOf(&own).Elem().IsZero()
 }
 
 func appendText(key []byte, text string) []byte {

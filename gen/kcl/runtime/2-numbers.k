@@ -12,7 +12,7 @@ isInt32 = lambda value: any -> bool {
 }
 
 isFloat32 = lambda value: any -> bool {
-    abs(value) < float("3.4028235677973366e38")
+    abs(toDouble(value)) < float("3.4028235677973366e38")
 }
 
 # As the API server has it: an integer is divided by the factor's whole part,
@@ -20,7 +20,7 @@ isFloat32 = lambda value: any -> bool {
 isMultiple = lambda value: any, factor: any -> bool {
     whole = int(factor)
     times = 1 / factor * value if factor < 1 else value / factor
-    (whole > 0 and int(value) % whole == 0) if isInteger(value) else (abs(times) < 9007199254740992 and abs(times - round(times)) < 0.000000001 * abs(round(times)))
+    (whole > 0 and int(value) % whole == 0) if isInteger(value) else (abs(times) < 9007199254740992 and abs(times - round(times)) <= 0.000000001 * abs(round(times)))
 }
 
 canAdd = lambda a: int, b: int -> bool {

@@ -1,0 +1,19 @@
+apiVersion: example.org/v1
+kind: Corner
+metadata: {name: keys}
+spec: {keys: {"<<": a, "=": b, "2001-01-01": c, "\u2028": d, "\x7f": e}, "a\tb": f}
+---
+apiVersion: example.org/v1
+kind: Corner
+metadata: {name: numbers}
+spec: {ratio: -9223372036854775808, step: 5.0e-324}
+---
+apiVersion: example.org/v1
+kind: Corner
+metadata: {name: enums}
+spec: {modes: [fast], modesByName: {a: slow}}
+---
+apiVersion: example.org/v1
+kind: Corner
+metadata: {name: open}
+spec: {open: {"a`b": 1, other: 2}}
