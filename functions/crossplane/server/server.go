@@ -32,8 +32,8 @@ import (
 
 // The defaults of [Options].
 const (
-	DefaultMaxCalls     = 256
-	DefaultDrainTimeout = 25 * time.Second // Kubernetes kills a pod 30 seconds after asking it to stop.
+	defaultMaxCalls     = 256
+	defaultDrainTimeout = 25 * time.Second // Kubernetes kills a pod 30 seconds after asking it to stop.
 )
 
 // Options configure [Serve]. A zero field takes its default.
@@ -67,7 +67,7 @@ func Serve(ctx context.Context, listener net.Listener, fn fnv1.FunctionRunnerSer
 		return errNoCertificates
 	}
 	log := cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	g := newGate(cmp.Or(opts.MaxCalls, DefaultMaxCalls), log)
+	g := newGate(cmp.Or(opts.MaxCalls, defaultMaxCalls), log)
 	grpcMetrics := grpcprometheus.NewServerMetrics()
 	options := []grpc.ServerOption{
 		grpc.Creds(sdk.Credentials),
@@ -106,7 +106,7 @@ func Serve(ctx context.Context, listener net.Listener, fn fnv1.FunctionRunnerSer
 	}
 	log.InfoContext(ctx, "Stopping once the calls in flight are done")
 	healthServer.Shutdown()
-	force := time.AfterFunc(cmp.Or(opts.DrainTimeout, DefaultDrainTimeout), func() {
+	force := time.AfterFunc(cmp.Or(opts.DrainTimeout, defaultDrainTimeout), func() {
 		g.abort()
 		srv.Stop()
 	})
