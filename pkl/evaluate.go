@@ -13,13 +13,8 @@ import (
 	"github.com/weft/weft/pkl/internal/server"
 )
 
-//go:embed render.pkl read.pkl project.pkl
+//go:embed render.pkl read.pkl project.pkl locate.pkl
 var ownModules embed.FS
-
-var (
-	emphasized = regexp.MustCompile(`(?m)^–– Pkl Error ––$|^ *\^+$`)
-	heapFull   = regexp.MustCompile(`(?m)^(java\.lang\.OutOfMemoryError|Garbage-collected heap size exceeded)`)
-)
 
 // evaluate returns the value of an expression in the program's module.
 func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine.Request, expr string) (string, error) {
@@ -27,7 +22,7 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 	if err != nil {
 		return "", err
 	}
-	call := server.Call{Expr: expr, Options: options(program.Settings())}
+	call := server.Call{Expr: expr, Options: options(program.Settings(), run.Library)}
 	call.Key, call.Options.Properties = run.Evaluator()
 	call.URI, call.Text = run.Entry()
 	call.Module = func(uri string) (string, error) {
@@ -44,7 +39,19 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 		}
 		_, _ = fmt.Fprintf(req.LogWriter(), "pkl: %s: %s\n", level, run.Logged(message, uri)) // A full log must not fail the program.
 	}
-	var text string
+	text, err := e.send(ctx, run, call)
+	failure, ok := errors.AsType[server.Failure](err)
+	switch {
+	case !ok:
+		return text, err
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	}
+	return "", e.explain(ctx, run, call, string(failure), req.Color)
+}
+
+// send has a worker make a call, or a second one if the first is lost before the program begins.
+func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (text string, err error) {
 	for range 2 {
 		var began bool
 		err = e.pool.Do(ctx, "", e.start, func(ctx context.Context, s *server.Server) error {
@@ -58,20 +65,7 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 			break
 		}
 	}
-	failure, ok := errors.AsType[server.Failure](err)
-	switch {
-	case !ok:
-		return text, err
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case heapFull.MatchString(string(failure)):
-		return "", &engine.ProgramError{Cause: engine.ErrMemory, Report: fmt.Sprintf("%v of %d MiB; --max-memory raises it", engine.ErrMemory, e.memory>>20)}
-	}
-	report := run.Report(string(failure))
-	if req.Color {
-		report = emphasized.ReplaceAllString(report, "\x1b[31m$0\x1b[0m")
-	}
-	return "", &engine.ProgramError{Report: report}
+	return text, err
 }
 
 func (e *Engine) start() (*server.Server, error) {
@@ -85,9 +79,9 @@ func (e *Engine) start() (*server.Server, error) {
 	return server.Start(command, e.memory)
 }
 
-// options leave pkl nothing to read but what the host serves, and what a trusted
-// project's external readers do.
-func options(settings link.Settings) server.Options {
+// options leave pkl nothing to read but a library, what the host serves, and what
+// a trusted project's external readers do.
+func options(settings link.Settings, library string) server.Options {
 	o := server.Options{
 		AllowedModules:          []string{"pkl:", "repl:", "file:"},
 		AllowedResources:        []string{"prop:", link.ReadScheme + ":"},
@@ -96,6 +90,9 @@ func options(settings link.Settings) server.Options {
 		TimeoutSeconds:          settings.TimeoutSeconds,
 		ExternalModuleReaders:   settings.ModuleReaders,
 		ExternalResourceReaders: settings.ResourceReaders,
+	}
+	if library != "" {
+		o.AllowedModules, o.ModulePaths = append(o.AllowedModules, "modulepath:"), []string{library}
 	}
 	for scheme := range settings.ModuleReaders {
 		o.AllowedModules = append(o.AllowedModules, regexp.QuoteMeta(scheme)+":")

@@ -1,8 +1,8 @@
 // Package pkl runs Pkl programs on supervised "pkl server" processes.
 //
 // The host links a program (internal/link): it follows the imports, fetches the
-// packages, and answers every read, so pkl opens no file and no connection. A
-// worker (internal/server) keeps an evaluator for each program, in which the
+// packages, and answers every read, so pkl opens no connection and no file of a user's.
+// A worker (internal/server) keeps an evaluator for each program, in which the
 // modules that read nothing stay loaded, while the others are new in each run.
 //
 // The protocol is spoken directly, because pkl-go hides its process from a
@@ -59,6 +59,9 @@ func New(config engine.Config) *Engine {
 // method's result, and another typed object loses its null properties, which
 // is how Pkl spells "unset". Every other null is kept.
 func (e *Engine) Run(ctx context.Context, req engine.Request) ([]engine.Value, error) {
+	if ctx.Err() == nil {
+		e.pool.Warm("", e.start)
+	}
 	program, err := e.linker.Link(ctx, req)
 	if err != nil {
 		return nil, err

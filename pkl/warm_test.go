@@ -109,12 +109,13 @@ func TestInline(t *testing.T) {
 		{Name: "unread", Build: func() engine.Value { t.Error("an input was built but not read"); return nil }},
 	}}}
 	for _, c := range [][2]string{
-		{`a = new (import("pkl:json")).Parser {}`, "! inline program, line 1"},
+		{`a = new (import("pkl:json")).Parser {}`, "! prog.pkl:1:10: "},
 		{"import \"pkl:json\"\na = new json.Parser { useMapping = true }.parse(read(\"weft:input/in/v\"))", `{"a":{"z":9223372036854775807,"default":null,"a":"\u0000é"}}`},
 		{`a = read?("weft:input/none") ?? read?("prop:none") ?? read*("prop:k*")`, `{"a":{"prop:k":"v=1"}}`},
 		{`a = read(#"weft:call/t.echo?{"args": [1.0, "a b#%"], "keywords": {"k": true}}"#).text`, `{"a":"[1.0,\"a b#%\",{\"k\":true}]"}`},
-		{"a = 1\n  b = read?(\"weft:call/t.fail\")", "! t.fail: no chart\n\n2 | b = read?(\"weft:call/t.fail\")\n        ^^^^^^^^^^^^^^^^^^^^^^^^^\nat text#b (inline program, line 2)"},
-		{`a = import("@none/a.pkl")`, "! ––\nno dependency is named `none`"},
+		{"a = 1\n  b = read?(\"weft:call/t.fail\")", "! prog.pkl:2:7: t.fail: no chart\n    2 |   b = read?(\"weft:call/t.fail\")\n      |       ^"},
+		{`a = import("@none/a.pkl")`, "! prog.pkl:1:5: no dependency is named `none`"},
+		{`import* "a" as read("b")`, "! prog.pkl:1:1: "},
 		{"import \"@none/unused.pkl\"\na = 1", `{"a":1}`},
 	} {
 		expect(t, e, engine.Request{Text: c[0], Inputs: inputs, Arguments: []string{"k=v=1"}}, c[1])
@@ -129,11 +130,11 @@ c: C = trace(
   new {}
 )
 d = trace(trace(read("prop:k")))`
-	const want = `pkl: TRACE: 1 + 1 = 2 (inline program, line 2)
-pkl: TRACE: 1 + 1 = 2 (inline program, line 3)
-pkl: TRACE: new {} = new C { v = 1 } (inline program, line 4)
-pkl: TRACE: read("prop:k") = "v" (inline program, line 7)
-pkl: TRACE: trace(read("prop:k")) = "v" (inline program, line 7)
+	const want = `pkl: TRACE: 1 + 1 = 2 (prog.pkl:2)
+pkl: TRACE: 1 + 1 = 2 (prog.pkl:3)
+pkl: TRACE: new {} = new C { v = 1 } (prog.pkl:4)
+pkl: TRACE: read("prop:k") = "v" (prog.pkl:7)
+pkl: TRACE: trace(read("prop:k")) = "v" (prog.pkl:7)
 `
 	e := newEngine(t)
 	for range 2 {
@@ -143,7 +144,7 @@ pkl: TRACE: trace(read("prop:k")) = "v" (inline program, line 7)
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
-	expect(t, e, engine.Request{Text: "a = trace(nope)"}, "! 1 | a = trace(nope)\n              ^^^^\n")
+	expect(t, e, engine.Request{Text: "a = trace(nope)"}, "! prog.pkl:1:11: Cannot find property `nope`.")
 }
 
 func TestWriteFiles(t *testing.T) {

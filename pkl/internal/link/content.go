@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -97,9 +98,11 @@ func (c confined) Open(name string) (fs.File, error) {
 
 func readFile(tree fs.FS, name string) ([]byte, error) {
 	// Opening a named pipe would block where no time limit reaches.
-	if info, err := fs.Stat(tree, name); err != nil {
+	info, err := fs.Stat(tree, name)
+	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
 	f, err := tree.Open(name)
@@ -107,11 +110,13 @@ func readFile(tree fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // It is only read.
-	data, err := io.ReadAll(io.LimitReader(f, maxFile+1))
-	if len(data) > maxFile {
+	// An archive may lie about a size, so it is no more than a hint.
+	data := bytes.NewBuffer(make([]byte, 0, min(max(info.Size(), 0), 1<<20)+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(f, maxFile+1))
+	if data.Len() > maxFile {
 		return nil, fmt.Errorf("it is larger than %d MiB", maxFile>>20)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 func (r *resolver) download(ctx context.Context, address, pin string) ([]byte, error) {
@@ -152,11 +157,11 @@ func realPath(name string) string {
 
 var (
 	errOutside = errors.New("it is outside the program's package and its dependencies; --allow-read allows it")
-	cachedTree = regexp.MustCompile(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
+	cachedTree = lazy(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
 )
 
 // fetchedTree returns the folder of the download cache that holds a path, or "".
-func fetchedTree(name string) string { return cachedTree.FindString(name) }
+func fetchedTree(name string) string { return cachedTree().FindString(name) }
 
 // readable reports whether the sandbox admits a real path.
 func (r *resolver) readable(actual string) bool {

@@ -99,7 +99,7 @@ func (r *resolver) glob(ctx context.Context, from place, pattern string) ([]stri
 		// As in Pkl, files come before folders, and links are passed over.
 		for _, entry := range entries {
 			if name := path.Join(dir, entry.Name()); entry.Type().IsRegular() && re.MatchString(name) {
-				if schemePrefix.MatchString(prefix) {
+				if schemePrefix().MatchString(prefix) {
 					name = (&url.URL{Path: name}).EscapedPath()
 				}
 				refs = append(refs, prefix+name)

@@ -1,7 +1,8 @@
 // Package link gathers a Pkl program's modules in the host, and serves them to pkl.
 //
-// Pkl itself then opens no file and no connection, so the sandbox, credentials
-// and checksums are each dealt with in one place. [Linker.Link] follows a program's
+// Pkl itself then opens no connection, and no file but those of a library that the
+// engine carries, so the sandbox, credentials and checksums are each dealt with in
+// one place. [Linker.Link] follows a program's
 // imports into a [Program], which is kept until one of its files changes. A [Run]
 // serves it for one request, with each import changed to name its target outright,
 // and each read changed to come back to the host.
@@ -20,6 +21,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -90,6 +92,11 @@ func (r *resolver) forRun(client fetch.Client) *resolver {
 	c.fetch, c.roots, c.stamps, c.failures = client, slices.Clip(r.roots), nil, map[string]error{}
 	c.locals, c.packages, c.pins = maps.Clone(r.locals), maps.Clone(r.packages), maps.Clone(r.pins)
 	return &c
+}
+
+// lazy puts off compiling a pattern, which every start of a program would pay for.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 func hash(parts ...string) string {

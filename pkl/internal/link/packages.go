@@ -12,7 +12,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/weft/weft/internal/fetch"
@@ -21,7 +20,7 @@ import (
 // libraryBase is where the engine's libraries are published.
 const libraryBase = "pkg.pkl-lang.org/github.com/weft/weft/"
 
-var packageURI = regexp.MustCompile(`^(?:project)?package://([^/@\s]+/[^\s#?]*@\d+\.\d+\.\d+[\w.+-]*)(?:::sha256:([0-9a-fA-F]{64}))?$`)
+var packageURI = lazy(`^(?:project)?package://([^/@\s]+/[^\s#?]*@\d+\.\d+\.\d+[\w.+-]*)(?:::sha256:([0-9a-fA-F]{64}))?$`)
 
 // A dependency is a published package, or else a project on this machine.
 type dependency struct {
@@ -31,7 +30,7 @@ type dependency struct {
 }
 
 func parsePackage(uri, checksum string) (dependency, error) {
-	found := packageURI.FindStringSubmatch(uri)
+	found := packageURI().FindStringSubmatch(uri)
 	if found == nil || !fs.ValidPath(found[1]) {
 		return dependency{}, fmt.Errorf("`%s` is not a package URI, such as package://example.org/name@1.0.0", fetch.Redact(uri))
 	}
@@ -52,6 +51,8 @@ type pack struct {
 	dependencies map[string]dependency
 	// checksum is that of the metadata. A library has none.
 	checksum string
+	// dir is the folder of a library.
+	dir string
 }
 
 type checksums struct {
@@ -89,7 +90,7 @@ func (r *resolver) library(ctx context.Context, name string) (place, error) {
 	}
 	root := libraryBase + name + "@" + p.version
 	if r.packages[root] == nil {
-		r.packages[root] = &pack{files: os.DirFS(dir), dependencies: p.dependencies}
+		r.packages[root] = &pack{files: os.DirFS(dir), dependencies: p.dependencies, dir: dir}
 	}
 	return place{scheme: "package", root: root, path: "/"}, nil
 }

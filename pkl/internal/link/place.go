@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/weft/weft/internal/fetch"
@@ -26,7 +25,7 @@ type place struct {
 }
 
 var (
-	schemePrefix = regexp.MustCompile(`^\w[\w+.-]*:`)
+	schemePrefix = lazy(`^\w[\w+.-]*:`)
 	inline       = place{scheme: "inline", path: "/text"}
 )
 
@@ -62,7 +61,7 @@ func (p place) url() string {
 func (p place) String() string {
 	switch {
 	case p == inline:
-		return "inline program"
+		return "prog.pkl"
 	case p.scheme == "package":
 		return "package://" + p.root + "#" + p.path
 	case p.scheme == "modulepath":
@@ -86,7 +85,7 @@ func (p place) served() string {
 // locate resolves a reference in the module at from.
 func (r *resolver) locate(ctx context.Context, from place, ref string) (place, error) {
 	switch {
-	case schemePrefix.MatchString(ref):
+	case schemePrefix().MatchString(ref):
 		return r.absolute(ref)
 	case strings.HasPrefix(ref, "@") && !from.remote():
 		name, rest, _ := strings.Cut(ref[1:], "/")

@@ -33,6 +33,8 @@ type Program struct {
 	byURI    map[string]*module
 	// properties are the names of those that warm modules read.
 	properties []string
+	// library is the folder of the modules that have a directURI.
+	library string
 }
 
 type module struct {
@@ -41,6 +43,8 @@ type module struct {
 	uri, text string
 	uses      []use
 	importers []*module
+	// directURI is set if pkl can read it from its module path.
+	directURI string
 	// perRun means that it may hold something of a request.
 	perRun bool
 	// err is reported only if pkl loads the module, as an import may go unused.
@@ -127,6 +131,7 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 		}
 	}
 	p.Digest = hash(append(parts, fmt.Sprint(r.settings))...)
+	p.leaveToPkl()
 	return p, nil
 }
 
@@ -176,7 +181,7 @@ func (p *Program) follow(ctx context.Context, m *module) {
 	p.Fresh = p.Fresh || found.Locates
 	for _, s := range found.Uses {
 		u := use{Use: s}
-		scheme := strings.TrimSuffix(schemePrefix.FindString(u.Target), ":")
+		scheme := strings.TrimSuffix(schemePrefix().FindString(u.Target), ":")
 		_, external := r.settings.ModuleReaders[scheme]
 		switch {
 		case u.Kind == scan.Trace:

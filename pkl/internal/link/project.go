@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -143,7 +142,7 @@ func (r *resolver) adopt(p *project) {
 	}
 }
 
-var dependencyLine = regexp.MustCompile(`^"?([^\s"=/]+)"?\s*=\s*"([^"]*)"$`)
+var dependencyLine = lazy(`^"?([^\s"=/]+)"?\s*=\s*"([^"]*)"$`)
 
 func parseDependencies(text string) (map[string]dependency, error) {
 	all := map[string]dependency{}
@@ -151,7 +150,7 @@ func parseDependencies(text string) (map[string]dependency, error) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
-		found := dependencyLine.FindStringSubmatch(line)
+		found := dependencyLine().FindStringSubmatch(line)
 		if found == nil {
 			return nil, fmt.Errorf(`dependencies, line %d: want NAME = "package://HOST/PATH@VERSION"`, i+1)
 		}

@@ -49,7 +49,7 @@ func (r *Run) Resource(ctx context.Context, uri string) []byte {
 	}
 	var data []byte
 	from := r.program.modules[index].place
-	scheme := strings.TrimSuffix(schemePrefix.FindString(string(ref)), ":")
+	scheme := strings.TrimSuffix(schemePrefix().FindString(string(ref)), ":")
 	switch _, external := r.resolver.settings.ResourceReaders[scheme]; {
 	case external:
 		err = errExternal
@@ -199,6 +199,9 @@ func (r *Run) input(ref string) ([]byte, error) {
 
 // call runs a host function, given NAME?{"args": [...], "keywords": {...}}.
 func (r *Run) call(ctx context.Context, text string) ([]byte, error) {
+	if answer, ok := r.answers[text]; ok {
+		return answer, nil
+	}
 	name, query, _ := strings.Cut(text, "?")
 	function := r.resolver.linker.config.Functions[name]
 	if function == nil {
@@ -229,5 +232,6 @@ func (r *Run) call(ctx context.Context, text string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return engine.AppendJSON(nil, result), nil
+	r.answers[text] = engine.AppendJSON(nil, result)
+	return r.answers[text], nil
 }

@@ -1,108 +1,156 @@
 package link
 
 import (
-	"regexp"
-	"strconv"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/pkl/internal/report"
+	"github.com/weft/weft/pkl/internal/scan"
 )
 
 var (
-	frameLine   = regexp.MustCompile(`^at (.*) \((\S+)\)$`)
-	excerptLine = regexp.MustCompile(`^(\d+) \| `)
-	servedURI   = regexp.MustCompile("file:///[^\\s`\"]*")
-	changedRead = regexp.MustCompile(`import\("` + EnginePrefix + `read\.pkl"\)\.(\w+)\("\w+/\d+", `)
-	tracedLine  = regexp.MustCompile(`if \(false\) "weft:line (\d+)" else \s*`)
-	loadFailure = regexp.MustCompile("I/O error loading module `[^`]*`\\.\\s+IOException: ")
-	// converted is the hint that a converter, such as render.pkl's, has run.
-	converted = regexp.MustCompile(`(?m)^This value was converted during rendering\..*$`)
+	servedURI   = lazy("(?:file://|modulepath:)/[^\\s`\"]*")
+	quotedFile  = lazy("`file:///[^\\s`]*`")
+	changedRead = lazy(`import\("` + EnginePrefix + `read\.pkl"\)\.(\w+)\("\w+/\d+", `)
+	tracedLine  = lazy(`if \(false\) "weft:line (\d+)" else \s*`)
+	loadFailure = lazy("I/O error loading module `[^`]*`\\.\\s+IOException: ")
+	generated   = lazy(`^// Code generated .* DO NOT EDIT`)
 )
+
+// shown returns the name of a place in a message. That of a file starts from the current folder if it is in it.
+func (p place) shown() string {
+	if p.scheme != "file" {
+		return p.String()
+	}
+	if dir, err := os.Getwd(); err == nil {
+		if name, err := filepath.Rel(dir, p.file()); err == nil && filepath.IsLocal(name) {
+			return name
+		}
+	}
+	return p.file()
+}
 
 // Logged returns a message of pkl's log, followed by its place, which for a trace includes the line.
 func (r *Run) Logged(message, uri string) string {
-	at := r.restore(uri)
-	if found := tracedLine.FindStringSubmatch(message); found != nil && strings.HasPrefix(message, found[0]) {
-		at += ", line " + found[1]
+	at := r.Restore(uri)
+	if found := tracedLine().FindStringSubmatch(message); found != nil && strings.HasPrefix(message, found[0]) {
+		at += ":" + found[1]
 	}
-	return r.restore(message) + " (" + at + ")"
+	return r.Restore(message) + " (" + at + ")"
 }
 
-// restore returns text from pkl with the user's own URIs, reads and traces.
-func (r *Run) restore(text string) string {
-	text = tracedLine.ReplaceAllString(text, "")
-	text = changedRead.ReplaceAllStringFunc(text, func(call string) string {
+// Restore returns text from pkl with the user's own names, reads and traces.
+func (r *Run) Restore(text string) string {
+	text = tracedLine().ReplaceAllString(loadFailure().ReplaceAllString(text, ""), "")
+	text = changedRead().ReplaceAllStringFunc(text, func(call string) string {
 		for keyword, method := range readMethods {
-			if changedRead.FindStringSubmatch(call)[1] == method {
+			if changedRead().FindStringSubmatch(call)[1] == method {
 				return keyword + "("
 			}
 		}
 		return call
 	})
-	return servedURI.ReplaceAllStringFunc(text, func(uri string) string {
+	text = servedURI().ReplaceAllStringFunc(text, func(uri string) string {
 		bare := strings.TrimRight(uri, ".,)")
 		if m := r.module(bare); m != nil {
-			return m.place.String() + uri[len(bare):]
+			return m.place.shown() + uri[len(bare):]
 		}
 		return uri
 	})
+	return quotedFile().ReplaceAllStringFunc(text, func(quoted string) string {
+		if u, err := url.Parse(strings.Trim(quoted, "`")); err == nil {
+			return "`" + filePlace(u.Path).shown() + "`"
+		}
+		return quoted
+	})
 }
 
-// Report returns an error from pkl as it would be for the user's own source,
-// with a line number in each frame, and without the frames of the engine's modules.
-func (r *Run) Report(failure string) string {
-	failure = converted.ReplaceAllString(loadFailure.ReplaceAllString(failure, ""), "")
-	var kept []string
-	for line := range strings.SplitSeq(failure, "\n") {
-		frame, n := frameLine.FindStringSubmatch(line), len(kept)
-		if frame == nil || n < 2 || !excerptLine.MatchString(kept[n-2]) {
-			if line != "" || n > 0 && kept[n-1] != "" {
-				kept = append(kept, line)
+// Report returns an error from pkl with its frames placed in the source as it was written,
+// or nil if its form is not known.
+func (r *Run) Report(failure string) *report.Report {
+	parsed := report.Parse(failure)
+	if parsed == nil {
+		return nil
+	}
+	parsed.Program, parsed.Message = r.program.modules[0].place.shown(), r.Restore(parsed.Message)
+	for i, hint := range parsed.Hints {
+		parsed.Hints[i] = r.Restore(hint)
+	}
+	places := map[report.Frame]report.Place{}
+	for i, f := range parsed.Frames {
+		if m := r.module(f.URI); m != nil {
+			if _, ok := places[f]; !ok {
+				places[f] = r.placeOf(m, f)
 			}
-			continue
+			parsed.Frames[i].Place = places[f]
 		}
-		if frame[2] == "repl:text" || strings.HasPrefix(frame[2], EnginePrefix) {
-			kept = kept[:n-2]
-			continue
-		}
-		if m := r.module(frame[2]); m != nil {
-			number := excerptLine.FindStringSubmatch(kept[n-2])[1]
-			kept[n-2], kept[n-1] = r.excerpt(m, number, kept[n-2], kept[n-1])
-			line = "at " + frame[1] + " (" + m.place.String() + ", line " + number + ")"
-		}
-		kept = append(kept, line)
 	}
-	return strings.TrimSpace(r.restore(strings.Join(kept, "\n")))
+	return parsed
 }
 
-// excerpt returns a quoted line and the carets under it, as they are without edits.
-func (r *Run) excerpt(m *module, number, quoted, carets string) (line, marks string) {
-	n, _ := strconv.Atoi(number) // It matched as digits.
-	own, served := strings.SplitAfter(m.text, "\n"), strings.SplitAfter(r.source(m), "\n")
-	if n < 1 || n > len(own) || own[n-1] == served[n-1] {
-		return quoted, carets
+func (r *Run) placeOf(m *module, f report.Frame) report.Place {
+	entry := r.program.modules[0]
+	isLibrary := m.place.scheme == "package" && m.place.root != entry.place.root
+	at := report.Place{Name: m.place.shown(), Own: m == entry || !isLibrary && !r.isGenerated(m)}
+	offset, ok := r.offsetOf(m, f)
+	if !ok {
+		return at
 	}
-	gutter := len(number + " | ")
-	indent := func(s string) int { return len(s) - len(strings.TrimLeft(s, " \t")) }
-	// Columns count UTF-16 units from the first that is not blank.
-	units := utf16.Encode([]rune(strings.TrimLeft(served[n-1], " \t")))
-	text := strings.TrimSpace(own[n-1])
-	column := func(c int) int {
-		before := string(utf16.Decode(units[:max(0, min(c-gutter, len(units)))]))
-		offset := r.unedited(m, len(strings.Join(served[:n-1], ""))+indent(served[n-1])+len(before))
-		offset -= len(strings.Join(own[:n-1], "")) + indent(own[n-1])
-		return len([]rune(text[:max(0, min(offset, len(text)))]))
-	}
-	start, end := column(indent(carets)), column(len(carets))
-	return number + " | " + text, strings.Repeat(" ", gutter+start) + strings.Repeat("^", max(1, end-start))
+	start := strings.LastIndexByte(m.text[:offset], '\n') + 1
+	line, _, _ := strings.Cut(m.text[start:], "\n")
+	at.Line, at.Source = strings.Count(m.text[:start], "\n")+1, strings.TrimSuffix(line, "\r")
+	at.Column = min(utf8.RuneCountInString(m.text[start:offset]), utf8.RuneCountInString(at.Source)) + 1
+	return at
 }
 
-// unedited maps an offset in served source to the user's own.
-func (r *Run) unedited(m *module, offset int) int {
+// isGenerated reports whether a module says that it is, or its folder lists it among the files that Weft wrote.
+func (r *Run) isGenerated(m *module) bool {
+	if generated().MatchString(m.text) {
+		return true
+	}
+	if m.place.scheme != "file" {
+		return false
+	}
+	dir, name := filepath.Split(m.place.file())
+	list, _ := readFile(confined{r.program.resolver.forRun(r.req.Fetch), dir}, output.RecordName) // Most folders have none.
+	return slices.Contains(strings.Fields(string(list)), name)
+}
+
+// offsetOf returns where a frame is in a module's own text.
+func (r *Run) offsetOf(m *module, f report.Frame) (int, bool) {
+	// Each line past the end stands for a globbed import.
+	if past := f.Line - strings.Count(m.text, "\n") - 1; past > 0 {
+		for _, u := range m.uses {
+			if u.Kind == scan.GlobClause {
+				if past--; past == 0 {
+					return u.Start, true
+				}
+			}
+		}
+		return 0, false
+	}
+	served, offset := r.source(m), 0
+	for range f.Line - 1 {
+		offset += strings.IndexByte(served[offset:], '\n') + 1
+	}
+	line, _, _ := strings.Cut(served[offset:], "\n")
+	text := strings.TrimLeft(line, " \t")
+	units := utf16.Encode([]rune(text))
+	offset += len(line) - len(text) + len(string(utf16.Decode(units[:min(f.Offset, len(units))])))
 	for _, e := range r.edits(m) {
 		if offset <= e.start {
 			break
 		}
-		offset = max(e.end, offset-len(e.text)+e.end-e.start)
+		if offset < e.start+len(e.text) {
+			return e.start, true
+		}
+		offset += e.end - e.start - len(e.text)
 	}
-	return offset
+	return min(offset, len(m.text)), true
 }

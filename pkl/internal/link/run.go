@@ -4,7 +4,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -20,12 +22,17 @@ var readMethods = map[string]string{"read": "one", "read?": "orNull", "read*": "
 
 // A Run serves a program for one request.
 type Run struct {
+	// Library, if set, is the one folder that pkl reads itself, as its module path.
+	Library string
+
 	program    *Program
 	req        engine.Request
 	resolver   *resolver
 	properties map[string]string
 	// id cannot be guessed, so no run can name what another has left in a cache.
 	id string
+	// answers are what host functions gave, so that a second look at a failed run calls none again.
+	answers map[string][]byte
 }
 
 // Start begins a run.
@@ -39,14 +46,21 @@ func (p *Program) Start(req engine.Request) (*Run, error) {
 		}
 		properties[name] = value
 	}
-	return &Run{program: p, req: req, properties: properties, id: rand.Text()}, nil
+	r := &Run{program: p, req: req, properties: properties, id: rand.Text(), answers: map[string][]byte{}}
+	// If the cache has been cleared since, the host still has every module.
+	if p.library != "" {
+		if _, err := os.Stat(filepath.Join(p.library, ProjectFile)); err == nil {
+			r.Library = p.library
+		}
+	}
+	return r, nil
 }
 
 // Evaluator returns the properties that the run's evaluator must have, and a key
 // that runs have in common if they can share one. It is empty if this one cannot.
 func (r *Run) Evaluator() (key string, properties map[string]string) {
 	properties = map[string]string{}
-	parts := []string{r.program.Digest}
+	parts := []string{r.program.Digest, r.Library}
 	for _, name := range r.program.properties {
 		if value, ok := r.properties[name]; ok {
 			properties[name], parts = value, append(parts, name, value)
@@ -81,8 +95,11 @@ func (r *Run) module(uri string) *module {
 }
 
 func (r *Run) uri(m *module) string {
-	if m.perRun && !r.program.Fresh {
+	switch {
+	case m.perRun && !r.program.Fresh:
 		return m.uri + "?" + r.id
+	case m.directURI != "" && r.Library != "":
+		return m.directURI
 	}
 	return m.uri
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Kind says what a [Use] does.
@@ -67,6 +68,10 @@ func Source(src string) Module {
 	var reflects, namesURI bool
 	line, counted := 1, 0
 	for i, t := range tokens {
+		// In malformed source, a keyword can stand where the last use has its alias.
+		if n := len(m.Uses); n > 0 && t.start < m.Uses[n-1].End {
+			continue
+		}
 		called := at(i+1).text == "("
 		operand := at(i + 1)
 		if called {
@@ -127,7 +132,7 @@ type lexer struct {
 }
 
 func lex(src string) []token {
-	l := &lexer{src: src}
+	l := &lexer{src: src, tokens: make([]token, 0, len(src)/32)}
 	if strings.HasPrefix(src, "#!") {
 		l.skipPast(0, "\n")
 	}
@@ -190,7 +195,7 @@ func (l *lexer) code(nesting int) {
 	}
 }
 
-var codePoint = regexp.MustCompile(`^u\{([0-9a-fA-F]{1,8})\}`)
+var codePoint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^u\{([0-9a-fA-F]{1,8})\}`) })
 
 // text reads a string. The tokens of its interpolations come after its own.
 func (l *lexer) text(nesting int) {
@@ -220,7 +225,7 @@ func (l *lexer) text(nesting int) {
 		} else if escaped[0] == '(' && nesting < maxNesting {
 			constant = false
 			l.code(nesting + 1)
-		} else if found := codePoint.FindStringSubmatch(escaped); found != nil {
+		} else if found := codePoint().FindStringSubmatch(escaped); found != nil {
 			r, _ := strconv.ParseInt(found[1], 16, 32) // Pkl reports one that is too large.
 			value = append(value, string(rune(r))...)
 			l.pos += len(found[0]) - 1

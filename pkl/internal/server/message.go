@@ -29,6 +29,7 @@ type Options struct {
 	AllowedResources        []string            `msgpack:"allowedResources"`
 	ModuleReaders           []Reader            `msgpack:"clientModuleReaders"`
 	ResourceReaders         []Reader            `msgpack:"clientResourceReaders"`
+	ModulePaths             []string            `msgpack:"modulePaths,omitempty"`
 	Properties              map[string]string   `msgpack:"properties,omitempty"`
 	TimeoutSeconds          int64               `msgpack:"timeoutSeconds,omitempty"`
 	ExternalModuleReaders   map[string]External `msgpack:"externalModuleReaders,omitempty"`
@@ -89,14 +90,22 @@ func (s *Server) send(code int, body any) error {
 	return nil
 }
 
+// receive returns the next message. It leaves that of an unknown code empty, as a newer pkl may send any body.
 func (s *Server) receive() (int, message, error) {
 	var envelope struct {
 		_msgpack struct{} `msgpack:",as_array"` // The decoder reads the tag.
 		Code     int
-		Body     message
+		Body     msgpack.RawMessage
 	}
 	if err := s.decoder.Decode(&envelope); err != nil {
 		return 0, message{}, fmt.Errorf("%w: %w", worker.ErrBroken, err)
 	}
-	return envelope.Code, envelope.Body, nil
+	var m message
+	switch envelope.Code {
+	case createResponse, evaluateResponse, logMessage, resourceRequest, moduleRequest, listResourcesRequest, listModulesRequest:
+		if err := msgpack.Unmarshal(envelope.Body, &m); err != nil {
+			return 0, message{}, fmt.Errorf("%w: %w", worker.ErrBroken, err)
+		}
+	}
+	return envelope.Code, m, nil
 }

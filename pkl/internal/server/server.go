@@ -9,6 +9,7 @@ package server
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -144,7 +145,7 @@ func (s *Server) take(call Call) (*evaluator, error) {
 			continue
 		}
 		if m.EvaluatorID == nil {
-			return nil, Failure(m.Error)
+			return nil, Failure(cmp.Or(m.Error, "pkl made no evaluator, and did not say why"))
 		}
 		return &evaluator{key: call.Key, id: *m.EvaluatorID}, nil
 	}
@@ -160,13 +161,18 @@ func (s *Server) evaluate(e *evaluator, call Call) (string, error) {
 		if code, m, err = s.receive(); err != nil {
 			break
 		}
+		// What pkl repeats for an earlier evaluator is another call's.
+		if m.EvaluatorID == nil || *m.EvaluatorID != e.id {
+			continue
+		}
 		switch code {
 		case evaluateResponse:
 			if !m.answers(id) {
 				continue
 			}
-			if m.Error != "" {
-				return "", Failure(m.Error)
+			// Pkl sends an empty error for an exception that has no message.
+			if m.Error != "" || len(m.Result) == 0 {
+				return "", Failure(cmp.Or(m.Error, "pkl gave no result, and did not say why"))
 			}
 			var text string
 			if err := msgpack.Unmarshal(m.Result, &text); err != nil {

@@ -1,0 +1,110 @@
+// Package report turns pkl's account of an error into one that begins at the user's own line.
+//
+// Pkl gives a message and a stack, as text. [Parse] takes that apart, the caller says
+// where each frame is and whether the user wrote it, and [Report.Format] prints the few
+// lines that matter. Text of an unknown form is not parsed, so it can be passed on whole.
+package report
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const header = "–– Pkl Error ––\n"
+
+// A Report is one error.
+type Report struct {
+	Message string
+	// Frames begin with the innermost.
+	Frames []Frame
+	// Hints are the lines that pkl puts among the frames.
+	Hints []string
+	// Program names the entry module, which stands in if no frame is the user's.
+	Program string
+	// Subject, if set, is the path of the value at fault, for a stack that does not give it.
+	Subject string
+}
+
+// A Frame is an entry of the stack.
+type Frame struct {
+	// Member is such as main#items[#1].spec.
+	Member, URI string
+	// Offset counts UTF-16 units from the first of the line that is not blank.
+	Line, Offset int
+	Place        Place
+}
+
+// A Place is where a frame is in the source as it was written. The caller fills it in.
+type Place struct {
+	// Name is empty for a module of pkl or of the engine.
+	Name string
+	// Line and Column count from 1, the latter in characters of Source.
+	Line, Column int
+	Source       string
+	// Own means that the user wrote the module.
+	Own bool
+}
+
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.Name
+	}
+	return p.Name + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	frameLine   = lazy(`^at (.*) \(([a-z][\w+.-]*:\S+)\)$`)
+	excerptLine = lazy(`^(\d{1,9}) \| `)
+	caretLine   = lazy(`^( *)\^*$`)
+	// repetition is the box that pkl draws around frames that recur.
+	repetition = lazy(`(?m)^(┌─ \d+ repetitions of:|└─)$|^(│ )+`)
+)
+
+// Parse returns nil for text that is not a report with at least one frame.
+func Parse(text string) *Report {
+	text, ok := strings.CutPrefix(text, header)
+	if !ok {
+		return nil
+	}
+	if i := strings.Index(text, "\n┌─ "); i >= 0 {
+		text = text[:i] + repetition().ReplaceAllString(text[i:], "")
+	}
+	r := &Report{}
+	var loose []string
+	flush := func() {
+		if len(r.Frames) == 0 {
+			r.Message = strings.TrimSpace(strings.Join(loose, "\n"))
+		} else if hint := strings.TrimSpace(strings.Join(loose, "\n")); hint != "" {
+			r.Hints = append(r.Hints, hint)
+		}
+		loose = nil
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		found, n := frameLine().FindStringSubmatch(line), len(loose)
+		if found == nil || n < 2 {
+			loose = append(loose, line)
+			continue
+		}
+		number, carets := excerptLine().FindStringSubmatch(loose[n-2]), caretLine().FindStringSubmatch(loose[n-1])
+		if number == nil || carets == nil {
+			loose = append(loose, line)
+			continue
+		}
+		loose = loose[:n-2]
+		flush()
+		frame := Frame{Member: found[1], URI: found[2], Offset: max(0, len(carets[1])-len(number[0]))}
+		frame.Line, _ = strconv.Atoi(number[1]) // It matched as digits.
+		r.Frames = append(r.Frames, frame)
+	}
+	if len(r.Frames) == 0 {
+		return nil
+	}
+	flush()
+	return r
+}
