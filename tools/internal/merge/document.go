@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -30,7 +31,7 @@ type doc struct {
 	node       *yaml.Node
 }
 
-var separator = regexp.MustCompile(`^---(\s|$)`)
+var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^---(\s|$)`) })
 
 // cut finds the text of each item. It returns nil if they do not each have lines of their own.
 func cut(name, pkg, data string, items []*yaml.RNode) *file {
@@ -44,10 +45,10 @@ func cut(name, pkg, data string, items []*yaml.RNode) *file {
 			return nil
 		}
 		start, stop := first, first+1
-		for start > 0 && !separator.MatchString(lines[start]) {
+		for start > 0 && !separator().MatchString(lines[start]) {
 			start--
 		}
-		for stop < end && !separator.MatchString(lines[stop]) {
+		for stop < end && !separator().MatchString(lines[stop]) {
 			stop++
 		}
 		for at := stop - 1; at > first && (lines[at][0] == '#' || strings.TrimSpace(lines[at]) == ""); at-- {
@@ -77,7 +78,7 @@ func (f *file) join(model string) []byte {
 			if !strings.HasSuffix(so, "\n") {
 				out.WriteString("\n")
 			}
-			if (i > 0 || !strings.HasSuffix(strings.TrimSpace(so), "---")) && !separator.MatchString(d.text) {
+			if (i > 0 || !strings.HasSuffix(strings.TrimSpace(so), "---")) && !separator().MatchString(d.text) {
 				out.WriteString("---\n")
 			}
 		}

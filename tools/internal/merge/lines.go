@@ -8,13 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pmezard/go-difflib/difflib"
-
 	"github.com/weft/weft/functions/kptfile"
 )
-
-// maxLines bounds the part of a text from its first change to its last. A longer one counts as one change.
-const maxLines = 20_000
 
 // file merges a file that holds no resources. Nil stands for an absent one.
 func (m *merger) file(name string, o, u, l []byte) []byte {
@@ -72,27 +67,6 @@ func diff3(origin, upstream, local string, clash func(offset int, o, u, l string
 		fromO, fromU, fromL = i+1, inU[i]+1, inL[i]+1
 	}
 	return out.String()
-}
-
-// kept returns the index in b of each line of a and of a's end, or -1.
-func kept(a, b []string) []int {
-	at := slices.Repeat([]int{-1}, len(a)+1)
-	start, endA, endB := 0, len(a), len(b)
-	for ; start < min(endA, endB) && a[start] == b[start]; start++ {
-		at[start] = start
-	}
-	for at[endA] = endB; start < min(endA, endB) && a[endA-1] == b[endB-1]; at[endA] = endB {
-		endA, endB = endA-1, endB-1
-	}
-	if max(endA, endB)-start > maxLines {
-		return at
-	}
-	for _, block := range difflib.NewMatcher(a[start:endA], b[start:endB]).GetMatchingBlocks() {
-		for i := range block.Size {
-			at[start+block.A+i] = start + block.B + i
-		}
-	}
-	return at
 }
 
 func isCRLF(text string) bool {

@@ -57,27 +57,24 @@ func (w *walker) identify(at spot) func(*yaml.Node) string {
 	}
 }
 
-// list merges a list item by item. It is not ok if the list must be taken as one value.
-func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
-	identify := w.identify(at)
-	if identify == nil || w.identical(o, l) && !at.keyedInKpt() {
-		return nil, false
+// An itemID is the name of an item, and the number of those before it with that name.
+type itemID struct {
+	name string
+	nth  int
+}
+
+// matchItems names the items of the three versions of a list. It is not ok if they cannot be told apart.
+func (w *walker) matchItems(at spot, o, u, l *yaml.Node) (order [3][]itemID, items [3]map[itemID]*yaml.Node, ok bool) {
+	identify, counts := w.identify(at), map[string][3]int{}
+	if identify == nil {
+		return order, items, false
 	}
-	type id struct {
-		name string
-		nth  int
-	}
-	var (
-		order  [3][]id
-		items  [3]map[id]*yaml.Node
-		counts = map[string][3]int{}
-	)
 	for side, list := range []*yaml.Node{o, u, l} {
-		items[side] = map[id]*yaml.Node{}
+		items[side] = map[itemID]*yaml.Node{}
 		for _, item := range content(list) {
 			name := identify(item)
 			c := counts[name]
-			order[side], items[side][id{name, c[side]}] = append(order[side], id{name, c[side]}), item
+			order[side], items[side][itemID{name, c[side]}] = append(order[side], itemID{name, c[side]}), item
 			c[side]++
 			counts[name] = c
 		}
@@ -85,8 +82,26 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 	// Items with one key can be told apart by position only while their number holds.
 	for _, c := range counts {
 		if most := max(c[0], c[1], c[2]); most > 1 && slices.ContainsFunc(c[:], func(n int) bool { return n != 0 && n != most }) {
-			return nil, false
+			return order, items, false
 		}
+	}
+	return order, items, true
+}
+
+// item returns the spot of an item, whose local version may be nil.
+func (w *walker) item(at spot, name string, local *yaml.Node) spot {
+	at.path, at.key, at.field = at.path+"["+name+"]", "", at.field.Items()
+	if local != nil {
+		at.line = w.offset + local.Line
+	}
+	return at
+}
+
+// list merges a list item by item. It is not ok if the list must be taken as one value.
+func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
+	order, items, ok := w.matchItems(at, o, u, l)
+	if !ok || w.identical(o, l) && !at.keyedInKpt() {
+		return nil, false
 	}
 	var shared [3]string
 	for side := range shared {
@@ -105,14 +120,9 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 	} else if winner != shared[2] {
 		lead = 1
 	}
-	rest := slices.DeleteFunc(order[3-lead], func(k id) bool { return items[lead][k] != nil })
+	rest := slices.DeleteFunc(order[3-lead], func(k itemID) bool { return items[lead][k] != nil })
 	for _, k := range slices.Concat(order[lead], rest) {
-		below := at
-		below.path, below.key, below.field = at.path+"["+k.name+"]", "", at.field.Items()
-		if item := items[2][k]; item != nil {
-			below.line = w.offset + item.Line
-		}
-		if item := w.value(below, items[0][k], items[1][k], items[2][k]); item != nil {
+		if item := w.value(w.item(at, k.name, items[2][k]), items[0][k], items[1][k], items[2][k]); item != nil {
 			out = append(out, item)
 		}
 	}

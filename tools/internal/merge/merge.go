@@ -5,7 +5,8 @@
 // pairs the resources of the three trees (pair.go), merges each triple as the
 // registry's marks direct (value.go, list.go), and puts the results into files
 // (resources.go). All other files merge by lines (lines.go). Inputs never
-// change, and text is printed anew only where no side's own text will do.
+// change, and text is printed anew only where no side's own text will do
+// (print.go), with its blank lines and anchors (layout.go).
 package merge
 
 import (
@@ -66,7 +67,7 @@ func Package(ctx context.Context, origin, upstream, local Files, opts Options) (
 	if opts.Registry == nil {
 		opts.Registry = defaultRegistries
 	}
-	m := &merger{prefer: opts.OnConflict, hasher: hasher{}, out: Files{}}
+	m := &merger{prefer: opts.OnConflict, hasher: newHasher(), out: Files{}}
 	if err := m.read(origin, upstream, local); err != nil {
 		return nil, nil, err
 	}

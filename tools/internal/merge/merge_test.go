@@ -324,3 +324,17 @@ spec:
 		}
 	}
 }
+
+func TestLongTextMergesByLines(t *testing.T) {
+	text := func(u, l int) Files {
+		var out strings.Builder
+		for i := range 30_000 {
+			fmt.Fprintf(&out, "%d: %d\n", i, []int{u, 0, l, 0}[i%4])
+		}
+		return Files{"a.txt": []byte(out.String())}
+	}
+	got, conflicts, err := Package(t.Context(), text(0, 0), text(1, 0), text(0, 2), Options{})
+	if string(got["a.txt"]) != string(text(1, 2)["a.txt"]) || err != nil || len(conflicts) > 0 {
+		t.Errorf("the edits were not all merged: %d conflicts, %v", len(conflicts), err)
+	}
+}

@@ -3,6 +3,7 @@ package merge
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -46,6 +47,30 @@ func content(n *yaml.Node) []*yaml.Node {
 	return n.Content
 }
 
+// fieldsOf returns the keys and values of an object by name.
+func fieldsOf(n *yaml.Node) map[string][2]*yaml.Node {
+	fields := make(map[string][2]*yaml.Node, len(content(n))/2)
+	for f := range slices.Chunk(content(n), 2) {
+		fields[f[0].Value] = [2]*yaml.Node(f)
+	}
+	return fields
+}
+
+// commentsBelow returns the lines of the comments at and below the nodes.
+func commentsBelow(nodes ...*yaml.Node) map[string]bool {
+	found := map[string]bool{}
+	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
+		if n := nodes[0]; n != nil {
+			for line := range strings.Lines(n.HeadComment + "\n" + n.LineComment + "\n" + n.FootComment) {
+				found[strings.TrimSpace(line)] = true
+			}
+			nodes = append(nodes, n.Content...)
+		}
+	}
+	delete(found, "")
+	return found
+}
+
 // like returns n with a field as it is in model, where it may be absent. It changes neither.
 func like(n, model *yaml.Node, keys ...string) *yaml.Node {
 	if !is(n, yaml.MappingNode) {
@@ -72,18 +97,23 @@ func like(n, model *yaml.Node, keys ...string) *yaml.Node {
 type sums struct {
 	value   uint64 // What it means.
 	ordered uint64 // That, and the order of keys.
-	written uint64 // That, and comments and styles.
+	written uint64 // That, and comments, styles and layout.
 }
 
 // A hasher remembers sums, so that comparing at every level stays linear.
-type hasher map[*yaml.Node]sums
+type hasher struct {
+	sums    map[*yaml.Node]sums
+	layouts map[*yaml.Node]layout
+}
+
+func newHasher() hasher { return hasher{map[*yaml.Node]sums{}, map[*yaml.Node]layout{}} }
 
 var seed = maphash.MakeSeed()
 
 func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
 func (h hasher) sum(n *yaml.Node) sums {
-	s, ok := h[n]
+	s, ok := h.sums[n]
 	if ok || n == nil {
 		return s
 	}
@@ -93,6 +123,7 @@ func (h hasher) sum(n *yaml.Node) sums {
 	}
 	s.ordered = s.value
 	s.written = mix(mix(s.value, uint64(n.Style)), maphash.Comparable(seed, [4]string{n.Value, n.HeadComment, n.LineComment, n.FootComment}))
+	s.written = mix(s.written, maphash.Comparable(seed, h.layouts[n]))
 	for i, c := range n.Content {
 		below := h.sum(c)
 		s.ordered, s.written = mix(s.ordered, below.ordered), mix(s.written, below.written)
@@ -102,7 +133,7 @@ func (h hasher) sum(n *yaml.Node) sums {
 			s.value += mix(maphash.String(seed, n.Content[i-1].Value), below.value)
 		}
 	}
-	h[n] = s
+	h.sums[n] = s
 	return s
 }
 

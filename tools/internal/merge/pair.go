@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -47,15 +48,15 @@ func (d *doc) bare() *yaml.Node {
 	return n
 }
 
-var comment = regexp.MustCompile(`(?m)(?:^|[ \t])(#[^\r\n]*)`)
+var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[ \t])(#[^\r\n]*)`) })
 
 // unedited reports whether d has the values of o and no new comment, leaving aside what kpt adds.
 func (m *merger) unedited(o, d *doc) bool {
 	known := map[string]bool{}
-	for _, c := range comment.FindAllStringSubmatch(o.text+o.tail, -1) {
+	for _, c := range comment().FindAllStringSubmatch(o.text+o.tail, -1) {
 		known[c[1]] = true
 	}
-	return m.equal(o.bare(), d.bare()) && !slices.ContainsFunc(comment.FindAllStringSubmatch(d.text+d.tail, -1), func(c []string) bool {
+	return m.equal(o.bare(), d.bare()) && !slices.ContainsFunc(comment().FindAllStringSubmatch(d.text+d.tail, -1), func(c []string) bool {
 		return !known[c[1]] && !strings.HasPrefix(c[1], mergeComment)
 	})
 }

@@ -55,13 +55,15 @@ func (m *merger) resources(ctx context.Context, names []string) error {
 		if found := duplicates(placed[name]); len(found) > 0 {
 			return fmt.Errorf("%s: after the merge two resources would have one name; rename the local one: %s", name, found[0].Message)
 		}
-		m.assemble(name, placed[name])
+		if err := m.assemble(name, placed[name]); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	return nil
 }
 
 // assemble writes a file with these resources, unless none is left of those it had.
-func (m *merger) assemble(name string, docs []*doc) {
+func (m *merger) assemble(name string, docs []*doc) (err error) {
 	var headers [3]string
 	var exists, empty [3]bool
 	for i, t := range m.trees() {
@@ -81,7 +83,7 @@ func (m *merger) assemble(name string, docs []*doc) {
 				m.out[name] = merged
 			}
 		}
-		return
+		return nil
 	}
 	slices.SortStableFunc(docs, func(a, b *doc) int { return cmp.Compare(a.index, b.index) })
 	f := &file{docs: docs, header: headers[1] + headers[2]}
@@ -95,8 +97,16 @@ func (m *merger) assemble(name string, docs []*doc) {
 	case f.sameText(m.local.parsed[name]):
 		m.out[name] = l
 	default:
+		for i, d := range docs {
+			if d.tail != "" || i < len(docs)-1 {
+				if d.text, err = m.endLine(d.text); err != nil {
+					return err
+				}
+			}
+		}
 		m.out[name] = f.join(cmp.Or(string(l), string(u)))
 	}
+	return nil
 }
 
 // resource merges the versions of one resource. It returns nil if that is deleted.
@@ -144,33 +154,23 @@ func (m *merger) resource(o, u, l *doc) (*doc, error) {
 func (m *merger) fields(out, o, u, l *doc) error {
 	// Each is parsed again without its tail, which would count as a comment of the last field.
 	var nodes [3]*yaml.Node
-	var stream *krm.Stream
+	var feet [3]string
 	for i, d := range []*doc{o, u, l} {
-		var err error
-		if stream, err = krm.ReadStream([]byte(d.text)); err != nil {
+		stream, err := krm.ReadStream([]byte(d.text))
+		if err != nil {
 			return err
 		}
 		if stream.Len() > 0 {
 			nodes[i] = stream.Items()[0].YNode()
 		}
+		feet[i] = m.note(nodes[i], d.text).FootComment
 	}
-	w := &walker{merger: m, place: l.place(), offset: l.offset}
-	at := spot{line: l.node.Line}
-	if w.kptfile = l.isKptfile(); w.kptfile {
+	w, at, err := m.walker(u, l)
+	if err != nil {
+		return err
+	}
+	if w.kptfile {
 		nodes[0], nodes[1] = keepLocal(nodes[0], nodes[2], l.file), keepLocal(nodes[1], nodes[2], l.file)
-	} else {
-		r, err := m.registry()
-		if err != nil {
-			return err
-		}
-		for _, d := range []*doc{u, l} {
-			if at.field == nil {
-				if at.field, err = r.Root(registry.ID{APIVersion: text(d.node, "apiVersion"), Kind: text(d.node, "kind")}); err != nil {
-					return err
-				}
-			}
-		}
-		w.builtin = isBuiltin(l.group())
 	}
 	before := len(m.conflicts)
 	merged := w.value(at, nodes[0], nodes[1], nodes[2])
@@ -181,17 +181,11 @@ func (m *merger) fields(out, o, u, l *doc) error {
 	// A merge by lines keeps blank lines, indentation and anchors. It will do if it means the same.
 	clean := len(m.conflicts) == before
 	out.text = diff3(o.text, u.text, l.text, func(_ int, _, _, l string) string { clean = false; return l })
-	if again, err := krm.ReadStream([]byte(out.text)); !clean || err != nil || again.Len() != 1 || m.sum(again.Items()[0].YNode()).ordered != m.sum(merged).ordered {
-		placed := krm.Placed{Item: yaml.NewRNode(merged)}
-		// The stream judges by lines, and so can be misled by a list inside a string.
-		if wide := cmp.Or(listIndent(nodes[2]), listIndent(nodes[1])) > 1; wide != stream.IsWide(0) {
-			placed.Index, placed.Wide = -1, wide
-		}
-		data, err := stream.Write([]krm.Placed{placed}, false)
-		if err != nil {
+	if !clean || sumsOf(out.text).ordered != m.sum(merged).ordered {
+		p := printer{hasher: m.hasher, foot: w.comment(at, feet[0], feet[1], feet[2]), wide: cmp.Or(listIndent(nodes[2]), listIndent(nodes[1])) > 1}
+		if out.text, err = p.reprint(merged, nodes[2], l.text); err != nil {
 			return err
 		}
-		out.text = string(data)
 	}
 	if w.kptfile && (m.prefer != None || len(m.conflicts) == before) {
 		if _, err := kptfile.Parse("the result", []byte(out.text)); err != nil {
@@ -199,6 +193,22 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		}
 	}
 	return nil
+}
+
+// walker returns a walker for a resource, and the spot of its root.
+func (m *merger) walker(u, l *doc) (*walker, spot, error) {
+	w, at := &walker{merger: m, place: l.place(), offset: l.offset, kptfile: l.isKptfile()}, spot{line: l.node.Line}
+	if w.kptfile {
+		return w, at, nil
+	}
+	w.builtin = isBuiltin(l.group())
+	r, err := m.registry()
+	for _, d := range []*doc{u, l} {
+		if err == nil && at.field == nil {
+			at.field, err = r.Root(registry.ID{APIVersion: text(d.node, "apiVersion"), Kind: text(d.node, "kind")})
+		}
+	}
+	return w, at, err
 }
 
 // isBuiltin reports whether a group is one of Kubernetes' own.

@@ -42,6 +42,24 @@ func (s spot) merges(strategy augment.Strategy) bool {
 	return s.field != nil && s.field.Marks.Merge != nil && s.field.Marks.Merge.Strategy == strategy
 }
 
+// show returns a value for a conflict.
+func (s spot) show(n *yaml.Node) string {
+	if n != nil && (s.secret || holdsSecret(n)) {
+		return concealed
+	}
+	return jsonOf(n)
+}
+
+// below returns the spot of a field, whose local key may be nil.
+func (w *walker) below(at spot, name string, key *yaml.Node, ofSecret bool) spot {
+	at = at.property(name)
+	at.secret = at.secret || ofSecret && (name == "data" || name == "stringData") || name == "kubectl.kubernetes.io/last-applied-configuration"
+	if key != nil {
+		at.line = w.offset + key.Line
+	}
+	return at
+}
+
 func (w *walker) conflict(at spot, suffix, o, u, l string) Conflict {
 	c := w.place
 	c.Line, c.Field, c.Origin, c.Upstream, c.Local = at.line, strings.TrimSpace(at.path+" "+suffix), o, u, l
@@ -80,13 +98,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 			winner = merged
 			break
 		}
-		show := func(n *yaml.Node) string {
-			if n != nil && (at.secret || holdsSecret(n)) {
-				return concealed
-			}
-			return jsonOf(n)
-		}
-		winner = decide(w.merger, w.conflict(at, "", show(o), show(u), show(l)), u, l)
+		winner = decide(w.merger, w.conflict(at, "", at.show(o), at.show(u), at.show(l)), u, l)
 	}
 	if u == nil || l == nil {
 		return winner
@@ -132,15 +144,13 @@ func (w *walker) commented(at spot, winner, o, u, l *yaml.Node) []*yaml.Node {
 
 // object keeps the local order of keys, and puts upstream's new ones last.
 func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
-	var sides [3]map[string][2]*yaml.Node
+	sides := [3]map[string][2]*yaml.Node{fieldsOf(l), fieldsOf(u), fieldsOf(o)}
 	var keys []string
-	for i, n := range []*yaml.Node{l, u, o} {
-		sides[i] = make(map[string][2]*yaml.Node, len(content(n))/2)
-		for f := range slices.Chunk(content(n), 2) {
-			if i == 0 || i == 1 && sides[0][f[0].Value][0] == nil {
+	for i, n := range []*yaml.Node{l, u} {
+		for f := range slices.Chunk(n.Content, 2) {
+			if i == 0 || sides[0][f[0].Value][0] == nil {
 				keys = append(keys, f[0].Value)
 			}
-			sides[i][f[0].Value] = [2]*yaml.Node(f)
 		}
 	}
 	if w.builtin {
@@ -149,11 +159,7 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 	secret := isSecret(u) || isSecret(l)
 	for _, name := range keys {
 		fl, fu, fo := sides[0][name], sides[1][name], sides[2][name]
-		below := at.property(name)
-		below.secret = at.secret || secret && (name == "data" || name == "stringData") || name == "kubectl.kubernetes.io/last-applied-configuration"
-		if fl[0] != nil {
-			below.line = w.offset + fl[0].Line
-		}
+		below := w.below(at, name, fl[0], secret)
 		v := w.value(below, fo[1], fu[1], fl[1])
 		if v == nil {
 			continue
@@ -164,7 +170,7 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 		}
 		// A comment beside a block can only be printed as its key's.
 		if v.LineComment != "" && len(v.Content) > 0 && v.Style&yaml.FlowStyle == 0 {
-			key, v = new(*key), new(*v)
+			key, v = w.copyOf(key), w.copyOf(v)
 			key.LineComment, v.LineComment = cmp.Or(key.LineComment, v.LineComment), ""
 		}
 		out = append(out, key, v)
@@ -174,26 +180,14 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 
 // dress returns a copy of n with the given content, and the merged comments and style of its three versions.
 func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yaml.Node) *yaml.Node {
-	out := *n
+	out := new(*n)
+	w.set(out, w.mergedLayout(o, u, l))
 	if out.Content = content; o == nil {
 		o = &yaml.Node{Style: u.Style}
 	}
-	comment := func(o, u, l string) string {
-		merged, ok := pick(o, u, l)
-		switch {
-		case ok:
-			return merged
-		case strings.HasPrefix(u, mergeComment) && (l == "" || strings.HasPrefix(l, mergeComment)):
-			return u
-		}
-		return strings.TrimSuffix(diff3(o+"\n", u+"\n", l+"\n", func(_ int, o, u, l string) string {
-			show := func(s string) string { return showText(strings.TrimSpace(s), at.secret) }
-			return decide(w.merger, w.conflict(at, "(comment)", show(o), show(u), show(l)), u, l)
-		}), "\n")
-	}
-	out.HeadComment = comment(o.HeadComment, u.HeadComment, l.HeadComment)
-	out.LineComment = comment(o.LineComment, u.LineComment, l.LineComment)
-	out.FootComment = comment(o.FootComment, u.FootComment, l.FootComment)
+	out.HeadComment = w.comment(at, o.HeadComment, u.HeadComment, l.HeadComment)
+	out.LineComment = w.comment(at, o.LineComment, u.LineComment, l.LineComment)
+	out.FootComment = w.comment(at, o.FootComment, u.FootComment, l.FootComment)
 	switch {
 	case u.Kind != l.Kind || u.ShortTag() != l.ShortTag():
 	case n.Kind == yaml.ScalarNode:
@@ -206,7 +200,22 @@ func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yam
 	case len(u.Content) > 0 && len(o.Content) > 0:
 		out.Style, _ = pick(o.Style, u.Style, l.Style)
 	}
-	return &out
+	return out
+}
+
+// comment merges the versions of a comment.
+func (w *walker) comment(at spot, o, u, l string) string {
+	merged, ok := pick(o, u, l)
+	switch {
+	case ok:
+		return merged
+	case strings.HasPrefix(u, mergeComment) && (l == "" || strings.HasPrefix(l, mergeComment)):
+		return u
+	}
+	return strings.TrimSuffix(diff3(o+"\n", u+"\n", l+"\n", func(_ int, o, u, l string) string {
+		show := func(s string) string { return showText(strings.TrimSpace(s), at.secret) }
+		return decide(w.merger, w.conflict(at, "(comment)", show(o), show(u), show(l)), u, l)
+	}), "\n")
 }
 
 // added returns what upstream added to a built-in kind. kpt builds that up key by key, in sorted order.
@@ -214,14 +223,14 @@ func (w *walker) added(at spot, n *yaml.Node) *yaml.Node {
 	if !w.builtin || n.Kind == yaml.ScalarNode || n.Kind == yaml.SequenceNode && !at.keyedInKpt() {
 		return n
 	}
-	out := *n
+	out := w.copyOf(n)
 	if n.Kind == yaml.MappingNode {
 		out.Content = w.object(at, nil, n, &yaml.Node{})
-		return &out
+		return out
 	}
 	out.Content, at.field = nil, at.field.Items()
 	for _, item := range n.Content {
 		out.Content = append(out.Content, w.added(at, item))
 	}
-	return &out
+	return out
 }

@@ -1,0 +1,136 @@
+package merge
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// A layout is what the text says of a node, and the reader leaves out as it expands aliases.
+type layout struct {
+	// gap is the number of blank lines above a key or an item, and above its comment.
+	gap int
+	// anchor names the node, and alias is the anchor that stood for it.
+	anchor, alias string
+	// bases are the anchors, between spaces, of the << that gave a key.
+	bases string
+}
+
+// note records the layout of the nodes below n, which was read from text, and returns the document around n.
+func (h hasher) note(n *yaml.Node, text string) *yaml.Node {
+	var raw yaml.Node
+	text = endLike(text, "")
+	if n == nil || yaml.Unmarshal([]byte(text), &raw) != nil || len(raw.Content) == 0 {
+		return &yaml.Node{Kind: yaml.DocumentNode}
+	}
+	gaps, lines := map[*yaml.Node]int{}, strings.Split(text, "\n")
+	eachStart(raw.Content[0], raw.Content[0], func(start, _ *yaml.Node) { _, gaps[start] = gapAbove(lines, start) })
+	var walk func(raw, n *yaml.Node)
+	walk = func(raw, n *yaml.Node) {
+		l := layout{gap: gaps[raw], anchor: raw.Anchor}
+		if raw.Kind == yaml.AliasNode {
+			l.alias = raw.Value
+		}
+		h.set(n, l)
+		if raw.Kind != yaml.MappingNode {
+			for i := range min(len(raw.Content), len(n.Content)) {
+				walk(raw.Content[i], n.Content[i])
+			}
+			return
+		}
+		own, inherited := map[string][]*yaml.Node{}, layout{}
+		for field := range slices.Chunk(raw.Content, 2) {
+			if field[0].Tag == yaml.MergeTag {
+				inherited = layout{gap: gaps[field[0]], bases: basesOf(field[1])}
+			} else {
+				own[field[0].Value] = field
+			}
+		}
+		for field := range slices.Chunk(n.Content, 2) {
+			if written := own[field[0].Value]; written != nil {
+				walk(written[0], field[0])
+				walk(written[1], field[1])
+			} else {
+				h.set(field[0], inherited)
+				inherited.gap = 0
+			}
+		}
+	}
+	walk(raw.Content[0], n)
+	return &raw
+}
+
+// basesOf returns the anchors that the value of a << names, or "" if it spells out an object.
+func basesOf(value *yaml.Node) string {
+	sources := []*yaml.Node{value}
+	if value.Kind == yaml.SequenceNode {
+		sources = value.Content
+	}
+	names := make([]string, len(sources))
+	for i, source := range sources {
+		if names[i] = source.Value; source.Kind != yaml.AliasNode {
+			return ""
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+// eachStart visits each key or item of a block that is the first on its line, with its twin in a tree of the same shape.
+func eachStart(n, twin *yaml.Node, visit func(start, twin *yaml.Node)) {
+	line := n.Line
+	var walk func(n, twin *yaml.Node)
+	walk = func(n, twin *yaml.Node) {
+		if n.Style&yaml.FlowStyle != 0 || len(n.Content) != len(twin.Content) {
+			return
+		}
+		for i, c := range n.Content {
+			if (n.Kind == yaml.SequenceNode || i%2 == 0) && c.Line > line {
+				line = c.Line
+				visit(c, twin.Content[i])
+			}
+			walk(c, twin.Content[i])
+		}
+	}
+	walk(n, twin)
+}
+
+// gapAbove returns the index of the line at which a node begins, its comment included, and the number of blank lines above.
+func gapAbove(lines []string, n *yaml.Node) (top, gap int) {
+	// The parser counts more kinds of line ends.
+	top = min(n.Line, len(lines)) - 1
+	for top > 0 {
+		rest := strings.TrimLeft(lines[top-1], " ")
+		if !strings.HasPrefix(rest, "#") || len(lines[top-1])-len(rest) >= n.Column {
+			break
+		}
+		top--
+	}
+	for gap < top && strings.TrimSpace(lines[top-gap-1]) == "" {
+		gap++
+	}
+	return top, gap
+}
+
+func (h hasher) set(n *yaml.Node, l layout) {
+	if l != (layout{}) {
+		h.layouts[n] = l
+	}
+}
+
+// copyOf returns a shallow copy of n with its layout.
+func (h hasher) copyOf(n *yaml.Node) *yaml.Node {
+	out := new(*n)
+	h.set(out, h.layouts[n])
+	return out
+}
+
+// mergedLayout takes the local side where both differ, as a layout has no meaning to dispute.
+func (h hasher) mergedLayout(o, u, l *yaml.Node) (out layout) {
+	a, b, c := h.layouts[o], h.layouts[u], h.layouts[l]
+	out.gap, _ = pick(a.gap, b.gap, c.gap)
+	out.anchor, _ = pick(a.anchor, b.anchor, c.anchor)
+	out.alias, _ = pick(a.alias, b.alias, c.alias)
+	out.bases, _ = pick(a.bases, b.bases, c.bases)
+	return out
+}
