@@ -29,8 +29,9 @@ PackageVariantSet, in DIR/REPO/PACKAGE. No Porch server is needed: the other
 objects in the files stand in for the cluster. A FILE of - is standard input.
 
 Run it again to merge a changed upstream into each package and keep its local
-edits. Files change all at once or not at all. If a required injection point is
-left unfilled, the packages are written and the exit code is 1.`
+edits. An edit that the variant or its pipeline would overwrite stops the run.
+Files change all at once or not at all. If a required injection point is left
+unfilled, the packages are written and the exit code is 1.`
 
 type pkgVariantsFlags struct {
 	options       variants.Options
@@ -60,6 +61,7 @@ func newPkgVariantsCommand() *cobra.Command {
 	flags.StringArrayVar(&f.repos, "repo", nil, "take an upstream repository from a folder or from git: `NAME=DIR|URL|git::PATH`")
 	flags.BoolVar(&f.print, "print-variants", false, "only print the PackageVariants")
 	flags.BoolVar(&f.options.Prune, "prune", false, "delete or orphan the owned folders that no target wants")
+	flags.BoolVar(&f.options.Force, "force", false, "with --prune, also if a folder has local edits or a target selects nothing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
 	flags.StringVar((*string)(&f.options.Merge.OnConflict), "on-conflict", "", "where both changed a field, take the value of `upstream|local`")
 	flags.BoolVar(&f.pipeline.AllowExec, "allow-exec", false, "let pipelines run programs")
@@ -77,6 +79,8 @@ func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
 		return usagef("--on-conflict must be upstream or local, not %q", side)
 	case f.options.Dir == "" && !f.print:
 		return usagef("name the folder for the packages with -o, or pass --print-variants")
+	case f.options.Force && !f.options.Prune:
+		return usagef("--force applies only to --prune")
 	case f.pipeline.Timeout <= 0:
 		return usagef("--fn-timeout must be positive")
 	}
@@ -150,7 +154,7 @@ func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) ([]varia
 	if err != nil {
 		return nil, err
 	}
-	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Registry: catalog.Registries(f.schemas.options(cmd, p))}
+	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
 	f.pipeline.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
 	f.pipeline.Registry, f.pipeline.PullPolicy = env.Registry, pullPolicies["ifnotpresent"]
 	f.pipeline.ImagePrefix = cmp.Or(f.pipeline.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))
@@ -164,9 +168,9 @@ func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) ([]varia
 
 func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcome) error {
 	var (
-		counts    = map[variants.Action]int{}
-		conflicts int
-		unmet     []error
+		counts                 = map[variants.Action]int{}
+		conflicts, overwritten int
+		unmet                  []error
 	)
 	for _, o := range outcomes {
 		dir := filepath.Join(f.options.Dir, o.Folder)
@@ -176,8 +180,10 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 			c.File = filepath.Join(dir, c.File)
 			cmd.PrintErrln(c)
 		}
-		for _, field := range o.Undone {
-			cmd.PrintErrf("warning: %s%c%s, because the variant or its pipeline sets it\n", dir, filepath.Separator, field)
+		overwritten += len(o.Overwritten)
+		for _, c := range o.Overwritten {
+			c.File = filepath.Join(dir, c.File)
+			cmd.PrintErrf("%v\n  the variant or its pipeline sets this\n", c)
 		}
 		for _, gate := range o.Unmet {
 			unmet = append(unmet, fmt.Errorf("%s is not ready: no injector fills the required %s", dir, gate))
@@ -185,6 +191,11 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 		if o.Action == variants.Stale {
 			cmd.PrintErrf("warning: no target wants %s; --prune applies its deletion policy\n", dir)
 		}
+	}
+	if overwritten > 0 && f.options.Merge.OnConflict != merge.Upstream {
+		return fmt.Errorf("%d local edit(s) would be overwritten, so nothing was changed; undo them and change the template or the Kptfile instead, or give them up with --on-conflict upstream", overwritten)
+	} else if overwritten > 0 {
+		cmd.PrintErrf("Gave up %d local edit(s).\n", overwritten)
 	}
 	if side := f.options.Merge.OnConflict; conflicts > 0 && side == merge.None {
 		return fmt.Errorf("%d conflict(s), so nothing was changed; edit those fields, or choose with --on-conflict upstream|local", conflicts)

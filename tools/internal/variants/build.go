@@ -1,7 +1,6 @@
 package variants
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/tools/internal/merge"
 )
 
@@ -45,8 +40,7 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return out, err
 	}
-	local := maps.Clone(before)
-	delete(local, StateName)
+	local := withoutState(before)
 	old, now := state{}, state{origin: up.Files, source: up.Files}
 	if before != nil {
 		if old, err = b.recall(ctx, before[StateName], local, up); err != nil {
@@ -56,11 +50,11 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 			return out, err
 		}
 	}
-	if now.source, out.Unmet, err = b.edit(now.source); err != nil {
+	if now.source, out.Unmet, err = b.customize(now.source, up); err != nil {
 		return out, err
 	}
-	if err := up.record(now.source, path.Base(b.folder())); err != nil {
-		return out, err
+	if before != nil && (before[StateName] == nil || len(old.edited) > 0 || !same(old.rendered, local)) {
+		now.edited = b.edited(now.source, up)
 	}
 	if now.rendered, err = b.render(ctx, now.source); err != nil {
 		return out, b.trace(err, now.source, up.Files)
@@ -69,7 +63,10 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 	if after[StateName], err = now.encode(); err != nil {
 		return out, err
 	}
-	out.Undone, out.Edits = undone(old.rendered, local, now.rendered), before.Edits(after)
+	if out.Overwritten, err = b.overwritten(ctx, old, up, local, now.rendered, out.Conflicts); err != nil {
+		return out, err
+	}
+	out.Edits = before.Edits(after)
 	for i, e := range out.Edits {
 		if e.Old == nil {
 			out.Edits[i].Mode = up.mode(e.Path)
@@ -81,6 +78,14 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 		out.Action = Unchanged
 	}
 	return out, nil
+}
+
+// customize returns a copy of files with the variant's edits and its upstream, and the gates that are not met.
+func (b *builder) customize(files kptfile.Files, up *source) (_ kptfile.Files, unmet []string, err error) {
+	if files, unmet, err = b.edit(files); err != nil {
+		return nil, nil, err
+	}
+	return files, unmet, up.record(files, path.Base(b.folder()))
 }
 
 // read returns the folder's files if the variant may change them, and nil if there are none.
@@ -120,7 +125,7 @@ func (b *builder) recall(ctx context.Context, saved []byte, local kptfile.Files,
 	if err != nil {
 		return state{}, err
 	}
-	return state{up.Files, local, local}, nil
+	return state{origin: up.Files, source: local, rendered: local}, nil
 }
 
 // update returns the old source with the user's edits and the upstream's.
@@ -172,44 +177,4 @@ func (b *builder) render(ctx context.Context, files kptfile.Files) (kptfile.File
 		}
 	}
 	return nil, err
-}
-
-// undone lists the values that the user changed, and that the variant or its pipeline changed back.
-func undone(old, local, now kptfile.Files) (fields []string) {
-	for _, name := range local.Names() {
-		if !kptfile.IsResourceFile(name) || old[name] == nil || bytes.Equal(old[name], local[name]) {
-			continue
-		}
-		was, edited, is := scalars(old[name]), scalars(local[name]), scalars(now[name])
-		for _, field := range slices.Sorted(maps.Keys(edited)) {
-			if value, ok := was[field]; ok && value != edited[field] && value == is[field] {
-				fields = append(fields, fmt.Sprintf("%s: %s: %q replaces the local %q", name, field, value, edited[field]))
-			}
-		}
-	}
-	return fields
-}
-
-// scalars returns the values in a file by resource and path.
-func scalars(data []byte) map[string]string {
-	values := map[string]string{}
-	var walk func(n *yaml.Node, field string)
-	walk = func(n *yaml.Node, field string) {
-		if n.Kind == yaml.ScalarNode {
-			values[strings.Replace(field, ": .", ": ", 1)] = n.Value
-		}
-		for i, c := range n.Content {
-			if n.Kind == yaml.SequenceNode {
-				walk(c, fmt.Sprintf("%s[%d]", field, i))
-			} else if i%2 == 1 {
-				walk(c, field+"."+n.Content[i-1].Value)
-			}
-		}
-	}
-	if stream, err := krm.ReadStream(data); err == nil { // An ignored file need not be YAML.
-		for _, item := range stream.Items() {
-			walk(item.YNode(), item.GetKind()+" "+item.GetName()+": ")
-		}
-	}
-	return values
 }

@@ -16,13 +16,18 @@ import (
 // Warnings names the targets that select nothing. That is how a set is emptied, but more often a slip.
 func (in *Input) Warnings() (warnings diag.List) {
 	for _, s := range in.sets {
-		for _, t := range s.Targets {
-			if found, err := in.matches(s, t); err == nil && len(found) == 0 {
-				warnings.Addf(t.pos, t.field, "selects nothing%s", in.whyNone(t))
-			}
+		for _, t := range in.emptyTargets(s) {
+			warnings.Addf(t.pos, t.field, "selects nothing%s", in.whyNone(t))
 		}
 	}
 	return warnings
+}
+
+func (in *Input) emptyTargets(s *set) []target {
+	return slices.DeleteFunc(slices.Clone(s.Targets), func(t target) bool {
+		found, err := in.matches(s, t)
+		return err != nil || len(found) > 0
+	})
 }
 
 // whyNone returns a clause if the files lack the very type that a target selects.

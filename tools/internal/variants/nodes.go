@@ -55,7 +55,7 @@ func setText(n *yaml.Node, value string) {
 		return
 	}
 	n.Kind, n.Tag, n.Value, n.Style = yaml.ScalarNode, yaml.NodeTagString, value, 0
-	if yaml.IsValueNonString(value) { // Kubernetes reads YAML 1.1, in which "no" is false.
+	if value == "<<" || yaml.IsValueNonString(value) { // Kubernetes reads YAML 1.1, in which "no" is false.
 		n.Style = yaml.DoubleQuotedStyle
 	}
 }

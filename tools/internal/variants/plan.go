@@ -2,22 +2,15 @@ package variants
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/merge"
@@ -31,6 +24,8 @@ type Options struct {
 	Merge    merge.Options
 	// Prune applies the deletion policy to owned folders that are no longer wanted.
 	Prune bool
+	// Force prunes also folders with local edits, and those of a set with a target that selects nothing.
+	Force bool
 	// Progress, if not nil, is called from several goroutines.
 	Progress func(done, total int)
 }
@@ -57,8 +52,8 @@ type Outcome struct {
 	Conflicts []merge.Conflict
 	// Unmet names the required injection points that nothing filled.
 	Unmet []string
-	// Undone describes the local edits to values that the variant or its pipeline sets.
-	Undone []string
+	// Overwritten are the local edits that Edits would undo, as the variant or its pipeline sets those values.
+	Overwritten []merge.Conflict
 }
 
 // Edits returns the edits of all outcomes, relative to the output folder.
@@ -134,76 +129,4 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 	}
 	stale, err := in.stale(all, opts)
 	return append(outcomes, stale...), err
-}
-
-// stale finds the folders that the input's sets and variants own but no longer want.
-func (in *Input) stale(all []*Variant, opts Options) (outcomes []Outcome, _ error) {
-	owners, wanted, above := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, s := range in.sets {
-		owners[path.Join("PackageVariantSet", s.meta.Namespace, s.meta.Name)] = true
-	}
-	for _, v := range all {
-		// One variant of a set does not speak for the others.
-		if v.Metadata.Labels[setLabel] == "" {
-			owners[v.owner()] = true
-		}
-		wanted[strings.ToLower(v.folder())] = true
-		for dir := path.Dir(v.folder()); dir != "."; dir = path.Dir(dir) {
-			above[dir] = true
-		}
-	}
-	fsys := os.DirFS(opts.Dir)
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == "." && errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil || !entry.IsDir():
-			return err
-		case wanted[strings.ToLower(name)] || output.IsReserved(entry.Name()):
-			return fs.SkipDir
-		}
-		notes := notesOf(fsys, name)
-		if !owners[notes[ownerNote]] || notes[folderNote] != name { // A copy is the user's.
-			return nil
-		}
-		if above[name] {
-			return fmt.Errorf("a destination is inside %s, which was a variant; remove or prune that first", name)
-		}
-		o := Outcome{Folder: name, Action: Stale}
-		if opts.Prune {
-			if o, err = prune(opts.Dir, name, notes[deletionNote] == orphan); err != nil {
-				return err
-			}
-		}
-		outcomes = append(outcomes, o)
-		return fs.SkipDir
-	})
-	return outcomes, err
-}
-
-// notesOf returns the annotations of a folder's Kptfile. One that cannot be read proves no ownership.
-func notesOf(fsys fs.FS, dir string) map[string]string {
-	if data, err := fs.ReadFile(fsys, path.Join(dir, kptfile.Name)); err == nil {
-		if k, err := kptfile.Parse(kptfile.Name, data); err == nil {
-			return k.Metadata.Annotations
-		}
-	}
-	return nil
-}
-
-func prune(root, folder string, keep bool) (Outcome, error) {
-	before, err := kptfile.ReadDir(filepath.Join(root, filepath.FromSlash(folder)), true)
-	if err != nil || !keep {
-		return Outcome{Folder: folder, Action: Deleted, Edits: before.Edits(nil)}, err
-	}
-	after := maps.Clone(before)
-	delete(after, StateName)
-	err = rewrite(after, kptfile.Name, func(k *yaml.Node) error {
-		for _, key := range []string{ownerNote, folderNote, deletionNote} {
-			remove(child(k, "metadata", "annotations"), key)
-		}
-		removeEmpty(child(k, "metadata"), "annotations")
-		return nil
-	})
-	return Outcome{Folder: folder, Action: Orphaned, Edits: before.Edits(after)}, err
 }

@@ -20,11 +20,14 @@ type state struct {
 	origin   kptfile.Files // The upstream.
 	source   kptfile.Files // With the variant's edits and the user's.
 	rendered kptfile.Files // As it was written.
+	// edited names the files of source that hold edits of the user's.
+	edited []string
 }
 
 // A stateFile holds each stage as its difference from the one before. Null removes a file.
 type stateFile struct {
 	Version  int                 `json:"version"`
+	Edited   []string            `json:"edited,omitempty"`
 	Origin   map[string]*content `json:"origin"`
 	Source   map[string]*content `json:"source"`
 	Rendered map[string]*content `json:"rendered"`
@@ -50,7 +53,7 @@ func (s state) encode() ([]byte, error) {
 		}
 		return changes
 	}
-	data, err := json.MarshalIndent(stateFile{stateVersion, difference(nil, s.origin), difference(s.origin, s.source), difference(s.source, s.rendered)}, "", " ")
+	data, err := json.MarshalIndent(stateFile{stateVersion, s.edited, difference(nil, s.origin), difference(s.origin, s.source), difference(s.source, s.rendered)}, "", " ")
 	return append(data, '\n'), err
 }
 
@@ -72,7 +75,15 @@ func decodeState(data []byte) (state, error) {
 		}
 		return files
 	}
-	return state{next(f.Origin), next(f.Source), next(f.Rendered)}, nil
+	return state{next(f.Origin), next(f.Source), next(f.Rendered), f.Edited}, nil
 }
 
 func same(a, b kptfile.Files) bool { return maps.EqualFunc(a, b, bytes.Equal) }
+
+// changed names the files that differ.
+func changed(before, after kptfile.Files) (names []string) {
+	for _, e := range before.Edits(after) {
+		names = append(names, e.Path)
+	}
+	return names
+}
