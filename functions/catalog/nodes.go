@@ -64,7 +64,7 @@ func setText(n *yaml.Node, s string) {
 	n.Kind, n.Tag, n.Value = yaml.ScalarNode, yaml.NodeTagString, s
 	// Parsing is slow, and no longer word than "false" has a meaning.
 	isWord := len(s) > len("false") && unicode.IsLetter(rune(s[0]))
-	if n.Style == 0 && !isWord && (s == "" || yaml.IsValueNonString(s)) {
+	if n.Style == 0 && !isWord && (s == "" || s == "<<" || yaml.IsValueNonString(s)) {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 }

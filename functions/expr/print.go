@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/google/cel-go/common/ast"
@@ -154,10 +155,10 @@ func (w *printer) call(c ast.CallExpr) (string, int) {
 
 var onOptionals = []string{"optMap", "optFlatMap", "value", "or", "orValue"}
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 
 func fieldName(name string) string {
-	if identifier.MatchString(name) && !slices.Contains([]string{"in", "true", "false", "null"}, name) {
+	if identifier().MatchString(name) && !slices.Contains([]string{"in", "true", "false", "null"}, name) {
 		return name
 	}
 	return "`" + name + "`"

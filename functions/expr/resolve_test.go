@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -102,16 +103,6 @@ func TestStagesEqualOneEvaluation(t *testing.T) {
 	}
 	envs := []*Env{NewEnv(levels...), NewEnv(levels[1:]...), NewEnv(levels[2:]...)}
 	word := rapid.OneOf(rapid.SampledFrom([]string{"a", "b", `"\`, "'''\n"}), rapid.String())
-	outcome := func(v Value, err error) string {
-		if err != nil {
-			return "error"
-		}
-		n, err := v.Node()
-		if err != nil {
-			return err.Error()
-		}
-		return n.MustString()
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		source := generate(t, "A", 5)
 		all, stages := Vars{}, make([]Vars, len(levels))
@@ -127,24 +118,44 @@ func TestStagesEqualOneEvaluation(t *testing.T) {
 		if err != nil {
 			t.Skip(err)
 		}
-		want := outcome(whole.Eval(t.Context(), all))
-
-		trail := source
-		for i, env := range envs {
-			p, err := env.Compile(Source{Text: source}, WantAny)
-			if err != nil {
-				t.Fatalf("%s\n%v", trail, err)
-			}
-			r, err := p.Resolve(t.Context(), stages[i])
-			if r.Residual == "" {
-				if got := outcome(r.Value, err); got != want {
-					t.Fatalf("%s\ngot %q (%v), want %q", trail, got, err, want)
-				}
-				return
-			}
-			source = r.Residual
-			trail += fmt.Sprintf("\nafter %s: %s", levels[i], source)
-		}
-		t.Fatalf("%s\nis left unresolved", trail)
+		checkStages(t, envs, stages, source, outcome(whole.Eval(t.Context(), all)))
 	})
+}
+
+func outcome(v Value, err error) string {
+	if err != nil {
+		return "error"
+	}
+	n, err := v.Node()
+	if err != nil {
+		return err.Error()
+	}
+	return n.MustString()
+}
+
+// A tester is a test of either library.
+type tester interface {
+	Fatalf(format string, args ...any)
+	Context() context.Context
+}
+
+// checkStages resolves source level by level.
+func checkStages(t tester, envs []*Env, stages []Vars, source, want string) {
+	trail := source
+	for i, env := range envs {
+		p, err := env.Compile(Source{Text: source}, WantAny)
+		if err != nil {
+			t.Fatalf("%s\n%v", trail, err)
+		}
+		r, err := p.Resolve(t.Context(), stages[i])
+		if r.Residual == "" {
+			if got := outcome(r.Value, err); got != want {
+				t.Fatalf("%s\ngot %q (%v), want %q", trail, got, err, want)
+			}
+			return
+		}
+		source = r.Residual
+		trail += fmt.Sprintf("\nafter %s: %s", levels[i], source)
+	}
+	t.Fatalf("%s\nis left unresolved", trail)
 }

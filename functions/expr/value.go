@@ -149,7 +149,7 @@ func (b *budget) node(v ref.Val, depth int) (*yaml.Node, error) {
 			return nil, fmt.Errorf("a value of type %s cannot be written as YAML", v.Type().TypeName())
 		}
 		// Kubernetes reads YAML 1.1, in which a bare "on" is a boolean.
-		if yaml.IsValueNonString(text) {
+		if text == "<<" || yaml.IsValueNonString(text) {
 			n.Style = yaml.DoubleQuotedStyle
 		}
 	}

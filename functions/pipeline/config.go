@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -112,13 +113,13 @@ type segment struct {
 	listed bool
 }
 
-var segmentPattern = regexp.MustCompile(`^(?:([^.\[\]]+)|\[([^\]]+)\])(\.?)`)
+var segmentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:([^.\[\]]+)|\[([^\]]+)\])(\.?)`) })
 
 // splitPath reads a path such as spec.ports[0].name, a.[name=x].b or labels[a.b/c].
 func splitPath(path string) ([]segment, error) {
 	var segments []segment
 	for rest := path; rest != ""; {
-		m := segmentPattern.FindStringSubmatch(rest)
+		m := segmentPattern().FindStringSubmatch(rest)
 		if m == nil || m[3] != "" && len(m[0]) == len(rest) {
 			return nil, fmt.Errorf("%q is not a path such as spec.ports[0].name", path)
 		}

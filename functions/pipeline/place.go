@@ -183,7 +183,7 @@ func setChild(n *yaml.Node, key string, value *yaml.Node) {
 // text returns a string that YAML 1.1 also reads as one.
 func text(s string) *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: s}
-	if !strings.Contains(s, "/") && yaml.IsValueNonString(s) {
+	if s == "<<" || !strings.Contains(s, "/") && yaml.IsValueNonString(s) {
 		n.Style = yaml.DoubleQuotedStyle
 	}
 	return n

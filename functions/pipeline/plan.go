@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/google/shlex"
 
@@ -73,8 +74,8 @@ func (r *Renderer) compile(s *step) (problems diag.List) {
 
 var (
 	// An image must never be taken for a flag of the container engine.
-	imagePattern = regexp.MustCompile(`^\w[\w./:@-]*$`)
-	tagPattern   = regexp.MustCompile(`^\w[\w.-]*$`)
+	imagePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w./:@-]*$`) })
+	tagPattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
 )
 
 func (r *Renderer) find(s *step) error {
@@ -94,7 +95,7 @@ func (r *Renderer) find(s *step) error {
 		return nil
 	}
 	s.image = r.fullName(s.Image, s.Tag)
-	if !imagePattern.MatchString(s.image) {
+	if !imagePattern().MatchString(s.image) {
 		return fmt.Errorf("%q is not the name of an image", s.image)
 	}
 	if r.opts.Lookup != nil {
@@ -103,7 +104,7 @@ func (r *Renderer) find(s *step) error {
 			return nil
 		}
 	}
-	if s.Tag != "" && !tagPattern.MatchString(s.Tag) {
+	if s.Tag != "" && !tagPattern().MatchString(s.Tag) {
 		return fmt.Errorf("the tag of a container image must be one version, not the range %q", s.Tag)
 	}
 	engine, err := r.engine()
@@ -126,7 +127,7 @@ func (r *Renderer) fullName(image, tag string) string {
 		}
 		image = image[:last+end]
 	}
-	if !tagPattern.MatchString(tag) {
+	if !tagPattern().MatchString(tag) {
 		tag = "latest"
 	}
 	return image + ":" + tag

@@ -1,0 +1,45 @@
+package pipeline
+
+import (
+	"slices"
+	"testing"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/engine"
+)
+
+// FuzzSet checks that a path sets one value, which is found there again once the config has been printed.
+func FuzzSet(f *testing.F) {
+	for _, path := range []string{"spec.ports[0].name", "spec.ports.[name=x].port", "labels[a.b/c]", `labels["a=b"]`, "new.0.a", "spec.ports[1]", "a..b", "labels.<<", "labels.no", "labels.1"} {
+		f.Add(path)
+	}
+	f.Fuzz(func(t *testing.T, path string) {
+		config := yaml.MustParse("spec: {ports: [{name: x, port: 1}], none: null}\nlabels: {a: b}\n")
+		segments, err := splitPath(path)
+		if err != nil || len(segments) == 0 || set(config.YNode(), segments, text("MARK")) != nil {
+			t.Skip()
+		}
+		printed, err := config.String()
+		if err != nil {
+			t.Skip() // The path is not UTF-8, as one from a Kptfile is.
+		}
+		n, err := krm.ParseNode(printed)
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, printed)
+		}
+		v := krm.PlainValue(n)
+		for _, s := range segments {
+			switch parent := v.(type) {
+			case engine.Map:
+				v = parent.Get(s.key)
+			case engine.List:
+				v = parent[max(0, indexOf(s.key))] // Only the first port can match.
+			}
+		}
+		if v != engine.String("MARK") && !slices.ContainsFunc([]byte(path), func(b byte) bool { return b >= 0x80 }) {
+			t.Fatalf("the path leads to %v in\n%s", v, printed)
+		}
+	})
+}
