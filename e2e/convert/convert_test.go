@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/weft/weft/e2e/internal/object"
 	"github.com/weft/weft/e2e/internal/stock"
@@ -82,7 +83,11 @@ func (p project) roundTrip(manifests []byte) weft.Result {
 	converted := p.weft("convert", "in.yaml")
 	p.write(main, converted.Stdout)
 	rendered := p.weft("render", main, "--no-validate")
-	if diff := cmp.Diff(must(object.Parse(manifests)), must(object.Parse(rendered.Stdout))); diff != "" {
+	// Pkl leaves out the null of a field that cannot have one, and says so unless it is a timestamp.
+	unset := cmpopts.IgnoreMapEntries(func(key string, value any) bool {
+		return p.lang == "pkl" && value == nil && (key == "creationTimestamp" || bytes.Contains(converted.Stderr, []byte(key+": this null is left out")))
+	})
+	if diff := cmp.Diff(must(object.Parse(manifests)), must(object.Parse(rendered.Stdout)), unset); diff != "" {
 		p.Errorf("the manifests changed (-given +rendered):\n%s", diff)
 	}
 	if diff := cmp.Diff(string(converted.Stdout), p.format(string(converted.Stdout))); diff != "" {
@@ -149,7 +154,7 @@ func checkSuites(t *testing.T, suites []suite.Suite) {
 				p.weft(add...)
 				for _, batch := range batches {
 					for line := range strings.Lines(string(p.roundTrip(bytes.Join(batch, []byte("\n---\n"))).Stderr)) {
-						if !strings.Contains(line, "would not render this null") && !strings.Contains(line, "the last value is kept") {
+						if !strings.Contains(line, "this null is left out") && !strings.Contains(line, "the last value is kept") {
 							p.Errorf("a valid object lost its type: %s", line)
 						}
 					}

@@ -66,3 +66,13 @@ apiVersion: other.example.org/v1
 kind: HTTPThing
 metadata: {generateName: some-}
 spec: {items: [{a: 1}]}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: cleared
+  # Exported.
+  creationTimestamp: null
+immutable: null
+data:
+  odd: "a\x85b\x7f<\L" # Kept.

@@ -52,6 +52,10 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 	}
 	result := &Result{Warnings: slices.Concat(in.warnings, warnings, repeats(in.docs))}
 	program := gen.Program{Comments: in.comments}
+	write := gen.Printer(genkcl.Print)
+	if opts.Language == project.Pkl {
+		write = genpkl.Print
+	}
 	var refusals diag.List
 	for _, doc := range in.docs {
 		resource := gen.Resource{Document: doc}
@@ -61,14 +65,13 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 				return nil, err
 			}
 			refusals = append(refusals, problems...)
+			if opts.Language == project.Pkl {
+				result.Warnings = append(result.Warnings, keepType(&resource, in.comments, write)...)
+			}
 		} else if name := doc.Kind + " (" + doc.APIVersion + ")"; !slices.Contains(result.Untyped, name) {
 			result.Untyped = append(result.Untyped, name)
 		}
 		program.Resources = append(program.Resources, resource)
-	}
-	write := gen.Printer(genkcl.Print)
-	if opts.Language == project.Pkl {
-		write = genpkl.Print
 	}
 	source, misfits := write(program)
 	for _, p := range append(refusals, misfits...).Sorted() {

@@ -1,0 +1,93 @@
+package convert
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+)
+
+// keepType leaves out of a resource the nulls that its type cannot write, if they are all
+// that would cost it the type. The server reads such a null as a field that is not set.
+// It returns a warning for each but a creationTimestamp, which only exporters write.
+func keepType(r *gen.Resource, comments map[*document.Node][]string, write gen.Printer) (warnings diag.List) {
+	if r.Type == nil || !holdsNull(r.Root) {
+		return nil
+	}
+	_, misfits := write(gen.Program{Resources: []gen.Resource{*r}})
+	unset := map[*document.Node]bool{}
+	for _, p := range misfits {
+		// A required field is reported at its object, and not at its null.
+		n, rest := r.Root.Locate(p.Field)
+		if rest != "" || n.Type() != document.Null || n.Pos() != p.Pos {
+			return nil
+		}
+		if unset[n] = true; n.Key() != "creationTimestamp" {
+			warnings.Addf(p.Pos, p.Field, "this null is left out, as its type cannot write one; the server reads both as not set")
+		}
+	}
+	if len(unset) == 0 {
+		return nil
+	}
+	docs, problems := document.Read(r.Root.Pos().File, appendWithout(nil, r.Root, unset))
+	if len(problems) > 0 || len(docs) != 1 {
+		return nil
+	}
+	kept := *r
+	kept.Document = docs[0]
+	if _, misfits := write(gen.Program{Resources: []gen.Resource{kept}}); len(misfits) > 0 {
+		return nil
+	}
+	copyComments(r.Root, kept.Root, unset, comments)
+	*r = kept
+	return warnings
+}
+
+func holdsNull(n *document.Node) bool {
+	return n.Type() == document.Null || slices.ContainsFunc(n.Children(), holdsNull)
+}
+
+// appendWithout appends a value as JSON, with its fields in order, but for those that are unset.
+func appendWithout(text []byte, n *document.Node, unset map[*document.Node]bool) []byte {
+	brackets := "[]"
+	switch n.Type() {
+	case document.Array:
+	case document.Object:
+		brackets = "{}"
+	default:
+		scalar, _ := json.Marshal(n.Value()) // A document holds only what JSON can.
+		return append(text, scalar...)
+	}
+	text = append(text, brackets[0])
+	start := len(text)
+	for _, child := range n.Children() {
+		if unset[child] {
+			continue
+		}
+		if len(text) > start {
+			text = append(text, ',')
+		}
+		if n.Type() == document.Object {
+			key, _ := json.Marshal(child.Key()) // Any string can be encoded.
+			text = append(append(text, key...), ':')
+		}
+		text = appendWithout(text, child, unset)
+	}
+	return append(text, brackets[1])
+}
+
+// copyComments gives a copy the comments of its original. Those of an unset field go to its object.
+func copyComments(from, to *document.Node, unset map[*document.Node]bool, comments map[*document.Node][]string) {
+	comments[to] = slices.Clone(comments[from])
+	copies := to.Children()
+	for _, child := range from.Children() {
+		if unset[child] {
+			comments[to] = append(comments[to], comments[child]...)
+			continue
+		}
+		copyComments(child, copies[0], unset, comments)
+		copies = copies[1:]
+	}
+}
