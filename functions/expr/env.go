@@ -61,7 +61,7 @@ func NewEnv(variables ...string) *Env {
 	e.cel = sync.OnceValues(func() (*cel.Env, error) {
 		opts := append(syntax(),
 			cel.DefaultUTCTimeZone(true), cel.CrossTypeNumericComparisons(true),
-			ext.Strings(), ext.Sets(), ext.Lists(), ext.TwoVarComprehensions(), orderedFunction())
+			ext.Strings(), ext.Sets(), ext.Lists(), ext.TwoVarComprehensions(), orderedFunction(), guarded)
 		for _, name := range e.variables {
 			opts = append(opts, cel.Variable(name, cel.DynType))
 		}

@@ -58,7 +58,7 @@ func (p *Program) Source() Source { return p.src }
 func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 	limited, cancel := context.WithTimeout(ctx, MaxTime)
 	defer cancel()
-	v, _, err := p.program.ContextEval(limited, activation(vars))
+	v, err := p.run(limited, vars)
 	if err == nil {
 		return Value{val: v, src: p.src}, nil
 	}
@@ -76,6 +76,24 @@ func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 		offset = p.src.offset(p.info.GetStartLocation(fault.NodeID()))
 	}
 	return Value{}, p.src.errorf(offset, "%v", err)
+}
+
+// run returns when ctx ends, even within a call that cel-go cannot interrupt, such as
+// the comparison of lists that hold one list many times. That call then runs on unheeded.
+func (p *Program) run(ctx context.Context, vars Vars) (ref.Val, error) {
+	var v ref.Val
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		v, _, err = p.program.ContextEval(ctx, activation(vars))
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return v, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Text runs the program and returns [Value.Text].
