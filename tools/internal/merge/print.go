@@ -125,7 +125,10 @@ func (p printer) simplified(n *yaml.Node) *yaml.Node {
 		out.Style = yaml.DoubleQuotedStyle
 	}
 	for _, c := range n.Content {
-		out.Content = append(out.Content, p.simplified(c))
+		if c = p.simplified(c); n.Style&yaml.FlowStyle != 0 && c.Value == "" && c.ShortTag() == yaml.NodeTagNull {
+			c.Value = "null" // The emitter would write ''.
+		}
+		out.Content = append(out.Content, c)
 	}
 	return out
 }
