@@ -12,7 +12,7 @@ import (
 // Git exits with 128 whatever went wrong, so its words have to tell. They are
 // those of git, curl and OpenSSH in the C locale.
 var (
-	full      = pattern(`(?i)no space left on device|out of diskspace|quota exceeded|file too large`)
+	full      = pattern(`(?i)no space left on device|out of diskspace|quota exceeded|file too large|failed to write new configuration`)
 	denied    = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|returned error: 40[13]`)
 	absent    = pattern(`(?i)repository (\S+ )?not found|does not appear to be a git repository|repository not exported`)
 	untrusted = pattern(`(?i)certificate (verif|problem)|SSL: `)

@@ -70,6 +70,9 @@ func TestContent(t *testing.T) {
 	if _, _, err := read(t, fetch.Client{Unpack: unpack.Options{MaxBytes: 100}}, repo.URL, ""); err == nil || !strings.Contains(err.Error(), "limit of 100 bytes") {
 		t.Errorf("got %v, want the limit", err)
 	}
+	if _, _, err := read(t, fetch.Client{Unpack: unpack.Options{MaxFiles: 6}}, repo.URL, ""); err == nil || !strings.Contains(err.Error(), "limit of 6 files") {
+		t.Errorf("got %v, want the limit", err)
+	}
 	t.Setenv("GIT_OBJECT_DIRECTORY", filepath.Join(t.TempDir(), "absent", "objects"))
 	for suffix, want := range map[string]string{
 		"//a": text, "//d/in": text,

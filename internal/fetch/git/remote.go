@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/cache"
-	"github.com/weft/weft/internal/fetch/unpack"
 )
 
 var errNoCommit = fetch.Errorf(fetch.ErrNotFound, "the repository has no such commit")
@@ -177,40 +175,4 @@ func (r *remote) ask(ctx context.Context, args ...string) (string, error) {
 		return r.run(ctx, &out, args...)
 	})
 	return out.String(), err
-}
-
-func (r *remote) export(ctx context.Context, commit, dir string) error {
-	files := filepath.Join(dir, filesDir)
-	if err := os.Mkdir(files, 0o755); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	reader, writer := io.Pipe()
-	done := make(chan error, 1)
-	go func() {
-		err := r.run(ctx, writer, "archive", "--format=tar", commit)
-		writer.CloseWithError(err)
-		done <- err
-	}()
-	var badLinks []string
-	opts := r.client.Unpack
-	opts.BadLink = func(name string) { badLinks = append(badLinks, name) }
-	err := unpack.Tar(ctx, reader, files, opts)
-	if err != nil {
-		cancel()
-	}
-	if err := cmp.Or(err, reader.Close()); err != nil {
-		reader.CloseWithError(err)
-		<-done //nolint:errcheck // The cause is already known.
-		return err
-	}
-	if err := <-done; err != nil {
-		return err
-	}
-	data, err := json.Marshal(badLinks)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, badLinksFile), data, 0o444)
 }

@@ -1,6 +1,7 @@
 package unpack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,24 +28,35 @@ func Size(n int64) string {
 	}
 }
 
+// A Tally counts entries against the limits, for a caller that can list an archive before making it.
+type Tally struct {
+	Options
+	files int
+	bytes int64
+}
+
+// Add counts an entry, and fails if that passes a limit.
+func (t *Tally) Add(size int64) error {
+	opts := t.withDefaults()
+	if t.files++; t.files > opts.MaxFiles {
+		return tooMany(opts)
+	}
+	if size < 0 || size > opts.MaxBytes-t.bytes {
+		return tooLarge(opts)
+	}
+	t.bytes += size
+	return nil
+}
+
 // limited goes by declared sizes, which the readers of both formats enforce.
 func limited(ctx context.Context, walk walker, opts Options) walker {
-	opts = opts.withDefaults()
 	return func(visit func(entry) error) error {
-		files, room := 0, opts.MaxBytes
+		tally := Tally{Options: opts}
 		return walk(func(e entry) error {
-			if files++; files > opts.MaxFiles {
-				return tooMany(opts)
-			}
 			if len(e.name) > maxPath || len(e.link) > maxPath {
 				return fmt.Errorf("the archive's entry %.60q has a name or a link longer than the limit of %d bytes", e.name, maxPath)
 			}
-			size := max(e.size, int64(len(e.link)))
-			if e.size < 0 || size > room {
-				return tooLarge(opts)
-			}
-			room -= size
-			if err := context.Cause(ctx); err != nil {
+			if err := cmp.Or(tally.Add(cmp.Or(e.size, int64(len(e.link)))), context.Cause(ctx)); err != nil {
 				return err
 			}
 			return visit(e)
