@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/worker"
 )
 
 // maxPlans is how many programs an engine remembers.
@@ -103,30 +101,4 @@ func (*Engine) release(p *plan) {
 	if p.users.Add(-1) == 0 {
 		_ = os.RemoveAll(p.dir) // Close tries again.
 	}
-}
-
-// scratchDir returns the engine's private folder, and replaces one that a cleaner
-// of temporary files has removed.
-func (e *Engine) scratchDir() (string, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.closed {
-		return "", worker.ErrClosed
-	}
-	if _, err := os.Stat(e.scratch); err == nil {
-		return e.scratch, nil
-	}
-	dir, err := os.MkdirTemp("", "weft-kcl-")
-	if err == nil {
-		dir, err = filepath.Abs(dir)
-	}
-	if err == nil {
-		// The runtime names files by their real paths.
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot make a scratch folder (TMPDIR says where): %w", err)
-	}
-	e.scratch = dir
-	return dir, nil
 }

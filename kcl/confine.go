@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"kcl-lang.io/lib/go/api"
 
@@ -22,7 +23,9 @@ const filePlugin = "weft_file_"
 
 // strayFileFunction matches the functions of the modules json, yaml and crypto that
 // open files. The host cannot answer for them, so a confined program cannot name one.
-var strayFileFunction = regexp.MustCompile(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
+var strayFileFunction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
+})
 
 // A copied is a file in the cell.
 type copied struct {
@@ -36,7 +39,7 @@ type copied struct {
 // each import of it becomes that of a plugin, which the host answers.
 func (p *plan) confine() error {
 	for _, override := range p.Settings.Overrides {
-		if scan.MayImportFile(override) || strayFileFunction.MatchString(override) {
+		if scan.MayImportFile(override) || strayFileFunction().MatchString(override) {
 			return errors.New("an override of a confined program cannot use files")
 		}
 	}
@@ -44,7 +47,7 @@ func (p *plan) confine() error {
 	texts := map[string]string{}
 	for i, file := range p.Files {
 		text := file.Text
-		if at := strayFileFunction.FindStringIndex(text); at != nil {
+		if at := strayFileFunction().FindStringIndex(text); at != nil {
 			return &engine.ProgramError{Report: p.hideInline(fmt.Sprintf("%s:%d: a confined program cannot name %s, which opens files; to hash one, use file.read",
 				file.Path, 1+strings.Count(text[:at[0]], "\n"), text[at[0]:at[1]]))}
 		}
@@ -71,7 +74,7 @@ func (p *plan) confine() error {
 			return err
 		}
 	}
-	p.source.Root, p.source.Immutable, p.source.Packages = p.inCell(p.Root), []string{p.cell}, map[string]string{}
+	p.source.Root, p.source.Packages = p.inCell(p.Root), map[string]string{}
 	for name, dir := range p.Packages {
 		p.source.Packages[name] = p.inCell(dir)
 	}

@@ -6,17 +6,17 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"kcl-lang.io/lib/go/api"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
 var (
-	colorCode  = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	blankLines = regexp.MustCompile(`\n{3,}`)
+	colorCode  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+	blankLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
 )
 
 // compileError reports why the unlinked program does not compile. cause may quote
@@ -31,7 +31,7 @@ func (r *run) compileError(call caller, f *form, cause refusal) error {
 	if err := call("ExecProgram", args, &api.ExecProgramResult{}); err != nil && !errors.As(err, &cause) {
 		return err
 	}
-	return r.programError(f, string(cause), nil)
+	return &fault{report: string(cause)}
 }
 
 // restoreColumns undoes the insertions in the report of a failed run. That
@@ -68,22 +68,19 @@ func restoreColumns(report string, entry link.Entry, insertions []insertion) str
 	return strings.Join(lines, "\n")
 }
 
-// programError tidies a report of the runtime, which is always in colour, and
-// names the user's files in it. If ran is set, the columns are those of its texts.
-func (r *run) programError(f *form, report string, ran *prepared) *engine.ProgramError {
+// restore returns a report with the user's files and columns. It is always in colour.
+func (r *run) restore(f *form, failed *fault) string {
+	report := failed.report
 	if f.linked != nil {
 		report = f.linked.Restore(report)
 	}
-	if ran != nil {
+	if failed.ran != nil {
 		for i, entry := range r.source.Entries {
-			report = restoreColumns(report, entry, ran.insertions[i])
+			report = restoreColumns(report, entry, failed.ran.insertions[i])
 		}
 	}
 	if r.cell != "" {
 		report = strings.ReplaceAll(report, r.cell, "")
 	}
-	if !r.req.Color {
-		report = colorCode.ReplaceAllString(report, "")
-	}
-	return &engine.ProgramError{Report: blankLines.ReplaceAllString(strings.TrimSpace(r.hideInline(report)), "\n\n")}
+	return report
 }

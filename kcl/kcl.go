@@ -6,7 +6,8 @@
 // changes (plan.go), so a warm call is a few stats and one message to a worker. The
 // runtime gets the program as package link has cut it down (run.go). A confined
 // program is first copied to a folder of its own, with the file module replaced by
-// calls to the host (confine.go).
+// calls to the host (confine.go). Package report rewrites the runtime's errors, for
+// which a failed program may be run again (explain.go).
 //
 // The runtime leaves out of its result every key that begins with an
 // underscore, though such a key may be data, like _helpers in a ConfigMap. So
@@ -33,8 +34,11 @@ type Engine struct {
 	unlinked bool
 	pool     *worker.Pool[*runtime]
 
+	sweeping sync.WaitGroup
+
 	mu      sync.Mutex
 	scratch string
+	disown  func()
 	plans   map[planKey]*plan
 	clock   int64 // Counts the uses of plans.
 	closed  bool
@@ -54,6 +58,7 @@ func New(config engine.Config, options ...Option) *Engine {
 		config:   config,
 		unlinked: os.Getenv("WEFT_KCL_LINK") == "off",
 		pool:     worker.NewPool[*runtime](config.Limits),
+		disown:   func() {},
 		plans:    map[planKey]*plan{},
 	}
 	for _, option := range options {
@@ -134,7 +139,9 @@ func (e *Engine) Close() error {
 	defer e.mu.Unlock()
 	e.closed = true
 	clear(e.plans)
-	if err := os.RemoveAll(e.scratch); err != nil {
+	e.sweeping.Wait()
+	defer e.disown()
+	if err := removeScratch(e.scratch); err != nil {
 		return fmt.Errorf("cannot remove the KCL engine's scratch folder: %w", err)
 	}
 	return nil

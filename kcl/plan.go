@@ -86,31 +86,22 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 	whole := newForm(p.source.Entries, p.source.Packages)
 	// An override is code that the link step does not see.
 	if !e.unlinked && !p.ManyRoots && len(p.Settings.Overrides) == 0 {
-		linker := link.New(filepath.Join(p.dir, "linked"))
 		levels := []link.Level{link.Lean, link.Safe}
 		if len(p.Settings.PathSelectors) > 0 {
 			levels = []link.Level{link.Whole}
 		}
 		for _, level := range levels {
-			p.forms = append(p.forms, sync.OnceValue(func() *form { return p.link(linker, level, whole) }))
+			p.forms = append(p.forms, sync.OnceValue(func() *form { return p.link(level) }))
 		}
 	}
 	p.forms = append(p.forms, func() *form { return whole })
 	return nil
 }
 
-func (p *plan) link(linker *link.Linker, level link.Level, whole *form) *form {
+func (p *plan) link(level link.Level) *form {
 	program := p.source
 	program.Level = level
-	linked, err := linker.Link(program)
-	// These would tell a program where its pruned copy is.
-	if err == nil && slices.ContainsFunc(linked.FileUses, func(u link.Use) bool { return u.Member == "" || u.Member == "modpath" || u.Member == "current" }) {
-		program.Level = link.Whole
-		linked, err = linker.Link(program)
-	}
-	if err != nil {
-		return whole
-	}
+	linked := link.Link(program, filepath.Join(p.dir, "linked"))
 	f := newForm(linked.Entries, linked.Packages)
 	f.linked, f.options, f.pure = linked, linked.Options, linked.Pure
 	if f.options == nil {

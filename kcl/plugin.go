@@ -1,7 +1,9 @@
 package kcl
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,9 +23,35 @@ const (
 func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
 	value, err := r.invoke(ctx, strings.TrimPrefix(string(frame.Parts[0]), pluginPrefix), string(frame.Parts[1]), string(frame.Parts[2]))
 	if err != nil {
-		value = engine.Map{{Key: failureKey, Value: engine.String(err.Error())}}
+		value = failure(err.Error())
 	}
-	return engine.AppendJSON(nil, value)
+	answer := engine.AppendJSON(nil, value)
+	if r.answered += len(answer) + len(question{}); r.answered <= maxReplay {
+		if r.answers == nil {
+			r.answers = map[question][]byte{}
+		}
+		r.answers[questionOf(frame)] = answer
+	}
+	return answer
+}
+
+// replay answers as the last attempt was answered, and calls nothing.
+func (r *run) replay(frame child.Frame) []byte {
+	if answer := r.answers[questionOf(frame)]; answer != nil {
+		return answer
+	}
+	return engine.AppendJSON(nil, failure("this call was not made before"))
+}
+
+// A question is the digest of a function's name and arguments.
+type question [sha256.Size]byte
+
+func questionOf(frame child.Frame) question {
+	return sha256.Sum256(bytes.Join(frame.Parts[:], []byte{0}))
+}
+
+func failure(message string) engine.Value {
+	return engine.Map{{Key: failureKey, Value: engine.String(message)}}
 }
 
 func (r *run) invoke(ctx context.Context, name, args, keywords string) (value engine.Value, err error) {

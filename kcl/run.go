@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 	"kcl-lang.io/lib/go/api"
@@ -22,6 +23,9 @@ type run struct {
 	log string
 	// built has the inputs that an attempt has built, for the next.
 	built map[*engine.Input]engine.Value
+	// answers has what the host's functions told the last attempt, and answered its size.
+	answers  map[question][]byte
+	answered int
 }
 
 // A caller calls a method of the runtime.
@@ -49,21 +53,33 @@ func (r *run) attempt(ctx context.Context, f *form) (docs []engine.Value, err er
 	if err != nil {
 		return nil, err
 	}
+	began := time.Now()
+	r.answers, r.answered = nil, 0
+	err = r.onWorker(ctx, r.answer, func(call caller) (err error) {
+		docs, err = r.execute(f, options, call)
+		return err
+	})
+	if refused, ok := errors.AsType[refusal](err); ok {
+		err = &fault{report: string(refused)}
+	}
+	if failed, ok := errors.AsType[*fault](err); ok {
+		return nil, r.explain(ctx, f, options, failed, time.Since(began))
+	}
+	return docs, err
+}
+
+// onWorker lends a worker to job. plugin answers for the host's functions.
+func (r *run) onWorker(ctx context.Context, plugin func(context.Context, child.Frame) []byte, job func(caller) error) error {
 	scratch, dir := filepath.Dir(r.dir), r.workDir
 	if r.cell != "" {
 		dir = ""
 	}
 	start := func() (*runtime, error) { return r.engine.start(scratch) }
-	err = r.engine.pool.Do(ctx, scratch, start, func(ctx context.Context, rt *runtime) (err error) {
-		docs, err = r.execute(f, options, func(method string, args, result proto.Message) error {
-			return rt.call(method, args, result, dir, func(frame child.Frame) []byte { return r.answer(ctx, frame) })
+	return r.engine.pool.Do(ctx, scratch, start, func(ctx context.Context, rt *runtime) error {
+		return job(func(method string, args, result proto.Message) error {
+			return rt.call(method, args, result, dir, func(frame child.Frame) []byte { return plugin(ctx, frame) })
 		})
-		return err
 	})
-	if refused, ok := errors.AsType[refusal](err); ok {
-		err = r.programError(f, string(refused), nil)
-	}
-	return docs, err
 }
 
 func (r *run) execute(f *form, options []*api.Argument, call caller) ([]engine.Value, error) {
@@ -87,7 +103,7 @@ func (r *run) execute(f *form, options []*api.Argument, call caller) ([]engine.V
 	case err != nil:
 		return nil, err
 	case result.ErrMessage != "":
-		return nil, r.programError(f, result.ErrMessage, entries)
+		return nil, &fault{result.ErrMessage, entries}
 	}
 	docs, err := readResult(&result, r.Settings.ShowHidden)
 	if err != nil {

@@ -49,6 +49,17 @@ items = [
 ]
 `
 
+// kclHelpers makes the same objects, and then does what shows all their keys: it
+// passes them to a function, loops over them and unions them.
+const kclHelpers = kclApp + `
+_label = lambda object: any, labels: {str:str} -> any {
+    object | {metadata.labels: labels}
+}
+
+labelled = [_label(item, {"app.kubernetes.io/part-of" = _name}) for item in items]
+fields = [key for key, value in items[0] if value]
+`
+
 const kclSubnets = `import models.ec2.v1beta1 as ec2
 
 _xr = option("params").oxr
@@ -75,7 +86,8 @@ func kclEngine(ctx context.Context, e env) ([]result, error) {
 		limit         float64
 		source        []string
 	}{
-		{"KCL: Deployment, Service and ConfigMap", kclApp, 5, []string{"k8s:1.34"}},
+		{"KCL: Deployment, Service and ConfigMap", kclApp, 8, []string{"k8s:1.34"}},
+		{"KCL: the same, passed to a function and changed", kclHelpers, 5, []string{"k8s:1.34"}},
 		{"KCL: 20 Subnets from the ec2 group", kclSubnets, 30, []string{aws.dir, "--include", "ec2.*"}},
 	} {
 		models, err := e.importPackage(ctx, "kcl", target.source...)

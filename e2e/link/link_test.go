@@ -78,7 +78,7 @@ func compare(t *testing.T, suites []suite.Suite, size int) {
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("%s (-unlinked +linked):\n%s\n%s", c.ID, diff, program)
 				}
-				if c.Verdict.Valid() && strings.Contains(want, "CannotFindModule") {
+				if c.Verdict.Valid() && strings.Contains(want, "cannot import") {
 					t.Fatalf("the package does not load:\n%s", want)
 				}
 			}

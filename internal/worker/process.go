@@ -19,7 +19,7 @@ var ErrBroken = errors.New("the connection to the worker broke")
 // tailBytes is how much is kept of what a process writes to stderr.
 const tailBytes = 4096
 
-var signalLine = regexp.MustCompile(`(?m)^SIG[A-Z]+: .*\n`)
+var signalLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^SIG[A-Z]+: .*\n`) })
 
 // A Process is a child that is spoken to over its standard input and output.
 type Process struct {
@@ -107,7 +107,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.data = append(t.data, p...); len(t.data) > tailBytes {
-		if line := signalLine.Find(t.data); line != nil {
+		if line := signalLine().Find(t.data); line != nil {
 			t.signal = string(line)
 		}
 		t.data = append(t.data[:0], t.data[len(t.data)-tailBytes:]...)

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/fetch"
@@ -135,6 +136,11 @@ func (r *Resolver) choose(tree string, d *dependency) (string, error) {
 		err = fmt.Errorf("it holds no package %s", strings.TrimSpace(name+" "+version))
 	}
 	return found, err
+}
+
+// InCache reports whether path is among the packages that the kcl command has downloaded.
+func InCache(path string) bool {
+	return slices.ContainsFunc(caches(), func(dir string) bool { return jail.Inside(dir, path) })
 }
 
 // caches returns the folders where the kcl command keeps packages: that of

@@ -79,7 +79,18 @@ func (s span) passes(from, to int, holders set) bool {
 	if opener.is("${") || applied && !opener.is("{") && !streams {
 		return false
 	}
+	if opener.is("{") && s.mayMerge(up) {
+		return false
+	}
 	return s.passes(up, opener.pair+1, holders)
+}
+
+// mayMerge reports whether an entry of the braces at i may be united with another
+// value: a second entry, a default, or that of a second "name: Schema {...}". The
+// runtime does not check what that adds to an instance, so a wrong guess would not fail.
+func (s span) mayMerge(i int) bool {
+	entries := span{s.tokens, i + 1, s.at(i).pair}
+	return entries.find("**") >= 0 || entries.find(":") >= 0 || s.at(i).up < 0 && s.find(":") >= 0 && s.find("=") < 0
 }
 
 // skipSuffixes passes selections, calls and configurations. It refuses a call

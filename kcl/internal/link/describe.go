@@ -1,9 +1,6 @@
 package link
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,31 +14,17 @@ var impure = map[string]set{
 	"yaml":   setOf("dump_to_file dump_all_to_file"),
 }
 
-func sumOf(s string) digest { return sha256.Sum256([]byte(s)) }
-
 // describe returns the facts of a cut, with the program's own paths.
 func (g *graph) describe(c *cut) *Linked {
 	l := &Linked{
 		Entries: slices.Clone(g.Entries), Packages: maps.Clone(g.Packages),
-		Unresolved: slices.Sorted(maps.Keys(g.unresolved)),
-		Pure:       !g.unsure, HiddenAttributes: g.unsure, Options: &Demand{All: true},
+		Pure: !g.unsure, HiddenAttributes: g.unsure, Options: &Demand{All: true},
 	}
 	if !g.unsure {
 		l.Options = c.demand()
 	}
-	hash := sha256.New()
-	for _, f := range g.files {
-		l.Sources = append(l.Sources, f.path)
-		fmt.Fprintf(hash, "%q %x\n", f.path, f.sum)
-	}
-	slices.Sort(l.Sources)
-	l.Sources, l.Digest = slices.Compact(l.Sources), hex.EncodeToString(hash.Sum(nil))
-
-	system := set{}
 	for _, n := range c.nodes {
-		if n.system != "" {
-			system[n.system] = true
-		}
+		l.once = l.once || n.system == "runtime" || n.system == "file" || strings.HasPrefix(n.system, "kcl_plugin.")
 		for _, line := range c.lines(n) {
 			for i := line.from; i < line.to && n.kind != importing; i++ {
 				t := line.at(i)
@@ -54,7 +37,6 @@ func (g *graph) describe(c *cut) *Linked {
 			}
 		}
 	}
-	l.System = slices.Sorted(maps.Keys(system))
 	return l
 }
 
@@ -65,25 +47,8 @@ func (l *Linked) noteUse(n *node, i int) {
 		if m.system == "file" || m.system == "datetime" || strings.HasPrefix(m.system, "kcl_plugin.") || members != nil && (ref.member == "" || members[ref.member]) {
 			l.Pure = false
 		}
-		if m.system == "file" {
-			before := n.file.src[:n.at(i).start]
-			l.FileUses = append(l.FileUses, Use{
-				Path: n.file.path, Member: ref.member,
-				Line: strings.Count(before, "\n") + 1, Column: len(before) - strings.LastIndexByte(before, '\n'),
-			})
+		if m.system == "file" && (ref.member == "" || ref.member == "current" || ref.member == "modpath") {
+			l.placed = true
 		}
 	}
-}
-
-// knowsItsPlace reports whether the program can ask where its files are.
-func (l *Linked) knowsItsPlace() bool {
-	return slices.ContainsFunc(l.FileUses, func(u Use) bool { return u.Member == "" || u.Member == "current" || u.Member == "modpath" })
-}
-
-// repeatable reports whether a failure always ends the program, and running it
-// again does no harm.
-func (l *Linked) repeatable() bool {
-	return !slices.ContainsFunc(l.System, func(module string) bool {
-		return module == "runtime" || module == "file" || strings.HasPrefix(module, "kcl_plugin.")
-	})
 }

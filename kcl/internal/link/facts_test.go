@@ -1,8 +1,6 @@
 package link_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -51,7 +49,7 @@ func TestDemand(t *testing.T) {
 		`a = lib.names`:                                    "p.dcds.*",
 		"import absent":                                    "*",
 	} {
-		l := mustLink(t, link.New(t.TempDir()), program(t, "import lib\n"+main, helpers), link.Safe)
+		l := linkAt(program(t, "import lib\n"+main, helpers), link.Safe, t.TempDir())
 		if diff := cmp.Diff(want, strings.Join(paths(l.Options, ""), " ")); diff != "" {
 			t.Errorf("%q (-want +got):\n%s", main, diff)
 		}
@@ -59,50 +57,21 @@ func TestDemand(t *testing.T) {
 }
 
 func TestFacts(t *testing.T) {
-	type facts struct {
-		Pure, Cut          bool
-		System, Unresolved []string
-		FileLines          []int
-	}
+	type facts struct{ Pure, Cut bool }
 	for main, want := range map[string]facts{
 		"a = lib.xr":                         {Pure: true, Cut: true},
-		"a = lib.now()":                      {Cut: true, System: []string{"datetime"}},
-		"a = lib.read()":                     {Cut: true, System: []string{"file"}, FileLines: []int{8}},
-		"import crypto\na = crypto.md5('')":  {Pure: true, Cut: true, System: []string{"crypto"}},
-		"import crypto as c\na = c.uuid()":   {Cut: true, System: []string{"crypto"}},
-		"import kcl_plugin.h\na = h.f()":     {Cut: true, System: []string{"kcl_plugin.h"}},
-		"import file as f\na = f.current()":  {System: []string{"datetime", "file"}, FileLines: []int{3, 8}},
-		"import k8s.api\nimport .nothing.at": {System: []string{"datetime", "file"}, FileLines: []int{8}, Unresolved: []string{"k8s"}},
+		"a = lib.now()":                      {Cut: true},
+		"a = lib.read()":                     {Cut: true},
+		"import crypto\na = crypto.md5('')":  {Pure: true, Cut: true},
+		"import crypto as c\na = c.uuid()":   {Cut: true},
+		"import kcl_plugin.h\na = h.f()":     {Cut: true},
+		"import file as f\na = f.current()":  {},
+		"import k8s.api\nimport .nothing.at": {},
 	} {
-		l := mustLink(t, link.New(t.TempDir()), program(t, "import lib\n"+main, helpers), link.Lean)
-		got := facts{Pure: l.Pure, Cut: l.Dir != "", System: l.System, Unresolved: l.Unresolved}
-		for _, use := range l.FileUses {
-			got.FileLines = append(got.FileLines, use.Line)
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		dir := t.TempDir()
+		l := linkAt(program(t, "import lib\n"+main, helpers), link.Lean, dir)
+		if diff := cmp.Diff(want, facts{l.Pure, mirrorText(t, dir) != ""}); diff != "" {
 			t.Errorf("%q (-want +got):\n%s", main, diff)
 		}
-	}
-}
-
-func TestChangesAreSeen(t *testing.T) {
-	p, k := program(t, "import lib\na = lib.a", "-- lib/a.k --\na = 1\n"), link.New(t.TempDir())
-	last := mustLink(t, k, p, link.Safe)
-	if mustLink(t, k, p, link.Safe) != last {
-		t.Error("an unchanged program is linked again")
-	}
-	for _, edit := range [][2]string{{"a.k", "a = 2\n"}, {"b.k", "print(3)\n"}} {
-		save(t, filepath.Join(p.Packages["lib"], edit[0]), edit[1])
-		l := mustLink(t, k, p, link.Safe)
-		if l.Digest == last.Digest || !strings.Contains(mirrorText(t, l), edit[1]) {
-			t.Errorf("%q is missed", edit)
-		}
-		last = l
-	}
-	if err := os.RemoveAll(k.Dir()); err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(mirrorText(t, mustLink(t, k, p, link.Safe)), "a = 2") {
-		t.Error("a deleted mirror is not written again")
 	}
 }

@@ -209,25 +209,3 @@ func (s span) isKey(i int) bool {
 	before, after := s.at(i-1), s.at(i+1)
 	return (after.is("=") || after.is(":")) && (before.is("{") || before.is(",") || s.at(i).first)
 }
-
-// render returns the source with only these lines, each where it was.
-func (t *syntaxTree) render(lines []span) string {
-	var b strings.Builder
-	if strings.HasPrefix(t.src, bom) {
-		b.WriteString(bom)
-	}
-	done := b.Len()
-	for _, line := range lines {
-		start, end := line.at(line.from).start-len(t.indent(line)), 0
-		for i := line.from; i < line.to; i++ {
-			end = max(end, line.at(i).end) // A string ends after its interpolations.
-		}
-		// A comment on the line stays, as errors quote the whole of it.
-		rest, _, _ := strings.Cut(t.src[end:], "\n")
-		end += len(rest)
-		b.WriteString(strings.Repeat("\n", strings.Count(t.src[done:start], "\n")))
-		b.WriteString(t.src[start:end])
-		done = end
-	}
-	return b.String() + "\n"
-}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,22 +40,43 @@ func TestLex(t *testing.T) {
 	}
 }
 
-// FuzzLex checks that no text stops the analysis, and that rendering moves no line.
+// FuzzLex checks that no text stops the analysis, that rendering moves no line and
+// changes no token, and that pruning leaves whole statements.
 func FuzzLex(f *testing.F) {
 	f.Add("import ..a as b\n@deprecated\nschema A(b.B):\n    '''d'''\n    a?: int # c\n    check:\n        a if a\n")
 	f.Add("_p = option('p')?.a or {}\r\nschema A:\r\n\ta?: A\r\nx = [A {a = \"${_p['b']}\"} \\\n for i in _p]")
 	f.Fuzz(func(t *testing.T, src string) {
-		tree := parse(src)
-		g := &graph{main: &pkg{}, byPath: map[[2]string]*file{}, parse: func(digest, string) *syntaxTree { return tree }}
-		g.main.add(g.addFile("/", "/a.k", digest{}, src))
-		g.describe(g.cut(Whole))
+		g := &graph{main: &pkg{}, byPath: map[[2]string]*file{}}
+		tree := g.addFile("/", "/a.k", src)
+		g.main.add(tree)
+		g.describe(g.cut(Whole, false))
+		for _, p := range ReadOutline(src).Parts {
+			if p.Start > p.End || p.End > len(src) || tree.sure && p.Parent != nil && (p.Start < p.Parent.Start || p.End > p.Parent.End) {
+				t.Errorf("%+v is outside the file or its parent %+v", p, p.Parent)
+			}
+		}
 		if !tree.sure {
 			return
 		}
-		g.cut(Lean).blind()
-		var lines []span
-		for _, s := range tree.statements {
-			lines = append(lines, s.lines...)
+		g.cut(Lean, false).blind()
+		lines := linesOf(tree.syntaxTree)
+		if diff := cmp.Diff(words(lines), words(linesOf(parse(tree.renderTight(lines, ""))))); diff != "" && !slices.ContainsFunc(tree.statements, hasTwoDocstrings) {
+			t.Errorf("the tight form has other tokens:\n%s", diff)
+		}
+		// As a library of which all is reached, each record is pruned.
+		for _, hollow := range []bool{false, true} {
+			c := &cut{level: Lean, hollow: hollow, kept: map[*node]bool{}, exact: map[*node]bool{}, named: set{}, observed: set{}, iterated: set{}}
+			var kept []span
+			for _, n := range tree.nodes {
+				c.keep(n, false)
+				c.visit(n)
+			}
+			for _, n := range tree.nodes {
+				kept = append(kept, c.lines(n)...)
+			}
+			if pruned := tree.renderTight(kept, `"x"`); !parse(pruned).sure {
+				t.Errorf("pruning gives %q", pruned)
+			}
 		}
 		original := strings.Split(src, "\n")
 		for i, line := range strings.Split(tree.render(lines), "\n") {
@@ -63,4 +85,26 @@ func FuzzLex(f *testing.F) {
 			}
 		}
 	})
+}
+
+func linesOf(tree *syntaxTree) (lines []span) {
+	for _, s := range tree.statements {
+		lines = append(lines, s.lines...)
+	}
+	return lines
+}
+
+// hasTwoDocstrings reports whether parsing again would drop one more string.
+func hasTwoDocstrings(s *statement) bool {
+	return s.kind == typeDef && slices.ContainsFunc(s.lines, isDocstring)
+}
+
+func words(lines []span) (all []string) {
+	for _, line := range lines {
+		for _, t := range line.tokens[line.from:line.to] {
+			all = append(all, t.text)
+		}
+		all = append(all, "\n")
+	}
+	return all
 }

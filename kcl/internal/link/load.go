@@ -1,9 +1,12 @@
 package link
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/kcl/internal/watch"
 )
 
 const manifest = "kcl.mod"
@@ -14,7 +17,6 @@ var systemModules = setOf("base32 base64 collection crypto datetime file json ma
 type file struct {
 	*syntaxTree
 	path, root string
-	sum        digest
 	entry      bool
 	nodes      []*node
 	// packages has two members if the file is imported both alone and with its folder.
@@ -41,30 +43,20 @@ type node struct {
 // A graph is a program with all that it imports.
 type graph struct {
 	Program
-	disk
-	parse func(sum digest, src string) *syntaxTree
 
-	main       *pkg
-	files      []*file
-	byPath     map[[2]string]*file
-	packages   map[[2]string]*pkg
-	unresolved set
+	main     *pkg
+	files    []*file
+	byPath   map[[2]string]*file
+	packages map[[2]string]*pkg
 	// unsure means that the runtime may see another program than this.
 	unsure bool
 }
 
-func load(p Program, parse func(digest, string) *syntaxTree) *graph {
-	g := &graph{
-		Program: p, parse: parse, main: &pkg{},
-		disk:   disk{immutable: p.Immutable, seen: map[string]*sighting{}, content: map[string]string{}},
-		byPath: map[[2]string]*file{}, packages: map[[2]string]*pkg{}, unresolved: set{},
-	}
-	if g.Root == "" {
-		g.Root = g.findRoot(filepath.Dir(p.Entries[0].Path))
-	}
+func load(p Program) *graph {
+	g := &graph{Program: p, main: &pkg{}, byPath: map[[2]string]*file{}, packages: map[[2]string]*pkg{}}
 	g.Root = filepath.Clean(g.Root)
 	for _, e := range p.Entries {
-		f := g.addFile(g.Root, filepath.Clean(e.Path), sumOf(e.Text), e.Text)
+		f := g.addFile(g.Root, filepath.Clean(e.Path), e.Text)
 		f.entry = true
 		g.main.add(f)
 	}
@@ -78,23 +70,12 @@ func load(p Program, parse func(digest, string) *syntaxTree) *graph {
 	return g
 }
 
-func (g *graph) findRoot(start string) string {
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if g.hasManifest(dir) {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return start
-		}
-	}
-}
-
-func (g *graph) addFile(root, path string, sum digest, src string) *file {
+func (g *graph) addFile(root, path string, src string) *file {
 	if f := g.byPath[[2]string{root, path}]; f != nil {
 		g.unsure = g.unsure || f.entry
 		return f
 	}
-	f := &file{syntaxTree: g.parse(sum, src), root: root, path: path, sum: sum}
+	f := &file{syntaxTree: parse(src), root: root, path: path}
 	for _, s := range f.statements {
 		f.nodes = append(f.nodes, &node{statement: s, file: f})
 	}
@@ -136,12 +117,10 @@ func (g *graph) resolve(n *node) {
 		dir = filepath.Clean(dir)
 		external := g.open(dir, filepath.Join(dir, strings.TrimPrefix(rel, first)))
 		// The runtime refuses an import that both have.
-		g.unsure = g.unsure || external != nil && (n.target != nil || !g.hasManifest(dir))
+		g.unsure = g.unsure || external != nil && (n.target != nil || !isFile(filepath.Join(dir, manifest)))
 		if n.target == nil {
 			n.target = external
 		}
-	} else if n.target == nil {
-		g.unresolved[first] = true
 	}
 	g.unsure = g.unsure || n.target == nil
 }
@@ -153,33 +132,35 @@ func (g *graph) open(root, path string) *pkg {
 		return p
 	}
 	var paths []string
-	folder, listing := g.look(path)
-	for base := range strings.Lines(listing) {
-		if folder.isDir() {
-			paths = append(paths, filepath.Join(path, strings.TrimSuffix(base, "\n")))
+	listing, err := os.ReadDir(path)
+	for _, e := range listing {
+		if n := e.Name(); strings.HasSuffix(n, ".k") && !strings.HasSuffix(n, "_test.k") && !strings.HasPrefix(n, "_") {
+			paths = append(paths, filepath.Join(path, n))
 		}
 	}
-	if path != root {
-		if single, _ := g.look(path + ".k"); single.isFile() {
-			g.unsure = g.unsure || folder.info != nil
-			paths = append(paths, path+".k")
-		}
+	if path != root && isFile(path+".k") {
+		g.unsure = g.unsure || err == nil || isFile(path)
+		paths = append(paths, path+".k")
 	}
 	if len(paths) == 0 {
-		g.unsure = g.unsure || folder.isDir()
+		g.unsure = g.unsure || err == nil
 		return nil
 	}
 	p := &pkg{}
 	for _, path := range paths {
-		seen, src := g.look(path)
-		if seen.isFile() {
-			p.add(g.addFile(root, path, seen.sum, src))
+		if src, err := watch.ReadFile(path); err == nil {
+			p.add(g.addFile(root, path, src))
 		} else {
 			g.unsure = true
 		}
 	}
 	g.packages[key] = p
 	return p
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // A reference is a name, or an import's name and a member, that ends before end.

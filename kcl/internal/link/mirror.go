@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,26 +13,11 @@ import (
 	"strings"
 )
 
-// link cuts as much as the level allows and the program can bear.
-func (g *graph) link(dir string) *Linked {
-	for level := g.Level; level != Whole && !g.unsure; level = Safe {
-		c := g.cut(level)
-		l := g.describe(c)
-		if level == Lean && (!l.repeatable() || !c.blind()) {
-			continue
-		}
-		if l.knowsItsPlace() || g.mirror(c, l, dir) != nil {
-			break
-		}
-		l.Speculative = slices.ContainsFunc(c.nodes, func(n *node) bool { return len(c.lines(n)) < len(n.lines) })
-		return l
-	}
-	return g.describe(g.cut(Whole))
-}
-
 // mirrored returns the text of each file that the runtime will look for.
-func (g *graph) mirrored(c *cut) map[*file]string {
+func (g *graph) mirrored(c *cut, speculative bool) map[*file]string {
 	texts := map[*file]string{}
+	// KCL has no type without a value, but no program can guess this one's.
+	nothing := strconv.Quote(rand.Text()[:16])
 	for _, n := range c.nodes {
 		if n.target != nil {
 			texts[n.target.files[0]] = "\n" // A package needs a file, even if nothing in it is used.
@@ -42,7 +28,11 @@ func (g *graph) mirrored(c *cut) map[*file]string {
 		for _, n := range f.nodes {
 			lines = append(lines, c.lines(n)...)
 		}
-		if len(lines) > 0 && !f.entry {
+		switch {
+		case len(lines) == 0 || f.entry:
+		case speculative:
+			texts[f] = f.renderTight(lines, nothing)
+		default:
 			texts[f] = f.render(lines)
 		}
 	}
@@ -57,7 +47,7 @@ func (g *graph) mirrored(c *cut) map[*file]string {
 
 // mirror writes a cut to a new folder in parent, and points l at it.
 func (g *graph) mirror(c *cut, l *Linked, parent string) (err error) {
-	texts := g.mirrored(c)
+	texts := g.mirrored(c, l.Speculative)
 	if len(texts) == 0 {
 		return nil
 	}
@@ -105,7 +95,7 @@ func (g *graph) mirror(c *cut, l *Linked, parent string) (err error) {
 		}
 		pairs = append(pairs, mirror, original)
 	}
-	l.Dir, l.restorer = dir, strings.NewReplacer(pairs...)
+	l.restorer = strings.NewReplacer(pairs...)
 	return nil
 }
 
@@ -114,4 +104,9 @@ func write(path, content string) error {
 		return err
 	}
 	return os.WriteFile(path, []byte(content), 0o600)
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }

@@ -1,7 +1,5 @@
 package link
 
-import "slices"
-
 // A cut is the part of a program that is kept.
 type cut struct {
 	level Level
@@ -9,14 +7,16 @@ type cut struct {
 	kept  map[*node]bool
 	// The rest is for [Lean]. An exact node loses nothing, nor does what it reaches.
 	exact map[*node]bool
+	// hollow means that unnamed attributes keep their keys.
+	hollow bool
 	// named holds the words that could be attributes. Checks look at the whole
 	// of those in observed, and count or loop over those in iterated.
 	named, observed, iterated set
 	changed                   bool
 }
 
-func (g *graph) cut(level Level) *cut {
-	c := &cut{level: level, kept: map[*node]bool{}, exact: map[*node]bool{}, named: set{}, observed: set{}, iterated: set{}}
+func (g *graph) cut(level Level, hollow bool) *cut {
+	c := &cut{level: level, hollow: hollow, kept: map[*node]bool{}, exact: map[*node]bool{}, named: set{}, observed: set{}, iterated: set{}}
 	for _, f := range g.files {
 		for _, n := range f.nodes {
 			if level == Whole || f.entry || n.hasEffect() {
@@ -107,9 +107,6 @@ func (c *cut) visit(n *node) {
 
 // follow keeps what a line refers to.
 func (c *cut) follow(n *node, line span, exact bool) {
-	// A value that one member of a union refuses is tried on the next, so there
-	// a wrong guess would not fail.
-	union := slices.ContainsFunc(line.tokens[line.from:line.to], func(t token) bool { return t.is("|") })
 	for i := line.from; i < line.to; i++ {
 		if !n.isReference(line, i) {
 			continue
@@ -119,9 +116,23 @@ func (c *cut) follow(n *node, line span, exact bool) {
 			c.keep(m, false)
 		}
 		for _, m := range ref.targets {
-			c.keep(m, exact || union && m.kind == typeDef && m != n)
+			c.keep(m, exact || m.kind == typeDef && m != n && line.inUnion(i, ref.end))
 		}
 	}
+}
+
+// inUnion reports whether the name at from..to may be part of a union type. A value
+// that one member refuses is tried on the next, so there a wrong guess would not fail.
+func (s span) inUnion(from, to int) bool {
+	for !s.at(from-1).is("|") && !s.at(to).is("|") {
+		// Within the brackets of a type, no brace follows a name.
+		up := s.at(from).up
+		if up < 0 || s.at(to).is("{") && !s.at(to).first {
+			return false
+		}
+		from, to = up, s.next(up)
+	}
+	return true
 }
 
 func (c *cut) name(line span) {
@@ -138,7 +149,7 @@ func (c *cut) lines(n *node) []span {
 	case !c.kept[n]:
 		return nil
 	case c.isLean(n):
-		return n.record.lines(c.named)
+		return c.recordLines(n)
 	}
 	return n.lines
 }

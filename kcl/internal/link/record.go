@@ -1,9 +1,6 @@
 package link
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // A record is a closed schema of attributes and checks, with no parent, mixin,
 // parameter, decorator of its own or computed default.
@@ -26,8 +23,8 @@ type attribute struct {
 
 type check struct {
 	span
-	// guard is an attribute without which the check does not run.
-	guard string
+	// guards are paths, such as metadata.name, each of which must be set for the check to run.
+	guards [][]string
 }
 
 var basicTypes = setOf("str int float bool any")
@@ -47,7 +44,7 @@ func parseRecord(s *statement, tree *syntaxTree) *record {
 			if len(tree.indent(line)) <= len(tree.indent(r.checkHeader)) {
 				return nil
 			}
-			r.checks = append(r.checks, check{line, guardOf(line)})
+			r.checks = append(r.checks, check{withoutMessage(line), guardsOf(line)})
 		case head.is("@") && line.at(line.from+1).named("deprecated") && line.next(line.from+2) == line.to && line.literal(line.from+2):
 			decorators = append(decorators, line)
 		case head.named("check") && line.to == line.from+2:
@@ -76,10 +73,6 @@ func parseRecord(s *statement, tree *syntaxTree) *record {
 	if len(r.attributes) == 0 || decorators != nil {
 		return nil
 	}
-	// A schema needs a body, so one attribute stays: if possible, one that reaches nothing.
-	if !slices.ContainsFunc(r.attributes, func(a attribute) bool { return !a.droppable }) {
-		r.attributes[max(0, slices.IndexFunc(r.attributes, func(a attribute) bool { return a.basic }))].droppable = false
-	}
 	return r
 }
 
@@ -96,101 +89,37 @@ func (s span) literal(i int) bool {
 // testsAbsence reports whether "in [None, Undefined]" is at i.
 func (s span) testsAbsence(i int) bool { return s.reads(i, "in", "[", "None", ",", "Undefined", "]") }
 
-// guardOf finds x in "TEST if x and ..." and "TEST if x not in [None, Undefined] and ...".
-func guardOf(line span) string {
+// withoutMessage drops a check's message, if that is plain text. Nobody reads the
+// failure of a guess.
+func withoutMessage(line span) span {
+	if last := line.at(line.to - 1); (last.kind == text || last.kind == escaped) && line.at(line.to-2).is(",") {
+		line.to -= 2
+	}
+	return line
+}
+
+// guardsOf finds the paths that open "TEST if x and x.y not in [None, Undefined] and ...".
+// Such terms cannot fail, and what follows is not evaluated unless all are true.
+func guardsOf(line span) (guards [][]string) {
 	i := line.find("if")
 	condition := span{line.tokens, i + 1, line.to}
-	if i < 0 || line.at(i+1).kind != name || condition.find("or") >= 0 || condition.find("else") >= 0 || condition.find("if") >= 0 {
-		return ""
+	if i < 0 || condition.find("or") >= 0 || condition.find("else") >= 0 || condition.find("if") >= 0 {
+		return nil
 	}
-	end := i + 2
-	if line.at(end).is("not") && line.testsAbsence(end+1) {
-		end += 7
-	}
-	if end == line.to || line.at(end).is(",") || line.at(end).is("and") {
-		return line.at(i + 1).text
-	}
-	return ""
-}
-
-func (a attribute) dropped(named set) bool { return a.droppable && !named[a.name] }
-
-func (r *record) keptChecks(named set) []span {
-	var kept []span
-	for _, k := range r.checks {
-		if !slices.ContainsFunc(r.attributes, func(a attribute) bool { return a.name == k.guard && k.guard != "" && a.dropped(named) }) {
-			kept = append(kept, k.span)
+	for line.at(i+1).kind == name {
+		path := []string{line.at(i + 1).text}
+		if i += 2; line.at(i).is(".") && line.at(i+1).kind == name && len(guards) == 1 && guards[0][0] == path[0] {
+			path, i = append(path, line.at(i+1).text), i+2
+		}
+		if line.at(i).is("not") && line.testsAbsence(i+1) {
+			i += 7
+		}
+		if i != line.to && !line.at(i).is(",") && !line.at(i).is("and") {
+			break
+		}
+		if guards = append(guards, path); len(guards) == 2 || !line.at(i).is("and") {
+			break
 		}
 	}
-	return kept
-}
-
-func (r *record) lines(named set) []span {
-	lines := []span{r.header}
-	for _, a := range r.attributes {
-		if !a.dropped(named) {
-			lines = append(append(lines, a.decorators...), a.span)
-		}
-	}
-	if checks := r.keptChecks(named); len(checks) > 0 {
-		lines = append(append(lines, r.checkHeader), checks...)
-	}
-	return lines
-}
-
-func (c *cut) isLean(n *node) bool {
-	return c.level == Lean && n.record != nil && !n.file.entry && !c.exact[n]
-}
-
-func (c *cut) visitRecord(n *node) {
-	for _, a := range n.record.attributes {
-		if !a.dropped(c.named) {
-			c.follow(n, a.span, c.observed[a.name] || c.iterated[a.name] && !a.collection)
-		}
-	}
-	for _, line := range n.record.keptChecks(c.named) {
-		c.follow(n, line, false)
-		c.name(line)
-		c.observe(line)
-	}
-}
-
-// observe notes how a check uses each value. An instance holds its unset
-// attributes, so a check that takes one whole could tell that some are gone.
-func (c *cut) observe(line span) {
-	whole := set{}
-	// A loop may come before the uses of its variable, so passes repeat until no more are found.
-	for known := -1; known != len(whole); {
-		known = len(whole)
-		for i := line.from; i < line.to; i++ {
-			if !line.isRoot(i) || line.at(i+1).is("in") && isLoop(line, i+1) {
-				continue
-			}
-			fields, end := line.fields(i + 1)
-			last := line.at(i).text
-			if len(fields) > 0 {
-				last = fields[len(fields)-1]
-			}
-			switch {
-			case line.testsAbsence(end), line.at(end).is("not") && line.testsAbsence(end+1):
-			case line.reads(i-3, "None", "not", "in") && line.at(end).is("if"), line.at(i-2).named("len") && line.at(i-1).is("(") && line.at(end).is(")"):
-				c.add(c.iterated, last)
-				whole[last] = true
-			case line.at(i-1).is("in") && isLoop(line, i-1) && !whole[line.at(i-2).text] && (line.at(end).closes() || line.at(end).is("{") || line.at(end).is("if")):
-				c.add(c.iterated, last)
-				whole[last] = true
-			default:
-				c.add(c.observed, last)
-				whole[last] = true
-			}
-		}
-	}
-}
-
-var loopWords = setOf("for all any map filter")
-
-// isLoop reports whether the "in" at i belongs to a loop with one variable.
-func isLoop(line span, i int) bool {
-	t := line.at(i - 2)
-	return line.at(i-1).kind == name && (t.kind == name || t.kind == keyword) && loopWords[t.text]
+	return guards
 }

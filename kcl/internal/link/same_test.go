@@ -23,6 +23,7 @@ func program(t *testing.T, main, archive string) link.Program {
 	}
 	return link.Program{
 		Entries:  []link.Entry{{Path: filepath.Join(dir, "app", "main.k"), Text: main + "\n"}},
+		Root:     filepath.Join(dir, "app"),
 		Packages: map[string]string{"lib": filepath.Join(dir, "lib")},
 	}
 }
@@ -37,14 +38,9 @@ func save(t *testing.T, path, text string) {
 	}
 }
 
-func mustLink(t *testing.T, k *link.Linker, p link.Program, level link.Level) *link.Linked {
-	t.Helper()
+func linkAt(p link.Program, level link.Level, dir string) *link.Linked {
 	p.Level = level
-	l, err := k.Link(p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l
+	return link.Link(p, dir)
 }
 
 func run(l *link.Linked) (out string, failed bool) {
@@ -155,68 +151,71 @@ Unused = 1
 ` + "schema W:\r\n\t'''Doc.'''\r\n\tw: int = 1\r\n\r\nUnused = 2\r\n"
 
 func TestSameResult(t *testing.T) {
-	const guessed, fails = 1, 2
+	// A guess is missed if data sets what the program does not name.
+	const guessed, missed, fails = 1, 2, 4
 	for main, want := range map[string]int{
 		`a = lib.Box {id = "a", parts = [{id = "b"}], "max-age" = 1, $type = "t"}`: guessed,
 		`a = [lib.Box {lid = lib.Lid {shape = "${i}"}} for i in range(2)]`:         guessed,
 		`a = lib.Box {old = 1}`:                                    guessed | fails,
 		`a = {b: lib.Box {}, b: option("data")}`:                   guessed,
 		`a = {b: option("data"), b: lib.Box {id = "a"}}`:           guessed,
-		`a = lib.Box {lid: lib.Lid {}, **option("data")}`:          guessed,
+		`a = lib.Box {lid: lib.Lid {}, **option("data")}`:          guessed | missed,
 		"_b = lib.Box {}\na = _b['si' + 'ze']":                     guessed,
+		`a = {b: lib.Box {either = {}}, b: option("data")}`:        guessed,
 		`a = lib.Box {size = 0}`:                                   guessed | fails,
 		`a = lib.Box {id = "too long"}`:                            guessed | fails,
-		`a = lib.Box {**option("data")}`:                           guessed,
+		`a = lib.Box {**option("data")}`:                           guessed | missed,
 		`a = lib.Box {**option("bad")}`:                            guessed | fails,
 		`a: lib.Box = option("bad")`:                               guessed | fails,
 		"_d = option('bad')\na = {**_d, b: lib.Box {}}":            guessed,
 		"_d = {b = option('bad')}\na = {**_d, b: lib.Box {}}":      guessed,
 		`a = lib.Box {either = option("data")}`:                    guessed,
 		`a = lib.Box {counted = {one = 1}}`:                        guessed,
-		`a = lib.Box {} | option("data")`:                          0,
-		"_b = lib.Box {}\na = [k for k in _b]":                     0,
-		"_b = [lib.Box {}]\na = [len(x) for x in [] + _b]":         0,
-		"f = lambda {\n b = lib.Box {}\n '${b}'\n}\na = f()":       0,
-		`a = lib.Lid {color = "a"} == {color = "a"}`:               0,
+		`a = lib.Box {} | option("data")`:                          guessed | missed,
+		"_b = lib.Box {}\na = [k for k in _b]":                     guessed,
+		"_b = [lib.Box {}]\na = [len(x) for x in [] + _b]":         guessed,
+		"f = lambda {\n b = lib.Box {}\n '${b}'\n}\na = f()":       guessed,
+		`a = lib.Lid {color = "a"} == {color = "a"}`:               guessed,
 		"import runtime\na = runtime.catch(lambda { lib.Box {} })": 0,
-		"schema Open(lib.Box):\n    [...str]: any\na = Open {}":    0,
-		"a: lib.Alias = {id = 'a'}\nb = lib.Base.instances()":      0,
+		"schema Open(lib.Box):\n    [...str]: any\na = Open {}":    guessed,
+		"a: lib.Alias = {id = 'a'}\nb = lib.Base.instances()":      guessed,
 		"a = lib.Long {id = 'ab'}":                                 0,
-		"import sub\na = sub.box(1)":                               0,
-		"import .sub.a as s\na = s.box(-1)":                        fails,
+		"import sub\na = sub.box(1)":                               guessed,
+		"import .sub.a as s\na = s.box(-1)":                        guessed | fails,
 	} {
 		t.Run(main, func(t *testing.T) {
-			p, k := program(t, "import lib\n"+main, library), link.New(t.TempDir())
-			whole, failed := run(mustLink(t, k, p, link.Whole))
+			p, dir := program(t, "import lib\n"+main, library), t.TempDir()
+			whole, failed := run(linkAt(p, link.Whole, dir))
 			if failed != (want&fails != 0) {
 				t.Errorf("unlinked, it gives %s", whole)
 			}
-			safe := mustLink(t, k, p, link.Safe)
+			safe := linkAt(p, link.Safe, dir)
 			got, _ := run(safe)
 			if diff := cmp.Diff(whole, got); diff != "" {
 				t.Errorf("Safe (-want +got):\n%s", diff)
 			}
-			if text := mirrorText(t, safe); strings.Contains(text, "Unused") || strings.Contains(text, "A box") {
+			if text := mirrorText(t, dir); strings.Contains(text, "Unused") || strings.Contains(text, "A box") {
 				t.Errorf("too much is kept:\n%s", text)
 			}
-			lean := mustLink(t, k, p, link.Lean)
+			lean := linkAt(p, link.Lean, dir)
 			if lean.Speculative != (want&guessed != 0) {
 				t.Errorf("Speculative is %t", lean.Speculative)
 			}
-			if got, failed := run(lean); got != whole && (!failed || !lean.Speculative) {
-				t.Errorf("Lean (-want +got):\n%s", cmp.Diff(whole, got))
+			got, failed = run(lean)
+			if failed != (want&(missed|fails) != 0) {
+				t.Errorf("Lean gives %s", got)
 			}
-			if k.Distrust(lean); mustLink(t, k, p, link.Lean) != safe {
-				t.Error("the guess is made again")
+			if diff := cmp.Diff(whole, got); diff != "" && !failed {
+				t.Errorf("Lean (-want +got):\n%s", diff)
 			}
 		})
 	}
 }
 
-func mirrorText(t *testing.T, l *link.Linked) string {
+func mirrorText(t *testing.T, dir string) string {
 	t.Helper()
 	var all []byte
-	err := filepath.WalkDir(l.Dir, func(path string, d os.DirEntry, err error) error {
+	err := filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error {
 		if err != nil || d.IsDir() {
 			return err
 		}

@@ -24,7 +24,10 @@ func (l *loader) follow(ctx context.Context) error {
 	for i := 0; i < len(l.Files); i++ { // The list grows.
 		file := l.Files[i]
 		for _, in := range file.Imports {
-			err := l.resolve(ctx, file, in.Path)
+			found, err := l.resolve(ctx, file, in.Path)
+			if !found {
+				file.Missing[in.Path] = in.Line
+			}
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
@@ -37,32 +40,30 @@ func (l *loader) follow(ctx context.Context) error {
 	return errors.Join(problems...)
 }
 
-func (l *loader) resolve(ctx context.Context, from *File, path string) error {
+func (l *loader) resolve(ctx context.Context, from *File, path string) (found bool, err error) {
 	rest := strings.TrimLeft(path, ".")
 	names := strings.Split(rest, ".")
 	if dots := len(path) - len(rest); dots > 0 {
-		_, err := l.addPackage(filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1)), names, from.root)
-		return err
+		return l.addPackage(filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1)), names, from.root)
 	}
 	if slices.Contains(systemModules, path) || names[0] == "kcl_plugin" {
 		l.System[path] = true
-		return nil
+		return true, nil
 	}
 	if found, err := l.addPackage(from.root, names, from.root); found || err != nil {
-		return err
+		return found, err
 	}
 	// A folder within a package may have a manifest of its own.
 	if nested := kclmod.FindRoot(l.Seen, filepath.Dir(from.Path)); len(nested) > len(from.root) && l.Seen.IsFile(filepath.Join(nested, kclmod.FileName)) {
 		if found, err := l.addPackage(nested, names, nested); found || err != nil {
-			return err
+			return found, err
 		}
 	}
 	dir, err := l.external(ctx, names[0])
 	if dir == "" || err != nil {
-		return err
+		return false, err
 	}
-	_, err = l.addPackage(dir, names[1:], dir)
-	return err
+	return l.addPackage(dir, names[1:], dir)
 }
 
 // external returns the folder of a dependency or a library, or "".
@@ -77,6 +78,7 @@ func (l *loader) external(ctx context.Context, name string) (string, error) {
 		} else if dir, err = library(ctx); err == nil {
 			err = l.resolver.Adopt(dir)
 		}
+		l.undeclared[dir] = true
 	}
 	if dir == "" || err != nil {
 		return "", err

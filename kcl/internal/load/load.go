@@ -47,12 +47,17 @@ type Program struct {
 	Seen *watch.Set
 	// Remote means that a dependency was fetched, or found among earlier downloads.
 	Remote bool
+
+	// undeclared has the roots of packages that no kcl.mod names, such as Weft's libraries.
+	undeclared map[string]bool
 }
 
 // A File is a source file.
 type File struct {
 	Path, Text string
 	Imports    []scan.Import
+	// Missing has the line of each import that leads nowhere.
+	Missing map[string]int
 
 	root string
 }
@@ -68,7 +73,7 @@ type loader struct {
 // Load loads the program at req.File, but takes no notice of req.Arguments.
 // Relative paths start at workDir.
 func Load(ctx context.Context, config engine.Config, req engine.Request, workDir string) (*Program, error) {
-	p := &Program{Packages: map[string]string{}, Roots: map[string]bool{}, System: map[string]bool{}, Seen: &watch.Set{}}
+	p := &Program{Packages: map[string]string{}, Roots: map[string]bool{}, System: map[string]bool{}, Seen: &watch.Set{}, undeclared: map[string]bool{}}
 	l := &loader{Program: p, config: config, workDir: workDir, byPath: map[string]*File{}}
 	target := absolute(workDir, req.File)
 	if _, err := os.Stat(target); err != nil {
@@ -150,7 +155,7 @@ func (l *loader) add(path, root string) error {
 		return errors.New(path + ": a KCL file must be saved as UTF-8")
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
-	file := &File{Path: path, Text: text, Imports: scan.Imports(text), root: root}
+	file := &File{Path: path, Text: text, Imports: scan.Imports(text), Missing: map[string]int{}, root: root}
 	l.byPath[path], l.Files, l.Roots[root] = file, append(l.Files, file), true
 	return nil
 }

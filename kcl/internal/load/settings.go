@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,7 +17,7 @@ import (
 
 const settingsName = "kcl.yaml"
 
-var packagePrefix = regexp.MustCompile(`^\$\{(?:([\w-]+):)?KCL_MOD\}`)
+var packagePrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{(?:([\w-]+):)?KCL_MOD\}`) })
 
 // A layer is one source of settings. Its entries replace those of earlier layers,
 // and all else adds to them.
@@ -103,7 +104,7 @@ func (l *loader) configure(ctx context.Context, target string, profile kclmod.Pr
 func (l *loader) expand(ctx context.Context, base string, listed []string) ([]string, error) {
 	var paths []string
 	for _, entry := range listed {
-		m := packagePrefix.FindStringSubmatch(entry)
+		m := packagePrefix().FindStringSubmatch(entry)
 		if m == nil {
 			paths = append(paths, absolute(base, entry))
 			continue

@@ -5,6 +5,7 @@ package scan
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // An Import is an import statement.
@@ -21,10 +22,12 @@ type Import struct {
 const gap = `(?:[ \t\f]|\\\r?\n)`
 
 var (
-	statement = regexp.MustCompile(`^import` + gap + `*((?:\.` + gap + `*)*[$\pL_][\pL\pN_]*(?:` + gap + `*\.` + gap + `*[$\pL_][\pL\pN_]*)*)(` + gap + `+as\b)?`)
-	padding   = strings.NewReplacer(" ", "", "\t", "", "\f", "", "\\", "", "\r", "", "\n", "", "$", "")
+	statement = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^import` + gap + `*((?:\.` + gap + `*)*[$\pL_][\pL\pN_]*(?:` + gap + `*\.` + gap + `*[$\pL_][\pL\pN_]*)*)(` + gap + `+as\b)?`)
+	})
+	padding = strings.NewReplacer(" ", "", "\t", "", "\f", "", "\\", "", "\r", "", "\n", "", "$", "")
 	// The parser goes on after a stray token, so anything but a word may stand between the two.
-	fileImport = regexp.MustCompile(`import[^A-Za-z0-9_]+file\b`)
+	fileImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import[^A-Za-z0-9_]+file\b`) })
 )
 
 // Imports returns the imports of a file, in order.
@@ -45,7 +48,7 @@ func Imports(text string) []Import {
 			if text[start:i] != "import" {
 				continue
 			}
-			if m := statement.FindStringSubmatchIndex(text[start:]); m != nil {
+			if m := statement().FindStringSubmatchIndex(text[start:]); m != nil {
 				line, counted = line+strings.Count(text[counted:start], "\n"), start
 				i = start + m[3]
 				all = append(all, Import{Path: padding.Replace(text[start+m[2] : i]), Start: start + m[2], End: i, Line: line, Aliased: m[4] >= 0})
@@ -59,7 +62,7 @@ func Imports(text string) []Import {
 
 // MayImportFile reports whether anything in text, be it in a string or a comment,
 // looks like an import of the file module. If not, there is none.
-func MayImportFile(text string) bool { return fileImport.MatchString(text) }
+func MayImportFile(text string) bool { return fileImport().MatchString(text) }
 
 func isWord(c byte) bool {
 	return c == '_' || c == '$' || c >= 0x80 || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9'

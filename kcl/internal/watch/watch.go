@@ -20,11 +20,11 @@ const MaxFile = 256 << 20
 // change again and keep its time.
 const clockTick = 2 * time.Second
 
-var fetchedTree = regexp.MustCompile(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
+var fetchedTree = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`) })
 
 // FetchedTree returns the folder of the download cache that holds path, or "".
 // Nothing in such a folder changes.
-func FetchedTree(path string) string { return fetchedTree.FindString(path) }
+func FetchedTree(path string) string { return fetchedTree().FindString(path) }
 
 // A Set records observations. The zero value is empty. Only [Set.Unchanged] is
 // safe for concurrent use.

@@ -1,0 +1,100 @@
+package kcl
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"kcl-lang.io/lib/go/api"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/kcl/internal/child"
+	"github.com/weft/weft/kcl/internal/load"
+	"github.com/weft/weft/kcl/internal/report"
+)
+
+const (
+	// A program that fails within quickFailure is run again to find the line, for up to searchTime.
+	quickFailure, searchTime = 2 * time.Second, 10 * time.Second
+	// maxReplay bounds the bytes of the host's answers that are kept for those runs.
+	maxReplay = 16 << 20
+)
+
+// A fault is the runtime's report on a program, not yet fit for the user.
+type fault struct {
+	report string
+	// ran is set if the columns are those of its texts.
+	ran *prepared
+}
+
+func (f *fault) Error() string { return f.report }
+
+// explain words the fault of an attempt that took the given time.
+func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, failed *fault, took time.Duration) *engine.ProgramError {
+	raw := r.restore(f, failed)
+	plain := colorCode().ReplaceAllString(raw, "")
+	if !r.req.KCL.Debug {
+		ctx, cancel := context.WithTimeout(ctx, searchTime)
+		defer cancel()
+		program := report.Program{Sources: r.sources(), Color: r.req.Color}
+		program.Rerun = func(changed *report.Source, text string) (string, bool) {
+			// Outside the sandbox the runtime writes files itself, and would do so twice.
+			if failed.ran == nil || took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps() {
+				return "", false
+			}
+			texts := slices.Clone(failed.ran.texts)
+			if changed != nil {
+				i := slices.IndexFunc(r.Entries, func(e *load.File) bool { return program.Sources[e.Path] == changed })
+				if i < 0 || r.source.Entries[i].Text != changed.Text {
+					return "", false
+				}
+				texts[i] = insert(text, failed.ran.insertions[i]) + "\n"
+			}
+			return r.rerun(ctx, f, options, texts)
+		}
+		if text, ok := program.Rewrite(plain); ok {
+			return &engine.ProgramError{Report: r.hideInline(text)}
+		}
+	}
+	if !r.req.Color {
+		raw = plain
+	}
+	return &engine.ProgramError{Report: blankLines().ReplaceAllString(strings.TrimSpace(r.hideInline(raw)), "\n\n")}
+}
+
+// dumps reports whether the program may write a file without the file module.
+func (p *plan) dumps() bool {
+	return slices.ContainsFunc(p.Files, func(f *load.File) bool { return strings.Contains(f.Text, "_to_file") })
+}
+
+// rerun runs without a backtrace. The host's functions are not called again: they answer as before.
+func (r *run) rerun(ctx context.Context, f *form, options []*api.Argument, texts []string) (string, bool) {
+	var result api.ExecProgramResult
+	args := r.execArgs(f, texts)
+	args.Args, args.Debug = options, 0
+	replay := func(_ context.Context, frame child.Frame) []byte { return r.replay(frame) }
+	if r.onWorker(ctx, replay, func(call caller) error { return call("ExecProgram", args, &result) }) != nil {
+		return "", false
+	}
+	return colorCode().ReplaceAllString(r.restore(f, &fault{result.ErrMessage, r.prepared.Load()}), ""), true
+}
+
+// sources names each file from the working directory, if it is in there.
+func (p *plan) sources() map[string]*report.Source {
+	sources := map[string]*report.Source{}
+	for _, file := range p.Files {
+		name := file.Path
+		if rel, err := filepath.Rel(p.workDir, name); err == nil && filepath.IsLocal(rel) && p.hideInline(name) == name {
+			name = rel
+		}
+		source := &report.Source{Name: name, Text: file.Text, Library: p.IsLibrary(file), Missing: file.Missing}
+		sources[file.Path] = source
+		// The runtime resolves symbolic links in some of the paths that it prints.
+		if resolved, err := filepath.EvalSymlinks(file.Path); err == nil && sources[resolved] == nil {
+			sources[resolved] = source
+		}
+	}
+	return sources
+}

@@ -1,0 +1,170 @@
+package link
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Outline says where a file gives values to fields, and where it declares them.
+type Outline struct {
+	// Parts are in source order, so each comes after the one that holds it.
+	Parts []*Part
+	// Attributes has, by line, each attribute of a schema that has no default.
+	Attributes map[int]Attribute
+}
+
+// An Attribute is a line of a schema.
+type Attribute struct {
+	Name string
+	// Words are the names and literals in its type.
+	Words []string
+}
+
+// A PartKind says what a part is.
+type PartKind int
+
+// The kinds of parts.
+const (
+	// Statement is at the top level, or in the body of a lambda.
+	Statement PartKind = iota
+	// Instance is a schema's name with its braces.
+	Instance
+	// Field is an entry between braces.
+	Field
+	// Item is an element of a list.
+	Item
+)
+
+// A Part is a piece of a literal, or the statement that holds it.
+type Part struct {
+	Kind   PartKind
+	Parent *Part
+	// Keys has the names of a field's dotted key, or the variable that a statement assigns.
+	Keys []string
+	// Index is an item's place in its list as text, or * if only running could tell.
+	Index string
+	// Variable is the value, if that is just a name.
+	Variable string
+	// Start and End are offsets. They take in a comma that follows.
+	Start, End int
+}
+
+// ReadOutline takes any text. Of one that is not KCL, it returns a guess.
+func ReadOutline(src string) *Outline {
+	o := &Outline{Attributes: map[int]Attribute{}}
+	number, counted := 1, 0
+	for _, s := range parse(src).statements {
+		for _, line := range s.lines {
+			head := line.at(line.from)
+			number, counted = number+strings.Count(src[counted:head.start], "\n"), head.start
+			declares := line.at(line.from+1).is(":") || line.reads(line.from+1, "?", ":")
+			if s.kind == typeDef && declares && line.find("=") < 0 && !line.at(line.to-1).is(":") {
+				a := Attribute{Name: head.text}
+				for _, t := range line.tokens[line.from+1 : line.to] {
+					if t.kind != symbol {
+						a.Words = append(a.Words, t.text)
+					}
+				}
+				o.Attributes[number] = a
+			} else {
+				o.add(line, Statement, nil, 0)
+			}
+		}
+	}
+	return o
+}
+
+// add adds the part that s is, and those within it.
+func (o *Outline) add(s span, kind PartKind, parent *Part, depth int) *Part {
+	value := s.from
+	var keys []string
+	if kind != Item {
+		for s.at(s.from).is("if") || s.at(s.from).is("elif") || s.at(s.from).is("else") {
+			colon := s.find(":")
+			if colon < 0 || colon+1 == s.to {
+				break
+			}
+			s.from = colon + 1
+		}
+		keys, value = s.key()
+	}
+	p := &Part{Kind: kind, Parent: parent, Keys: keys, Start: s.at(s.from).start, End: s.end()}
+	if s.at(s.to - 1).is(",") {
+		s.to--
+	}
+	if value == s.to-1 && s.at(value).kind == name {
+		p.Variable = s.at(value).text
+	}
+	o.Parts = append(o.Parts, p)
+	o.search(span{s.tokens, value, s.to}, p, depth)
+	return p
+}
+
+// key reads "a.b =" and the like, and returns where the value begins.
+func (s span) key() (keys []string, value int) {
+	for i := s.from; s.at(i).kind == name || s.at(i).kind == text; i += 2 {
+		keys = append(keys, s.at(i).text)
+		if after := s.at(i + 1); after.is("=") || after.is(":") || after.is("+=") {
+			return keys, i + 2
+		} else if !after.is(".") {
+			break
+		}
+	}
+	return nil, s.from
+}
+
+// search adds the literals in an expression.
+func (o *Outline) search(s span, parent *Part, depth int) {
+	const maxDepth = 200
+	lambda := false
+	for i := s.from; i < s.to && depth < maxDepth; i = s.next(i) {
+		t, before := s.at(i), s.at(i-1)
+		if lambda = lambda || t.is("lambda"); !t.opens() || t.pair <= i {
+			continue
+		}
+		inner, owner, kind := span{s.tokens, i + 1, t.pair}, parent, Field
+		switch {
+		case lambda && t.is("{") && (before.operand() || before.is("lambda")):
+			lambda, kind = false, Statement
+		case lambda, t.is("${"):
+			continue
+		case t.is("("), t.is("[") && before.operand():
+			o.search(inner, parent, depth+1)
+			continue
+		case t.is("["):
+			kind = Item
+		case before.kind == name:
+			head := i - 1
+			for s.at(head-1).is(".") && s.at(head-2).kind == name {
+				head -= 2
+			}
+			owner = &Part{Kind: Instance, Parent: parent, Start: s.at(head).start, End: s.at(t.pair).end}
+			o.Parts = append(o.Parts, owner)
+		}
+		counted := !before.is("+") && inner.find("for") < 0
+		for n, element := range inner.elements() {
+			counted = counted && !slices.ContainsFunc([]string{"if", "elif", "else", "*"}, element.at(element.from).is)
+			if p := o.add(element, kind, owner, depth+1); kind == Item && counted {
+				p.Index = strconv.Itoa(n)
+			} else if kind == Item {
+				p.Index = "*"
+			}
+		}
+	}
+}
+
+// elements splits what is between brackets, at commas and line breaks.
+func (s span) elements() []span {
+	var all []span
+	from, header := s.from, false
+	for i := s.from; i < s.to; {
+		t := s.at(i)
+		// The parameters of a lambda and the variables of a loop have commas too.
+		header = t.is("lambda") || t.is("for") || header && !t.is("in") && !t.is("{")
+		if i = s.next(i); i >= s.to || t.is(",") && !header || s.begins(i) || s.at(i).first && s.at(i).is("else") {
+			all, from = append(all, span{s.tokens, from, min(i, s.to)}), i
+		}
+	}
+	return all
+}
