@@ -150,9 +150,10 @@ func (s Source) constrain(into, of object.Map, rarity int) {
 	}
 }
 
-// enum lists no whole number where a value may have a fraction. The server would
-// take 1.5 for 1, and no type should copy that.
+// enum lists no null, and no whole number where a value may have a fraction. The server
+// would refuse the null and take 1.5 for 1, and no type should copy that.
 func (s Source) enum(of object.Map) object.List {
+	of = object.With(of, "nullable", false)
 	values := object.List{s.Value(of), s.Value(of), s.Value(of)}
 	for i, v := range values {
 		if n, whole := v.(int64); whole && of["type"] != "integer" && of[intOrString] == nil {

@@ -34,7 +34,7 @@ var (
 	versionNames = strings.Fields(`v1 v1 v1 v2 v1alpha1 v1-a import in is weft default`)
 
 	texts = append(strings.Fields(`a b A ab abc 1 1.0 1e3 0x1 007 true True null None no ~ - . * | a|b [a] {a} ${a} ${ $ \(a) \ a\ \n " ' """
-		# #" é 😀 */ /* // %s {} {0} str any int a,b a:b 2001-01-01 1:30 = << .inf 1_000 0o7`),
+		# #" é 😀 */ /* // %s {} {0} str any int a,b a:b 2001-01-01 1:30 = << .inf 1_000 0o7 0X1F 1e_3`),
 		"", " ", " a", "a ", "a b", "a: b", "a #b", "a\nb", "a\n", "\n", "\t", "\r", "`", "\x00", "\x1b", "\u0085", "\u2028", "\ufeff", "\u00a0")
 
 	prose = append(strings.Fields(`A thing. """ "" " \ \" ''' */ /* /// # ${a} ${ \(a) [link] [a](b) @param é 😀 ---------- \u12 \N{x}`),

@@ -60,7 +60,7 @@ func ReadField(object *Expr, f *layout.Field) Read {
 
 // ReadElement reads an item of a list or a value of a map.
 func ReadElement(written *Expr, t *layout.Type) Read {
-	if t.Nullable || t.Shape == layout.Free {
+	if t.Nullable || t.Shape == layout.Free && t.Default == nil {
 		return Read{Value: View(written, t), NotNull: New(OpNotNull, written), Exists: True}
 	}
 	return Read{Value: View(withDefault(written, t), t), NotNull: True, Exists: True}

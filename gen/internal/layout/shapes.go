@@ -3,7 +3,6 @@ package layout
 import (
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -138,7 +137,9 @@ func ownKeywords(s *schemas.Schema) []byte {
 	if OnlyTyped(s) {
 		return append(make([]byte, 0, 64), s.Type...)
 	}
-	own := withoutChildren(s)
+	own := *s
+	own.Description, own.Default, own.Nullable = "", nil, false
+	own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil
 	own.AllOf, own.AnyOf, own.OneOf, own.Not = nil, nil, nil, nil
 	key, err := json.Marshal(&own)
 	if err != nil {
@@ -150,20 +151,17 @@ func ownKeywords(s *schemas.Schema) []byte {
 	return key
 }
 
-// withoutChildren returns s without its fields, its elements and what belongs to its place.
-func withoutChildren(s *schemas.Schema) schemas.Schema {
-	own := *s
-	own.Description, own.Default, own.Nullable = "", nil, false
-	own.Properties, own.Items, own.AdditionalProperties = nil, nil, nil
-	return own
-}
-
-// OnlyTyped reports whether s demands nothing of a value itself but a type. Most
-// schemas are like that, so it pays to set them aside early.
+// OnlyTyped reports whether s demands nothing of a value but a type, and what the
+// schemas of its fields and elements do. Most are like that, so it pays to set them
+// aside early, and without reflection. A test holds this list to the model.
 func OnlyTyped(s *schemas.Schema) bool {
-	own := withoutChildren(s)
-	own.Pos, own.Type = schemas.Position{}, schemas.Untyped
-	return reflect.ValueOf(&own).Elem().IsZero()
+	return s.Ref == nil && s.Format == "" && !s.Deprecated && s.Enum == nil && s.Extensions == nil &&
+		s.Minimum == nil && s.Maximum == nil && !s.ExclusiveMinimum && !s.ExclusiveMaximum && s.MultipleOf == nil &&
+		s.MinLength == nil && s.MaxLength == nil && s.Pattern == "" &&
+		s.MinItems == nil && s.MaxItems == nil && !s.UniqueItems && s.ListType == "" && s.ListMapKeys == nil && !s.MayRepeat &&
+		s.Required == nil && s.MinProperties == nil && s.MaxProperties == nil && s.MapType == "" &&
+		s.AllOf == nil && s.AnyOf == nil && s.OneOf == nil && s.Not == nil && s.Rules == nil &&
+		!s.IntOrString && !s.PreserveUnknownFields && !s.EmbeddedResource
 }
 
 func appendText(key []byte, text string) []byte {

@@ -29,6 +29,11 @@ spec:
                 ratio: {type: number, format: float}
                 step: {type: number, multipleOf: 2.5}
                 "a\tb": {type: string}
+                defaulted:
+                  type: object
+                  properties:
+                    free: {x-kubernetes-preserve-unknown-fields: true, default: {a: 1}}
+                  allOf: [{required: [free]}]
                 open:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
