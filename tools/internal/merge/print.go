@@ -23,12 +23,9 @@ type printer struct {
 // reprint returns the text of merged, as near as it can to localText, which is that of local.
 // Each candidate is read back, so a layout never changes a value.
 func (p printer) reprint(merged, local *yaml.Node, localText string) (string, error) {
-	printed, err := p.faithful(merged)
-	if err != nil {
-		return "", err
-	}
+	printed, err := p.faithful(merged) // If it fails, a comment may be in the way, and all count as lost.
 	lost := commentsBelow(merged)
-	if maps.DeleteFunc(lost, func(text string, _ bool) bool { return strings.Contains(printed, text) }); len(lost) > 0 {
+	if maps.DeleteFunc(lost, func(text string, _ bool) bool { return strings.Contains(printed, text) }); err != nil || len(lost) > 0 {
 		moved, rest := p.hoist(merged, lost)
 		p.foot = joinComments(rest, p.foot)
 		if printed, err = p.faithful(moved); err != nil {
@@ -38,7 +35,7 @@ func (p printer) reprint(merged, local *yaml.Node, localText string) (string, er
 	// What printing alone would do to the local text is undone, away from the lines that changed.
 	if before, err := p.print(local, true); err == nil {
 		near := diff3(before, printed, endLike(localText, ""), func(_ int, _, u, _ string) string { return u })
-		if p.means(near, merged) && maps.Equal(commentsIn(near), commentsIn(printed)) {
+		if p.means(near, merged) && hasComments(near, printed) {
 			return near, nil
 		}
 	}
@@ -56,30 +53,6 @@ func (p printer) faithful(n *yaml.Node) (string, error) {
 	}
 	return "", errors.New("the result cannot be written as YAML; make the changes by hand")
 }
-
-// hoist returns n with the lost comments above the nearest key, as the emitter drops those at some other places.
-// The rest have no key in n.
-func (p printer) hoist(n *yaml.Node, lost map[string]bool) (out *yaml.Node, rest string) {
-	out = p.copyOf(n)
-	for _, text := range []*string{&out.HeadComment, &out.LineComment, &out.FootComment} {
-		if slices.ContainsFunc(strings.Split(*text, "\n"), func(line string) bool { return lost[strings.TrimSpace(line)] }) {
-			rest, *text = joinComments(rest, *text), ""
-		}
-	}
-	out.Content = make([]*yaml.Node, len(n.Content))
-	for i, c := range n.Content {
-		var below string
-		if out.Content[i], below = p.hoist(c, lost); n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle == 0 {
-			key := out.Content[i-i%2]
-			key.HeadComment = joinComments(key.HeadComment, below)
-		} else {
-			rest = joinComments(rest, below)
-		}
-	}
-	return out, rest
-}
-
-func joinComments(a, b string) string { return strings.Trim(a+"\n"+b, "\n") }
 
 // endLine ends the last line of a resource, which must not add to a block of text there.
 func (h hasher) endLine(text string) (string, error) {
@@ -104,15 +77,6 @@ func sumsOf(text string) sums {
 		return sums{}
 	}
 	return newHasher().sum(stream.Items()[0].YNode())
-}
-
-// commentsIn counts all that looks like a comment.
-func commentsIn(text string) map[string]int {
-	counts := map[string]int{}
-	for _, c := range comment().FindAllStringSubmatch(text, -1) {
-		counts[strings.TrimSpace(c[1])]++
-	}
-	return counts
 }
 
 // simplified returns n with quotes for its strings of several lines, and blocks for lists and objects that hold comments.

@@ -165,6 +165,7 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		}
 		feet[i] = m.note(nodes[i], d.text).FootComment
 	}
+	read := nodes
 	w, at, err := m.walker(u, l)
 	if err != nil {
 		return err
@@ -186,6 +187,7 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		if out.text, err = p.reprint(merged, nodes[2], l.text); err != nil {
 			return err
 		}
+		out.text = withStrays(out.text, [3]string{o.text, u.text, l.text}, read)
 	}
 	if w.kptfile && (m.prefer != None || len(m.conflicts) == before) {
 		if _, err := kptfile.Parse("the result", []byte(out.text)); err != nil {

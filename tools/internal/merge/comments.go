@@ -1,0 +1,82 @@
+package merge
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// withStrays returns text with those comments of a version at its end that the reader gives
+// to no node, as one beside a <<, unless the other side removed them.
+func withStrays(text string, texts [3]string, nodes [3]*yaml.Node) string {
+	inText, inOrigin := commentsIn(text), commentsIn(texts[0])
+	for side := 1; side < 3; side++ {
+		held, inOther, values := commentsBelow(nodes[side]), commentsIn(texts[3-side]), map[string]int{}
+		commentsInValues(nodes[side], values)
+		for _, c := range slices.Sorted(maps.Keys(commentsIn(texts[side]))) {
+			if held[c] || values[c] > 0 || inText[c] > 0 || inOrigin[c] > 0 && inOther[c] == 0 || strings.Contains(text, c) {
+				continue
+			}
+			// What looks like a comment may be the end of a quoted string.
+			if sumsOf(strings.Replace(texts[side], c, "#", 1)).value == sumsOf(texts[side]).value {
+				text = strings.TrimSuffix(text, "\n") + "\n" + c + "\n"
+			}
+		}
+	}
+	return text
+}
+
+func commentsInValues(n *yaml.Node, found map[string]int) {
+	if strings.Contains(n.Value, "#") {
+		maps.Copy(found, commentsIn(n.Value))
+	}
+	for _, c := range n.Content {
+		commentsInValues(c, found)
+	}
+}
+
+// hasComments reports whether text has each comment as often as model.
+func hasComments(text, model string) bool {
+	has := commentsIn(text)
+	for c, n := range commentsIn(model) {
+		if has[c] != n {
+			return false
+		}
+	}
+	return true
+}
+
+// commentsIn counts all that looks like a comment.
+func commentsIn(text string) map[string]int {
+	counts := map[string]int{}
+	for _, c := range comment().FindAllStringSubmatch(text, -1) {
+		counts[strings.TrimSpace(c[1])]++
+	}
+	return counts
+}
+
+// hoist returns n with the lost comments above the nearest key, as the emitter drops those at some other places.
+// The rest have no key in n.
+func (p printer) hoist(n *yaml.Node, lost map[string]bool) (out *yaml.Node, rest string) {
+	out = p.copyOf(n)
+	for _, text := range []*string{&out.HeadComment, &out.LineComment, &out.FootComment} {
+		if slices.ContainsFunc(strings.Split(*text, "\n"), func(line string) bool { return lost[strings.TrimSpace(line)] }) {
+			rest, *text = joinComments(rest, *text), ""
+		}
+	}
+	out.Content = make([]*yaml.Node, len(n.Content))
+	for i, c := range n.Content {
+		var below string
+		if out.Content[i], below = p.hoist(c, lost); n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle == 0 {
+			key := out.Content[i-i%2]
+			key.HeadComment = joinComments(key.HeadComment, below)
+		} else {
+			rest = joinComments(rest, below)
+		}
+	}
+	return out, rest
+}
+
+func joinComments(a, b string) string { return strings.Trim(a+"\n"+b, "\n") }
