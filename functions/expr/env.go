@@ -27,13 +27,13 @@ import (
 
 // The limits of one expression.
 const (
-	MaxLength = 100_000   // Characters of source.
-	MaxDepth  = 100       // Nesting of the source, and of a value.
-	MaxCost   = 1_000_000 // CEL's cost units, as in kpt.
-	MaxResult = 4 << 20   // Bytes of a result.
+	maxLength = 100_000   // Characters of source.
+	maxDepth  = 100       // Nesting of the source, and of a value.
+	maxCost   = 1_000_000 // CEL's cost units, as in kpt.
+	maxResult = 4 << 20   // Bytes of a result.
 
-	// MaxTime backs up MaxCost: cel-go's accounting itself takes time that grows with the square of a macro's range.
-	MaxTime = 30 * time.Second
+	// maxTime backs up maxCost: cel-go's accounting itself takes time that grows with the square of a macro's range.
+	maxTime = 30 * time.Second
 )
 
 // A Want is what an expression has to give.
@@ -74,7 +74,7 @@ func NewEnv(variables ...string) *Env {
 }
 
 func syntax() []cel.EnvOption {
-	return []cel.EnvOption{cel.OptionalTypes(), cel.ParserExpressionSizeLimit(MaxLength), cel.ParserRecursionLimit(MaxDepth)}
+	return []cel.EnvOption{cel.OptionalTypes(), cel.ParserExpressionSizeLimit(maxLength), cel.ParserRecursionLimit(maxDepth)}
 }
 
 // Compile parses and checks an expression. It refuses one that names an unknown
@@ -109,7 +109,7 @@ func (e *Env) Compile(src Source, want Want) (*Program, error) {
 	case want == WantString && (t.Kind() == cel.ListKind || t.Kind() == cel.MapKind):
 		return nil, src.errorf(0, notScalar, t)
 	}
-	program, err := env.Program(tree, cel.CostLimit(MaxCost), cel.CostTracking(dynamicCosts{}), cel.InterruptCheckFrequency(100))
+	program, err := env.Program(tree, cel.CostLimit(maxCost), cel.CostTracking(dynamicCosts{}), cel.InterruptCheckFrequency(100))
 	if err != nil {
 		return nil, src.errorf(0, "%v", err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // maxWork is in characters, elements or comparisons, ten of which cost at least one unit.
-const maxWork = 10 * MaxCost
+const maxWork = 10 * maxCost
 
 // estimates gives the work of the calls that can do far more than it cost to make their arguments.
 var estimates = map[string]func(args []ref.Val) uint64{

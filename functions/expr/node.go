@@ -27,7 +27,7 @@ func (a adapter) NativeToValue(v any) ref.Val {
 }
 
 func (a adapter) node(n *yaml.Node) ref.Val {
-	if a.depth > MaxDepth {
+	if a.depth > maxDepth {
 		return types.WrapErr(errTooDeep)
 	}
 	below := adapter{a.depth + 1}

@@ -56,7 +56,7 @@ func (p *Program) Source() Source { return p.src }
 
 // Eval runs the program.
 func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
-	limited, cancel := context.WithTimeout(ctx, MaxTime)
+	limited, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
 	v, err := p.run(limited, vars)
 	if err == nil {
@@ -66,10 +66,10 @@ func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 		return Value{}, context.Cause(ctx)
 	}
 	if limited.Err() != nil {
-		return Value{}, p.src.errorf(0, "the expression takes longer than %s", MaxTime)
+		return Value{}, p.src.errorf(0, "the expression takes longer than %s", maxTime)
 	}
 	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && stop.Cause == interpreter.CostLimitExceeded {
-		return Value{}, p.src.errorf(0, "the expression exceeds the cost limit of %d", MaxCost)
+		return Value{}, p.src.errorf(0, "the expression exceeds the cost limit of %d", maxCost)
 	}
 	offset := 0
 	if fault, ok := errors.AsType[*types.Err](err); ok {

@@ -39,7 +39,7 @@ func (v Value) Text() (string, error) {
 	if !ok {
 		return "", v.src.errorf(0, notScalar, val.Type().TypeName())
 	}
-	if len(text) > MaxResult {
+	if len(text) > maxResult {
 		return "", v.src.errorf(0, "%v", errTooLarge)
 	}
 	return text, nil
@@ -91,8 +91,8 @@ func scalarText(v ref.Val) (string, bool) {
 }
 
 var (
-	errTooLarge = fmt.Errorf("the result is larger than %d MiB", MaxResult>>20)
-	errTooDeep  = fmt.Errorf("a value is nested more than %d levels deep", MaxDepth)
+	errTooLarge = fmt.Errorf("the result is larger than %d MiB", maxResult>>20)
+	errTooDeep  = fmt.Errorf("a value is nested more than %d levels deep", maxDepth)
 )
 
 // A budget counts the bytes of a result, whose parts may be shared many times over.
@@ -100,10 +100,10 @@ type budget int
 
 func (b *budget) spend(bytes, depth int) error {
 	const perValue = 8
-	if *b += budget(bytes + perValue); *b > MaxResult {
+	if *b += budget(bytes + perValue); *b > maxResult {
 		return errTooLarge
 	}
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return errTooDeep
 	}
 	return nil

@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	// OpenAPIVariable tells an exec function the path of the schemas of its input.
-	OpenAPIVariable = "WEFT_OPENAPI"
-	// OpenAPIAnnotation asks for them as an item, when it is "true" on a function's config.
-	OpenAPIAnnotation = "weft.dev/openapi"
+	// openAPIVariable tells an exec function the path of the schemas of its input.
+	openAPIVariable = "WEFT_OPENAPI"
+	// openAPIAnnotation asks for them as an item, when it is "true" on a function's config.
+	openAPIAnnotation = "weft.dev/openapi"
 )
 
 // runWithSchemas runs f. The definitions among all count, selected or not.
@@ -38,7 +38,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 			return r.schemas.document(known, input)
 		})
 	}
-	if list.Config == nil || note(list.Config, OpenAPIAnnotation) != "true" {
+	if list.Config == nil || note(list.Config, openAPIAnnotation) != "true" {
 		return f.Run(ctx, list)
 	}
 	if list.OpenAPI == nil {

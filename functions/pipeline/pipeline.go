@@ -31,7 +31,7 @@ import (
 
 // The defaults, which are kpt's.
 const (
-	DefaultImagePrefix = "ghcr.io/kptdev/krm-functions-catalog"
+	defaultImagePrefix = "ghcr.io/kptdev/krm-functions-catalog"
 	DefaultTimeout     = 5 * time.Minute
 )
 

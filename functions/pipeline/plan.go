@@ -118,7 +118,7 @@ func (r *Renderer) find(s *step) error {
 // fullName gives an image its prefix and its tag. A range stands for the newest.
 func (r *Renderer) fullName(image, tag string) string {
 	if !strings.Contains(image, "/") {
-		image = strings.TrimSuffix(cmp.Or(r.opts.ImagePrefix, DefaultImagePrefix), "/") + "/" + image
+		image = strings.TrimSuffix(cmp.Or(r.opts.ImagePrefix, defaultImagePrefix), "/") + "/" + image
 	}
 	last := strings.LastIndex(image, "/")
 	if end := strings.IndexAny(image[last:], ":@"); end >= 0 {

@@ -59,10 +59,10 @@ func (p program) Run(ctx context.Context, list *krm.List) error {
 			file, err = p.renderer.schemas.file(data)
 		}
 		if err != nil { // Most programs want no schema.
-			p.renderer.logf("warning: %s is empty: %v\n", OpenAPIVariable, err)
+			p.renderer.logf("warning: %s is empty: %v\n", openAPIVariable, err)
 		}
 	}
-	return exchange(ctx, list, p.args, OpenAPIVariable+"="+file)
+	return exchange(ctx, list, p.args, openAPIVariable+"="+file)
 }
 
 // exchange sends a list to a process, and replaces it by the answer.

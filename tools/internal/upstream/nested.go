@@ -12,7 +12,7 @@ import (
 // updateNested updates in place the subpackages of a package whose record went from old to now.
 func (u *updater) updateNested(ctx context.Context, dir string, t Tree, old, now Record, outer []kptfile.Git) error {
 	for _, sub := range t.nested() {
-		r, tree := RecordOf(t.kptfileIn(sub)), t.sub(sub)
+		r, tree := recordOf(t.kptfileIn(sub)), t.sub(sub)
 		var (
 			to       kptfile.Git
 			strategy Strategy
@@ -51,7 +51,7 @@ func (u *updater) handDown(ctx context.Context, dir string, strategy Strategy, v
 		if before == nil || after == nil {
 			continue
 		}
-		origin, upstream, record := RecordOf(before), RecordOf(after), RecordOf(v.local.kptfileIn(sub))
+		origin, upstream, record := recordOf(before), recordOf(after), recordOf(v.local.kptfileIn(sub))
 		part, at := versions{v.origin.sub(sub), v.upstream.sub(sub), v.local.sub(sub)}, path.Join(dir, sub)
 		carried := upstream.Commit != "" && record.Commit == origin.Commit && record.Upstream == origin.Upstream
 		if hasUpstream(after) {

@@ -24,8 +24,8 @@ type Record struct {
 	Commit string
 }
 
-// RecordOf returns the record of a Kptfile.
-func RecordOf(k *kptfile.Kptfile) Record {
+// recordOf returns the record of a Kptfile.
+func recordOf(k *kptfile.Kptfile) Record {
 	r := Record{Name: k.Metadata.Name}
 	if k.Upstream != nil {
 		r.Upstream, r.Strategy = k.Upstream.Git, Strategy(k.Upstream.UpdateStrategy)

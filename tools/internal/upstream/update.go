@@ -80,7 +80,7 @@ func (u *updater) update(ctx context.Context, dir string, local Tree, to kptfile
 	if !hasUpstream(k) {
 		return Tree{}, fmt.Errorf("%s has no upstream.git, so there is nothing to update from", filepath.Join(shown, kptfile.Name))
 	}
-	old := RecordOf(k)
+	old := recordOf(k)
 	to = kptfile.Git{Repo: cmp.Or(to.Repo, old.Upstream.Repo), Directory: cmp.Or(to.Directory, old.Upstream.Directory), Ref: cmp.Or(to.Ref, old.Upstream.Ref)}
 	strategy = cmp.Or(strategy, old.Strategy)
 	if err := strategy.Check(); err != nil {

@@ -61,7 +61,7 @@ func TestRecordKeepsTextAndDropsCredentials(t *testing.T) {
 		t.Fatal(err)
 	}
 	want.Upstream.Repo, want.Lock.Repo = "https://example.com/r", "https://example.com/r"
-	if diff := cmp.Diff(want, RecordOf(k)); diff != "" {
+	if diff := cmp.Diff(want, recordOf(k)); diff != "" {
 		t.Error(diff)
 	}
 	shown := string(Diff([]output.Edit{{Path: kptfile.Name, Old: []byte("repo: " + at.Repo + "\n"), New: data}})) + Describe(at)

@@ -19,8 +19,8 @@ import (
 	"github.com/weft/weft/internal/output"
 )
 
-// MaxVariants is the number of variants in one run.
-const MaxVariants = 20_000
+// maxVariants is the number of variants in one run.
+const maxVariants = 20_000
 
 // A match is one thing that a target yields.
 type match struct {
@@ -42,8 +42,8 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) ([]*Variant, erro
 			if err != nil {
 				return nil, t.errorf("%v", err)
 			}
-			if len(all)+len(matches) > MaxVariants {
-				return nil, t.errorf("there are more than %d variants", MaxVariants)
+			if len(all)+len(matches) > maxVariants {
+				return nil, t.errorf("there are more than %d variants", maxVariants)
 			}
 			for _, m := range matches {
 				v, err := in.instantiate(ctx, s, t, m, src.meta)
