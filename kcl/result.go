@@ -135,8 +135,8 @@ func splitVariables(variables engine.Map, showHidden bool) []engine.Value {
 // isHidden reports whether the stock runtime would leave a key out.
 func isHidden(key string) bool { return strings.HasPrefix(key, "_") }
 
-// isSyntaxError is false for an import of a plugin or a dependency, which ParseFile never finds.
+// isSyntaxError is false for an import of a plugin or a dependency, which ParseFile
+// never finds, and for the advice that comes with that.
 func isSyntaxError(e *api.Error) bool {
-	return !strings.Contains(e.Code, "CannotFindModule") &&
-		!slices.ContainsFunc(e.Messages, func(m *api.Message) bool { return strings.HasPrefix(m.Msg, "the plugin package") })
+	return e.Level == "error" && e.Code != "Error(CannotFindModule)"
 }
