@@ -46,7 +46,7 @@ func GenerateChart(chart gen.Chart) (*gen.Package, error) {
 		return nil, f.err
 	}
 	if len(g.used) > 0 {
-		runtime, err := linkRuntime(g.used, emit.FieldsAndTypes(unit))
+		runtime, err := linkRuntime(g.used, hidingNames(unit))
 		if err != nil {
 			return nil, err
 		}

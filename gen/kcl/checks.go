@@ -147,7 +147,7 @@ func instanceChecks(t *layout.Type, written *expr.Expr) []check.Check {
 }
 
 func (f *file) checkBlock(o *layout.Object) {
-	f.fields, f.variables = emit.Names{}, map[*expr.Var]string{}
+	f.fields, f.variables = emit.Names{"len": o.Open}, map[*expr.Var]string{}
 	for _, field := range o.Fields {
 		f.fields[field.Name] = true
 	}

@@ -54,7 +54,7 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 			g.Index(unit, strings.ReplaceAll(strings.TrimSuffix(name, "/"+definitionsFile), "/", "."))
 		}
 	}
-	runtime, err := linkRuntime(g.used, emit.FieldsAndTypes(units...))
+	runtime, err := linkRuntime(g.used, hidingNames(units...))
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,13 @@
 package kcl
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/gen/internal/emit"
+	"github.com/weft/weft/gen/internal/layout"
 )
 
 // This file keeps the runtime module clear of two faults in how KCL 0.12 looks
@@ -37,6 +40,22 @@ func disguiseParameters(declaration string) string {
 	})
 }
 
+// calledBuiltins are the functions of KCL's own that helpers may call.
+const calledBuiltins = "abs bool float int isunique len max min ord pow range round sorted str sum typeof zip"
+
+// hidingNames returns the names that could hide a function from the helpers. An
+// object that keeps unknown fields can hold one of any name.
+func hidingNames(units ...*layout.Unit) emit.Names {
+	names := emit.FieldsAndTypes(units...)
+	for _, unit := range units {
+		if slices.ContainsFunc(unit.Objects(), func(o *layout.Object) bool { return o.Open }) {
+			maps.Copy(names, emit.Words(calledBuiltins))
+			break
+		}
+	}
+	return names
+}
+
 // shield calls functions by another name where a field has theirs. Inside a
 // lambda, KCL looks for a global name in the schema being checked first, even
 // across modules, so a field named len or range would break the helpers.
@@ -57,5 +76,5 @@ func shield(body string, fields emit.Names) string {
 	if len(aliases) == 0 {
 		return body
 	}
-	return body + "\n\n# A field of this package would hide each of these names." + declarations.String()
+	return body + "\n\n# A field of this package could hide each of these names." + declarations.String()
 }

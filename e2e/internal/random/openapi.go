@@ -3,6 +3,7 @@ package random
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -90,7 +91,9 @@ func reference(name string) object.Map {
 
 // cycle returns a schema that refers to any component, its own holder included.
 func (d document) cycle() object.Map {
-	target := func() object.Map { return reference(pick(d.Source, object.Keys(d.components))) }
+	// A default would add the field to every object.
+	names := slices.DeleteFunc(object.Keys(d.components), func(name string) bool { return child(d.components, name)["default"] != nil })
+	target := func() object.Map { return reference(pick(d.Source, names)) }
 	switch d.IntN(8) {
 	case 0:
 		return object.Map{"type": "array", "items": target()}

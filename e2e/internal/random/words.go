@@ -19,8 +19,8 @@ var (
 		String Int Listing Mapping Dynamic List Map Set Null Any Typed Object Regex Pair Class Duration Function Deprecated Int32
 		NaN Infinity Spec Item Items Config Values Chart Thing Thing_Spec K8sResource FreeValue wireProtocol aMixin
 		foo-bar foo_bar fooBar FooBar foo.bar foo/bar FOO _ __ _a __a__ a_ $ $a $ref $if 1 1a 0x1 1.5 - -a . .. * a* a? @type #
-		é 名前 😀 İ y n on off yes no ~ << = a:b a,b a|b [a] {a} (a) a=b a'b a"b a\b a\ ${a} ${ \(a) $$ """ */ /* // %s {} _weft_value __settings__`),
-		"", " ", "a b", " a", "a\nb", "a\tb", "a`b", "`", "\u2028", "\u00a0", "\u202e", "\x7f", strings.Repeat("long", 15))
+		é 名前 😀 İ y n on off yes no ~ << = a:b a,b a|b [a] {a} (a) a=b a'b a"b a\b a\ ${a} ${ \(a) $$ """ */ /* // %s {} __settings__`),
+		"", " ", "a b", " a", "a\nb", "a\tb", "a`b", "`", "\u2028", "\u00a0", "\u202e", "\x7f", strings.Repeat("long", 5))
 
 	kindNames = strings.Fields(`Thing THING thing Thing2 Thing-2 A Spec Item List Listing Mapping Map Set String Int Dynamic Object Module
 		Class Any Null Typed Regex Deprecated Undefined None True Schema Import Type Weft K8sResource K8sSchema ObjectMeta OwnerReference

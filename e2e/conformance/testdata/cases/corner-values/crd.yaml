@@ -40,3 +40,5 @@ spec:
                   required: ["a`b"]
                   properties:
                     "a`b": {type: integer, minimum: 1}
+                    code: {type: string, maxLength: 3}
+                    size: {type: number, multipleOf: 0.5}

@@ -16,4 +16,4 @@ spec: {defaulted: {}, modes: [fast], modesByName: {a: slow}}
 apiVersion: example.org/v1
 kind: Corner
 metadata: {name: open}
-spec: {open: {"a`b": 1, other: 2}}
+spec: {open: {"a`b": 1, other: 2, len: 1, abs: 1, typeof: 1, regex: 1, weft: 1, code: a, size: 1.5}}
