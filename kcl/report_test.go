@@ -57,6 +57,7 @@ func TestReports(t *testing.T) {
 	cases := map[string]struct{ main, want string }{
 		"Bound":          {change("size = 1", "size = -1"), "main.k:4:5: size: must be at least 1\n    4 |     size = -1\n      |     ^"},
 		"DottedKey":      {change(`"a"`, `"A"`), "main.k:3:5: meta.id: must match ^[a-z]*$"},
+		"NoSecondRun":    {"import file\n" + change(`"a"`, `"A"`) + "_f = file.read", "main.k:4:5: meta.id: must match ^[a-z]*$"},
 		"FirstItem":      {change("weight = 1", "weight = -1"), "main.k:6:20: parts[0].weight: must be at least 0"},
 		"MiddleItem":     {change("weight = 2", "weight = -2"), "main.k:7:20: parts[1].weight: must be at least 0"},
 		"LastItem":       {change("weight = 3", "weight = -3"), "main.k:8:20: parts[2].weight: must be at least 0"},

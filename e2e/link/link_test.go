@@ -1,6 +1,7 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -23,9 +24,6 @@ import (
 	"github.com/weft/weft/kcl"
 	"github.com/weft/weft/schemas/source"
 )
-
-// unlinked is the switch: a program that asks where it is runs on the original files.
-func unlinked(program string) string { return "import file\n" + program + "_here = file.current()\n" }
 
 func TestCases(t *testing.T) {
 	suites, err := suite.Cases("../conformance/testdata/cases")
@@ -51,9 +49,9 @@ func TestCorpus(t *testing.T) {
 // of its own, since together they would reach nearly everything.
 func compare(t *testing.T, suites []suite.Suite, size int) {
 	t.Helper()
-	e := kcl.New(engine.Config{})
+	linked, unlinked := kcl.New(engine.Config{}), kcl.New(engine.Config{}, kcl.WithoutLinking())
 	t.Cleanup(func() {
-		if err := e.Close(); err != nil {
+		if err := errors.Join(linked.Close(), unlinked.Close()); err != nil {
 			t.Error(err)
 		}
 	})
@@ -74,7 +72,7 @@ func compare(t *testing.T, suites []suite.Suite, size int) {
 				}
 				program := fmt.Sprintf("import models.%s as m\nobject = m.%s %s\n", index.Types[i].Module, index.Types[i].Name, literal.KCL(c.Object))
 				main := filepath.Join(t.TempDir(), "main.k")
-				want, got := outcome(t, e, main, unlinked(program), models), outcome(t, e, main, "\n"+program, models)
+				want, got := outcome(t, unlinked, main, program, models), outcome(t, linked, main, program, models)
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("%s (-unlinked +linked):\n%s\n%s", c.ID, diff, program)
 				}

@@ -146,7 +146,7 @@ func (f *failure) calls() []string {
 	var notes []string
 	for i, at := range f.callers[1:] {
 		note := "called from " + at.String()
-		if before := f.callers[i]; !slices.Contains(notes, note) && (before.column == 0 || !before.spans(at)) {
+		if before := f.callers[i]; !slices.Contains(notes, note) && !before.spans(at) && !at.spans(before) {
 			notes = append(notes, note)
 		}
 	}
@@ -189,6 +189,9 @@ func (f *failure) wanted() *target {
 // declares tells the name of a field from the first word of a sentence.
 func (f *failure) declares(name string) bool {
 	return slices.ContainsFunc(f.involved, func(s *Source) bool {
+		if slices.ContainsFunc(s.outline().Parts, func(p *link.Part) bool { return p.Kind == link.Field && slices.Contains(p.Keys, name) }) {
+			return true
+		}
 		for _, attribute := range s.outline().Attributes {
 			if attribute.Name == name {
 				return true

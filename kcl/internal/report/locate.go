@@ -37,7 +37,7 @@ func (s *Source) instanceAt(at place) *link.Part {
 // spans reports whether an instance begins at p and has the line of other.
 func (p place) spans(other place) bool {
 	instance := p.source.instanceAt(p)
-	return instance != nil && p.source == other.source && p.line <= other.line && other.line <= p.source.atOffset(instance.End).line
+	return instance != nil && p.column > 0 && p.source == other.source && p.line <= other.line && other.line <= p.source.atOffset(instance.End).line
 }
 
 // scopes returns the instances that a frame may be about, or else its statement.
