@@ -82,7 +82,7 @@ func (f *addFlags) apply(cmd *cobra.Command, p *project.Project, folder, pklModu
 	if err != nil {
 		return err
 	}
-	if _, err := plan.Apply(); err != nil {
+	if _, err := plan.Apply(cmd.Context()); err != nil {
 		return err
 	}
 	module := cmp.Or(pklModule, plan.FirstModule(folder))

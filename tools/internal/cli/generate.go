@@ -48,7 +48,7 @@ func newGenerateCommand() *cobra.Command {
 			if check {
 				return checkPlan(cmd, plan)
 			}
-			changed, err := plan.Apply()
+			changed, err := plan.Apply(cmd.Context())
 			if err == nil {
 				cmd.PrintErrf("Generated: %s changed\n", count(changed, "file"))
 			}

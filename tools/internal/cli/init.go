@@ -32,7 +32,7 @@ func newInitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			changed, err := plan.Apply()
+			changed, err := plan.Apply(cmd.Context())
 			if err == nil {
 				cmd.PrintErrf("Started the project %s: %s written\n", filepath.Base(p.Root), count(changed, "file"))
 			}

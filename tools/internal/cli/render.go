@@ -147,7 +147,7 @@ func render(cmd *cobra.Command, target string, f renderFlags) error {
 }
 
 func (r *rendering) print(stream []byte, files []output.File) error {
-	if err := errors.Join(r.project.SavePins(), rendered.WriteEach(files)); err != nil {
+	if err := errors.Join(r.project.SavePins(r.cmd.Context()), rendered.WriteEach(files)); err != nil {
 		return err
 	}
 	if _, err := r.cmd.OutOrStdout().Write(stream); err != nil {
@@ -175,5 +175,5 @@ func (r *rendering) write(files []output.File) error {
 		summary += " (" + notes + ")"
 	}
 	r.cmd.PrintErrf("Rendered %s into %s\n", summary, dir)
-	return r.project.SavePins()
+	return r.project.SavePins(r.cmd.Context())
 }

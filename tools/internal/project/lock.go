@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,13 +47,14 @@ type Locked struct {
 	Digest  string `yaml:"digest,omitempty"`
 }
 
-func readLock(path string) (*Lock, error) {
+// readLock also returns the bytes of the file.
+func readLock(path string) (*Lock, []byte, error) {
 	lock := &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: map[string]string{}}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return lock, nil
+		return lock, nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var r reader
 	root := r.open(Shown(path), data, "packages", "remotes")
@@ -81,7 +83,7 @@ func readLock(path string) (*Lock, error) {
 			Wanted: r.text(n.Get("wanted")), Version: r.text(n.Get("version")), Digest: r.text(n.Get("digest")),
 		}
 	}
-	return lock, r.problems.Err()
+	return lock, data, r.problems.Err()
 }
 
 func (l *Lock) encode() ([]byte, error) {
@@ -111,12 +113,17 @@ func (l *Lock) SetPin(key, pin string) {
 }
 
 // SavePins writes the pins that a render has added, if the project has a weft.yaml.
-func (p *Project) SavePins() error {
+func (p *Project) SavePins(ctx context.Context) error {
 	if !p.Declared || !p.Lock.added {
 		return nil
 	}
+	done, err := p.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	// Another render may have added its own meanwhile.
-	lock, err := readLock(p.lockPath())
+	lock, _, err := readLock(p.lockPath())
 	if err != nil {
 		return err
 	}

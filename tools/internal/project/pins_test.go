@@ -23,7 +23,7 @@ func generate(t *testing.T, dir string, opts project.Options) (*project.Plan, er
 	}
 	plan, err := p.Plan(t.Context(), opts)
 	if err == nil {
-		_, err = plan.Apply()
+		_, err = plan.Apply(t.Context())
 	}
 	return plan, err
 }

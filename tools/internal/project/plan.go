@@ -132,7 +132,15 @@ func (plan *Plan) Changes() ([]output.Change, error) {
 // Apply writes the plan, and returns the number of files that it changed. It
 // writes nothing if a user's file is in the way. Each package is replaced whole,
 // and the lock is written last, so an interrupted run can be repeated.
-func (plan *Plan) Apply() (int, error) {
+func (plan *Plan) Apply(ctx context.Context) (int, error) {
+	done, err := plan.project.takeTurn(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer done()
+	if err := plan.checkUnchanged(); err != nil {
+		return 0, err
+	}
 	if _, err := plan.Changes(); err != nil && !errors.Is(err, output.ErrInterrupted) {
 		return 0, err
 	}

@@ -31,6 +31,8 @@ type Project struct {
 	Declared bool
 
 	configPath string
+	// asRead holds the bytes of the configuration and the lock, by path.
+	asRead map[string][]byte
 }
 
 // Find returns the project that dir is in.
@@ -73,6 +75,7 @@ func Open(root, configPath string) (*Project, error) {
 	}
 	p := &Project{Root: root, configPath: configPath}
 	data, err := os.ReadFile(configPath)
+	p.asRead = map[string][]byte{configPath: data}
 	if p.Declared = err == nil; errors.Is(err, fs.ErrNotExist) {
 		language := KCL
 		if !exists(root, KCL.Manifest) && !exists(root, KCL.Entry) && (exists(root, Pkl.Manifest) || exists(root, Pkl.Entry)) {
@@ -85,7 +88,7 @@ func Open(root, configPath string) (*Project, error) {
 	if p.Config, err = parseConfig(Shown(configPath), data); err != nil {
 		return nil, err
 	}
-	if p.Lock, err = readLock(p.lockPath()); err != nil {
+	if p.Lock, p.asRead[p.lockPath()], err = readLock(p.lockPath()); err != nil {
 		return nil, err
 	}
 	return p, nil
