@@ -44,7 +44,7 @@ func TestOpenPlacesSyntaxErrors(t *testing.T) {
 
 func TestIgnoreCoversOnePackage(t *testing.T) {
 	files := kptfile.Files{
-		"Kptfile": []byte(head), ".krmignore": []byte("values.yaml\nsub\nchart/\n"), "values.yaml": {}, "chart/a.yaml": {}, "a.yml": {}, "README.md": {},
+		"Kptfile": []byte(head), ".krmignore": []byte("\uFEFFvalues.yaml\r\nsub\rchart/\n"), "values.yaml": {}, "chart/a.yaml": {}, "a.yml": {}, "README.md": {},
 		"sub/Kptfile": []byte(head), "sub/.krmignore": []byte("/own.yaml\n"), "sub/values.yaml": {}, "sub/own.yaml": {},
 	}
 	tree, err := kptfile.Open("app", files)

@@ -126,6 +126,9 @@ func (f Files) ignorer() func(name string) bool {
 			return false
 		}
 		if matchers[dir] == nil {
+			if text, err := document.Normalize(rules); err == nil {
+				rules = bytes.TrimPrefix(text, []byte("\uFEFF"))
+			}
 			matchers[dir] = gitignore.NewGitIgnoreFromReader(filepath.FromSlash(dir), bytes.NewReader(rules))
 		}
 		for at := name; at != dir; at = path.Dir(at) {
