@@ -1,13 +1,10 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,19 +21,14 @@ import (
 const maxRegistries = 32
 
 // Registries returns a function for [Env.Registry], which goroutines can share.
-// It opens one registry for each set of CRDs, XRDs and augments that it meets
+// It reads the sources once, and keeps a registry for each set of CRDs, XRDs and augments that it meets
 // among items, so it is cheap to call again. Callers must add nothing to a registry.
 // A definition that cannot be loaded is passed over, as it may be only a patch.
 func Registries(opts registry.Options) func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error) {
 	var (
 		mu     sync.Mutex
 		opened = map[[sha256.Size]byte]*registry.Registry{}
-		stdin  = sync.OnceValues(func() ([]byte, error) {
-			if opts.Stdin == nil || !slices.Contains(opts.Sources, "-") {
-				return nil, nil
-			}
-			return document.ReadAll(opts.Stdin)
-		})
+		base   *registry.Registry
 	)
 	return func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error) {
 		var (
@@ -55,11 +47,14 @@ func Registries(opts registry.Options) func(ctx context.Context, items []*yaml.R
 		if r := opened[key]; r != nil {
 			return r, nil
 		}
-		piped, err := stdin()
-		if err != nil {
-			return nil, fmt.Errorf("cannot read schemas from stdin: %w", err)
+		if base == nil {
+			r, _, err := registry.Open(ctx, opts)
+			if err != nil {
+				return nil, err
+			}
+			base = r
 		}
-		r, err := openRegistry(ctx, opts, piped, definitions)
+		r, err := extend(base, definitions)
 		if err != nil {
 			return nil, err
 		}
@@ -89,9 +84,9 @@ func appendValue(b []byte, n *yaml.Node) []byte {
 	return b
 }
 
-func openRegistry(ctx context.Context, opts registry.Options, piped []byte, definitions []*yaml.RNode) (*registry.Registry, error) {
+func extend(base *registry.Registry, definitions []*yaml.RNode) (*registry.Registry, error) {
 	var defined []*source.Definition
-	streams := []io.Reader{bytes.NewReader(piped)}
+	var augments []*augment.File
 	for _, item := range definitions {
 		data, err := item.String()
 		if err != nil {
@@ -106,22 +101,15 @@ func openRegistry(ctx context.Context, opts registry.Options, piped []byte, defi
 			if def := source.Define(doc); def != nil {
 				defined = append(defined, def)
 			} else if augment.Is(doc) {
-				// Loaded here first, so that a fault is reported under the item's name.
-				if _, err := augment.Load(doc); err != nil {
+				file, err := augment.Load(doc)
+				if err != nil {
 					return nil, err
 				}
-				streams = append(streams, strings.NewReader("\n---\n"+data))
+				augments = append(augments, file)
 			}
 		}
 	}
-	if len(streams) > 1 && !slices.Contains(opts.Sources, "-") {
-		opts.Sources = append(slices.Clip(opts.Sources), "-")
-	}
-	opts.Stdin = io.MultiReader(streams...)
-	r, _, err := registry.Open(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
+	r := base.With(augments)
 	for _, def := range defined {
 		_ = r.Add(def.Kinds) // It warns of a second definition, which validation reports.
 	}

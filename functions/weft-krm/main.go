@@ -51,7 +51,7 @@ func run() int {
 	config, err := flags.Config()
 	opts, optsErr := schemas.Options()
 	both := engines.New(engines.Options{Config: config})
-	f, nameErr := catalog.Named(catalog.Env{Engines: both, Registry: catalog.Registries(opts)}, set.Arg(0))
+	f, nameErr := catalog.Named(catalog.Env{Engines: both, Limits: config.Limits, Registry: catalog.Registries(opts)}, set.Arg(0))
 	if err := errors.Join(parseErr, err, optsErr, nameErr); err != nil {
 		fmt.Fprintf(os.Stderr, "weft-krm: %v\nRun 'weft-krm --help' for usage.\n", err)
 		return 2

@@ -119,6 +119,15 @@ func nearestMinor(server string) string {
 	return minors[0]
 }
 
+// With returns a registry that has more augments, and to which kinds can be added
+// without changing r. It reads no source again.
+func (r *Registry) With(augments []*augment.File) *Registry {
+	out := &Registry{catalog: r.catalog.Clone(), minor: r.minor, builtins: r.builtins, overlaid: map[ID]*schemas.Kind{}}
+	out.catalog.Augments = append(out.catalog.Augments, augments...)
+	out.augments = sync.OnceValue(func() *augment.Set { return augment.New(out.catalog.Augments, out) })
+	return out
+}
+
 // Minor returns the version of the built-in kinds.
 func (r *Registry) Minor() string { return r.minor }
 

@@ -78,6 +78,11 @@ func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 	return warnings
 }
 
+// Clone returns a catalog to which more can be added without changing c.
+func (c *Catalog) Clone() *Catalog {
+	return &Catalog{Augments: slices.Clone(c.Augments), ClusterMinor: c.ClusterMinor, kinds: maps.Clone(c.kinds), builtins: maps.Clone(c.builtins)}
+}
+
 // AddArchive adds the kinds of a schema archive. Name is its place in messages.
 // The error is a [diag.List].
 func (c *Catalog) AddArchive(name string, data []byte) error {

@@ -64,7 +64,7 @@ func newFnRunCommand() *cobra.Command {
 		opts, optsErr := schemas.Options()
 		opts.Programs = programs.Runners(cmd.ErrOrStderr())
 		both := engines.New(engines.Options{Config: config})
-		f, nameErr := catalog.Named(catalog.Env{Engines: both, Registry: catalog.Registries(opts)}, strings.Join(args, ""))
+		f, nameErr := catalog.Named(catalog.Env{Engines: both, Limits: config.Limits, Registry: catalog.Registries(opts)}, strings.Join(args, ""))
 		if err := errors.Join(err, optsErr, nameErr); err != nil {
 			return usagef("%v", err)
 		}
