@@ -9,12 +9,13 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/internal/bookkeeping"
 )
 
 const (
 	contextName = "kptfile.kpt.dev"
 	contextFile = "package-context.yaml"
-	packagePath = "internal.config.kubernetes.io/package-path"
 )
 
 // PackageVariables returns the names that [Package.Vars] gives values.
@@ -75,14 +76,14 @@ func (p Package) kptfile() *yaml.RNode {
 func (p Package) context() ref.Val {
 	home, dir := "", "."
 	if k := p.kptfile(); k != nil {
-		home, dir = annotation(k, packagePath), path.Dir(fileOf(k))
+		home, dir = annotation(k, bookkeeping.Package), path.Dir(fileOf(k))
 	}
 	var found *yaml.RNode
 	for _, item := range p.Items {
 		if item.GetKind() != "ConfigMap" || item.GetApiVersion() != "v1" {
 			continue
 		}
-		if home != "" && annotation(item, packagePath) != home || path.Dir(fileOf(item)) != dir {
+		if home != "" && annotation(item, bookkeeping.Package) != home || path.Dir(fileOf(item)) != dir {
 			continue
 		}
 		if item.GetName() == contextName {

@@ -7,26 +7,14 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/internal/engine"
 )
 
-// The annotations by which orchestrators follow an item.
-const (
-	internalPrefix = "internal.config.kubernetes.io/"
-	pathKey        = internalPrefix + "path"
-	indexKey       = internalPrefix + "index"
-	idKey          = internalPrefix + "id"
-	migrationKey   = internalPrefix + "annotations-migration-resource-id"
-	legacyPathKey  = "config.kubernetes.io/path"
-	legacyIndexKey = "config.kubernetes.io/index"
-	legacyIDKey    = "config.k8s.io/id"
-	kustomizeIDKey = "kustomize.config.k8s.io/id"
-)
-
-var twins = map[string]string{pathKey: legacyPathKey, legacyPathKey: pathKey, indexKey: legacyIndexKey, legacyIndexKey: indexKey}
+var twins = map[string]string{bookkeeping.Path: bookkeeping.LegacyPath, bookkeeping.LegacyPath: bookkeeping.Path, bookkeeping.Index: bookkeeping.LegacyIndex, bookkeeping.LegacyIndex: bookkeeping.Index}
 
 func isBookkeeping(key string) bool {
-	return strings.HasPrefix(key, internalPrefix) || twins[key] != "" || key == legacyIDKey || key == kustomizeIDKey
+	return strings.HasPrefix(key, bookkeeping.Prefix) || twins[key] != "" || key == bookkeeping.LegacyID || key == bookkeeping.KustomizeID
 }
 
 // A pairing says which old value each new one stands for. Each is used once.
@@ -81,11 +69,11 @@ func identity(item engine.Value) string {
 // tracking returns the mark that an orchestrator gave an item, or "".
 func tracking(item engine.Value) string {
 	notes := annotations(item)
-	place := cmp.Or(textAt(notes, pathKey), textAt(notes, legacyPathKey))
+	place := cmp.Or(textAt(notes, bookkeeping.Path), textAt(notes, bookkeeping.LegacyPath))
 	if place != "" {
-		place += "\x00" + cmp.Or(textAt(notes, indexKey), textAt(notes, legacyIndexKey), "0")
+		place += "\x00" + cmp.Or(textAt(notes, bookkeeping.Index), textAt(notes, bookkeeping.LegacyIndex), "0")
 	}
-	return cmp.Or(textAt(notes, idKey), textAt(notes, legacyIDKey), textAt(notes, migrationKey), textAt(notes, kustomizeIDKey), place)
+	return cmp.Or(textAt(notes, bookkeeping.ID), textAt(notes, bookkeeping.LegacyID), textAt(notes, bookkeeping.Migration), textAt(notes, bookkeeping.KustomizeID), place)
 }
 
 // replace returns items with those at the indexes in shown, whose values are
@@ -152,7 +140,7 @@ func asCopy(item, original engine.Value) engine.Value {
 	}
 	inherited := annotations(original)
 	kept := slices.DeleteFunc(slices.Clone(annotations(item)), func(e engine.Entry) bool {
-		return isBookkeeping(e.Key) && e.Key != internalPrefix+"seqindent" && textAt(e.Value) == textAt(inherited, e.Key)
+		return isBookkeeping(e.Key) && e.Key != bookkeeping.Prefix+"seqindent" && textAt(e.Value) == textAt(inherited, e.Key)
 	})
 	if len(kept) == 0 {
 		return with(item, nil, "metadata", "annotations")

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -62,11 +63,11 @@ func RefOf(item *yaml.RNode) Ref {
 // FileOf returns the file of an item, or nil if it has none.
 func FileOf(item *yaml.RNode) *File {
 	notes := item.GetAnnotations()
-	path := cmp.Or(notes[pathKey], notes[legacyPathKey])
+	path := cmp.Or(notes[bookkeeping.Path], notes[bookkeeping.LegacyPath])
 	if path == "" {
 		return nil
 	}
-	index, _ := strconv.Atoi(cmp.Or(notes[indexKey], notes[legacyIndexKey])) // The default is 0.
+	index, _ := strconv.Atoi(cmp.Or(notes[bookkeeping.Index], notes[bookkeeping.LegacyIndex])) // The default is 0.
 	return &File{Path: path, Index: index}
 }
 

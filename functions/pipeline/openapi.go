@@ -14,6 +14,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/export"
@@ -53,7 +54,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 		return err
 	}
 	item := yaml.NewRNode(resource("kpt.dev/v1", "OpenAPI", "openAPI"))
-	if err := setNotes(item, legacyPathKey, "openapi_openAPI.yaml", pathKey, "openapi_openAPI.yaml"); err != nil {
+	if err := setNotes(item, bookkeeping.LegacyPath, "openapi_openAPI.yaml", bookkeeping.Path, "openapi_openAPI.yaml"); err != nil {
 		return err
 	}
 	setChild(item.YNode(), "data", document)
@@ -61,7 +62,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 	err = f.Run(ctx, list)
 	// The function may have renamed it.
 	list.Items = slices.DeleteFunc(list.Items, func(item *yaml.RNode) bool {
-		return item.GetKind() == "OpenAPI" && item.GetApiVersion() == "kpt.dev/v1" && note(item, packageKey) == ""
+		return item.GetKind() == "OpenAPI" && item.GetApiVersion() == "kpt.dev/v1" && note(item, bookkeeping.Package) == ""
 	})
 	return err
 }

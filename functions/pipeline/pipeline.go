@@ -23,6 +23,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/expr"
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
@@ -143,7 +144,7 @@ func (res *Result) load() error {
 					if res.tree.Streams[name].IsWide(i) {
 						indent = yaml.WideSequenceStyle
 					}
-					err = cmp.Or(place{dir, own, i}.mark(item), setNotes(item, indentKey, string(indent)))
+					err = cmp.Or(place{dir, own, i}.mark(item), setNotes(item, bookkeeping.Indent, string(indent)))
 				}
 				if err != nil {
 					pos := diag.Position{File: filepath.Join(res.tree.Dir, name), Line: item.YNode().Line}
@@ -184,7 +185,7 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		}
 	}
 	for _, item := range s.items {
-		dir := note(item, packageKey)
+		dir := note(item, bookkeeping.Package)
 		res.items[dir] = append(res.items[dir], item)
 	}
 	return nil

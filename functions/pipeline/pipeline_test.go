@@ -94,7 +94,7 @@ func TestFilesEqualThoseOfKpt(t *testing.T) {
 		"Validator":  strings.Replace(edit, "mutators", "validators", 1),
 		"Add":        add,
 		"Move":       "pipeline:\n  mutators:\n  - exec: sed s/app[.]yaml/moved.yaml/\n",
-		"NoComments": "pipeline:\n  mutators:\n  - exec: sed -e 's/ [#] the name//' -e s/8[0]/81/\n",
+		"NoComments": "pipeline:\n  mutators:\n  - exec: sed -e 's/ [#] the name//' -e s/8[0]$/81/\n",
 		"Delete":     "pipeline:\n  mutators:\n  - exec: sed /^items:/q\n    selectors:\n    - kind: Service\n",
 	} {
 		t.Run(name, func(t *testing.T) {

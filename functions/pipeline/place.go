@@ -12,20 +12,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
-)
-
-// The annotations by which an orchestrator follows a resource.
-const (
-	internalPrefix = "internal.config.kubernetes.io/"
-	packageKey     = internalPrefix + "package-path"
-	pathKey        = internalPrefix + "path"
-	indexKey       = internalPrefix + "index"
-	idKey          = internalPrefix + "id"
-	indentKey      = internalPrefix + "seqindent"
-	legacyPathKey  = "config.kubernetes.io/path"
-	legacyIndexKey = "config.kubernetes.io/index"
-	legacyIDKey    = "config.k8s.io/id"
 )
 
 // A place is a document of a file, whose path is relative to the absolute folder
@@ -38,7 +26,7 @@ type place struct {
 func (p place) file() string { return filepath.Join(p.dir, p.path) }
 
 func placeOf(item *yaml.RNode) place {
-	return place{note(item, packageKey), note(item, pathKey), indexOf(note(item, indexKey))}
+	return place{note(item, bookkeeping.Package), note(item, bookkeeping.Path), indexOf(note(item, bookkeeping.Index))}
 }
 
 func indexOf(text string) int {
@@ -49,13 +37,13 @@ func indexOf(text string) int {
 }
 
 func idOf(item *yaml.RNode, count int) (int, bool) {
-	id := indexOf(cmp.Or(note(item, idKey), note(item, legacyIDKey)))
+	id := indexOf(cmp.Or(note(item, bookkeeping.ID), note(item, bookkeeping.LegacyID)))
 	return id - 1, id >= 1 && id <= count
 }
 
 func (p place) mark(item *yaml.RNode) error {
 	index := strconv.Itoa(p.index)
-	return setNotes(item, legacyIndexKey, index, legacyPathKey, p.path, indexKey, index, packageKey, p.dir, pathKey, p.path)
+	return setNotes(item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, p.path, bookkeeping.Index, index, bookkeeping.Package, p.dir, bookkeeping.Path, p.path)
 }
 
 // settle checks a resource that a function returned, and gives it a file.
@@ -69,9 +57,9 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 		return value
 	}
 	p := place{
-		dir:   cmp.Or(note(item, packageKey), was.dir, s.dir),
-		path:  either(pathKey, legacyPathKey, was.path),
-		index: indexOf(either(indexKey, legacyIndexKey, strconv.Itoa(was.index))),
+		dir:   cmp.Or(note(item, bookkeeping.Package), was.dir, s.dir),
+		path:  either(bookkeeping.Path, bookkeeping.LegacyPath, was.path),
+		index: indexOf(either(bookkeeping.Index, bookkeeping.LegacyIndex, strconv.Itoa(was.index))),
 	}
 	if err := kptfile.CheckResource(item, p.path); err != nil {
 		return err
@@ -85,7 +73,7 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 	case !kptfile.IsResourceFile(p.path):
 		return fmt.Errorf("%s %s has the path %q, which does not end in .yaml, .yml or .json", item.GetKind(), item.GetName(), p.path)
 	}
-	dropNotes(item, func(key string) bool { return key == idKey || key == legacyIDKey })
+	dropNotes(item, func(key string) bool { return key == bookkeeping.ID || key == bookkeeping.LegacyID })
 	return p.mark(item)
 }
 
@@ -215,5 +203,5 @@ func dropNotes(item *yaml.RNode, drop func(key string) bool) {
 }
 
 func isOurs(key string) bool {
-	return strings.HasPrefix(key, internalPrefix) || key == legacyPathKey || key == legacyIndexKey || key == legacyIDKey
+	return strings.HasPrefix(key, bookkeeping.Prefix) || key == bookkeeping.LegacyPath || key == bookkeeping.LegacyIndex || key == bookkeeping.LegacyID
 }

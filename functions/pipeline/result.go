@@ -12,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 )
@@ -23,7 +24,7 @@ func (res *Result) Items() ([]*yaml.RNode, error) {
 	err := res.each(func(name string, p krm.Placed) error {
 		items = append(items, p.Item)
 		index := strconv.Itoa(p.Index)
-		return setNotes(p.Item, legacyIndexKey, index, legacyPathKey, name, indexKey, index, pathKey, name)
+		return setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name)
 	})
 	return items, err
 }
@@ -32,7 +33,7 @@ func (res *Result) Items() ([]*yaml.RNode, error) {
 func (res *Result) each(visit func(name string, p krm.Placed) error) error {
 	for _, p := range res.packages {
 		for _, item := range res.items[res.dirOf(p)] {
-			at, wide := placeOf(item), note(item, indentKey) == string(yaml.WideSequenceStyle)
+			at, wide := placeOf(item), note(item, bookkeeping.Indent) == string(yaml.WideSequenceStyle)
 			item = item.Copy()
 			dropNotes(item, isOurs)
 			if err := visit(path.Join(p.Path, at.path), krm.Placed{Item: item, Index: at.index, Wide: wide}); err != nil {

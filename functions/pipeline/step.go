@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/expr"
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
@@ -32,7 +33,7 @@ type scope struct {
 func (s *scope) file(name string) []*yaml.RNode {
 	var found []*yaml.RNode
 	for _, item := range s.items {
-		if note(item, pathKey) == name && note(item, packageKey) == s.dir {
+		if note(item, bookkeeping.Path) == name && note(item, bookkeeping.Package) == s.dir {
 			found = append(found, item)
 		}
 	}
@@ -100,7 +101,7 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 			item = item.Copy()
 		}
 		list.Items[i], before[i] = item, placeOf(item)
-		if err := setNotes(item, idKey, strconv.Itoa(i+1), legacyIDKey, strconv.Itoa(i+1)); err != nil {
+		if err := setNotes(item, bookkeeping.ID, strconv.Itoa(i+1), bookkeeping.LegacyID, strconv.Itoa(i+1)); err != nil {
 			return nil, err
 		}
 	}
