@@ -19,17 +19,22 @@ isSubdomainText = lambda _weft_text: str -> bool {
 }
 
 isList = lambda _weft_value: any -> bool {
-    typeof(_weft_value) == "list"
+    typeof_(_weft_value) == "list"
 }
 
 # A dict, or an instance of any schema.
 isObject = lambda _weft_value: any -> bool {
-    kind = typeof(_weft_value)
+    kind = typeof_(_weft_value)
     kind not in ["bool", "str", "int", "float", "list", "None", "UndefinedType", "function"] and not kind.startswith("number_multiplier")
 }
 
 orElse = lambda _weft_value: any, _weft_fallback: any -> any {
     _weft_fallback if _weft_value in [None, Undefined] else _weft_value
+}
+
+# Stands in for len beside a field of that name.
+length = lambda _weft_value: any -> int {
+    len_(_weft_value)
 }
 
 # The API server drops the null values of a map, unless they are nullable.
@@ -39,7 +44,7 @@ withoutNulls = lambda _weft_values: any -> {str:any} {
 
 # Turns instances into dicts, which compare by their fields alone.
 plain = lambda _weft_value: any -> any {
-    [plain(item) for item in _weft_value] if isList(_weft_value) else {key = plain(field) for key, field in _weft_value if field != Undefined and (field != None or typeof(_weft_value) == "dict")} if isObject(_weft_value) else _weft_value
+    [plain(item) for item in _weft_value] if isList(_weft_value) else {key = plain(field) for key, field in _weft_value if field != Undefined and (field != None or typeof_(_weft_value) == "dict")} if isObject(_weft_value) else _weft_value
 }
 
 keysOf = lambda _weft_values: any -> [str] {
@@ -51,7 +56,7 @@ valuesOf = lambda _weft_values: any -> [any] {
 }
 
 isUnique = lambda _weft_items: [any] -> bool {
-    isunique(_weft_items)
+    isunique_(_weft_items)
 }
 
 isInt32 = lambda _weft_value: any -> bool {
@@ -59,19 +64,19 @@ isInt32 = lambda _weft_value: any -> bool {
 }
 
 lowerAscii = lambda _weft_text: str -> str {
-    "".join([char.lower() if len(char) == 1 else char for char in _weft_text.chars()])
+    "".join([char.lower() if len_(char) == 1 else char for char in _weft_text.chars()])
 }
 
 isBase64 = lambda _weft_text: str -> bool {
-    len(_weft_text) % 4 == 0 and isBase64Text(_weft_text)
+    len_(_weft_text) % 4 == 0 and isBase64Text(_weft_text)
 }
 
 isShortName = lambda _weft_text: str -> bool {
-    len(_weft_text) <= 63 and isLabelText(_weft_text)
+    len_(_weft_text) <= 63 and isLabelText(_weft_text)
 }
 
 isLongName = lambda _weft_text: str -> bool {
-    len(_weft_text) <= 253 and isSubdomainText(_weft_text)
+    len_(_weft_text) <= 253 and isSubdomainText(_weft_text)
 }
 
 # In a prefix, the API server reads a final dash, and the byte before it, as one letter.
@@ -94,3 +99,8 @@ isNamePrefix = lambda _weft_text: str -> bool {
 isNamespace = lambda _weft_text: str -> bool {
     _weft_text == "" or isShortName(_weft_text)
 }
+
+# A field of this package could hide each of these names.
+typeof_ = typeof
+len_ = len
+isunique_ = isunique

@@ -184,7 +184,7 @@ schema Composition_Input:
     check:
         apiVersion != "" if apiVersion not in [None, Undefined], "apiVersion: must not be empty"
         regex.match(apiVersion, r"^[^/]*(?:/[^/]*)?$") if apiVersion not in [None, Undefined], "apiVersion: must match ^[^/]*(/[^/]*)?$"
-        len(kind.chars()) <= 63 if kind not in [None, Undefined], "kind: must have at most 63 characters"
+        weft.length(kind.chars()) <= 63 if kind not in [None, Undefined], "kind: must have at most 63 characters"
         regex.match(kind, r"^[A-Za-z](?:[\-0-9A-Za-z]*[0-9A-Za-z])?$") if kind not in [None, Undefined], "kind: must match ^[A-Za-z]([-A-Za-z0-9]*[A-Za-z0-9])?$"
         regex.match(metadata.generateName, r"^[^%/]*$") if metadata not in [None, Undefined] and metadata.generateName not in [None, Undefined], "metadata.generateName: must match ^[^/%]*$"
         regex.match(metadata.name, r"^(?:[^%./][^%/]*|\.(?:[^%./][^%/]*|\.[^%/]+))?$") if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must match ^([^/%.][^/%]*|\\.[^/%.][^/%]*|\\.\\.[^/%]+)?$"
