@@ -1,6 +1,6 @@
 // Package catalog holds the functions of kpt's catalog, to be run in process.
 //
-// [Lookup] finds a function by its image and [Table] by its config. On built-in
+// [Lookup] finds a function by its image and [Named] by its config. On built-in
 // kinds the transformers follow fixed tables of fields, as the originals do. On
 // custom resources they follow the marks of the registry, so they need no field
 // specs. Each reads the identities of the items once (objects.go) and then walks
@@ -102,15 +102,13 @@ func Names() []string {
 	return names
 }
 
-// Table returns the function that runs whichever one its config asks for: that
-// of the annotation weft.dev/function, else that of the variable WEFT_FUNCTION,
-// else that of the config's kind. A ConfigMap that names none holds a program.
-func Table(env Env) krm.Function { return table(env, os.Getenv(functionVariable)) }
-
-// Named is [Lookup] for a name that a person gave. An empty name gives [Table].
+// Named is [Lookup] for a name that a person gave. Without a name, the function
+// runs whichever one its config asks for: that of the annotation weft.dev/function,
+// else that of the variable WEFT_FUNCTION, else that of the config's kind. A
+// ConfigMap that names none holds a program.
 func Named(env Env, name string) (krm.Function, error) {
 	if name == "" {
-		return Table(env), nil
+		return table(env, os.Getenv(functionVariable)), nil
 	}
 	if f, ok := lookup(env.filled(), name); ok {
 		return f, nil

@@ -46,7 +46,7 @@ type Options struct {
 
 // Engines holds an engine for each language. It is safe for concurrent use.
 type Engines struct {
-	KCL, Pkl engine.Engine
+	kcl, pkl engine.Engine
 
 	sandbox *engine.Sandbox
 	// allowedEnv is as the user gave it, where the sandbox has * spelt out.
@@ -69,19 +69,19 @@ func New(opts Options) *Engines {
 		maps.Copy(c.Libraries, opts.Config.Libraries)
 		return c
 	}
-	e.KCL, e.Pkl = kcl.New(config(KCL)), pkl.New(config(Pkl))
+	e.kcl, e.pkl = kcl.New(config(KCL)), pkl.New(config(Pkl))
 	return e
 }
 
 // For returns the engine of a language.
 func (e *Engines) For(lang Language) engine.Engine {
 	if lang == Pkl {
-		return e.Pkl
+		return e.pkl
 	}
-	return e.KCL
+	return e.kcl
 }
 
 // Close ends the processes of both engines.
 func (e *Engines) Close() error {
-	return errors.Join(e.KCL.Close(), e.Pkl.Close(), e.shelf.close())
+	return errors.Join(e.kcl.Close(), e.pkl.Close(), e.shelf.close())
 }

@@ -51,9 +51,6 @@ type Program struct {
 	parts    sync.Map // The *Program of a subexpression, by its ID.
 }
 
-// Source returns what the program was compiled from.
-func (p *Program) Source() Source { return p.src }
-
 // Eval runs the program.
 func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 	limited, cancel := context.WithTimeout(ctx, maxTime)

@@ -17,9 +17,9 @@ import (
 	"github.com/weft/weft/functions/krm"
 )
 
-// Items returns copies of the rendered resources, annotated with their index and
+// annotated returns copies of the rendered resources, annotated with their index and
 // their path from the root package.
-func (res *Result) Items() ([]*yaml.RNode, error) {
+func (res *Result) annotated() ([]*yaml.RNode, error) {
 	var items []*yaml.RNode
 	err := res.each(func(name string, p krm.Placed) error {
 		items = append(items, p.Item)
@@ -89,7 +89,7 @@ func (res *Result) write(name string, placed []krm.Placed) (data []byte, err err
 
 // ResourceList returns the rendered resources for another function to read.
 func (res *Result) ResourceList() ([]byte, error) {
-	items, err := res.Items()
+	items, err := res.annotated()
 	if err != nil {
 		return nil, err
 	}

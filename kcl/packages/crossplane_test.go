@@ -90,7 +90,7 @@ func TestCrossplane(t *testing.T) {
 					return part.Value
 				}})
 			}
-			docs, err := all.KCL.Run(t.Context(), engine.Request{Text: prelude + c.code + "\n", Inputs: []engine.Input{params}})
+			docs, err := all.For(engines.KCL).Run(t.Context(), engine.Request{Text: prelude + c.code + "\n", Inputs: []engine.Input{params}})
 			if c.wantErr != "" {
 				if err == nil || !strings.Contains(err.Error(), c.wantErr) {
 					t.Fatalf("got the error %v, want %q", err, c.wantErr)

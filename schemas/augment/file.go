@@ -11,7 +11,7 @@ import (
 
 // The apiVersion and kind of an augment file.
 const (
-	APIVersion = "weft.dev/v1alpha1"
+	apiVersion = "weft.dev/v1alpha1"
 	Kind       = "Augment"
 )
 
@@ -54,7 +54,7 @@ func (t *target) isWild() bool { return slices.Contains(t.kinds, "*") }
 
 // Is reports whether doc is an augment, of this version of the format or another.
 func Is(doc *document.Document) bool {
-	group, _ := splitAPIVersion(APIVersion)
+	group, _ := splitAPIVersion(apiVersion)
 	// A misspelt kind must not make the file one to skip.
 	return strings.HasPrefix(doc.APIVersion, group+"/") && (doc.Kind == Kind || doc.Root.Get("spec").Get("targets") != nil)
 }
@@ -70,8 +70,8 @@ type loader struct {
 
 func load(doc *document.Document, shipped bool) (*File, error) {
 	l := loader{file: &File{Pos: doc.Root.Pos(), shipped: shipped, definitions: map[string][]*node{}}}
-	if doc.APIVersion != APIVersion || doc.Kind != Kind {
-		l.ErrorAt(doc.Root, "apiVersion", "this version of Weft reads %s of %s, not %s of %s", Kind, APIVersion, doc.Kind, doc.APIVersion)
+	if doc.APIVersion != apiVersion || doc.Kind != Kind {
+		l.ErrorAt(doc.Root, "apiVersion", "this version of Weft reads %s of %s, not %s of %s", Kind, apiVersion, doc.Kind, doc.APIVersion)
 		return nil, l.Problems.Err()
 	}
 	l.Problems = append(l.Problems, doc.Duplicates...)

@@ -23,8 +23,6 @@ type Options struct {
 	// Prefix begins the name of each definition, so that a reader can add the
 	// document to another without replacing any of that one's.
 	Prefix string
-	// Descriptions keeps those of the fields.
-	Descriptions bool
 	// Objects are resources as decoded JSON. No schema lists the fields of a
 	// free-form value or the keys of a map, so marks on those are written as far
 	// as these objects have them.

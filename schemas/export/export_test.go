@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
-	"github.com/weft/weft/schemas/openapi"
+	"github.com/weft/weft/schemas/internal/openapi"
 	"github.com/weft/weft/schemas/registry"
 )
 

@@ -188,10 +188,7 @@ func (w *writer) keywords(s *schemas.Schema) object {
 	flat := *s
 	flat.Properties, flat.Items, flat.AdditionalProperties = nil, nil, nil
 	flat.AllOf, flat.AnyOf, flat.OneOf, flat.Not = nil, nil, nil, nil
-	flat.Extensions, flat.MayRepeat = nil, false
-	if !w.opts.Descriptions {
-		flat.Description = ""
-	}
+	flat.Extensions, flat.MayRepeat, flat.Description = nil, false, ""
 	out := object{}
 	data, err := json.Marshal(flat)
 	if err == nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/openapi"
+	"github.com/weft/weft/schemas/internal/openapi"
 )
 
 // A File is a file of a chart. Messages show its name.

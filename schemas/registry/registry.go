@@ -128,9 +128,6 @@ func (r *Registry) With(augments []*augment.File) *Registry {
 	return out
 }
 
-// Minor returns the version of the built-in kinds.
-func (r *Registry) Minor() string { return r.minor }
-
 // Add adds the kinds that the objects at hand define, and warns of each that the
 // registry already holds in another form.
 func (r *Registry) Add(kinds []*schemas.Kind) diag.List { return r.catalog.Add(kinds) }

@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/crd"
-	"github.com/weft/weft/schemas/openapi"
-	"github.com/weft/weft/schemas/xrd"
+	"github.com/weft/weft/schemas/internal/openapi"
+	"github.com/weft/weft/schemas/internal/xrd"
 )
 
 // A format is a sort of document that defines kinds. Its load function asks

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/schemas/openapi"
+	"github.com/weft/weft/schemas/internal/openapi"
 )
 
 // A plain document is an OpenAPI document or a JSON Schema that describes no kind.

@@ -54,14 +54,9 @@ func (j *judgement) prepareCreate(r resource) {
 	j.prepareCommon(meta, "")
 	meta.UID, meta.CreationTimestamp, meta.Generation = "", metav1.Time{}, 1
 	meta.DeletionTimestamp, meta.DeletionGracePeriodSeconds = nil, nil
-	switch {
-	case meta.Name != "":
-	case meta.GenerateName != "":
+	if meta.Name == "" && meta.GenerateName != "" {
 		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), names.MaxGeneratedNameLength)] + generatedSuffix
 		j.generatedName = true
-	case j.opts.AllowMissingName:
-		meta.Name = generatedSuffix
-		j.dropped = append(j.dropped, "metadata.name")
 	}
 	j.complete(r)
 	if j.model.StatusSubresource && !j.opts.JudgeStatus {
@@ -75,9 +70,6 @@ func (j *judgement) prepareUpdate(r, old resource) {
 	meta := r.meta
 	j.prepareCommon(meta, old.meta.Namespace)
 	j.prepareCommon(old.meta, meta.Namespace)
-	if meta.Name == "" && j.opts.AllowMissingName {
-		meta.Name = old.meta.Name
-	}
 	meta.UID = cmp.Or(meta.UID, old.meta.UID)
 	old.meta.UID = cmp.Or(old.meta.UID, meta.UID)
 	old.meta.ResourceVersion, old.meta.Generation = cmp.Or(old.meta.ResourceVersion, "1"), max(old.meta.Generation, 1)

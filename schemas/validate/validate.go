@@ -45,9 +45,6 @@ type Adviser interface {
 // Options relax or widen the server's judgement, for objects that something
 // else will finish before they are sent.
 type Options struct {
-	// AllowMissingName accepts an object with neither name nor generateName.
-	// What is found wrong with the name that stands in for them is dropped.
-	AllowMissingName bool
 	// AllowPatches makes a missing field of a built-in kind a warning, as the
 	// object may be a patch.
 	AllowPatches bool

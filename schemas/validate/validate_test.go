@@ -119,19 +119,16 @@ func TestFields(t *testing.T) {
 
 func TestMetadata(t *testing.T) {
 	const owner = "{apiVersion: v1, kind: A, name: a, uid: u, controller: true}"
-	waived := validate.Options{AllowMissingName: true}
 	run(t, map[string]testCase{
-		"Missing":          {object: cartType, want: []string{"f:1:1: metadata.name: name or generateName is required"}},
-		"MissingWaived":    {object: cartType, opts: waived},
-		"WaiverSparesOnly": {object: cartType + "metadata: {name: A}", opts: waived, want: []string{"f:3:12: metadata.name: a lowercase RFC 1123 subdomain..."}},
-		"Prefix":           {object: cartType + "metadata: {generateName: a-}"},
-		"BadPrefix":        {object: cartType + "metadata: {generateName: Ab-}", want: []string{"f:3:12: metadata.generateName: a lowercase..."}},
-		"LongPrefix":       {object: region + "metadata: {generateName: abc-}", want: []string{"f:3:12: metadata.generateName: the generated name is invalid..."}},
-		"BadNamespace":     {object: cartType + "metadata: {name: a, namespace: a.b}", want: []string{"f:3:21: metadata.namespace: must not contain dots..."}},
-		"ClusterScoped":    {object: region + "metadata: {name: a, namespace: a.b}"},
-		"FromACluster":     {object: cartType + "metadata: {name: a, uid: u, resourceVersion: '3', generation: -1, creationTimestamp: null}"},
-		"RepeatedOwner":    {object: cartType + "metadata: {name: a, ownerReferences: [" + owner + ", " + owner + "]}"},
-		"NotAnObject":      {object: cartType + "metadata: a", want: []string{"f:3:1: metadata: must be an object, not a string"}},
+		"Missing":       {object: cartType, want: []string{"f:1:1: metadata.name: name or generateName is required"}},
+		"Prefix":        {object: cartType + "metadata: {generateName: a-}"},
+		"BadPrefix":     {object: cartType + "metadata: {generateName: Ab-}", want: []string{"f:3:12: metadata.generateName: a lowercase..."}},
+		"LongPrefix":    {object: region + "metadata: {generateName: abc-}", want: []string{"f:3:12: metadata.generateName: the generated name is invalid..."}},
+		"BadNamespace":  {object: cartType + "metadata: {name: a, namespace: a.b}", want: []string{"f:3:21: metadata.namespace: must not contain dots..."}},
+		"ClusterScoped": {object: region + "metadata: {name: a, namespace: a.b}"},
+		"FromACluster":  {object: cartType + "metadata: {name: a, uid: u, resourceVersion: '3', generation: -1, creationTimestamp: null}"},
+		"RepeatedOwner": {object: cartType + "metadata: {name: a, ownerReferences: [" + owner + ", " + owner + "]}"},
+		"NotAnObject":   {object: cartType + "metadata: a", want: []string{"f:3:1: metadata: must be an object, not a string"}},
 		"Malformed": {object: cartType + "metadata:\n name: 1\n creationTimestamp: soon\n annotations: {a: yes, b: ok, c: [1]}\n lables: {}", want: []string{
 			"f:4:2: metadata.name: must be a string, not a number; put it in quotes",
 			"f:5:2: metadata.creationTimestamp: must be a time such as 2006-01-02T15:04:05Z",

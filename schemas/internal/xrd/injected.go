@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/schemas/internal/decode"
 )
 
-// injectedJSON is written by internal/injectgen.
+// injectedJSON is written by injectgen.
 //
 //go:embed injected.json
 var injectedJSON []byte

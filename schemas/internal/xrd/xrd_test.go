@@ -22,7 +22,7 @@ import (
 	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/crd"
-	"github.com/weft/weft/schemas/xrd"
+	"github.com/weft/weft/schemas/internal/xrd"
 )
 
 // definition returns an XRD whose extra line of spec is line 6.

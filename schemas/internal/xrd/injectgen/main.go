@@ -5,7 +5,7 @@
 // controller-runtime and every Kubernetes client into each of Weft's programs.
 package main
 
-//go:generate go run . ../../injected.json
+//go:generate go run . ../injected.json
 
 import (
 	"encoding/json"

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A Link is a reference as one object makes it.
+// A Link is a reference as one object makes it. The cases list links to show what marks resolve to.
 type Link struct {
 	// Path leads to the name or the labels, as in spec.volumes[0].secret.secretName.
 	Path string
