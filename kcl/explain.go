@@ -89,7 +89,7 @@ func (p *plan) sources() map[string]*report.Source {
 		if rel, err := filepath.Rel(p.workDir, name); err == nil && filepath.IsLocal(rel) && p.hideInline(name) == name {
 			name = rel
 		}
-		source := &report.Source{Name: name, Text: file.Text, Library: p.IsLibrary(file), Missing: file.Missing}
+		source := &report.Source{Name: name, Text: file.Text, Library: p.IsLibrary(file) || p.isKnit(file), Missing: file.Missing}
 		sources[file.Path] = source
 		// The runtime resolves symbolic links in some of the paths that it prints.
 		if resolved, err := filepath.EvalSymlinks(file.Path); err == nil && sources[resolved] == nil {
@@ -97,4 +97,9 @@ func (p *plan) sources() map[string]*report.Source {
 		}
 	}
 	return sources
+}
+
+// isKnit reports whether a file is of a project's copy of knit, which only passes calls on to the host.
+func (p *plan) isKnit(file *load.File) bool {
+	return filepath.Base(filepath.Dir(file.Path)) == "knit" && strings.Contains(file.Text, "import kcl_plugin.") && !slices.Contains(p.Entries, file)
 }

@@ -57,6 +57,21 @@ func TestCases(t *testing.T) {
 	inEachMode(t, engine.Config{}, func(t *testing.T, e *kcl.Engine) { enginetest.RunCases(t, e) })
 }
 
+func TestBareExpressionsBesideImports(t *testing.T) {
+	inEachMode(t, engine.Config{}, func(t *testing.T, e *kcl.Engine) {
+		for _, imported := range []string{"import lib", "import .lib", "import dep as lib", "import regex\nimport lib"} {
+			dir := write(t, t.TempDir(), map[string]string{
+				"app/kcl.mod":       "[package]\nname = \"app\"\n[dependencies]\ndep = { path = \"./third\" }\n",
+				"app/main.k":        imported + "\n_n = lib.n\n[{a = _n}, {a = 2}]\n",
+				"app/lib/lib.k":     "n = 1",
+				"app/third/kcl.mod": "[package]\nname = \"dep\"\n",
+				"app/third/dep.k":   "n = 1",
+			})
+			expect(t, e, engine.Request{File: filepath.Join(dir, "app", "main.k")}, `{"a": 1} {"a": 2}`)
+		}
+	})
+}
+
 func TestColor(t *testing.T) {
 	enginetest.CheckColor(t, open(t, engine.Config{}), enginetest.Write(t, "main.k", "assert False"))
 }

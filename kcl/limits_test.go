@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -47,6 +48,54 @@ func TestHostSurvives(t *testing.T) {
 			}
 			expect(t, e, engine.Request{Text: "a = 1"}, `{"a": 1}`)
 		})
+	}
+}
+
+func TestNesting(t *testing.T) {
+	nested := func(levels int) engine.Value {
+		var v engine.Value = engine.Int(1)
+		for range levels {
+			v = engine.List{v}
+		}
+		return v
+	}
+	deep := func(context.Context, engine.Call) (engine.Value, error) { return nested(121), nil }
+	e := open(t, engine.Config{Functions: map[string]engine.Function{"test.deep": deep}})
+	echo := func(levels int) engine.Request {
+		return engine.Request{Text: `a = option("a")`, Inputs: []engine.Input{engine.Const("a", nested(levels))}}
+	}
+	expect(t, e, echo(120), `{"a": `+string(engine.AppendJSON(nil, nested(120)))+`}`)
+	for want, req := range map[string]engine.Request{
+		"the input a":             echo(121),
+		"the result of test.deep": {Text: "import kcl_plugin.test\na = test.deep()"},
+		"prog.k: a value":         {Text: "_f = lambda n { 1 if n == 0 else [_f(n - 1)] }\na = _f(130)"},
+	} {
+		if _, err := e.Run(t.Context(), req); err == nil || !strings.Contains(err.Error(), want+" nests deeper than the 120 levels") {
+			t.Errorf("%s: got %v", want, err)
+		}
+	}
+}
+
+func TestCarriageReturnsAloneAreRefused(t *testing.T) {
+	if docs, err := open(t, engine.Config{}).Run(t.Context(), engine.Request{Text: "# Note\ra = 1\r"}); err == nil || !strings.Contains(err.Error(), "prog.k: its lines end in CR alone") {
+		t.Errorf("got %v, %v", docs, err)
+	}
+}
+
+func TestUnfinishedLibraryIsRemoved(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the library has another name")
+	}
+	home := t.TempDir()
+	t.Setenv("KCL_LIB_HOME", home)
+	t.Setenv("PATH", os.Getenv("PATH")) // The installer adds to it.
+	left := filepath.Join(home, "libkcl.so~0")
+	if err := os.WriteFile(left, []byte("half"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, open(t, engine.Config{}), engine.Request{Text: "a = 1"}, `{"a": 1}`)
+	if _, err := os.Stat(left); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("%s is still there: %v", left, err)
 	}
 }
 

@@ -38,7 +38,11 @@ func (r *run) options(demand *link.Demand) ([]*api.Argument, error) {
 			if err := admit(in, wanted); err != nil {
 				return nil, err
 			}
-			set(in.Name, string(engine.AppendJSON(nil, r.input(in, wanted))))
+			value := r.input(in, wanted)
+			if nestsBeyond(value, maxNesting) {
+				return nil, tooDeep("the input " + in.Name)
+			}
+			set(in.Name, string(engine.AppendJSON(nil, value)))
 		}
 	}
 	return options, nil

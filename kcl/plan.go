@@ -29,6 +29,9 @@ type plan struct {
 	// dir is the plan's scratch folder. inline and cell are within it, if they are
 	// set: the root of an inline program, and the copy of a confined one.
 	dir, inline, cell string
+	// standIn is an empty file, as which entries are parsed. At an entry's own path the
+	// parser would read all that it imports, and at one that does not exist it refuses.
+	standIn string
 
 	// source is the program that the link step starts from.
 	source link.Program
@@ -68,6 +71,10 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 		if err := writeFile(filepath.Join(p.inline, kclmod.FileName), ""); err != nil {
 			return err
 		}
+	}
+	p.standIn = filepath.Join(p.dir, "alone", inlineName)
+	if err := writeFile(p.standIn, ""); err != nil {
+		return err
 	}
 	if p.Program, err = load.Load(ctx, e.config, req, p.workDir); err != nil {
 		return &loadError{err, p.hideInline(err.Error())}

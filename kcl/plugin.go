@@ -21,7 +21,11 @@ const (
 
 // answer runs the function that a program has called, and returns JSON for the runtime.
 func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
-	value, err := r.invoke(ctx, strings.TrimPrefix(string(frame.Parts[0]), pluginPrefix), string(frame.Parts[1]), string(frame.Parts[2]))
+	name := strings.TrimPrefix(string(frame.Parts[0]), pluginPrefix)
+	value, err := r.invoke(ctx, name, string(frame.Parts[1]), string(frame.Parts[2]))
+	if err == nil && nestsBeyond(value, maxNesting) {
+		err = tooDeep("the result of " + name)
+	}
 	if err != nil {
 		value = failure(err.Error())
 	}

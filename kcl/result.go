@@ -46,7 +46,7 @@ func (r *run) prepare(call caller) (*prepared, error) {
 	count := 0
 	for _, entry := range r.source.Entries {
 		var parsed api.ParseFileResult
-		err := call("ParseFile", &api.ParseFileArgs{Path: entry.Path, Source: entry.Text + "\n"}, &parsed)
+		err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: entry.Text + "\n"}, &parsed)
 		if err != nil && !errors.As(err, new(refusal)) {
 			return nil, err
 		}
@@ -135,8 +135,7 @@ func splitVariables(variables engine.Map, showHidden bool) []engine.Value {
 // isHidden reports whether the stock runtime would leave a key out.
 func isHidden(key string) bool { return strings.HasPrefix(key, "_") }
 
-// isSyntaxError is false for an import of a plugin or a dependency, which ParseFile
-// never finds, and for the advice that comes with that.
+// isSyntaxError is false for an import that is not found, and for the advice that comes with that.
 func isSyntaxError(e *api.Error) bool {
 	return e.Level == "error" && e.Code != "Error(CannotFindModule)"
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -96,6 +97,8 @@ func (r *run) execute(f *form, options []*api.Argument, call caller) ([]engine.V
 	err = call("ExecProgram", args, &result)
 	r.log = result.LogMessage
 	switch {
+	case strings.Contains(result.ErrMessage, parserGaveUp):
+		return nil, &engine.ProgramError{Report: tooDeep(r.hideInline(r.Entries[0].Path) + ": a value").Error()}
 	case errors.As(err, &refused) && f.linked != nil, result.ErrMessage != "" && f.linked != nil && f.linked.Speculative:
 		return nil, errRetry
 	case errors.As(err, &refused):

@@ -7,13 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	goruntime "runtime"
 	"strings"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"kcl-lang.io/lib/go/install"
-	lazypath "kcl-lang.io/lib/go/path"
 
 	"github.com/weft/weft/internal/worker"
 	"github.com/weft/weft/kcl/internal/child"
@@ -55,39 +52,6 @@ func (rt *runtime) Spent() bool {
 	}
 	growth := memory - rt.settled
 	return rt.calls >= maxCalls || memory > largeWorker || growth > largeGrowth || growth > smallGrowth && rt.calls >= minCalls
-}
-
-var installing sync.Mutex
-
-// installLibrary unpacks the native library where KCL's own SDK does, unless it is there.
-func installLibrary() (string, error) {
-	dir := os.Getenv("KCL_LIB_HOME")
-	if dir == "" {
-		cache, err := lazypath.CacheHomeWithError()
-		if err != nil {
-			return "", err
-		}
-		dir = filepath.Join(cache, "kcl")
-	}
-	name := "libkcl.so"
-	switch goruntime.GOOS {
-	case "darwin":
-		name = "libkcl.dylib"
-	case "windows":
-		name = "kcl.dll"
-	}
-	library, err := filepath.Abs(filepath.Join(dir, name))
-	if err != nil {
-		return "", err
-	}
-	installing.Lock()
-	defer installing.Unlock()
-	// The installer needs to write even when it has nothing to do, and adds to PATH each time.
-	version, _ := os.ReadFile(filepath.Join(dir, "kcl.version")) // Without it, the library is installed.
-	if _, err := os.Stat(library); err == nil && string(version) == Version+"-"+goruntime.GOOS+"-"+goruntime.GOARCH {
-		return library, nil
-	}
-	return library, install.InstallKcl(dir)
 }
 
 // start starts a worker. A confined one can read only scratch, which is therefore its key in the pool.

@@ -154,6 +154,10 @@ func (l *loader) add(path, root string) error {
 	if !utf8.ValidString(text) {
 		return errors.New(path + ": a KCL file must be saved as UTF-8")
 	}
+	// The runtime would take it for one line, which may be a comment.
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return errors.New(path + ": its lines end in CR alone; save it with LF or CRLF")
+	}
 	text = strings.TrimPrefix(text, "\uFEFF")
 	file := &File{Path: path, Text: text, Imports: scan.Imports(text), Missing: map[string]int{}, root: root}
 	l.byPath[path], l.Files, l.Roots[root] = file, append(l.Files, file), true
