@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/weft/weft/internal/engine"
 )
@@ -28,7 +27,7 @@ func AddFlags(set *pflag.FlagSet) *Flags {
 	f := &Flags{own: pflag.NewFlagSet("engines", pflag.ContinueOnError)}
 	f.own.SortFlags = false
 	f.own.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "end a program after `DURATION`")
-	f.own.StringVar(&f.memory, "max-memory", resource.NewQuantity(engine.DefaultMemory, resource.BinarySI).String(), "end a program that uses more than `SIZE`")
+	f.own.StringVar(&f.memory, "max-memory", engine.FormatMemory(engine.DefaultMemory), "end a program that uses more than `SIZE`")
 	f.own.IntVar(&f.workers, "workers", 0, "run up to `N` programs of a language at once; 0 is one for each core")
 	f.own.StringSliceVar(&f.sandbox.Read, "allow-read", nil, "let programs read the file or folder `PATH`; may be repeated")
 	f.own.StringSliceVar(&f.sandbox.Env, "allow-env", nil, "let programs see the variable `NAME`, or * for all; may be repeated")
@@ -54,9 +53,9 @@ func (f *Flags) Config() (engine.Config, error) {
 			}
 		}
 	})
-	memory, err := resource.ParseQuantity(f.memory)
-	if err != nil || memory.Value() < 1<<20 {
-		problems = append(problems, fmt.Errorf("--max-memory must be a size such as 512Mi or 2Gi, not %q", f.memory))
+	memory, err := engine.ParseMemory(f.memory)
+	if err != nil {
+		problems = append(problems, fmt.Errorf("--max-memory %w", err))
 	}
 	if f.timeout <= 0 {
 		problems = append(problems, fmt.Errorf("--timeout must be more than zero, not %s", f.timeout))
@@ -68,7 +67,7 @@ func (f *Flags) Config() (engine.Config, error) {
 		return engine.Config{}, errors.Join(problems...)
 	}
 	return engine.Config{
-		Limits:  engine.Limits{Timeout: f.timeout, Memory: memory.Value(), Workers: f.workers},
+		Limits:  engine.Limits{Timeout: f.timeout, Memory: memory, Workers: f.workers},
 		Sandbox: new(f.sandbox),
 	}, nil
 }

@@ -134,6 +134,9 @@ func (p *Program) explainFailure(d diagnostic) problem {
 	if want != nil {
 		f.locate(&found, first, *want)
 	}
+	if found.field == "" {
+		f.lookElsewhere(&found, want)
+	}
 	if at := f.innermost; !at.source.Library && !slices.Contains(f.callers, at) {
 		found.notes = append(found.notes, "declared at "+at.String())
 	}
@@ -162,6 +165,7 @@ func (f *failure) wanted() *target {
 	if message, isCheck := strings.CutPrefix(f.raw, checkFailed); isCheck {
 		want.object = true
 		if m := w.field.FindStringSubmatch(strings.TrimPrefix(message, ": ")); m != nil {
+			m[1] = strings.ReplaceAll(m[1], "[]", "[*]")
 			keys := strings.Split(strings.ReplaceAll(m[1], "[*]", ""), ".")
 			if f.declares(keys[0]) {
 				want.keys, want.object, want.member = slices.Concat(f.chain, keys), false, strings.HasSuffix(m[1], "[*]")

@@ -119,6 +119,9 @@ func (f *failure) locate(found *problem, at place, want target) {
 	part, suspects := f.choose(source, parts, want.member && len(rest) == 0)
 	if part != nil {
 		found.place = source.atOffset(part.Start)
+		if origins := f.origins(source, part); len(origins) == 1 {
+			found.notes = append(found.notes, "see "+origins[0].String())
+		}
 	}
 	for _, p := range suspects[:min(len(suspects), maxSuspects)] {
 		found.notes = append(found.notes, "perhaps at "+source.atOffset(p.Start).String())

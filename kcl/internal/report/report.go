@@ -10,7 +10,7 @@
 // have good places, and only need tidying. That of a failed run has not: a schema is
 // checked after its literal has been evaluated, so the runtime names the literal's
 // last line. The frames and the message say which field it was (failure.go), and that
-// is looked up in the literal (locate.go).
+// is looked up in the literal (locate.go), or in other files if frames are missing (elsewhere.go).
 package report
 
 import (

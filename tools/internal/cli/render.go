@@ -86,7 +86,7 @@ func newRenderCommand() *cobra.Command {
 	f.register(cmd)
 	flags.BoolVar(&f.noValidate, "no-validate", false, "do not judge the manifests")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "stop the program after `DURATION`")
-	flags.Var(newMemoryFlag(&f.memory, "8Gi"), "max-memory", "stop the program if it uses more than `SIZE`")
+	flags.Var(newMemoryFlag(&f.memory), "max-memory", "stop the program if it uses more than `SIZE`")
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	return cmd
 }

@@ -2,14 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
@@ -37,6 +39,9 @@ type rendering struct {
 	close func()
 	// registry is opened when Kustomize or validation first needs it.
 	registry func() (*registry.Registry, error)
+	tracer   *report.Tracer
+	// failedBuild is the last error of kustomize.build, of which an engine keeps only the text.
+	failedBuild atomic.Pointer[error]
 }
 
 func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering, error) {
@@ -58,12 +63,20 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 	warn := func(message string) {
 		printWarnings(cmd, diag.List{{Pos: diag.Position{File: file}, Message: message}})
 	}
+	r.tracer = report.NewTracer(file, p.Root, lang.Extension(), project.Shown)
+	build := kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: r.registry, Warn: warn})
 	all := engines.New(engines.Options{Config: engine.Config{
 		Limits:    engine.Limits{Timeout: f.timeout, Memory: f.memory},
 		Libraries: knit.Libraries(lang.Name),
 		Functions: map[string]engine.Function{
-			"helm.template":   helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: cmp.Or(string(f.minor), p.Config.K8s), Warn: warn}),
-			"kustomize.build": kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: r.registry, Warn: warn}),
+			"helm.template": helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: cmp.Or(string(f.minor), p.Config.K8s), Warn: warn}),
+			"kustomize.build": func(ctx context.Context, call engine.Call) (engine.Value, error) {
+				manifests, err := build(ctx, call)
+				if err != nil {
+					r.failedBuild.Store(&err)
+				}
+				return manifests, err
+			},
 		},
 	}})
 	r.engine = all.For(engines.Language(lang.Name))
@@ -81,7 +94,23 @@ func (r *rendering) run() (docs []engine.Value, files []output.File, err error) 
 			return nil
 		},
 	})
+	if failed := (*engine.ProgramError)(nil); errors.As(err, &failed) {
+		failed.Report += r.tracer.Note(r.clues(failed.Report)...)
+	}
 	return docs, files, err
+}
+
+// clues returns the texts that a failure is about, if its report does not show where they are.
+func (r *rendering) clues(failure string) []string {
+	if err := r.failedBuild.Load(); err != nil {
+		return kustomize.Clues(*err)
+	}
+	// A value that is refused in a shared file often comes from one environment's.
+	message, excerpt, _ := strings.Cut(failure, "\n")
+	if _, value, ok := strings.Cut(message, `, got "`); ok && !strings.Contains(excerpt, `"`+value) {
+		return []string{`"` + value}
+	}
+	return nil
 }
 
 // validate judges the very bytes that would be printed or written.
@@ -115,7 +144,7 @@ func (r *rendering) validate(stream []byte, files []output.File) error {
 	if err != nil {
 		return err
 	}
-	out := report.New(r.cmd.ErrOrStderr(), report.ForProgram(r.file))
+	out := report.New(r.cmd.ErrOrStderr(), report.ForProgram(r.file, stream, r.tracer))
 	job := audit.Job{Inputs: inputs, Registry: known, Strict: r.flags.strict, AllowPatches: !r.flags.strict}
 	if err := errors.Join(job.Run(ctx, out), out.Close()); err != nil {
 		return err
@@ -129,22 +158,15 @@ func (r *rendering) validate(stream []byte, files []output.File) error {
 // A memoryFlag is a number of bytes, written as a quantity.
 type memoryFlag struct{ bytes *int64 }
 
-func newMemoryFlag(bytes *int64, initial string) memoryFlag {
-	size := resource.MustParse(initial)
-	*bytes = size.Value()
+func newMemoryFlag(bytes *int64) memoryFlag {
+	*bytes = 8 << 30 // On their own machine, users may take more than a function does.
 	return memoryFlag{bytes}
 }
 
-func (m memoryFlag) Type() string { return "size" }
-func (m memoryFlag) String() string {
-	return resource.NewQuantity(*m.bytes, resource.BinarySI).String()
-}
+func (m memoryFlag) Type() string   { return "size" }
+func (m memoryFlag) String() string { return engine.FormatMemory(*m.bytes) }
 
-func (m memoryFlag) Set(text string) error {
-	size, err := resource.ParseQuantity(text)
-	if err != nil || size.Sign() <= 0 {
-		return errors.New("it must be a size such as 512Mi")
-	}
-	*m.bytes = size.Value()
-	return nil
+func (m memoryFlag) Set(text string) (err error) {
+	*m.bytes, err = engine.ParseMemory(text)
+	return err
 }

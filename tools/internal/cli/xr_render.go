@@ -53,6 +53,7 @@ type xrRenderFlags struct {
 	noValidate                                          bool
 	timeout                                             time.Duration
 	memory                                              int64
+	origins                                             compose.Origins
 }
 
 func newXRRenderCommand() *cobra.Command {
@@ -68,7 +69,9 @@ func newXRRenderCommand() *cobra.Command {
 			}
 			return f.verify()
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return f.render(cmd, args[0], args[1], args[2:]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return f.origins.Trace(f.render(cmd, args[0], args[1], args[2:]))
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.xrd, "xrd", "", "take the XR's defaults, schema and scope from the XRD in `FILE`")
@@ -87,7 +90,7 @@ func newXRRenderCommand() *cobra.Command {
 	f.register(cmd)
 	flags.BoolVar(&f.noValidate, "no-validate", false, "do not judge the XR or what is composed")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "stop the pipeline after `DURATION`")
-	flags.Var(newMemoryFlag(&f.memory, "8Gi"), "max-memory", "stop a program if it uses more than `SIZE`")
+	flags.Var(newMemoryFlag(&f.memory), "max-memory", "stop a program if it uses more than `SIZE`")
 	return cmd
 }
 
@@ -146,7 +149,7 @@ func (f *xrRenderFlags) render(cmd *cobra.Command, xrFile, compositionFile strin
 		return err
 	}
 	if !f.noValidate {
-		if err := settleFindings(cmd, known.Judge(cmd.Context(), out)); err != nil {
+		if err := f.settle(cmd, known.Judge(cmd.Context(), out)); err != nil {
 			return err
 		}
 	}
@@ -198,11 +201,14 @@ func (f *xrRenderFlags) readXR(cmd *cobra.Command, file, dir string, job *compos
 		if err := known.Define(f.xrd, definitions, job.XR); err != nil {
 			return nil, err
 		}
+		if err := compose.Misnamed(definitions...).Err(); err != nil && !f.noValidate {
+			return nil, err
+		}
 	}
 	if job.Legacy, err = known.Default(job.XR); err != nil || f.noValidate {
 		return known, err
 	}
-	return known, settleFindings(cmd, known.JudgeXR(cmd.Context(), docs[0]))
+	return known, f.settle(cmd, known.JudgeXR(cmd.Context(), docs[0]))
 }
 
 // documents reads a file, or runs it if it is a program.
@@ -227,8 +233,7 @@ func (f *xrRenderFlags) documents(cmd *cobra.Command, file string) ([]*document.
 	if err != nil {
 		return nil, err
 	}
-	// Positions are those of what weft render prints, and not of the program.
-	docs, problems := document.Read("output of "+file, stream)
+	docs, problems := f.origins.Read(file, stream, r.tracer.Note)
 	if len(problems) > 0 {
 		return nil, problems
 	}
@@ -253,6 +258,7 @@ func (f *xrRenderFlags) runIn(cmd *cobra.Command, dir string, job compose.Job, f
 	ctx, cancel := context.WithTimeout(cmd.Context(), f.timeout)
 	defer cancel()
 	out, err = job.Run(ctx)
+	err = f.origins.Trace(err)
 	for _, e := range out.Events {
 		if e.Severity == compose.Warning {
 			printWarnings(cmd, diag.List{{Message: e.Message}})
@@ -264,11 +270,11 @@ func (f *xrRenderFlags) runIn(cmd *cobra.Command, dir string, job compose.Job, f
 	return out, err
 }
 
-func settleFindings(cmd *cobra.Command, found compose.Findings) error {
+func (f *xrRenderFlags) settle(cmd *cobra.Command, found compose.Findings) error {
 	if err := cmd.Context().Err(); err != nil {
 		return err
 	}
-	printWarnings(cmd, found.Warnings)
+	printWarnings(cmd, f.origins.Problems(found.Warnings))
 	if len(found.Errors) > 0 {
 		return found.Errors
 	}

@@ -109,9 +109,9 @@ func generatedName(prefix, seed string) string {
 	return fmt.Sprintf("%s-%x", prefix[:min(len(prefix), room)], sum[:6])
 }
 
-func with(m map[string]string, key, value string) map[string]string {
+func with[V any](m map[string]V, key string, value V) map[string]V {
 	if m == nil {
-		m = make(map[string]string)
+		m = make(map[string]V)
 	}
 	m[key] = value
 	return m

@@ -98,7 +98,11 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 // accepts says why Crossplane would not choose the Composition for an XR.
 func (c *Composition) accepts(xr *Object, legacy bool) error {
 	if ref := c.Spec.CompositeTypeRef; ref.APIVersion != xr.GetAPIVersion() || ref.Kind != xr.GetKind() {
-		return problem(c.doc, "spec.compositeTypeRef", "names %s (%s), but the XR is %s (%s)", ref.Kind, ref.APIVersion, xr.GetKind(), xr.GetAPIVersion())
+		field := "spec.compositeTypeRef.kind"
+		if ref.Kind == xr.GetKind() {
+			field = "spec.compositeTypeRef.apiVersion"
+		}
+		return problem(c.doc, field, "names %s (%s), but the XR is %s (%s)", ref.Kind, ref.APIVersion, xr.GetKind(), xr.GetAPIVersion())
 	}
 	wanted, _, _ := unstructured.NestedStringMap(xr.Object, machinery(legacy, "compositionSelector", "matchLabels")...)
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
 )
 
 const (
@@ -62,20 +64,26 @@ func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, er
 
 func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.job.Composition.Spec.Pipeline {
-		at := p.job.Composition.doc.Pos(fmt.Sprintf("spec.pipeline[%d].input", i))
+		input := fmt.Sprintf("spec.pipeline[%d].input", i)
+		at := p.job.Composition.doc.Pos(input)
 		var in engines.Enclosure
 		if text := p.job.Composition.text; text != nil {
 			in = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
 		}
 		rsp, err := p.call(crossplane.WithEnclosure(ctx, in), s)
 		if err != nil {
-			return fmt.Errorf("%s: cannot run pipeline step %q: %w", at, s.Step, err)
+			return stepError{diag.Problem{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, err)}, err}
 		}
 		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
 		p.conditions = append(p.conditions, rsp.GetConditions()...)
 		for _, r := range rsp.GetResults() {
 			if isFatal(r) {
-				return fmt.Errorf("%s: pipeline step %q returned a fatal result: %s", at, s.Step, r.GetMessage())
+				failure := diag.Problem{Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
+				if field := s.blamed(r.GetMessage()); field != "" {
+					failure.Field = input + ".spec." + field
+					failure.Pos = p.job.Composition.doc.Pos(failure.Field)
+				}
+				return failure
 			}
 			e := Event{Warning, r.GetReason(), fmt.Sprintf("Pipeline step %q: %s", s.Step, r.GetMessage())}
 			if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
@@ -88,6 +96,29 @@ func (p *pipeline) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// A stepError is a step that could not be called.
+type stepError struct {
+	diag.Problem
+	cause error
+}
+
+func (e stepError) Unwrap() error { return e.cause }
+
+// blamed returns the field of the input's spec that has the program's address, if a fatal
+// result is about that. A result is only text, as the function may be in another process:
+// it then names the address, and has no excerpt of a program below its first line.
+func (s step) blamed(result string) string {
+	spec, _ := s.Input["spec"].(map[string]any)
+	for _, field := range []string{"source", "uri"} {
+		source, _ := spec[field].(string)
+		address, _, _ := strings.Cut(engines.Redact(strings.TrimSpace(source)), "#")
+		if address != "" && strings.Contains(result, address) && !strings.Contains(result, "\n") {
+			return field
+		}
+	}
+	return ""
 }
 
 func isFatal(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL }

@@ -53,6 +53,18 @@ func (s *Schemas) Define(file string, docs []*document.Document, xr *Object) err
 	return nil
 }
 
+// Misnamed finds the XRDs that cannot become a CRD, which takes its name from them.
+func Misnamed(docs ...*document.Document) (problems diag.List) {
+	for _, doc := range docs {
+		spec, name := doc.Root.Get("spec"), doc.Root.Get("metadata").Get("name")
+		plural, group := spec.Get("names").Get("plural").Text(), spec.Get("group").Text()
+		if want := plural + "." + group; doc.Kind == "CompositeResourceDefinition" && plural != "" && group != "" && name.Text() != want {
+			problems.Addf(doc.Pos("metadata.name"), "metadata.name", "must be %q, which is spec.names.plural and spec.group", want)
+		}
+	}
+	return problems
+}
+
 func (s *Schemas) kindOf(o *Object) (*schemas.Kind, error) {
 	return s.Kind(validate.ID{APIVersion: o.GetAPIVersion(), Kind: o.GetKind()})
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/crd"
 )
 
@@ -66,14 +67,14 @@ func run(dir string) error {
 	if json.Unmarshal(text, &module) != nil || module.Sum == "" {
 		return fmt.Errorf("cannot download %s: %w\n%s", release, err, text)
 	}
-	archive, err := zip.OpenReader(module.Zip)
+	zipped, err := zip.OpenReader(module.Zip)
 	if err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer zipped.Close()
 	var all []*schemas.Kind
 	for _, lib := range libraries {
-		kinds, err := load(archive, path.Join(release, "cluster", "crds", "apiextensions.crossplane.io_"+lib.plural+".yaml"))
+		kinds, err := load(zipped, path.Join(release, "cluster", "crds", "apiextensions.crossplane.io_"+lib.plural+".yaml"))
 		if err != nil {
 			return err
 		}
@@ -100,8 +101,8 @@ func run(dir string) error {
 
 var rootImport = regexp.MustCompile(`(?m)^(import|extends) "\.\./\.\./`)
 
-func load(archive fs.FS, source string) ([]*schemas.Kind, error) {
-	data, err := fs.ReadFile(archive, source)
+func load(files fs.FS, source string) ([]*schemas.Kind, error) {
+	data, err := fs.ReadFile(files, source)
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +126,8 @@ func (l library) generate(kinds []*schemas.Kind) ([]output.File, error) {
 			files = append(files, output.File{Path: place, Data: rootImport.ReplaceAll(file.Data, []byte(`$1 "`+up+"generated/"))})
 		} else if path.Ext(file.Path) == ".pkl" && file.Path != "k8sSchema.pkl" {
 			files = append(files, output.File{Path: path.Join("generated", file.Path), Data: file.Data})
+		} else if file.Path == archive.FileName { // By it, weft render judges what a program makes of these types.
+			files = append(files, output.File(file))
 		}
 	}
 	return files, nil

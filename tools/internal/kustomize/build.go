@@ -56,7 +56,15 @@ func (p *plan) build(ctx context.Context, kustomization engine.Map, resources en
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return p.run(top, kinds, schema)
+	manifests, err := p.run(top, kinds, schema)
+	if err != nil {
+		return nil, p.blamePatch(ctx, err, func() error {
+			_, err := p.run(top, kinds, schema)
+			return err
+		})
+	}
+	p.warnOfTargets()
+	return manifests, nil
 }
 
 // give adds the program's resources to the overlay, and returns their files.
@@ -100,17 +108,24 @@ func (p *plan) writeLayers(specs fieldSpecs) error {
 		if l.MetaData == nil { // Empty lists are not written, and kustomize refuses an empty file.
 			l.MetaData = &types.ObjectMeta{}
 		}
-		data, err := json.Marshal(l.Kustomization)
-		if err != nil {
+		if err := p.write(l); err != nil {
 			return err
 		}
-		// It is read as YAML, which takes fewer characters unescaped than JSON does.
-		values, err := engine.ParseJSON(string(data))
-		if err != nil {
-			return err
-		}
-		p.files[filepath.Join(l.dir, l.file)] = engine.AppendJSON(nil, values[0])
 	}
+	return nil
+}
+
+func (p *plan) write(l *layer) error {
+	data, err := json.Marshal(l.Kustomization)
+	if err != nil {
+		return err
+	}
+	// It is read as YAML, which takes fewer characters unescaped than JSON does.
+	values, err := engine.ParseJSON(string(data))
+	if err != nil {
+		return err
+	}
+	p.files[filepath.Join(l.dir, l.file)] = engine.AppendJSON(nil, values[0])
 	return nil
 }
 

@@ -6,7 +6,8 @@
 // remote.go). That also shows which custom kinds the build has. Their marks reach
 // kustomize as a schema (custom.go) and as field specs (fields.go). References
 // between objects say more than a field spec can, and are followed afterwards
-// (references.go). Built-in kinds are left to kustomize alone.
+// (references.go). Built-in kinds are left to kustomize alone. A failure is
+// traced to its field in faults.go.
 package kustomize
 
 import (

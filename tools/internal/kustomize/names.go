@@ -47,6 +47,7 @@ type rewordedError struct {
 	cause error
 }
 
+func (e rewordedError) As(target any) bool   { return errors.As(e.cause, target) }
 func (e rewordedError) Error() string        { return e.text }
 func (e rewordedError) Is(target error) bool { return errors.Is(e.cause, target) }
 

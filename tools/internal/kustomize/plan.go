@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -29,6 +30,8 @@ type plan struct {
 	// layers are keyed by folder.
 	layers    map[string]*layer
 	checkouts []checkout
+	// order has each layer before its bases.
+	order []*layer
 	// documents are the resources and patches that the build will read.
 	documents []*document.Document
 }
@@ -39,6 +42,8 @@ type layer struct {
 	dir, file string
 	// within is the checkout that a remote layer cannot leave.
 	within string
+	// source is its file, and nil for the kustomization that the program gives.
+	source *document.Document
 }
 
 func newPlan(opts Options, root string) *plan {
@@ -58,17 +63,19 @@ func (p *plan) visit(ctx context.Context, l *layer) error {
 	if p.layers[l.dir] = l; len(p.layers) > maxKustomizations {
 		return fmt.Errorf("the build has more than %d kustomizations", maxKustomizations)
 	}
+	p.order = append(p.order, l)
 	l.FixKustomization()
 	if len(l.HelmCharts) > 0 {
-		return errors.New("helmCharts: charts are not inflated here; render them with helm.template, and pass the result as resources")
+		return l.blame("helmCharts", errors.New("charts are not inflated here; render them with helm.template, and pass the result as resources"))
 	}
 	var first error
 	entry := func(field string, path *string, as use) {
 		if first != nil || *path == "" {
 			return
 		}
+		written := strconv.Quote(*path)
 		if err := p.entry(ctx, l, path, as); err != nil {
-			first = fmt.Errorf("%s: %w", field, err)
+			first = l.blame(field, err, written)
 		}
 	}
 	list := func(field string, paths []string, as use) {
@@ -204,19 +211,13 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 	}
 	path := filepath.Join(dir, l.file)
 	data, err := readFile(path)
-	if err == nil {
-		err = l.Unmarshal(data)
-	}
-	if err == nil {
-		err = l.CheckEmpty()
-	}
-	if err == nil {
-		err = p.visit(ctx, l)
-	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.show(path), err)
 	}
-	return nil
+	if err := l.read(p.show(path), data); err != nil {
+		return err
+	}
+	return p.visit(ctx, l)
 }
 
 // note keeps the documents of a file. Its faults are for kustomize to judge.

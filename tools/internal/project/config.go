@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas/builtin"
 )
 
@@ -138,7 +139,11 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		if language := r.language(n.Get("language")); language != nil {
 			s.Language = language.Name
 		}
-		if len(s.Sources) == 0 || slices.Contains(s.Sources, "-") {
+		// A misspelt key has been reported, and is the line to change.
+		misspelt := slices.ContainsFunc(n.Children(), func(field *document.Node) bool {
+			return field.Key() != "sources" && suggest.Nearest(field.Key(), []string{"sources"}) != ""
+		})
+		if len(s.Sources) == 0 && !misspelt || slices.Contains(s.Sources, "-") {
 			r.problems.Addf(n.Pos(), n.Path()+".sources", "must list at least one source, and not -")
 		}
 		claim(n, s.Folder())

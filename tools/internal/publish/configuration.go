@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/tools/internal/compose"
 )
 
 const (
@@ -37,7 +38,8 @@ var admitted = map[string][]string{
 
 // packageYAML returns the package's name, and the stream of its metadata and objects.
 func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
-	docs, err := j.documents(ctx)
+	var origins compose.Origins
+	docs, err := j.documents(ctx, &origins)
 	if err != nil {
 		return "", nil, err
 	}
@@ -71,12 +73,14 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 			checkMeta(doc, &problems)
 		default:
 			checkSteps(doc, &problems)
+			problems = append(problems, compose.Misnamed(doc)...)
 			objects = append(objects, doc.Value())
 		}
 		seen[key] = doc.Pos("metadata.name")
 	}
+	j.Warnings = origins.Problems(j.Warnings)
 	if err := problems.Err(); err != nil {
-		return "", nil, err
+		return "", nil, origins.Trace(err)
 	}
 	// A Configuration may do nothing but depend on others.
 	if len(objects) == 0 && meta == nil {

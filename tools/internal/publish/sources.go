@@ -14,9 +14,11 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/tools/internal/compose"
 	"github.com/weft/weft/tools/internal/knit"
 	"github.com/weft/weft/tools/internal/manifest"
 	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/report"
 )
 
 // notContent is what a project holds beside the objects of its Configuration.
@@ -38,7 +40,7 @@ var (
 const kindNames = "CompositeResourceDefinition|Composition|Configuration|ManagedResourceActivationPolicy|(?:Cron|Watch)?Operation"
 
 // documents returns what the folder's YAML files hold, and what its programs yield.
-func (j *job) documents(ctx context.Context) ([]*document.Document, error) {
+func (j *job) documents(ctx context.Context, origins *compose.Origins) ([]*document.Document, error) {
 	files, err := j.read(j.dir, filter{skip: func(name string, isDir bool) bool {
 		ext := path.Ext(name)
 		// A name without an extension may be a link to a folder, which must not be lost in silence.
@@ -58,15 +60,18 @@ func (j *job) documents(ctx context.Context) ([]*document.Document, error) {
 	)
 	for _, f := range files {
 		place, data, ext := filepath.Join(j.dir, filepath.FromSlash(f.path)), f.data, path.Ext(f.path)
+		var (
+			docs  []*document.Document
+			found diag.List
+		)
 		if lang := languages[ext]; lang != "" && j.runs(f, place) {
 			if data, err = j.run(ctx, lang, place); err != nil {
 				return nil, err
 			}
-			place += " (output)" // Lines are those of the output.
-		} else if lang != "" || ext == "" {
-			continue
+			docs, found = origins.Read(place, data, report.NewTracer(place, j.dir, ext, filepath.Clean).Note)
+		} else if lang == "" && ext != "" {
+			docs, found = document.Read(place, data)
 		}
-		docs, found := document.Read(place, data)
 		all, problems = append(all, docs...), append(problems, found...)
 	}
 	return all, problems.Err()

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/validate"
 )
 
@@ -27,13 +29,24 @@ func (line lineFormat) problem(w *bufio.Writer, f finding) { fmt.Fprintln(w, lin
 func (lineFormat) finish(*bufio.Writer, Summary) error { return nil }
 
 // ForProgram is the text format for what a program has printed under its own
-// name. It leaves out places in that output, which are not lines of the program.
-func ForProgram(file string) Format {
+// name. It leaves out places in that output, which are not lines of the program,
+// and says instead where a refused string is written.
+func ForProgram(file string, output []byte, tracer *Tracer) Format {
+	docs := sync.OnceValue(func() []*document.Document {
+		docs, _ := document.Read(file, output) // Its problems are among the findings.
+		return docs
+	})
+	traced := 0
 	return lineFormat(func(resource string, f finding) string {
+		note := ""
 		if f.Pos.File == file {
+			if f.severity == Error && traced < maxTraced {
+				traced++
+				note = tracer.Note(valueAt(docs(), f))
+			}
 			f.Pos = diag.Position{File: file}
 		}
-		return textLine(resource, f)
+		return textLine(resource, f) + note
 	})
 }
 

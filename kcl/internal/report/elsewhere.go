@@ -1,0 +1,145 @@
+package report
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/kcl/internal/link"
+)
+
+// lookElsewhere moves a problem that no frame leads to, if the text has only one place for it.
+func (f *failure) lookElsewhere(found *problem, want *target) {
+	required := want != nil && want.lacks != ""
+	var places []place
+	if required {
+		places = f.lacking(*want)
+	} else {
+		places = f.libraryCalls()
+	}
+	switch {
+	case slices.Contains(places, found.place):
+	case len(places) == 1:
+		if found.place = places[0]; required {
+			f.locate(found, places[0], *want)
+		}
+		if first := f.callers[0]; first.source != places[0].source || first.line != places[0].line {
+			f.callers = slices.Insert(f.callers, 0, places[0])
+		}
+	default:
+		for _, at := range places[:min(len(places), maxSuspects)] {
+			found.notes = append(found.notes, "perhaps at "+at.String())
+		}
+	}
+}
+
+// lacking returns the instances in the user's files that leave out a required attribute.
+// The runtime checks those once a top-level variable is complete, when the frames of
+// the lambda that wrote the instance are gone.
+func (f *failure) lacking(want target) []place {
+	// A generated file holds a kind together with the schemas of its fields.
+	declaration, related := regexp.MustCompile(`(?m)^schema (\w+)`), map[string]bool{}
+	for _, source := range f.Sources {
+		if !strings.Contains(source.Text, "schema "+want.schema) {
+			continue
+		}
+		for _, m := range declaration.FindAllStringSubmatch(source.Text, -1) {
+			related[m[1]] = true
+		}
+	}
+	sought := f.typedAs(want.schema)
+	var found []place
+	for _, path := range slices.Sorted(maps.Keys(f.Sources)) {
+		source := f.Sources[path]
+		if source.Library {
+			continue
+		}
+		for _, part := range source.outline().Parts {
+			instance := owner(part)
+			if instance.Kind != link.Instance {
+				continue
+			}
+			name, _, _ := strings.Cut(source.Text[instance.Start:instance.End], "{")
+			name = strings.TrimSpace(name[strings.LastIndexByte(name, '.')+1:])
+			holder := part.Kind == link.Field && related[name] && slices.ContainsFunc(part.Keys, func(key string) bool { return sought[key] })
+			if !holder && (part != instance || name != want.schema) {
+				continue
+			}
+			objects := []*link.Part{part}
+			if holder {
+				objects = source.members(objects, want, sought)
+			}
+			lacks := slices.ContainsFunc(objects, func(object *link.Part) bool { return !source.gives(object, want.lacks) })
+			if at := source.atOffset(instance.Start); lacks && !slices.Contains(found, at) {
+				found = append(found, at)
+			}
+		}
+	}
+	return found
+}
+
+// gives reports whether an object's literal has a key, in it or in a dotted key beside it.
+func (s *Source) gives(object *link.Part, key string) bool {
+	return slices.ContainsFunc(s.outline().Parts, func(p *link.Part) bool {
+		beside := object.Kind == link.Field && p.Parent == object.Parent && len(p.Keys) > 1 && p.Keys[0] == object.Keys[0]
+		return p.Parent == object && len(p.Keys) > 0 && p.Keys[0] == key || beside && slices.Contains(p.Keys[1:], key)
+	})
+}
+
+// libraryCalls returns where the user's files call the library's lambda that has failed: in the
+// statement of the nearest frame, or else anywhere, as the runtime keeps no frame for a lambda in between.
+func (f *failure) libraryCalls() []place {
+	at := f.innermost
+	_, offset := at.source.line(at.line)
+	declared := regexp.MustCompile(`(?m)^(\w+) = lambda\b|^schema `).FindAllStringSubmatch(at.source.Text[:offset], -1)
+	if !at.source.Library || len(declared) == 0 || declared[len(declared)-1][1] == "" {
+		return nil
+	}
+	name := strings.TrimSuffix(filepath.Base(at.source.Name), ".k") + "." + declared[len(declared)-1][1]
+	call, nearest := regexp.MustCompile(`(?m)^[^#\n]*?\b(`+regexp.QuoteMeta(name)+`)\(`), f.callers[0]
+	var found []place
+	for _, path := range slices.Sorted(maps.Keys(f.Sources)) {
+		source := f.Sources[path]
+		if source.Library {
+			continue
+		}
+		for _, m := range call.FindAllStringSubmatchIndex(source.Text, -1) {
+			next := source.atOffset(m[2])
+			if source == nearest.source && slices.ContainsFunc(nearest.scopes(), func(p *link.Part) bool {
+				for p.Kind != link.Statement {
+					p = p.Parent
+				}
+				return p.Start <= m[2] && m[2] < p.End
+			}) {
+				return []place{next}
+			}
+			if !slices.Contains(found, next) {
+				found = append(found, next)
+			}
+		}
+	}
+	return found
+}
+
+// origins returns the callers' fields that a value such as env.host may come from.
+func (f *failure) origins(source *Source, part *link.Part) []place {
+	m := regexp.MustCompile(`^(?:[\w.]+ *[=:] *)?\w+\.([A-Za-z_]\w*),?$`).FindStringSubmatch(source.Text[part.Start:part.End])
+	if m == nil {
+		return nil
+	}
+	var found []place
+	for _, caller := range f.callers[1:] {
+		scopes := caller.scopes()
+		for _, p := range caller.source.outline().Parts {
+			if p == part || p.Kind != link.Field || !slices.Equal(p.Keys, m[1:]) || !slices.Contains(scopes, owner(p)) {
+				continue
+			}
+			if at := caller.source.atOffset(p.Start); !slices.Contains(found, at) {
+				found = append(found, at)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,62 @@
+package kustomize
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestFaultsHavePlaces(t *testing.T) {
+	const (
+		good    = "- {target: {kind: Cart}, patch: '- {op: add, path: /spec, value: {}}'}\n"
+		bad     = "- {target: {kind: Cart}, patch: '- {op: replace, path: /a/b, value: 1}'}\n"
+		missing = "replace operation does not apply: doc is missing path: /a/b: missing value"
+		carts   = "resources: [cart.yaml]\n"
+	)
+	for name, c := range map[string]struct {
+		base, own, want string
+		clues           []string
+	}{
+		"Syntax":       {base: "configMapGenerator:\n- name: a\n literals: []\n", want: "base/kustomization.yaml:3: invalid YAML: did not find expected key"},
+		"UnknownField": {base: "images:\n- name: a\n  newTags: b\n", want: `base/kustomization.yaml:3:3: images[0].newTags: unknown field; did you mean "newTag"?`},
+		"WrongType":    {base: carts + "images:\n- {name: a, newTag: 2}\n", want: "base/kustomization.yaml:3:13: images[0].newTag: must be a string, not a number"},
+		"MissingFile":  {base: "resources:\n- cart.yaml\n- gone.yaml\n", want: "base/kustomization.yaml:3:3: resources[1]: gone.yaml does not exist"},
+		"PatchOfBase":  {base: carts + "patches:\n" + good + bad + good, own: "patches:\n" + good, want: "base/kustomization.yaml:4:3: patches[1]: " + missing},
+		"OwnPatch": {
+			base: carts + "patches:\n" + good, own: "patches:\n" + good + good + bad, want: "patches[2]: " + missing,
+			clues: []string{"- {op: replace, path: /a/b, value: 1}", "/a/b"},
+		},
+		"MisspeltTarget": {
+			base: carts + "patches:\n" + strings.Replace(good, "Cart", "Cartt", 1),
+			want: `base/kustomization.yaml:3:13: patches[0].target.kind: the build has no Cartt, so the patch does nothing; did you mean "Cart"?`,
+		},
+		"FlowPatch": {
+			base: carts + "patches:\n- {target: {kind: Cart}, patch: '[{op: remove, path: /a}]'}\n",
+			want: "base/kustomization.yaml:3:3: patches[0]: a patch that begins with [ is read as JSON, so its keys and strings need double quotes",
+		},
+		"OtherTarget": {base: carts + "patches:\n" + strings.Replace(good, "Cart", "Ingress", 1)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := t.TempDir()
+			if err := os.Mkdir(filepath.Join(root, "base"), 0o750); err != nil {
+				t.Fatal(err)
+			}
+			for file, text := range map[string]string{"kustomization.yaml": c.base, "cart.yaml": cart} {
+				if err := os.WriteFile(filepath.Join(root, "base", file), []byte(text), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			got := ""
+			_, err := build(t, Options{Root: root, Warn: func(text string) { got += text }}, "resources: [base]\n"+c.own, "")
+			if err != nil {
+				got += err.Error()
+			}
+			if diff := cmp.Diff(c.want, got) + cmp.Diff(c.clues, Clues(err)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
