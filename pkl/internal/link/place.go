@@ -92,7 +92,7 @@ func (r *resolver) locate(ctx context.Context, from place, ref string) (place, e
 		root, err := r.dependency(ctx, from, name)
 		return root.with(root.path + path.Clean("/"+rest)), err
 	case from == inline && r.project == nil:
-		return place{}, fmt.Errorf("cannot find `%s`: an inline program has no folder, so name a dependency or a whole URI", ref)
+		return place{}, lasting{fmt.Errorf("cannot find `%s`: an inline program has no folder, so name a dependency or a whole URI", ref)}
 	case from == inline:
 		from = filePlace(filepath.Join(r.project.dir, "inline"))
 	}
@@ -108,12 +108,12 @@ func (r *resolver) locate(ctx context.Context, from place, ref string) (place, e
 func (r *resolver) absolute(ref string) (place, error) {
 	u, err := url.Parse(ref)
 	if err != nil {
-		return place{}, fmt.Errorf("`%s` is not a valid URI", fetch.Redact(ref))
+		return place{}, lasting{fmt.Errorf("`%s` is not a valid URI", fetch.Redact(ref))}
 	}
 	switch u.Scheme {
 	case "file", "modulepath":
 		if u.Opaque != "" || u.Host != "" && u.Host != "localhost" {
-			return place{}, fmt.Errorf("`%s` must have a path that begins with a slash, and no host", ref)
+			return place{}, lasting{fmt.Errorf("`%s` must have a path that begins with a slash, and no host", ref)}
 		}
 		return place{scheme: u.Scheme}.with(u.Path), nil
 	case "https", "http":
@@ -133,7 +133,7 @@ func (r *resolver) absolute(ref string) (place, error) {
 		}
 		return place{scheme: "package", root: dep.root}.with(u.Fragment), err
 	default:
-		return place{}, fmt.Errorf("nothing reads URIs that begin with `%s:`: %w", u.Scheme, fs.ErrNotExist)
+		return place{}, lasting{fmt.Errorf("nothing reads URIs that begin with `%s:`: %w", u.Scheme, fs.ErrNotExist)}
 	}
 }
 
@@ -150,5 +150,5 @@ func (r *resolver) above(ctx context.Context, from place, ref string) (place, er
 			return candidate, err
 		}
 	}
-	return place{}, fmt.Errorf("no folder above has `%s`: %w", name, fs.ErrNotExist)
+	return place{}, lasting{fmt.Errorf("no folder above has `%s`: %w", name, fs.ErrNotExist)}
 }

@@ -162,17 +162,26 @@ func (p *Program) add(ctx context.Context, at place, text string) *module {
 	if !utf8.ValidString(m.text) || strings.HasPrefix(m.text, "\uFEFF") {
 		m.text, m.err = "", fmt.Errorf("%s: a Pkl file must be saved as UTF-8 without a byte order mark", at)
 	}
-	if m.err != nil && (at.scheme != "file" || !errors.Is(m.err, fs.ErrNotExist)) {
+	// A stamp tells when a file appears, and a package never changes.
+	if m.err != nil && (at.scheme != "file" && at.scheme != "package" || !errors.Is(m.err, fs.ErrNotExist)) {
 		r.volatile = true
 	}
 	return m
 }
 
+// A lasting error follows from the request and from files that have stamps, so linking again would only repeat it.
+type lasting struct{ error }
+
+func (e lasting) Unwrap() error { return e.error }
+
 // broken returns a module that stands for an import which cannot be resolved.
 func (p *Program) broken(err error) *module {
 	at := place{scheme: "missing", path: "/" + strconv.Itoa(len(p.modules))}
 	m := &module{index: len(p.modules), place: at, uri: at.served(), err: err}
-	p.modules, p.byURI[m.uri], p.resolver.volatile = append(p.modules, m), m, true
+	p.modules, p.byURI[m.uri] = append(p.modules, m), m
+	if !errors.As(err, new(lasting)) {
+		p.resolver.volatile = true
+	}
 	return m
 }
 
@@ -213,7 +222,7 @@ func (p *Program) follow(ctx context.Context, m *module) {
 func (p *Program) imported(ctx context.Context, from *module, ref string) *module {
 	at, err := p.resolver.locate(ctx, from.place, ref)
 	if downloaded := from.place.remote() || from.place.scheme == "package"; downloaded && at.scheme == "file" && ref[0] != '@' {
-		err = fmt.Errorf("a downloaded module may not import the file `%s`", ref)
+		err = lasting{fmt.Errorf("a downloaded module may not import the file `%s`", ref)}
 	}
 	if err != nil {
 		return p.broken(err)

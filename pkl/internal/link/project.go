@@ -188,7 +188,7 @@ func (r *resolver) dependency(ctx context.Context, from place, name string) (pla
 		return r.library(ctx, name)
 	}
 	if !ok {
-		return place{}, fmt.Errorf("no dependency is named `%s`; declare it in %s, or in the function's dependencies", name, ProjectFile)
+		return place{}, lasting{fmt.Errorf("no dependency is named `%s`; declare it in %s, or in the function's dependencies", name, ProjectFile)}
 	}
 	if err := r.choose(ctx); err != nil {
 		return place{}, err
