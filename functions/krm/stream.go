@@ -66,7 +66,7 @@ func (s *Stream) IsWide(index int) bool {
 
 // Write returns the file with these resources. One that has the values and the
 // comments of the document in its place keeps that one's bytes; any other keeps
-// its list indentation and line ends.
+// its list indentation, line ends, blank lines and anchors.
 func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 	out := *s.in
 	out.origins = make(map[*yaml.Node]*origin, len(placed))
@@ -84,6 +84,9 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 				document := *o.document
 				document.Content = []*yaml.Node{p.Item.YNode()}
 				o.document = &document
+				if text, ok := o.laidOut(old.YNode(), p.Item.YNode()); ok {
+					o.text, o.fingerprint = out.lineEnds(text), fingerprint(p.Item.YNode())
+				}
 			}
 		}
 		if o.text == "" && p.Wide {

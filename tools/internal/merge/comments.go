@@ -60,7 +60,7 @@ func commentsIn(text string) map[string]int {
 // hoist returns n with the lost comments above the nearest key, as the emitter drops those at some other places.
 // The rest have no key in n.
 func (p printer) hoist(n *yaml.Node, lost map[string]bool) (out *yaml.Node, rest string) {
-	out = p.copyOf(n)
+	out = p.layouts.CopyOf(n)
 	for _, text := range []*string{&out.HeadComment, &out.LineComment, &out.FootComment} {
 		if slices.ContainsFunc(strings.Split(*text, "\n"), func(line string) bool { return lost[strings.TrimSpace(line)] }) {
 			rest, *text = joinComments(rest, *text), ""

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // get follows keys through objects. It returns nil where they lead nowhere.
@@ -103,10 +105,10 @@ type sums struct {
 // A hasher remembers sums, so that comparing at every level stays linear.
 type hasher struct {
 	sums    map[*yaml.Node]sums
-	layouts map[*yaml.Node]layout
+	layouts yamllayout.Table
 }
 
-func newHasher() hasher { return hasher{map[*yaml.Node]sums{}, map[*yaml.Node]layout{}} }
+func newHasher() hasher { return hasher{map[*yaml.Node]sums{}, yamllayout.Table{}} }
 
 var seed = maphash.MakeSeed()
 

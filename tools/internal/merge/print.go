@@ -3,7 +3,6 @@ package merge
 import (
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -64,7 +63,7 @@ func (h hasher) endLine(text string) (string, error) {
 		return "", err
 	}
 	n := stream.Items()[0].YNode()
-	return printer{h, h.note(n, text).FootComment, listIndent(n) > 1}.reprint(n, n, text+"\n")
+	return printer{h, h.layouts.Note(n, text).FootComment, listIndent(n) > 1}.reprint(n, n, text+"\n")
 }
 
 // means reports whether text has the values of n. A << may give them another order.
@@ -81,7 +80,7 @@ func sumsOf(text string) sums {
 
 // simplified returns n with quotes for its strings of several lines, and blocks for lists and objects that hold comments.
 func (p printer) simplified(n *yaml.Node) *yaml.Node {
-	out := p.copyOf(n)
+	out := p.layouts.CopyOf(n)
 	if out.Content = nil; n.Style&yaml.FlowStyle != 0 && len(commentsBelow(n.Content...)) > 0 {
 		out.Style = 0
 	}
@@ -102,23 +101,12 @@ func (p printer) print(n *yaml.Node, withLayout bool) (string, error) {
 	if p.wide {
 		options.SeqIndent = yaml.WideSequenceStyle
 	}
-	if withLayout {
-		n = p.fold(n, map[string]*yaml.Node{})
-	}
-	data, err := yaml.MarshalWithOptions(&yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{n}, FootComment: p.foot}, options)
-	if err != nil || !withLayout {
+	encode := func(n *yaml.Node) (string, error) {
+		data, err := yaml.MarshalWithOptions(&yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{n}, FootComment: p.foot}, options)
 		return string(data), err
 	}
-	var printed yaml.Node
-	if err := yaml.Unmarshal(data, &printed); err != nil {
-		return "", err
+	if withLayout {
+		return p.layouts.Print(n, p.equal, encode)
 	}
-	lines := strings.Split(string(data), "\n")
-	spaced := slices.Clone(lines)
-	eachStart(printed.Content[0], n, func(start, twin *yaml.Node) {
-		if top, gap := gapAbove(lines, start); gap < p.layouts[twin].gap {
-			spaced[top] = strings.Repeat("\n", p.layouts[twin].gap-gap) + lines[top]
-		}
-	})
-	return strings.Join(spaced, "\n"), nil
+	return encode(n)
 }

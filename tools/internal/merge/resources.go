@@ -163,7 +163,7 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		if stream.Len() > 0 {
 			nodes[i] = stream.Items()[0].YNode()
 		}
-		feet[i] = m.note(nodes[i], d.text).FootComment
+		feet[i] = m.layouts.Note(nodes[i], d.text).FootComment
 	}
 	read := nodes
 	w, at, err := m.walker(u, l)

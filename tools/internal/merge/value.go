@@ -170,7 +170,7 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 		}
 		// A comment beside a block can only be printed as its key's.
 		if v.LineComment != "" && len(v.Content) > 0 && v.Style&yaml.FlowStyle == 0 {
-			key, v = w.copyOf(key), w.copyOf(v)
+			key, v = w.layouts.CopyOf(key), w.layouts.CopyOf(v)
 			key.LineComment, v.LineComment = cmp.Or(key.LineComment, v.LineComment), ""
 		}
 		out = append(out, key, v)
@@ -181,7 +181,7 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 // dress returns a copy of n with the given content, and the merged comments and style of its three versions.
 func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yaml.Node) *yaml.Node {
 	out := new(*n)
-	w.set(out, w.mergedLayout(o, u, l))
+	w.layouts.Set(out, w.layouts.Merged(o, u, l))
 	if out.Content = content; o == nil {
 		o = &yaml.Node{Style: u.Style}
 	}
@@ -223,7 +223,7 @@ func (w *walker) added(at spot, n *yaml.Node) *yaml.Node {
 	if !w.builtin || n.Kind == yaml.ScalarNode || n.Kind == yaml.SequenceNode && !at.keyedInKpt() {
 		return n
 	}
-	out := w.copyOf(n)
+	out := w.layouts.CopyOf(n)
 	if n.Kind == yaml.MappingNode {
 		out.Content = w.object(at, nil, n, &yaml.Node{})
 		return out

@@ -1,4 +1,9 @@
-package merge
+// Package yamllayout keeps the blank lines, anchors and aliases of a YAML document while its values change.
+//
+// Readers expand aliases and the parser forgets blank lines, so a [Table] holds both beside the nodes. [Table.Note] fills
+// it from the text, [Table.Carry] and [Table.Merged] pass it on to new nodes, and [Table.Print] writes it out again.
+// Callers read the result back, and do without the layout if it changed a value.
+package yamllayout
 
 import (
 	"slices"
@@ -7,8 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// A layout is what the text says of a node, and the reader leaves out as it expands aliases.
-type layout struct {
+// A Layout is what the text says of a node, and the reader leaves out as it expands aliases.
+type Layout struct {
 	// gap is the number of blank lines above a key or an item, and above its comment.
 	gap int
 	// anchor names the node, and alias is the anchor that stood for it.
@@ -17,10 +22,13 @@ type layout struct {
 	bases string
 }
 
-// note records the layout of the nodes below n, which was read from text, and returns the document around n.
-func (h hasher) note(n *yaml.Node, text string) *yaml.Node {
+// A Table holds the layouts of nodes. Most nodes have none.
+type Table map[*yaml.Node]Layout
+
+// Note records the layout of the nodes below n, which was read from text, and returns the document around n.
+func (t Table) Note(n *yaml.Node, text string) *yaml.Node {
 	var raw yaml.Node
-	text = endLike(text, "")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if n == nil || yaml.Unmarshal([]byte(text), &raw) != nil || len(raw.Content) == 0 {
 		return &yaml.Node{Kind: yaml.DocumentNode}
 	}
@@ -28,21 +36,21 @@ func (h hasher) note(n *yaml.Node, text string) *yaml.Node {
 	eachStart(raw.Content[0], raw.Content[0], func(start, _ *yaml.Node) { _, gaps[start] = gapAbove(lines, start) })
 	var walk func(raw, n *yaml.Node)
 	walk = func(raw, n *yaml.Node) {
-		l := layout{gap: gaps[raw], anchor: raw.Anchor}
+		l := Layout{gap: gaps[raw], anchor: raw.Anchor}
 		if raw.Kind == yaml.AliasNode {
 			l.alias = raw.Value
 		}
-		h.set(n, l)
+		t.Set(n, l)
 		if raw.Kind != yaml.MappingNode {
 			for i := range min(len(raw.Content), len(n.Content)) {
 				walk(raw.Content[i], n.Content[i])
 			}
 			return
 		}
-		own, inherited := map[string][]*yaml.Node{}, layout{}
+		own, inherited := map[string][]*yaml.Node{}, Layout{}
 		for field := range slices.Chunk(raw.Content, 2) {
 			if field[0].Tag == yaml.MergeTag {
-				inherited = layout{gap: gaps[field[0]], bases: basesOf(field[1])}
+				inherited = Layout{gap: gaps[field[0]], bases: basesOf(field[1])}
 			} else {
 				own[field[0].Value] = field
 			}
@@ -52,7 +60,7 @@ func (h hasher) note(n *yaml.Node, text string) *yaml.Node {
 				walk(written[0], field[0])
 				walk(written[1], field[1])
 			} else {
-				h.set(field[0], inherited)
+				t.Set(field[0], inherited)
 				inherited.gap = 0
 			}
 		}
@@ -112,25 +120,30 @@ func gapAbove(lines []string, n *yaml.Node) (top, gap int) {
 	return top, gap
 }
 
-func (h hasher) set(n *yaml.Node, l layout) {
-	if l != (layout{}) {
-		h.layouts[n] = l
+// Set gives n a layout, unless that is empty.
+func (t Table) Set(n *yaml.Node, l Layout) {
+	if l != (Layout{}) {
+		t[n] = l
 	}
 }
 
-// copyOf returns a shallow copy of n with its layout.
-func (h hasher) copyOf(n *yaml.Node) *yaml.Node {
+// CopyOf returns a shallow copy of n with its layout.
+func (t Table) CopyOf(n *yaml.Node) *yaml.Node {
 	out := new(*n)
-	h.set(out, h.layouts[n])
+	t.Set(out, t[n])
 	return out
 }
 
-// mergedLayout takes the local side where both differ, as a layout has no meaning to dispute.
-func (h hasher) mergedLayout(o, u, l *yaml.Node) (out layout) {
-	a, b, c := h.layouts[o], h.layouts[u], h.layouts[l]
-	out.gap, _ = pick(a.gap, b.gap, c.gap)
-	out.anchor, _ = pick(a.anchor, b.anchor, c.anchor)
-	out.alias, _ = pick(a.alias, b.alias, c.alias)
-	out.bases, _ = pick(a.bases, b.bases, c.bases)
-	return out
+// Merged merges the layouts of an origin, an upstream and a local node.
+// It takes the local side where both differ, as a layout has no meaning to dispute.
+func (t Table) Merged(o, u, l *yaml.Node) Layout {
+	a, b, c := t[o], t[u], t[l]
+	return Layout{pick(a.gap, b.gap, c.gap), pick(a.anchor, b.anchor, c.anchor), pick(a.alias, b.alias, c.alias), pick(a.bases, b.bases, c.bases)}
+}
+
+func pick[T comparable](origin, upstream, local T) T {
+	if local == origin {
+		return upstream
+	}
+	return local
 }

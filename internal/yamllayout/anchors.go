@@ -1,0 +1,85 @@
+package yamllayout
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// A folder undoes the expansion of aliases.
+type folder struct {
+	Table
+	equal func(a, b *yaml.Node) bool
+}
+
+// fold returns n with its anchors, and with those of its aliases that still stand for the same value.
+func (p folder) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
+	l, out := p.Table[n], p.CopyOf(n)
+	if target := anchors[l.alias]; target != nil && p.equal(target, n) && !commented(n.Content...) {
+		*out = yaml.Node{Kind: yaml.AliasNode, Value: l.alias, HeadComment: n.HeadComment, LineComment: n.LineComment, FootComment: n.FootComment}
+		return out
+	}
+	if out.Anchor = l.anchor; l.anchor != "" {
+		anchors[l.anchor] = n
+	}
+	out.Content = nil
+	var inherited map[string]*yaml.Node
+	for i := 0; i < len(n.Content); i++ {
+		if c := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && p.Table[c].bases != "" {
+			if inherited == nil {
+				var field []*yaml.Node
+				field, inherited = p.inherit(n, p.Table[c], anchors)
+				out.Content = append(out.Content, field...)
+			}
+			if p.equal(inherited[c.Value], n.Content[i+1]) && !commented(c, n.Content[i+1]) {
+				i++
+				continue
+			}
+		}
+		out.Content = append(out.Content, p.fold(n.Content[i], anchors))
+	}
+	return out
+}
+
+// inherit returns a << field for n and the values that it gives, or none if it would bring back a deleted key.
+func (p folder) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (field []*yaml.Node, values map[string]*yaml.Node) {
+	values, has := map[string]*yaml.Node{}, fieldsOf(n)
+	sources := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for name := range strings.FieldsSeq(l.bases) {
+		if base := anchors[name]; base == nil || base.Kind != yaml.MappingNode || base == n {
+			return nil, map[string]*yaml.Node{}
+		}
+		for key, value := range fieldsOf(anchors[name]) {
+			if has[key] == nil {
+				return nil, map[string]*yaml.Node{}
+			}
+			if values[key] == nil {
+				values[key] = value
+			}
+		}
+		sources.Content = append(sources.Content, &yaml.Node{Kind: yaml.AliasNode, Value: name})
+	}
+	if len(sources.Content) == 1 {
+		sources = sources.Content[0]
+	}
+	key := &yaml.Node{Kind: yaml.ScalarNode, Value: "<<"}
+	p.Set(key, Layout{gap: l.gap})
+	return []*yaml.Node{key, sources}, values
+}
+
+// fieldsOf returns the values of an object by key.
+func fieldsOf(n *yaml.Node) map[string]*yaml.Node {
+	fields := make(map[string]*yaml.Node, len(n.Content)/2)
+	for f := range slices.Chunk(n.Content, 2) {
+		fields[f[0].Value] = f[1]
+	}
+	return fields
+}
+
+// commented reports whether there is a comment at or below the nodes.
+func commented(nodes ...*yaml.Node) bool {
+	return slices.ContainsFunc(nodes, func(n *yaml.Node) bool {
+		return n.HeadComment != "" || n.LineComment != "" || n.FootComment != "" || commented(n.Content...)
+	})
+}

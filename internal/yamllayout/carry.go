@@ -1,0 +1,58 @@
+package yamllayout
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Carry gives the nodes of to, a changed version of from, the layouts of their counterparts.
+// Fields are paired by key. Items are paired by name or scalar value, and the rest in order.
+func (t Table) Carry(from, to *yaml.Node) {
+	if t.Set(to, t[from]); from.Kind != to.Kind {
+		return
+	}
+	if from.Kind == yaml.MappingNode {
+		old := map[string][]*yaml.Node{}
+		for field := range slices.Chunk(from.Content, 2) {
+			old[field[0].Value] = field
+		}
+		for field := range slices.Chunk(to.Content, 2) {
+			if was := old[field[0].Value]; was != nil {
+				t.Carry(was[0], field[0])
+				t.Carry(was[1], field[1])
+			}
+		}
+		return
+	}
+	named, taken := map[string][]*yaml.Node{}, map[*yaml.Node]bool{}
+	for _, item := range from.Content {
+		name := nameOf(item)
+		named[name] = append(named[name], item)
+	}
+	var rest []*yaml.Node
+	for _, item := range to.Content {
+		name := nameOf(item)
+		if was := named[name]; len(was) > 0 {
+			t.Carry(was[0], item)
+			named[name], taken[was[0]] = was[1:], true
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	for _, was := range from.Content {
+		if !taken[was] && len(rest) > 0 {
+			t.Carry(was, rest[0])
+			rest = rest[1:]
+		}
+	}
+}
+
+func nameOf(item *yaml.Node) string {
+	if item.Kind == yaml.MappingNode {
+		if name := fieldsOf(item)["name"]; name != nil {
+			return name.Value
+		}
+	}
+	return item.Value
+}
