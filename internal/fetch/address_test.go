@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,7 +71,7 @@ func checkArguments(t *testing.T, address string) {
 	}
 	server, _, _ = strings.Cut(server, "/")
 	switch {
-	case isURL && !strings.Contains(" https http ssh git file ", " "+scheme+" "):
+	case isURL && !slices.Contains([]string{"https", "http", "ssh", "git", "file"}, scheme):
 	case scheme != "file" && (strings.HasPrefix(server, "-") || isURL && scheme == "ssh" && strings.HasPrefix(server[strings.LastIndex(server, "@")+1:], "-")):
 	case strings.HasPrefix(s.Ref, "-"), strings.HasPrefix(s.Ref, "+"), strings.ContainsAny(s.Ref, ":* \n"):
 	case s.Path != "" && !filepath.IsLocal(s.Path):
