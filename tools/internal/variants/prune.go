@@ -65,6 +65,9 @@ func (in *Input) stale(all []*Variant, opts Options) (outcomes []Outcome, _ erro
 			return err
 		}
 		keep := notes[deletionNote] == orphan
+		if inner := variantWithin(fsys, name, files); inner != "" && !keep {
+			return fmt.Errorf("%s cannot be deleted, as it holds the variant %s; move or prune that first", dir, inner)
+		}
 		if doubt := doubts[notes[ownerNote]]; doubt != "" {
 			refusals = append(refusals, fmt.Errorf("%s may be unwanted only because the target at %s selects nothing", dir, doubt))
 		}
@@ -81,6 +84,16 @@ func (in *Input) stale(all []*Variant, opts Options) (outcomes []Outcome, _ erro
 		err = fmt.Errorf("%w\nnothing was changed; to prune all the same, add --force", errors.Join(refusals...))
 	}
 	return outcomes, err
+}
+
+// variantWithin returns the first variant below a folder that has these files, or "".
+func variantWithin(fsys fs.FS, folder string, files kptfile.Files) string {
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if dir := path.Join(folder, path.Dir(file)); path.Base(file) == kptfile.Name && dir != folder && notesOf(fsys, dir)[folderNote] == dir {
+			return dir
+		}
+	}
+	return ""
 }
 
 // checkUnedited returns, in words that follow a folder's name, why it may hold the user's work.
