@@ -53,7 +53,8 @@ func sweep(parent string) {
 	defer func() { _ = folder.Close() }()
 	names, _ := folder.Readdirnames(-1)
 	for _, name := range names {
-		if !strings.HasPrefix(name, scratchPrefix) {
+		// MkdirTemp adds digits, so any other name is someone else's.
+		if suffix, ok := strings.CutPrefix(name, scratchPrefix); !ok || suffix == "" || strings.Trim(suffix, "0123456789") != "" {
 			continue
 		}
 		if dir := filepath.Join(parent, name); abandoned(dir) {
