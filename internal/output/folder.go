@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // lockName is the lock file on systems that cannot lock a folder.
@@ -40,10 +41,22 @@ func createFolder(dir string) (*folder, error) {
 	}
 }
 
+// clean is [filepath.Clean], but a .. after a link leads where the system would go.
+func clean(name string) string {
+	const up = string(filepath.Separator) + ".."
+	name = filepath.FromSlash(name)
+	if i := strings.LastIndex(name+string(filepath.Separator), up+string(filepath.Separator)); i >= 0 {
+		if above, err := filepath.EvalSymlinks(name[:i+len(up)]); err == nil {
+			return filepath.Join(above, name[i+len(up):])
+		}
+	}
+	return filepath.Clean(name)
+}
+
 // absent returns dir and its parents as far as they do not exist.
 func absent(dir string) []string {
 	var dirs []string
-	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir = clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}

@@ -17,7 +17,7 @@ func Replace(path string, data []byte) error {
 		}
 		return fmt.Errorf("cannot write %s: %w", path, cause(err))
 	}
-	target := path
+	target := clean(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}

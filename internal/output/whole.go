@@ -44,7 +44,7 @@ func inWorkshop(target string, build func(root *os.Root, install func() error) e
 // createWhole makes dir with its files in one step, so that a killed run leaves no
 // folder that the next would take for the user's. It does nothing if dir exists.
 func createWhole(dir string, writes []pendingWrite, precious bool) (created bool, err error) {
-	dir = filepath.Clean(dir)
+	dir = clean(dir)
 	isAbsent := func() bool {
 		_, err := os.Lstat(dir)
 		return errors.Is(err, fs.ErrNotExist)

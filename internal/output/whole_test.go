@@ -27,6 +27,30 @@ func TestWhatAKilledRunLeftIsCleared(t *testing.T) {
 	}
 }
 
+func TestParentOfALinkIsTheSystems(t *testing.T) {
+	for name, write := range map[string]func(target string) error{
+		"Replace": func(target string) error { return Replace(target, nil) },
+		"Apply":   func(target string) error { return Apply(target, []Edit{{Path: "a", New: []byte("1")}}) },
+		"Write": func(target string) error {
+			_, err := Write(target, []File{{Path: "a"}})
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			put(t, dir, tree{"real/sub/a": ""})
+			must(t, os.Symlink(filepath.Join(dir, "real", "sub"), filepath.Join(dir, "link")))
+			must(t, write(dir+"/link/../out"))
+			if found, _ := filepath.Glob(filepath.Join(dir, "real", "out")); len(found) != 1 {
+				t.Error("real/out was not made")
+			}
+			if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+				t.Errorf("beside the link are %v", entries)
+			}
+		})
+	}
+}
+
 func TestWorkshopIsNeverALink(t *testing.T) {
 	other, target := t.TempDir(), filepath.Join(t.TempDir(), "out")
 	put(t, other, tree{draftName: "theirs"})
