@@ -60,6 +60,7 @@ func (r *resolver) trees(ctx context.Context, p place) ([]fs.FS, error) {
 	if p.scheme == "package" {
 		pkg, err := r.open(ctx, p.root)
 		if err != nil {
+			r.volatile = true // The next try may succeed, whatever the cause.
 			return nil, err
 		}
 		return []fs.FS{pkg.files}, nil
