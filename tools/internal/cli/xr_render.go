@@ -144,12 +144,13 @@ func (f *xrRenderFlags) render(cmd *cobra.Command, xrFile, compositionFile strin
 	if err != nil {
 		return err
 	}
+	programs := job.Composition.Programs(dir)
 	out, err := f.runIn(cmd, dir, job, functions)
 	if err != nil {
-		return err
+		return programs.Blame(err)
 	}
 	if !f.noValidate {
-		if err := f.settle(cmd, known.Judge(cmd.Context(), out)); err != nil {
+		if err := f.settle(cmd, known.Judge(cmd.Context(), out, programs)); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,8 @@
 // Composition's steps (pipeline.go) until each has what it requires
 // (requirements.go), and gives the desired resources their names, labels and owner
 // (composed.go). [Functions] decides where a step runs, and [Schemas] defaults and
-// judges what goes in and comes out. [Origins] places the faults of inputs that are programs.
+// judges what goes in and comes out. [Origins] places the faults of inputs that are programs,
+// and [Composition.Programs] those of what the steps compose.
 //
 // Crossplane's own code for this is internal to its module. The tests in
 // e2e/crossplane hold the two to the same output.

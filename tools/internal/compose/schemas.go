@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
@@ -101,24 +102,27 @@ func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) (f Findin
 }
 
 // Judge judges the composed resources, and the status that the steps give the XR.
-func (s *Schemas) Judge(ctx context.Context, out *Outcome) (f Findings) {
+// An error says where programs has its field, or else its resource.
+func (s *Schemas) Judge(ctx context.Context, out *Outcome, programs Note) (f Findings) {
 	validator := validate.New(s, validate.Options{})
 	xrKind, _ := s.kindOf(out.XR)
 	namespaced := out.XR.GetNamespace() != "" || xrKind != nil && xrKind.Namespaced
 	for _, name := range slices.Sorted(maps.Keys(out.Composed)) {
 		o := out.Composed[name]
 		r := judge(ctx, validator, o)
+		programs.fields(r.Errors, o, append([]string{strconv.Quote(name)}, makers(o.GetKind())...)...)
 		switch k, _ := s.kindOf(o); {
 		case k == nil:
 		case k.Namespaced && !namespaced && xrKind != nil && o.GetNamespace() == "":
 			r.Warnings.Addf(diag.Position{}, "metadata.namespace", "is missing, so a cluster would refuse it: %s is namespaced, and the XR is not", k.Name)
 		case !k.Namespaced && namespaced:
-			r.Errors = append(r.Errors, diag.Problem{Field: "kind", Message: "a namespaced XR cannot compose " + k.Name + ", which is cluster-scoped"})
+			r.Errors.Addf(diag.Position{}, "kind", "a namespaced XR cannot compose %s (%s), which is cluster-scoped%s", k.Name, o.GetAPIVersion(), programs(choosers(o)...))
 		}
 		s.add(&f, r, within(fmt.Sprintf("composed resource %q", name)))
 	}
 	status := judge(ctx, validate.New(s, validate.Options{JudgeStatus: true}), out.FullXR).Errors
 	status = slices.DeleteFunc(status, func(p diag.Problem) bool { return !strings.HasPrefix(p.Field, "status") })
+	programs.fields(status, out.FullXR)
 	s.add(&f, validate.Result{Errors: status}, within("the XR"))
 	return f
 }
@@ -132,15 +136,23 @@ func within(name string) func(diag.Problem) diag.Problem {
 }
 
 func judge(ctx context.Context, v *validate.Validator, o *Object) validate.Result {
+	doc, problems := documentOf(o)
+	if doc == nil {
+		return validate.Result{Errors: problems}
+	}
+	return v.Validate(ctx, doc, nil)
+}
+
+func documentOf(o *Object) (*document.Document, diag.List) {
 	data, err := json.Marshal(o.Object)
 	if err != nil {
-		return validate.Result{Errors: diag.List{{Message: err.Error()}}}
+		return nil, diag.List{{Message: err.Error()}}
 	}
 	docs, problems := document.Read("", data)
 	if len(docs) != 1 {
-		return validate.Result{Errors: append(problems, diag.Problem{Message: "must be one object"})}
+		return nil, append(problems, diag.Problem{Message: "must be one object"})
 	}
-	return v.Validate(ctx, docs[0], nil)
+	return docs[0], nil
 }
 
 func (s *Schemas) add(f *Findings, r validate.Result, place func(diag.Problem) diag.Problem) {
