@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
@@ -19,6 +21,9 @@ import (
 
 // locateTimeout bounds the search for a value, without which an error is still reported.
 const locateTimeout = 5 * time.Second
+
+// conversion matches a call of toManifest on a plain name.
+var conversion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\s(])(\w+)(\.toManifest\(\))`) })
 
 // explain returns the error for a call that pkl has refused.
 func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, failure string, color bool) error {
@@ -34,24 +39,16 @@ func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, f
 	// An error of the engine's own modules is about no value.
 	if !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.Name != "" }) {
 		e.locate(ctx, run, call, parsed)
+	} else if uri, ok := parsed.Converter(); ok {
+		e.nameArgument(ctx, run, call, parsed, uri)
 	}
 	return &engine.ProgramError{Report: parsed.Format(color)}
 }
 
 // locate runs the program again under locate.pkl, and adds what that finds to the report.
 func (e *Engine) locate(ctx context.Context, run *link.Run, call server.Call, r *report.Report) {
-	ctx, cancel := context.WithTimeout(ctx, locateTimeout)
-	defer cancel()
-	message, _, _ := strings.Cut(r.Message, "\n")
-	call.Key, call.Expr = "", `import("`+link.EnginePrefix+`locate.pkl").textOf(module, `+scan.Quote(message)+`)`
-	call.Log = func(_ bool, text, uri string) {
-		if _, found, ok := strings.Cut(text, `= "weft:found `); ok && strings.HasPrefix(uri, link.EnginePrefix) {
-			subject, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(found, `"`)) // Locate.pkl has encoded it.
-			r.Subject = string(subject)
-		}
-	}
-	_, err := e.send(ctx, run, call)
-	failure, ok := errors.AsType[server.Failure](err)
+	call.Expr = locateCall("textOf", "module", r)
+	failure, ok := errors.AsType[server.Failure](e.findSubject(ctx, run, call, r))
 	if !ok || r.Subject == "" {
 		return
 	}
@@ -60,4 +57,42 @@ func (e *Engine) locate(ctx context.Context, run *link.Run, call server.Call, r 
 			r.Frames = append(r.Frames, pointer.Frames[i])
 		}
 	}
+}
+
+// nameArgument finds which of the objects that a library was given is at fault. An argument cannot be
+// reached from the program's value, so the program runs again with the library showing each to locate.pkl.
+func (e *Engine) nameArgument(ctx context.Context, run *link.Run, call server.Call, r *report.Report, library string) {
+	serve := call.Module
+	call.Module = func(uri string) (string, error) {
+		text, err := serve(uri)
+		if uri == library {
+			text = conversion().ReplaceAllStringFunc(text, func(found string) string {
+				parts := conversion().FindStringSubmatch(found)
+				return parts[1] + locateCall("watched", parts[2], r) + parts[3]
+			})
+		}
+		return text, err
+	}
+	_ = e.findSubject(ctx, run, call, r) // It fails as it did before.
+}
+
+// locateCall returns a call of a function of locate.pkl, which looks in a value for the report's error.
+func locateCall(function, value string, r *report.Report) string {
+	message, _, _ := strings.Cut(r.Message, "\n")
+	return `import("` + link.EnginePrefix + `locate.pkl").` + function + "(" + value + ", " + scan.Quote(message) + ")"
+}
+
+// findSubject makes a call in an evaluator of its own, and takes the report's subject from what locate.pkl traces.
+func (e *Engine) findSubject(ctx context.Context, run *link.Run, call server.Call, r *report.Report) error {
+	ctx, cancel := context.WithTimeout(ctx, locateTimeout)
+	defer cancel()
+	call.Key = ""
+	call.Log = func(_ bool, text, uri string) {
+		if _, found, ok := strings.Cut(text, `= "weft:found `); ok && strings.HasPrefix(uri, link.EnginePrefix) {
+			subject, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(found, `"`)) // Locate.pkl has encoded it.
+			r.Subject = string(subject)
+		}
+	}
+	_, err := e.send(ctx, run, call)
+	return err
 }

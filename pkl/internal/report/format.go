@@ -38,6 +38,18 @@ func (r *Report) Placed() bool {
 	return len(own) > 0
 }
 
+// Converter returns the URI of the library that was converting an object when that failed,
+// if the user's first line is only the one that handed the object over.
+func (r *Report) Converter() (uri string, ok bool) {
+	own := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Place.Own })
+	for i := own - 1; i > 0; i-- {
+		if r.Frames[i-1].property() == "toManifest" {
+			return r.Frames[i].URI, true
+		}
+	}
+	return "", false
+}
+
 // Format returns the place and the fault, then the line, pkl's hints and the user's other frames.
 func (r *Report) Format(color bool) string {
 	paint := func(s string) string {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -100,6 +102,9 @@ func (r *rendering) run() (docs []engine.Value, files []output.File, err error) 
 	return docs, files, err
 }
 
+// aboutObject matches a message that begins with a place, a kind and a name.
+var aboutObject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*?\.pkl\S*: [A-Z]\w* ([^:]+): `) })
+
 // clues returns the texts that a failure is about, if its report does not show where they are.
 func (r *rendering) clues(failure string) []string {
 	if err := r.failedBuild.Load(); err != nil {
@@ -109,6 +114,12 @@ func (r *rendering) clues(failure string) []string {
 	message, excerpt, _ := strings.Cut(failure, "\n")
 	if _, value, ok := strings.Cut(message, `, got "`); ok && !strings.Contains(excerpt, `"`+value) {
 		return []string{`"` + value}
+	}
+	// Pkl's stack has no line of an object that lacks a field or breaks a rule, but its name leads there.
+	if found := aboutObject().FindStringSubmatch(message); found != nil {
+		if clue := "name = " + strconv.Quote(found[1]); !strings.Contains(excerpt, clue) {
+			return []string{clue}
+		}
 	}
 	return nil
 }
