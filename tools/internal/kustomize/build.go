@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -72,14 +73,19 @@ func (p *plan) give(top *layer, resources engine.List) ([]string, error) {
 	names := make([]string, len(resources))
 	for i, value := range resources {
 		label := fmt.Sprintf("given resource %d", i+1)
+		if _, ok := value.(engine.List); ok {
+			return nil, fmt.Errorf("%s is a list: give its items, not the list itself", label)
+		}
 		manifest, _ := value.(engine.Map)
 		kind, _ := manifest.Get("kind").(engine.String)
 		if kind == "" {
 			return nil, fmt.Errorf("%s is not a manifest: it has no kind", label)
 		}
 		metadata, _ := manifest.Get("metadata").(engine.Map)
-		if name, ok := metadata.Get("name").(engine.String); ok {
+		if name, _ := metadata.Get("name").(engine.String); name != "" {
 			kind += " " + name
+		} else if !strings.HasSuffix(string(kind), "List") && metadata.Get("name") == nil {
+			return nil, fmt.Errorf("%s (%s) has no metadata.name", label, kind)
 		}
 		label += " (" + string(kind) + ")"
 		data, err := engine.FormatYAML([]engine.Value{manifest})

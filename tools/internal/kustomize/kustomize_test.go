@@ -111,6 +111,8 @@ func TestErrors(t *testing.T) {
 		{`resources: [gone.yaml]`, cart, "resources[0]: gone.yaml does not exist"},
 		{`{}`, cart + "---\n" + cart, "given resource 2 (Cart c)"},
 		{`{}`, "a: b", "given resource 1 is not a manifest"},
+		{`{}`, "[{kind: Cart}]", "given resource 1 is a list"},
+		{`{}`, cart + "---\n{apiVersion: v1, kind: Secret}", "given resource 2 (Secret) has no metadata.name"},
 		{`namspace: a`, cart, `unknown field "namspace"`},
 	} {
 		root := t.TempDir()
