@@ -46,7 +46,7 @@ func newGenerateCommand() *cobra.Command {
 				return err
 			}
 			if check {
-				return checkPlan(cmd, plan)
+				return checkPlan(cmd, plan, generateCall(file, opts))
 			}
 			changed, err := plan.Apply(cmd.Context())
 			if err == nil {
@@ -91,7 +91,19 @@ func planProject(cmd *cobra.Command, p *project.Project, opts project.Options) (
 	return plan, nil
 }
 
-func checkPlan(cmd *cobra.Command, plan *project.Plan) error {
+// generateCall returns the command that makes the changes which a check has found.
+func generateCall(file string, opts project.Options) string {
+	call := "weft generate"
+	if opts.Update {
+		call += " --update"
+	}
+	if file != "" {
+		call += " -f " + file
+	}
+	return call
+}
+
+func checkPlan(cmd *cobra.Command, plan *project.Plan, remedy string) error {
 	changes, err := plan.Changes()
 	if err != nil || len(changes) == 0 {
 		return err
@@ -99,5 +111,5 @@ func checkPlan(cmd *cobra.Command, plan *project.Plan) error {
 	for _, c := range changes {
 		fmt.Fprintf(cmd.OutOrStdout(), "stale: %s (to %s)\n", c.Path, c.Action)
 	}
-	return fmt.Errorf("%s out of date; run weft generate", count(len(changes), "file"))
+	return fmt.Errorf("%s out of date; run %s", count(len(changes), "file"), remedy)
 }
