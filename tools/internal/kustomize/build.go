@@ -59,7 +59,7 @@ func (p *plan) build(ctx context.Context, kustomization engine.Map, resources en
 	}
 	manifests, err := p.run(top, kinds, schema)
 	if err != nil {
-		return nil, p.blamePatch(ctx, err, func() error {
+		return nil, p.blameEntry(ctx, err, func() error {
 			_, err := p.run(top, kinds, schema)
 			return err
 		})

@@ -1,16 +1,11 @@
 package kustomize
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
-	"sort"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -115,49 +110,6 @@ func jsonFields(t reflect.Type) (names []string, fields []reflect.Type) {
 		}
 	}
 	return names, fields
-}
-
-// blamePatch finds the patch that a build fails at, which kustomize does not name, by
-// building again with fewer. Overlays go first, as their patches may rely on those of a base.
-func (p *plan) blamePatch(ctx context.Context, err error, build func() error) error {
-	for _, l := range p.order {
-		all, path := l.Patches, filepath.Join(l.dir, l.file)
-		written := p.files[path]
-		needed := sort.Search(len(all), func(n int) bool {
-			if l.Patches = all[:n]; ctx.Err() != nil || p.write(l) != nil {
-				return true
-			}
-			again := build()
-			return again != nil && again.Error() == err.Error()
-		})
-		if l.Patches, p.files[path] = all, written; needed == 0 {
-			continue
-		}
-		patch, text := all[needed-1], err.Error()
-		// kustomize puts a copy of the patch, or the way to the layer, before its reason.
-		if strings.Contains(text, "unable to parse SM or JSON patch") {
-			err = errors.New("it is neither a strategic merge patch nor a JSON patch")
-			if _, problems := document.Read("", []byte(patch.Patch)); len(problems) > 0 {
-				err = fmt.Errorf("line %d of the patch: %s", problems[0].Pos.Line, problems[0].Message)
-			} else if strings.HasPrefix(patch.Patch, "[") && !json.Valid([]byte(patch.Patch)) {
-				err = errors.New("a patch that begins with [ is read as JSON, so its keys and strings need double quotes")
-			}
-		} else if i := strings.LastIndex(text, "recursed accumulation of path '"); i >= 0 {
-			_, reason, _ := strings.Cut(text[i:], "': ")
-			err = errors.New(reason)
-		}
-		field := fmt.Sprintf("patches[%d]", needed-1)
-		if patch.Path != "" {
-			return l.blame(field, fmt.Errorf("%s: %w", patch.Path, err), strconv.Quote(patch.Path))
-		}
-		// A JSON pointer in the message tells the operation within the patch.
-		clues := regexp.MustCompile(`\B/[^\s:]+`).FindAllString(text, 1)
-		if whole := strings.TrimSpace(patch.Patch); !strings.Contains(whole, "\n") {
-			clues = slices.Insert(clues, 0, whole)
-		}
-		return l.blame(field, err, clues...)
-	}
-	return err
 }
 
 // warnOfTargets reports kinds that look misspelt, since kustomize passes over a patch that selects nothing.

@@ -11,11 +11,15 @@ import (
 
 func TestFaultsHavePlaces(t *testing.T) {
 	const (
-		good    = "- {target: {kind: Cart}, patch: '- {op: add, path: /spec, value: {}}'}\n"
-		bad     = "- {target: {kind: Cart}, patch: '- {op: replace, path: /a/b, value: 1}'}\n"
-		missing = "replace operation does not apply: doc is missing path: /a/b: missing value"
-		carts   = "resources: [cart.yaml]\n"
+		good     = "- {target: {kind: Cart}, patch: '- {op: add, path: /spec, value: {}}'}\n"
+		bad      = "- {target: {kind: Cart}, patch: '- {op: replace, path: /a/b, value: 1}'}\n"
+		missing  = "replace operation does not apply: doc is missing path: /a/b: missing value"
+		noSource = "fieldPath `typo` is missing for replacement source Cart.[noVer].[noGrp]/[noName].[noNs]"
+		carts    = "resources: [cart.yaml]\n"
 	)
+	copying := func(field string) string {
+		return "- {source: {kind: Cart, fieldPath: " + field + "}, targets: [{select: {kind: Cart}, fieldPaths: [from]}]}\n"
+	}
 	for name, c := range map[string]struct {
 		base, own, want string
 		clues           []string
@@ -28,6 +32,14 @@ func TestFaultsHavePlaces(t *testing.T) {
 		"OwnPatch": {
 			base: carts + "patches:\n" + good, own: "patches:\n" + good + good + bad, want: "patches[2]: " + missing,
 			clues: []string{"- {op: replace, path: /a/b, value: 1}", "/a/b"},
+		},
+		"LaterStage": {
+			base: carts + "patches:\n- {target: {kind: Cart}, patch: '- {op: add, path: /from, value: a}'}\nreplacements:\n" + copying("from") + copying("typo"),
+			want: "base/kustomization.yaml:6:3: replacements[1]: " + noSource,
+		},
+		"LaterLayer": {
+			base: carts + "patches:\n- {target: {kind: Cart}, patch: '- {op: add, path: /from, value: a}'}\n", own: "replacements:\n" + copying("from") + copying("typo"),
+			want: "replacements[1]: " + noSource,
 		},
 		"MisspeltTarget": {
 			base: carts + "patches:\n" + strings.Replace(good, "Cart", "Cartt", 1),
