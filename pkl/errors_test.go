@@ -59,6 +59,11 @@ main.pkl:4:49: App web: spec.ports[1].name: is required
       |                                                 ^`},
 		"MissingObject": {"import \"App.pkl\"\noutput { value = List(new App { spec {} }) }", `
 main.pkl: App web: spec.owner: is required`},
+		"MissingTwice": {"class A { x: Int }\nclass B { x: Int }\nunused = new A {}\nb = new B {}\noutput { value = b }", `
+main.pkl:4:1: b.x: is required
+    4 | b = new B {}
+      | ^
+  declared at main.pkl:2:11`},
 		"OwnClass": {"class A { n: Int(isEven) }\na: A = new { n = 3 }", `
 main.pkl:2:18: a.n: must satisfy ` + "`isEven`" + `, got 3
     2 | a: A = new { n = 3 }

@@ -79,7 +79,7 @@ func (e *Engine) nameArgument(ctx context.Context, run *link.Run, call server.Ca
 // locateCall returns a call of a function of locate.pkl, which looks in a value for the report's error.
 func locateCall(function, value string, r *report.Report) string {
 	message, _, _ := strings.Cut(r.Message, "\n")
-	return `import("` + link.EnginePrefix + `locate.pkl").` + function + "(" + value + ", " + scan.Quote(message) + ")"
+	return `import("` + link.EnginePrefix + `locate.pkl").` + function + "(" + value + ", " + scan.Quote(message) + ", " + scan.Quote(r.Frames[0].Member) + ")"
 }
 
 // findSubject makes a call in an evaluator of its own, and takes the report's subject from what locate.pkl traces.
