@@ -115,6 +115,7 @@ func render(cmd *cobra.Command, target string, f renderFlags) error {
 		return err
 	}
 	defer r.close()
+	printWarnings(cmd, r.project.Stale())
 	docs, files, err := r.run()
 	if err != nil {
 		return err

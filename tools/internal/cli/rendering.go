@@ -59,7 +59,6 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 	if err != nil {
 		return nil, err
 	}
-	printWarnings(cmd, p.Stale())
 	r := &rendering{cmd: cmd, flags: f, file: file, project: p}
 	r.registry = sync.OnceValues(func() (*registry.Registry, error) { return f.openIn(cmd, p) })
 	warn := func(message string) {

@@ -54,6 +54,8 @@ type xrRenderFlags struct {
 	timeout                                             time.Duration
 	memory                                              int64
 	origins                                             compose.Origins
+	// projects has the roots of those whose stale types have been reported.
+	projects []string
 }
 
 func newXRRenderCommand() *cobra.Command {
@@ -222,6 +224,10 @@ func (f *xrRenderFlags) documents(cmd *cobra.Command, file string) ([]*document.
 		return nil, err
 	}
 	defer r.close()
+	if !slices.Contains(f.projects, r.project.Root) {
+		f.projects = append(f.projects, r.project.Root)
+		printWarnings(cmd, r.project.Stale())
+	}
 	values, _, err := r.run()
 	if err != nil {
 		return nil, err
