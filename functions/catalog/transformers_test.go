@@ -121,7 +121,10 @@ func TestTableChooses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(functionVariable, c.variable)
 			list := &krm.List{Items: parseItems(t, "{apiVersion: v1, kind: Secret}"), Config: yaml.MustParse(c.config), Log: new(bytes.Buffer)}
-			err := table(Env{}, "").Run(t.Context(), list)
+			f, err := Named(Env{}, "")
+			if err == nil {
+				err = f.Run(t.Context(), list)
+			}
 			if got := fmt.Sprint(list.Items[0].MustString(), err); !strings.Contains(got, c.want) {
 				t.Errorf("got %s, want %s in it", got, c.want)
 			}
