@@ -10,15 +10,13 @@ import (
 )
 
 // laidOut returns the text of item with the blank lines and anchors of old, which o describes.
-// It returns false if there are none, or if they would change a value or lose a comment.
+// It returns false if there can be none, or if they would change a value or lose a comment.
 func (o *origin) laidOut(old, item *yaml.Node) (string, bool) {
 	if !mayHaveLayout(o.text) {
 		return "", false
 	}
 	layouts := yamllayout.Table{}
-	if layouts.Note(old, o.text); len(layouts) == 0 {
-		return "", false
-	}
+	layouts.Note(old, o.text)
 	item = yaml.CopyYNode(item) // A node that stands in two places may have two layouts.
 	layouts.Carry(old, item)
 	text, err := layouts.Print(item, equalNodes, func(n *yaml.Node) (string, error) {
@@ -29,15 +27,23 @@ func (o *origin) laidOut(old, item *yaml.Node) (string, bool) {
 	if err != nil {
 		return "", false
 	}
+	if spaced := yamllayout.Respace(o.text, text); spaced != text && spells(spaced, item) {
+		return spaced, true
+	}
+	return text, spells(text, item)
+}
+
+// spells reports whether text has the values and the comments of item.
+func spells(text string, item *yaml.Node) bool {
 	back, err := parse(text, 0, new(budget(maxAliased)))
 	if err != nil || back == nil || !equalNodes(back.Content[0], item) {
-		return "", false
+		return false
 	}
 	words := map[string]bool{}
 	for _, word := range commentWords(nil, back) {
 		words[word] = true
 	}
-	return text, !slices.ContainsFunc(commentWords(nil, item), func(word string) bool { return !words[word] })
+	return !slices.ContainsFunc(commentWords(nil, item), func(word string) bool { return !words[word] })
 }
 
 // mayHaveLayout spares most documents another parse.

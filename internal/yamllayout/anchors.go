@@ -26,7 +26,7 @@ func (p folder) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
 	out.Content = nil
 	var inherited map[string]*yaml.Node
 	for i := 0; i < len(n.Content); i++ {
-		if c := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && p.Table[c].bases != "" {
+		if c := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && p.Table[c].merge.bases != "" {
 			if inherited == nil {
 				var field []*yaml.Node
 				field, inherited = p.inherit(n, p.Table[c], anchors)
@@ -46,7 +46,7 @@ func (p folder) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
 func (p folder) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (field []*yaml.Node, values map[string]*yaml.Node) {
 	values, has := map[string]*yaml.Node{}, fieldsOf(n)
 	sources := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-	for name := range strings.FieldsSeq(l.bases) {
+	for name := range strings.FieldsSeq(l.merge.bases) {
 		if base := anchors[name]; base == nil || base.Kind != yaml.MappingNode || base == n {
 			return nil, map[string]*yaml.Node{}
 		}
@@ -63,7 +63,8 @@ func (p folder) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (
 	if len(sources.Content) == 1 {
 		sources = sources.Content[0]
 	}
-	key := &yaml.Node{Kind: yaml.ScalarNode, Value: "<<"}
+	key := &yaml.Node{Kind: yaml.ScalarNode, Value: "<<", HeadComment: l.merge.above}
+	sources.LineComment = l.merge.beside
 	p.Set(key, Layout{gap: l.gap})
 	return []*yaml.Node{key, sources}, values
 }

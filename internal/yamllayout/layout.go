@@ -2,6 +2,7 @@
 //
 // Readers expand aliases and the parser forgets blank lines, so a [Table] holds both beside the nodes. [Table.Note] fills
 // it from the text, [Table.Carry] and [Table.Merged] pass it on to new nodes, and [Table.Print] writes it out again.
+// [Respace] does the same for blank lines that belong to no node.
 // Callers read the result back, and do without the layout if it changed a value.
 package yamllayout
 
@@ -18,8 +19,15 @@ type Layout struct {
 	gap int
 	// anchor names the node, and alias is the anchor that stood for it.
 	anchor, alias string
-	// bases are the anchors, between spaces, of the << that gave a key.
-	bases string
+	// merge is the << that gave a key.
+	merge mergeKey
+}
+
+// A mergeKey is a << field, which the reader drops with its comments.
+type mergeKey struct {
+	// bases are the anchors that it names, between spaces.
+	bases         string
+	above, beside string
 }
 
 // A Table holds the layouts of nodes. Most nodes have none.
@@ -50,7 +58,8 @@ func (t Table) Note(n *yaml.Node, text string) *yaml.Node {
 		own, inherited := map[string][]*yaml.Node{}, Layout{}
 		for field := range slices.Chunk(raw.Content, 2) {
 			if field[0].Tag == yaml.MergeTag {
-				inherited = Layout{gap: gaps[field[0]], bases: basesOf(field[1])}
+				merge := mergeKey{basesOf(field[1]), field[0].HeadComment, field[0].LineComment + field[1].LineComment}
+				inherited = Layout{gap: gaps[field[0]], merge: merge}
 			} else {
 				own[field[0].Value] = field
 			}
@@ -138,7 +147,7 @@ func (t Table) CopyOf(n *yaml.Node) *yaml.Node {
 // It takes the local side where both differ, as a layout has no meaning to dispute.
 func (t Table) Merged(o, u, l *yaml.Node) Layout {
 	a, b, c := t[o], t[u], t[l]
-	return Layout{pick(a.gap, b.gap, c.gap), pick(a.anchor, b.anchor, c.anchor), pick(a.alias, b.alias, c.alias), pick(a.bases, b.bases, c.bases)}
+	return Layout{pick(a.gap, b.gap, c.gap), pick(a.anchor, b.anchor, c.anchor), pick(a.alias, b.alias, c.alias), pick(a.merge, b.merge, c.merge)}
 }
 
 func pick[T comparable](origin, upstream, local T) T {
