@@ -170,8 +170,11 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 	var (
 		counts                 = map[variants.Action]int{}
 		conflicts, overwritten int
-		unmet                  []error
+		unmet                  = variants.NotReady(f.options.Dir, outcomes)
 	)
+	for _, line := range variants.StepWarnings(outcomes) {
+		cmd.PrintErrln(line)
+	}
 	for _, o := range outcomes {
 		dir := filepath.Join(f.options.Dir, o.Folder)
 		counts[o.Action]++
@@ -184,9 +187,6 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 		for _, c := range o.Overwritten {
 			c.File = filepath.Join(dir, c.File)
 			cmd.PrintErrf("%v\n  the variant or its pipeline sets this\n", c)
-		}
-		for _, gate := range o.Unmet {
-			unmet = append(unmet, fmt.Errorf("%s is not ready: no injector fills the required %s", dir, gate))
 		}
 		if o.Action == variants.Stale {
 			cmd.PrintErrf("warning: no target wants %s; --prune applies its deletion policy\n", dir)
@@ -210,7 +210,7 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 			}
 		}
 		_, err := cmd.OutOrStdout().Write(upstream.Diff(shown))
-		return errors.Join(append(unmet, err)...)
+		return errors.Join(unmet, err)
 	}
 	if err := variants.Write(f.options.Dir, outcomes); err != nil {
 		return err
@@ -220,5 +220,5 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 		summary += fmt.Sprintf(", %d deleted, %d orphaned", counts[variants.Deleted], counts[variants.Orphaned])
 	}
 	cmd.PrintErrf("Variants: %s.\n", summary)
-	return errors.Join(unmet...)
+	return unmet
 }

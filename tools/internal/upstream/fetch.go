@@ -59,6 +59,8 @@ type Snapshot struct {
 	Commit string
 	// Links are the symbolic links, which are left out as kpt leaves them out.
 	Links []string
+	// Written holds the files without stamps, whose lines are those that their author sees.
+	Written kptfile.Files
 
 	broken error // Why some files could not be stamped.
 }
@@ -138,6 +140,7 @@ func (f *Fetcher) load(ctx context.Context, source git.Source, at kptfile.Git, c
 	if s.Files[kptfile.Name] == nil {
 		s.Files[kptfile.Name] = []byte(emptyKptfile)
 	}
+	s.Written = s.Files
 	s.Files, s.broken = Stamp(path.Join("upstream", source.Path), s.Files)
 	return s, nil
 }

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/tools/internal/merge"
 )
 
@@ -20,7 +20,6 @@ import (
 type builder struct {
 	editor
 	opts Options
-	dir  string
 }
 
 func (b *builder) build(ctx context.Context) (Outcome, error) {
@@ -50,15 +49,18 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 			return out, err
 		}
 	}
-	if now.source, out.Unmet, err = b.customize(now.source, up); err != nil {
-		return out, err
+	merged := now.source
+	if now.source, out.unmet, err = b.customize(merged, up); err != nil {
+		return out, b.tracer(merged, local, up).trace(err, nil)
 	}
 	if before != nil && (before[StateName] == nil || len(old.edited) > 0 || !same(old.rendered, local)) {
-		now.edited = b.edited(now.source, up)
+		now.edited = changed(b.fresh(up), now.source)
 	}
-	if now.rendered, err = b.render(ctx, now.source); err != nil {
-		return out, b.trace(err, now.source, up.Files)
+	var steps []pipeline.Report
+	if now.rendered, steps, err = b.render(ctx, now.source); err != nil {
+		return out, b.explain(ctx, b.tracer(now.source, local, up), err, steps, old)
 	}
+	out.warnings = b.tracer(now.source, local, up).warnings(steps)
 	after := maps.Clone(now.rendered)
 	if after[StateName], err = now.encode(); err != nil {
 		return out, err
@@ -81,7 +83,7 @@ func (b *builder) build(ctx context.Context) (Outcome, error) {
 }
 
 // customize returns a copy of files with the variant's edits and its upstream, and the gates that are not met.
-func (b *builder) customize(files kptfile.Files, up *source) (_ kptfile.Files, unmet []string, err error) {
+func (b *builder) customize(files kptfile.Files, up *source) (_ kptfile.Files, unmet []finding, err error) {
 	if files, unmet, err = b.edit(files); err != nil {
 		return nil, nil, err
 	}
@@ -158,23 +160,16 @@ func (b *builder) update(ctx context.Context, old state, upstream, local kptfile
 	return merge.Package(ctx, sides[0], sides[1], sides[2], b.opts.Merge)
 }
 
-func (b *builder) render(ctx context.Context, files kptfile.Files) (kptfile.Files, error) {
+// render returns the reports of the steps also after an error, as the renderer's log would mix all variants.
+func (b *builder) render(ctx context.Context, files kptfile.Files) (kptfile.Files, []pipeline.Report, error) {
 	tree, err := kptfile.Open(b.dir, files)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	result, err := b.opts.Renderer.Render(ctx, tree)
-	if err == nil {
-		return result.Files()
+	if err != nil {
+		return nil, result.Steps, err
 	}
-	if result != nil && len(result.Steps) > 0 { // The renderer's log would mix all variants.
-		last := result.Steps[len(result.Steps)-1]
-		for _, found := range last.Results {
-			err = fmt.Errorf("%w\n  %v", err, found)
-		}
-		if text := strings.TrimSpace(last.Stderr); text != "" {
-			err = fmt.Errorf("%w\n  %s", err, text)
-		}
-	}
-	return nil, err
+	files, err = result.Files()
+	return files, result.Steps, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/diag"
 )
 
 const (
@@ -33,17 +35,20 @@ type editor struct {
 	*Variant
 	in       *Input
 	settings Settings
+	// dir is the variant's folder.
+	dir string
 }
 
 // A point is a resource that asks for injection.
 type point struct {
-	required bool
-	from     *object
+	apiVersion, kind string
+	required         bool
+	from             *object
 }
 
 // edit returns a copy of files with the variant's edits, and the gates that are
 // not met. Making them again changes nothing.
-func (e editor) edit(files kptfile.Files) (_ kptfile.Files, unmet []string, _ error) {
+func (e editor) edit(files kptfile.Files) (_ kptfile.Files, unmet []finding, _ error) {
 	files = maps.Clone(files)
 	if err := e.editContext(files); err != nil {
 		return nil, nil, err
@@ -59,7 +64,9 @@ func (e editor) edit(files kptfile.Files) (_ kptfile.Files, unmet []string, _ er
 		putAll(k, map[string]string{ownerNote: e.owner(), folderNote: e.folder(), deletionNote: cmp.Or(e.settings.DeletionPolicy, "delete")}, "metadata", "annotations")
 		err := errors.Join(e.editFunctions(k, "mutators", e.settings.Pipeline.Mutators), e.editFunctions(k, "validators", e.settings.Pipeline.Validators))
 		removeEmpty(k, "pipeline")
-		unmet = recordPoints(k, points)
+		for _, name := range recordPoints(k, points) {
+			unmet = append(unmet, e.gate(name, points[name]))
+		}
 		return err
 	})
 	return files, unmet, err
@@ -132,27 +139,26 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 // inject fills the injection points, and returns them by the type of their condition.
 func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 	points := map[string]point{}
-	fill := func(n *yaml.Node) error {
+	fill := func(file string, n *yaml.Node) error {
 		mode := child(n, "metadata", "annotations", injectionNote)
 		if mode == nil {
 			return nil
 		}
 		kind, name := textAt(n, "kind"), textAt(n, "metadata", "name")
+		at := place{pos: diag.Position{File: filepath.Join(e.dir, file), Line: mode.Line, Column: mode.Column}}
 		if mode.Value != "required" && mode.Value != "optional" {
-			return fmt.Errorf("%s %s: %s must be required or optional, not %q", kind, name, injectionNote, mode.Value)
+			return at.errorf("%s %s: %s must be required or optional, not %q", kind, name, injectionNote, mode.Value)
 		}
 		condition := injectionPrefix + kind + "." + name
 		if _, ok := points[condition]; ok {
-			return fmt.Errorf("two injection points are the %s %s", kind, name)
+			return at.errorf("two injection points are the %s %s", kind, name)
 		}
-		from := e.candidate(textAt(n, "apiVersion"), kind)
-		if points[condition] = (point{mode.Value == "required", from}); from == nil {
+		apiVersion := textAt(n, "apiVersion")
+		from := e.candidate(apiVersion, kind)
+		if points[condition] = (point{apiVersion, kind, mode.Value == "required", from}); from == nil {
 			return nil
 		}
-		field := "spec"
-		if from.apiVersion == "v1" && kind == "ConfigMap" {
-			field = "data"
-		}
+		field := from.injected()
 		value := child(from.node.YNode(), field)
 		if value == nil {
 			return from.errorf("%s %s has no %s to inject", kind, from.meta.Name, field)
@@ -163,7 +169,7 @@ func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 	}
 	for _, name := range files.Names() {
 		if kptfile.IsResourceFile(name) && bytes.Contains(files[name], []byte(injectionNote)) {
-			if err := rewrite(files, name, fill); err != nil {
+			if err := rewrite(files, name, func(n *yaml.Node) error { return fill(name, n) }); err != nil {
 				return nil, err
 			}
 		}
@@ -171,17 +177,27 @@ func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 	return points, nil
 }
 
+// injected names the field that an injection point takes from the object.
+func (o *object) injected() string {
+	if o.apiVersion == "v1" && o.kind == "ConfigMap" {
+		return "data"
+	}
+	return "spec"
+}
+
 func (e editor) candidate(apiVersion, kind string) *object {
-	apiGroup, version := path.Split(apiVersion)
-	allows := func(want *string, got string) bool { return want == nil || *want == got }
 	for _, i := range e.Spec.Injectors {
-		if allows(i.Group, strings.TrimSuffix(apiGroup, "/")) && allows(i.Version, version) && allows(i.Kind, kind) {
-			if o := e.in.find(apiVersion, kind, e.Metadata.Namespace, i.Name); o != nil {
-				return o
-			}
+		if o := e.in.find(apiVersion, kind, e.Metadata.Namespace, i.Name); o != nil && i.allows(apiVersion, kind) {
+			return o
 		}
 	}
 	return nil
+}
+
+func (i injector) allows(apiVersion, kind string) bool {
+	apiGroup, version := path.Split(apiVersion)
+	is := func(want *string, got string) bool { return want == nil || *want == got }
+	return is(i.Group, strings.TrimSuffix(apiGroup, "/")) && is(i.Version, version) && is(i.Kind, kind)
 }
 
 // recordPoints replaces the Kptfile's conditions and gates of injection, and returns the gates that are not met.

@@ -26,6 +26,7 @@ const maxVariants = 20_000
 type match struct {
 	repo, pkg string
 	target    map[string]any
+	object    diag.Position
 }
 
 // Expand returns the input's own variants and then those of its sets. It refuses
@@ -48,7 +49,7 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) ([]*Variant, erro
 			for _, m := range matches {
 				v, err := in.instantiate(ctx, s, t, m, src.meta)
 				if err != nil {
-					return nil, fmt.Errorf("for the target %s: %w", m.repo, err)
+					return nil, fmt.Errorf("for the target %s: %w%s", m.repo, err, v.seeTarget())
 				}
 				all = append(all, v)
 			}
@@ -68,7 +69,7 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 			names = []string{s.Upstream.Package}
 		}
 		for _, name := range names {
-			matches = append(matches, match{repo.Name, name, map[string]any{"repo": repo.Name, "package": name}})
+			matches = append(matches, match{repo.Name, name, map[string]any{"repo": repo.Name, "package": name}, diag.Position{}})
 		}
 	}
 	by, apiVersion, kind, name := t.RepositorySelector, group+"/v1alpha1", "Repository", ""
@@ -88,7 +89,7 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 	}
 	for _, o := range in.objects {
 		if o.apiVersion == apiVersion && o.kind == kind && o.in(s.meta.Namespace) && (name == "" || name == o.meta.Name) && wanted.Matches(labels.Set(o.meta.Labels)) {
-			matches = append(matches, match{o.meta.Name, s.Upstream.Package, o.meta.summary()})
+			matches = append(matches, match{o.meta.Name, s.Upstream.Package, o.meta.summary(), o.pos})
 		}
 	}
 	return matches, nil
@@ -96,7 +97,7 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 
 func (in *Input) instantiate(ctx context.Context, s *set, t target, m match, upstream metadata) (*Variant, error) {
 	r := &resolver{ctx: ctx, next: variantLevel, known: expr.Vars{"repoDefault": m.repo, "packageDefault": m.pkg, "upstream": upstream.summary(), "target": m.target}}
-	v := &Variant{APIVersion: group + "/v1alpha1", Kind: "PackageVariant", from: t.place}
+	v := &Variant{APIVersion: group + "/v1alpha1", Kind: "PackageVariant", from: t.place, object: m.object}
 	template, d := t.Template, &v.Spec.Downstream
 	d.Repo, _ = r.text(cmp.Or(template.Downstream.Repo, m.repo), template.Downstream.RepoExpr, nil)
 	r.known["repository"] = metadata{Name: d.Repo}.summary()

@@ -1,16 +1,16 @@
 package variants
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/tools/internal/merge"
 )
 
 // Warnings names the targets that select nothing. That is how a set is emptied, but more often a slip.
@@ -50,44 +50,39 @@ func (in *Input) whyNone(t target) string {
 	}
 }
 
-// trace adds to an error of rendering where each function that it blames was
-// written. The error's own position is in a Kptfile that is only in memory.
-func (b *builder) trace(err error, files, upstream kptfile.Files) error {
-	made, failure := kptfile.Parse(filepath.Join(b.dir, kptfile.Name), files[kptfile.Name])
-	if failure != nil {
-		return err
+// seeTarget returns a line that names the object for which a set made the variant, if there is one.
+func (v *Variant) seeTarget() string {
+	if v.object.File == "" {
+		return ""
 	}
-	// An upstream without a sound Kptfile is the origin of no function.
-	theirs, failure := kptfile.Parse(path.Join(b.Spec.Upstream.Repo, b.Spec.Upstream.Package, kptfile.Name), upstream[kptfile.Name])
-	if failure != nil {
-		theirs = &kptfile.Kptfile{}
-	}
-	for _, list := range []struct {
-		own          []function
-		made, theirs []*kptfile.Function
-	}{
-		{b.settings.Pipeline.Mutators, made.Pipeline.Mutators, theirs.Pipeline.Mutators},
-		{b.settings.Pipeline.Validators, made.Pipeline.Validators, theirs.Pipeline.Validators},
-	} {
-		for i, f := range list.made {
-			switch j := i - len(list.own); {
-			case !blames(err, f):
-			case j < 0:
-				err = fmt.Errorf("%w\n  %s comes from %s", err, f.Field, list.own[i].pos)
-			case j < len(list.theirs) && list.theirs[j].Image == f.Image && list.theirs[j].Exec == f.Exec:
-				err = fmt.Errorf("%w\n  %s comes from the upstream, at %s", err, f.Field, list.theirs[j].Pos)
-			}
-		}
-	}
-	return err
+	return "\n  the target is at " + v.object.String()
 }
 
-// blames reports whether err is placed at a function or at one of its fields.
-func blames(err error, f *kptfile.Function) bool {
-	if problems, ok := errors.AsType[diag.List](err); ok {
-		return slices.ContainsFunc(problems, func(p diag.Problem) bool {
-			return p.Pos.File == f.Pos.File && strings.HasPrefix(p.Field, f.Field)
-		})
+// maxSuspects is the number of local edits that an error lists.
+const maxSuspects = 10
+
+// explain traces an error of rendering. If that leads to no place in the variant's
+// folder although new edits there are the cause, it lists them.
+func (b *builder) explain(ctx context.Context, t *tracer, err error, steps []pipeline.Report, old state) error {
+	local := t.local.files
+	if err = t.trace(err, steps); t.blamesLocal || same(old.rendered, local) {
+		return err
 	}
-	return strings.HasPrefix(err.Error(), f.Pos.String()+": ")
+	if _, anyway := b.withoutEdits(ctx, old, t.up); anyway != nil {
+		return err
+	}
+	edits, failure := merge.Missing(ctx, old.rendered, old.rendered, local, b.opts.Merge)
+	edits = slices.DeleteFunc(edits, func(c merge.Conflict) bool { return strings.HasSuffix(c.Field, "(comment)") })
+	if failure != nil || len(edits) == 0 {
+		return fmt.Errorf("%w\n  it renders without the new edits in %s", err, b.dir)
+	}
+	var list strings.Builder
+	for _, c := range edits[:min(len(edits), maxSuspects)] {
+		at := diag.Position{File: filepath.Join(b.dir, c.File), Line: c.Line}
+		fmt.Fprintf(&list, "\n    %v", diag.Problem{Pos: at, Field: c.Resource, Message: c.Field})
+	}
+	if len(edits) > maxSuspects {
+		fmt.Fprintf(&list, "\n    and %d more", len(edits)-maxSuspects)
+	}
+	return fmt.Errorf("%w\n  it renders without these new edits:%s", err, &list)
 }

@@ -58,9 +58,9 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 	t.Setenv("KRM_FN_RUNTIME", "no-such-engine")
 	const skipped, failing = `{image: f, when: "size(resources) < 0"}`, `{image: f, when: "byKind['None'].spec.on"}`
 	for name, c := range map[string]struct{ ours, theirs, want string }{
-		"Variant":  {failing, skipped, "pipeline.mutators[0] comes from v.yaml:7:25"},
-		"Upstream": {skipped, failing, "pipeline.mutators[1] comes from the upstream, at r/p/Kptfile:4:23"},
-		"Step":     {skipped, "{image: f, configPath: none.yaml}", "pipeline.mutators[1] comes from the upstream, at r/p/Kptfile:4:23"},
+		"Variant":  {failing, skipped, "v.yaml:7:42: spec.pipeline.mutators[0].when: "},
+		"Upstream": {skipped, failing, "REPO/p/Kptfile:4:55: pipeline.mutators[0].when: "},
+		"Step":     {skipped, "{image: f, configPath: none.yaml}", "REPO/p/Kptfile:4:23: pipeline.mutators[0]: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := t.TempDir()
@@ -80,9 +80,8 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 			_, err = Make(t.Context(), in, Options{
 				Dir: t.TempDir(), Sources: NewSources(map[string]string{"r": repo}), Renderer: pipeline.New(pipeline.Options{Lookup: lookup}),
 			})
-			_, got, _ := strings.Cut(fmt.Sprint(err), "\n  ")
-			if diff := cmp.Diff(c.want, got); diff != "" {
-				t.Errorf("%v\n%s", err, diff)
+			if got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(err), repo, "REPO")); !strings.HasPrefix(got, "variant east/p: "+c.want) {
+				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
 	}

@@ -25,13 +25,7 @@ func (b *builder) overwritten(ctx context.Context, old state, up *source, local,
 	}
 	// A pipeline may also build on an edit, as when it adds a prefix. An edit is lost
 	// if the value is the same without it, or if that cannot be told.
-	without, _, err := b.update(ctx, old, up.Files, old.rendered)
-	if err == nil {
-		without, _, err = b.customize(without, up)
-	}
-	if err == nil {
-		without, err = b.render(ctx, without)
-	}
+	without, err := b.withoutEdits(ctx, old, up)
 	if err != nil {
 		return missing, ctx.Err()
 	}
@@ -43,11 +37,24 @@ func (b *builder) overwritten(ctx context.Context, old state, up *source, local,
 	return slices.DeleteFunc(missing, func(c merge.Conflict) bool { return !lost[c] }), err
 }
 
-// edited returns the files in which source is not what the variant would make of the upstream today.
-func (b *builder) edited(source kptfile.Files, up *source) []string {
-	fresh, _, err := b.customize(up.Files, up)
-	if err != nil { // Only the user's edits make the package fit the variant.
-		fresh = up.Files
+// withoutEdits renders the package as if the user had changed nothing since the last run.
+func (b *builder) withoutEdits(ctx context.Context, old state, up *source) (kptfile.Files, error) {
+	files, _, err := b.update(ctx, old, up.Files, old.rendered)
+	if err == nil {
+		files, _, err = b.customize(files, up)
 	}
-	return changed(fresh, source)
+	if err != nil {
+		return nil, err
+	}
+	files, _, err = b.render(ctx, files)
+	return files, err
+}
+
+// fresh returns what the variant would make of the upstream today.
+func (b *builder) fresh(up *source) kptfile.Files {
+	files, _, err := b.customize(up.Files, up)
+	if err != nil { // Only the user's edits make the package fit the variant.
+		return up.Files
+	}
+	return files
 }

@@ -94,7 +94,7 @@ func rewrite(files kptfile.Files, name string, change func(*yaml.Node) error) er
 	var placed []krm.Placed
 	for i, item := range stream.Items() {
 		if err := change(item.YNode()); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return err
 		}
 		placed = append(placed, krm.Placed{Item: item, Index: i})
 	}

@@ -50,10 +50,11 @@ type Outcome struct {
 	Action    Action
 	Edits     []output.Edit
 	Conflicts []merge.Conflict
-	// Unmet names the required injection points that nothing filled.
-	Unmet []string
 	// Overwritten are the local edits that Edits would undo, as the variant or its pipeline sets those values.
 	Overwritten []merge.Conflict
+
+	// unmet are the required injection points that nothing filled, and warnings those of the pipeline.
+	unmet, warnings []finding
 }
 
 // Edits returns the edits of all outcomes, relative to the output folder.
@@ -111,7 +112,7 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 				if i >= len(all) {
 					return
 				}
-				b := builder{editor{Variant: all[i], in: in}, opts, filepath.Join(opts.Dir, filepath.FromSlash(all[i].folder()))}
+				b := builder{editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(all[i].folder()))}, opts}
 				if outcomes[i], errs[i] = b.build(ctx); errs[i] != nil {
 					failed.Store(true)
 				} else if opts.Progress != nil {

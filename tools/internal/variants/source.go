@@ -48,6 +48,9 @@ type source struct {
 	upstream.Tree
 	meta metadata
 	lock upstream.Record
+	// written holds the files as they are in dir, which is on the disk or else in the repository.
+	written kptfile.Files
+	dir     string
 }
 
 // record writes where a package came from into its Kptfile.
@@ -158,7 +161,7 @@ func (s *Sources) load(ctx context.Context, at location) (*source, error) {
 		}
 		k, err := kptfile.Parse(path.Join(at.dir, kptfile.Name), src.Files[kptfile.Name])
 		if err == nil {
-			src.meta = metadata(k.Metadata)
+			src.meta, src.dir = metadata(k.Metadata), at.dir
 		}
 		return src, err
 	}))
@@ -173,9 +176,10 @@ func readFolder(_ context.Context, at location) (*source, error) {
 	if _, err := kptfile.Open(at.dir, tree.Files); err != nil {
 		return nil, err
 	}
-	tree.Files, err = upstream.Stamp(at.dir, tree.Files)
+	written := tree.Files
+	tree.Files, err = upstream.Stamp(at.dir, written)
 	delete(tree.Files, StateName) // The upstream may be a variant itself.
-	return &source{Tree: tree}, err
+	return &source{Tree: tree, written: written}, err
 }
 
 func (s *Sources) fetch(ctx context.Context, at location) (*source, error) {
@@ -197,5 +201,5 @@ func (s *Sources) fetch(ctx context.Context, at location) (*source, error) {
 		return nil, err
 	}
 	delete(result.Files, StateName)
-	return &source{Tree: result.Tree, lock: snapshot.Record("", upstream.ResourceMerge)}, nil
+	return &source{Tree: result.Tree, lock: snapshot.Record("", upstream.ResourceMerge), written: snapshot.Written}, nil
 }

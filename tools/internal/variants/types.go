@@ -9,7 +9,8 @@
 // A folder holds rendered resources, but merges take place between unrendered
 // ones (build.go): the user's edits are carried back to the saved source, the
 // upstream's are merged in, and the result is rendered once. So what a pipeline
-// does never conflicts, and is never done twice.
+// does never conflicts, and is never done twice. As that result is only in memory,
+// trace.go moves the places in its errors to the files that the user can change.
 package variants
 
 import (
@@ -33,6 +34,8 @@ type Variant struct {
 	Spec       variantSpec `yaml:"spec"`
 
 	from place
+	// object is where the object is that a set's selector chose, if any.
+	object diag.Position
 }
 
 // A place is where a value is written. The decoder fills in one that is embedded.

@@ -84,7 +84,7 @@ pipeline:
   mutators:
   - image: theirs
 `)}
-	e := editor{in.variants[0], in, in.variants[0].Spec.Settings}
+	e := editor{in.variants[0], in, in.variants[0].Spec.Settings, "east/p"}
 	for range 2 {
 		if files, _, err = e.edit(files); err != nil {
 			t.Fatal(err)

@@ -1,0 +1,111 @@
+package variants
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/suggest"
+)
+
+// A finding is something to tell of a package that is written all the same.
+type finding struct {
+	// cause is the same in all variants that one change would mend.
+	cause, text string
+	// alone follows the text if no other variant has the cause.
+	alone string
+}
+
+// A tally is the first finding with some cause, its folder, and the number of other folders that have one.
+type tally struct {
+	finding
+	folder string
+	others int
+}
+
+func tallies(outcomes []Outcome, of func(Outcome) []finding) (all []*tally) {
+	byCause := map[string]*tally{}
+	for _, o := range outcomes {
+		seen := map[string]bool{}
+		for _, f := range of(o) {
+			if t := byCause[f.cause]; t == nil {
+				byCause[f.cause] = &tally{finding: f, folder: o.Folder}
+				all = append(all, byCause[f.cause])
+			} else if !seen[f.cause] {
+				t.others++
+			}
+			seen[f.cause] = true
+		}
+	}
+	return all
+}
+
+// NotReady reports the unmet gates of the outcomes in dir, each cause once. It returns nil if there are none.
+func NotReady(dir string, outcomes []Outcome) error {
+	var errs []error
+	for _, t := range tallies(outcomes, func(o Outcome) []finding { return o.unmet }) {
+		if folder := filepath.Join(dir, t.folder); t.others > 0 {
+			errs = append(errs, fmt.Errorf("%s and %d more are not ready: %s", folder, t.others, t.text))
+		} else {
+			errs = append(errs, fmt.Errorf("%s is not ready: %s%s", folder, t.text, t.alone))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// StepWarnings returns the warnings of the outcomes' pipelines, each cause once.
+func StepWarnings(outcomes []Outcome) (lines []string) {
+	for _, t := range tallies(outcomes, func(o Outcome) []finding { return o.warnings }) {
+		if t.others > 0 {
+			t.folder += fmt.Sprintf(" and %d more", t.others)
+		}
+		lines = append(lines, fmt.Sprintf("variant %s: %s", t.folder, t.text))
+	}
+	return lines
+}
+
+func (t *tracer) warnings(steps []pipeline.Report) (found []finding) {
+	for _, step := range steps {
+		for _, r := range step.Results {
+			if r.Severity != krm.Warning {
+				continue
+			}
+			r, placed := t.result(r)
+			text := r.String()
+			if placed { // The place tells the resource, whose name and namespace vary.
+				r.Resource = nil
+			}
+			found = append(found, finding{cause: r.String(), text: text})
+		}
+	}
+	return found
+}
+
+// gate says why nothing filled a required point.
+func (e editor) gate(name string, p point) finding {
+	var names []string
+	for _, o := range e.in.objects {
+		if o.apiVersion == p.apiVersion && o.kind == p.kind && o.in(e.Metadata.Namespace) {
+			names = append(names, o.meta.Name)
+		}
+	}
+	var misses []string
+	for _, i := range e.Spec.Injectors {
+		if !i.allows(p.apiVersion, p.kind) {
+			continue
+		}
+		hint := ""
+		if near := suggest.Nearest(i.Name, names); near != "" {
+			hint = fmt.Sprintf("; did you mean %q?", near)
+		}
+		misses = append(misses, i.errorf("the files hold no %s %q (%s)%s", p.kind, i.Name, p.apiVersion, hint).Error())
+	}
+	if len(misses) == 0 {
+		misses = []string{e.from.errorf("has no injector for a %s (%s)", p.kind, p.apiVersion).Error()}
+	}
+	why := "no injector fills the required " + name + "\n  " + strings.Join(misses, "\n  ")
+	return finding{cause: why, text: why, alone: e.seeTarget()}
+}
