@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -64,7 +65,11 @@ func TestNesting(t *testing.T) {
 	echo := func(levels int) engine.Request {
 		return engine.Request{Text: `a = option("a")`, Inputs: []engine.Input{engine.Const("a", nested(levels))}}
 	}
-	expect(t, e, echo(120), `{"a": `+string(engine.AppendJSON(nil, nested(120)))+`}`)
+	// cmp.Diff takes exponential time over nested lists.
+	want := []engine.Value{engine.Map{{Key: "a", Value: nested(120)}}}
+	if got, err := e.Run(t.Context(), echo(120)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
 	for want, req := range map[string]engine.Request{
 		"the input a":             echo(121),
 		"the result of test.deep": {Text: "import kcl_plugin.test\na = test.deep()"},
