@@ -67,7 +67,8 @@ func TestBareExpressionsBesideImports(t *testing.T) {
 				"app/third/kcl.mod": "[package]\nname = \"dep\"\n",
 				"app/third/dep.k":   "n = 1",
 			})
-			expect(t, e, engine.Request{File: filepath.Join(dir, "app", "main.k")}, `{"a": 1} {"a": 2}`)
+			t.Chdir(filepath.Join(dir, "app")) // The parser may look for imports here.
+			expect(t, e, engine.Request{File: "main.k"}, `{"a": 1} {"a": 2}`)
 		}
 	})
 }
