@@ -58,7 +58,7 @@ func failingEntry[T any](list *[]T, tripwire T, recurs func() bool) int {
 	}
 	defer func() { *list = all }()
 	needed := sort.Search(len(all)+1, func(n int) bool {
-		*list = append(all[:n:n], tripwire)
+		*list = slices.Concat(all[:n], []T{tripwire})
 		return recurs()
 	})
 	if needed > len(all) {
