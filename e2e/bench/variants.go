@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -80,12 +81,26 @@ func makeVariants(ctx context.Context, e env, sites int) (watch stopwatch, fetch
 	return watch, strings.Count(string(calls), " fetch "), cmp.Or(err, traceErr)
 }
 
+// typicalFanOut returns the middle of three runs by CPU time, and the most fetches of any.
+func typicalFanOut(ctx context.Context, e env, sites int) (watch stopwatch, fetches int, err error) {
+	var runs []stopwatch
+	for range 3 {
+		run, fetched, err := makeVariants(ctx, e, sites)
+		if err != nil {
+			return stopwatch{}, 0, err
+		}
+		runs, fetches = append(runs, run), max(fetches, fetched)
+	}
+	slices.SortFunc(runs, func(a, b stopwatch) int { return cmp.Compare(a.cpu, b.cpu) })
+	return runs[len(runs)/2], fetches, nil
+}
+
 func fanOut(ctx context.Context, e env) ([]result, error) {
-	small, _, err := makeVariants(ctx, e, 100)
+	small, _, err := typicalFanOut(ctx, e, 100)
 	if err != nil {
 		return nil, err
 	}
-	large, fetches, err := makeVariants(ctx, e, 1000)
+	large, fetches, err := typicalFanOut(ctx, e, 1000)
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -95,11 +93,8 @@ func runImport(cmd *cobra.Command, sources []string, f importFlags) error {
 		return err
 	}
 	job.load.Programs = programs.Runners(cmd.ErrOrStderr())
-	// Most of what an import allocates is soon garbage. Collecting half as often
-	// saves about a tenth of the CPU, and a large provider still needs only 150 MB.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+	// This saves about a tenth of the CPU, and a large provider still needs under 200 MB.
+	collectLessOften()
 	bar := newProgressBar(cmd.ErrOrStderr())
 	result, err := job.runUntilCancelled(cmd.Context(), bar)
 	bar.Close()

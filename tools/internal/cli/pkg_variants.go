@@ -92,6 +92,8 @@ func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
 		}
 		repos[name] = address
 	}
+	// Little outlives a variant, so the heap is small and would be collected often.
+	collectLessOften()
 	f.options.Sources = variants.NewSources(repos)
 	files := make([]variants.File, len(names))
 	for i, name := range names {

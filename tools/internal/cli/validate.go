@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -84,9 +82,7 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 		return usagef("only one of PATH, --schema and --old can be -, as stdin can be read only once")
 	}
 	// Little outlives an object, so the heap is small and would be collected often.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+	collectLessOften()
 	out := report.New(cmd.OutOrStdout(), format)
 	if err := validatePaths(cmd, paths, f, out); err != nil {
 		return err
