@@ -95,6 +95,8 @@ func TestNode(t *testing.T) {
 		{`{"b": [1, 2.0, null, true], "a": "3"}`, "a: \"3\"\nb:\n- 1\n- 2.0\n- null\n- true\n"},
 		{`byName.foo.spec.loop`, errTooDeep.Error()},
 		{`{1: 2}`, "the key 1 of a map is not a string"},
+		{`{context: 1}`, "a value of type map cannot be the key of a map"},
+		{`{[1]: 1, [2]: 2}.map(k, k)`, "a value of type list cannot be the key of a map"},
 		{`[1]` + strings.Repeat(`.map(x, dyn([x, x, x, x]))`, 12), errTooLarge.Error()},
 	} {
 		p, err := PackageEnv().Compile(Source{Text: c[0]}, WantAny)

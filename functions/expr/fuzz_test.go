@@ -13,6 +13,8 @@ func FuzzResolve(f *testing.F) {
 	f.Add(`{target.s: [?variant.?none, context.b && !target.b], "k": bytes(target.s)}`, "\n")
 	f.Add(`target.?m[?context.s].orValue("%s".format([variant.i % 2])).split("")[0]`, "a")
 	f.Add(`has(target.m.a) || type(target.i) == type(context.d) || duration("1s") < duration(variant.s)`, "2h")
+	f.Add(`{target: variant}`, "0")
+	f.Add(`{[target.i]: 1, [2]: 2}.map(k, k[0] + context.i)`, "0")
 	envs := []*Env{NewEnv(levels...), NewEnv(levels[1:]...), NewEnv(levels[2:]...)}
 	f.Fuzz(func(t *testing.T, source, word string) {
 		whole, err := envs[0].Compile(Source{Text: source}, WantAny)

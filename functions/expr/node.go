@@ -99,9 +99,9 @@ func (m *mapping) collect(n *yaml.Node, fields map[string]any, seen map[*yaml.No
 // IsZeroValue serves optional.ofNonZeroValue.
 func (m *mapping) IsZeroValue() bool { return len(m.keys) == 0 }
 
-func writtenKeys(m traits.Mapper) []ref.Val {
+func writtenKeys(m traits.Mapper) ([]ref.Val, error) {
 	if m, ok := m.(*mapping); ok {
-		return m.keys
+		return m.keys, nil
 	}
 	return sortedKeys(m)
 }

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/google/cel-go/cel"
@@ -22,9 +23,9 @@ func orderedFunction() cel.EnvOption {
 		case *selection:
 			return types.NewDynamicList(adapter{}, v.members())
 		case index:
-			return sortedMap{v.asMap()}
+			return inOrder(v.asMap())
 		case traits.Mapper:
-			return sortedMap{v}
+			return inOrder(v)
 		}
 		return v
 	})))
@@ -47,13 +48,25 @@ func orderRanges(tree *ast.AST) {
 	}))
 }
 
-type sortedMap struct{ traits.Mapper }
-
-func (m sortedMap) Iterator() traits.Iterator {
-	return types.NewRefValList(adapter{}, sortedKeys(m.Mapper)).Iterator()
+type sortedMap struct {
+	traits.Mapper
+	keys []ref.Val
 }
 
-func sortedKeys(m traits.Mapper) []ref.Val {
+func inOrder(m traits.Mapper) ref.Val {
+	keys, err := sortedKeys(m)
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return sortedMap{m, keys}
+}
+
+func (m sortedMap) Iterator() traits.Iterator {
+	return types.NewRefValList(adapter{}, m.keys).Iterator()
+}
+
+// sortedKeys refuses the keys that CEL's specification forbids. cel-go lets them in, but they have no order.
+func sortedKeys(m traits.Mapper) ([]ref.Val, error) {
 	keys := elements(m)
 	slices.SortFunc(keys, func(a, b ref.Val) int {
 		if c, ok := a.(traits.Comparer); ok && a.Type() == b.Type() {
@@ -62,7 +75,14 @@ func sortedKeys(m traits.Mapper) []ref.Val {
 		}
 		return cmp.Compare(a.Type().TypeName(), b.Type().TypeName())
 	})
-	return keys
+	for _, key := range keys {
+		switch key.(type) {
+		case types.String, types.Int, types.Uint, types.Bool:
+		default:
+			return nil, fmt.Errorf("a value of type %s cannot be the key of a map", key.Type().TypeName())
+		}
+	}
+	return keys, nil
 }
 
 func elements(v traits.Iterable) []ref.Val {

@@ -212,7 +212,11 @@ func (w *printer) literal(v ref.Val, depth int) (string, error) {
 		open, children, end, w.lists = "[", elements(v), "]", true
 	case traits.Mapper:
 		open, end = "{", "}"
-		for _, key := range writtenKeys(v) {
+		keys, err := writtenKeys(v)
+		if err != nil {
+			return "", err
+		}
+		for _, key := range keys {
 			children = append(children, key, v.Get(key))
 		}
 	default:

@@ -138,7 +138,11 @@ func (b *budget) node(v ref.Val, depth int) (*yaml.Node, error) {
 		n.Kind, n.Tag, children = yaml.SequenceNode, yaml.NodeTagSeq, elements(v)
 	case traits.Mapper:
 		n.Kind, n.Tag = yaml.MappingNode, yaml.NodeTagMap
-		for _, key := range writtenKeys(v) {
+		keys, err := writtenKeys(v)
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range keys {
 			if _, ok := key.(types.String); !ok {
 				return nil, fmt.Errorf("the key %v of a map is not a string", key)
 			}
