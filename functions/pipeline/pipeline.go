@@ -79,6 +79,27 @@ func New(opts Options) *Renderer {
 // Close removes the temporary files.
 func (r *Renderer) Close() error { return r.schemas.close() }
 
+// Registry returns the schemas that functions get for some items. The options must have one.
+func (r *Renderer) Registry(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error) {
+	return r.opts.Registry(ctx, items)
+}
+
+// Mutate returns the files of a package after its mutators alone, which tells what its pipeline writes.
+func (r *Renderer) Mutate(ctx context.Context, dir string, files kptfile.Files) (kptfile.Files, error) {
+	tree, err := kptfile.Open(dir, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range parentsFirst(tree.Root) {
+		p.Kptfile.Pipeline.Validators = nil
+	}
+	result, err := r.Render(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	return result.Files()
+}
+
 // A Result is a rendered package.
 type Result struct {
 	// Steps reports on each function that was reached, in order.

@@ -8,17 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/catalog"
-	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/project"
 )
 
 const fnRenderHelp = `Run the pipelines of a kpt package and its subpackages, as kpt fn render does.
@@ -30,14 +25,9 @@ take its inputs from CEL expressions: configMapExprs, configExprs and when.
 Files change only if every step succeeds, and then all at once. Resources that
 no function changes keep their bytes, and the others their comments.`
 
-// pullPolicies maps kpt's names, in lower case, to those of container engines.
-var pullPolicies = map[string]string{"always": "always", "ifnotpresent": "missing", "never": "never"}
-
 type fnRenderFlags struct {
-	options                          pipeline.Options
-	output, resolve, results, policy string
-	schemas                          schemaFlags
-	engines                          *engines.Flags
+	pipelineFlags
+	output, resolve, results string
 }
 
 func newFnRenderCommand() *cobra.Command {
@@ -61,23 +51,12 @@ func newFnRenderCommand() *cobra.Command {
 	flags.StringVarP(&f.output, "output", "o", "", "write to `stdout|unwrap|DIR` and not in place")
 	flags.StringVar(&f.resolve, "resolve", "", "only write a copy with values for its expressions to the new `DIR`")
 	flags.StringVar(&f.results, "results-dir", "", "write results.yaml to `DIR`")
-	flags.BoolVar(&f.options.AllowExec, "allow-exec", false, "let the pipeline run programs")
-	flags.BoolVar(&f.options.AllowNetwork, "allow-network", false, "let containers use the network")
-	flags.StringVar(&f.options.ImagePrefix, "image-prefix", "", "put `PREFIX` before bare images (default: $KPT_IMAGE_PREFIX, or kpt's catalog)")
-	flags.StringVar(&f.policy, "image-pull-policy", "IfNotPresent", "pull images `Always|IfNotPresent|Never`")
-	flags.DurationVar(&f.options.Timeout, "fn-timeout", pipeline.DefaultTimeout, "end a step after `DURATION`")
-	f.schemas.register(cmd)
-	f.engines = engines.AddFlags(flags)
+	f.register(cmd)
 	return cmd
 }
 
 func (f *fnRenderFlags) check() error {
-	switch {
-	case pullPolicies[strings.ToLower(f.policy)] == "":
-		return usagef("--image-pull-policy must be Always, IfNotPresent or Never, not %q", f.policy)
-	case f.options.Timeout <= 0:
-		return usagef("--fn-timeout must be positive")
-	case f.resolve != "" && f.output != "":
+	if f.resolve != "" && f.output != "" {
 		return usagef("--resolve and --output cannot be used together")
 	}
 	if target := cmp.Or(f.resolve, f.output); f.resolve != "" || target != "stdout" && target != "unwrap" {
@@ -88,18 +67,14 @@ func (f *fnRenderFlags) check() error {
 	return nil
 }
 
-func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) (err error) {
+func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	config, err := f.engines.Config()
-	if err != nil {
-		return usagef("%v", err)
-	}
-	p, err := project.Find(".")
-	if err != nil {
-		return err
-	}
+	return f.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error { return f.render(cmd, r, dir) })
+}
+
+func (f *fnRenderFlags) render(cmd *cobra.Command, renderer *pipeline.Renderer, dir string) error {
 	files, err := kptfile.ReadDir(dir, f.resolve != "")
 	if err != nil {
 		return err
@@ -108,18 +83,6 @@ func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
-	opts := f.options
-	opts.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
-	opts.Registry, opts.Log, opts.PullPolicy = env.Registry, cmd.ErrOrStderr(), pullPolicies[strings.ToLower(f.policy)]
-	opts.ImagePrefix = cmp.Or(opts.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))
-	renderer := pipeline.New(opts)
-	defer func() {
-		if closeErr := errors.Join(renderer.Close(), env.Engines.Close()); err == nil {
-			err = closeErr
-		}
-	}()
-
 	result, err := renderer.Render(cmd.Context(), tree)
 	// The results come first, so that failing to write them changes no file.
 	if err := cmp.Or(f.writeResults(result, err != nil), err); err != nil {

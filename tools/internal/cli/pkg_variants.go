@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,14 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/functions/catalog"
-	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/merge"
-	"github.com/weft/weft/tools/internal/project"
 	"github.com/weft/weft/tools/internal/upstream"
 	"github.com/weft/weft/tools/internal/variants"
 )
@@ -35,11 +30,9 @@ unfilled, the packages are written and the exit code is 1.`
 
 type pkgVariantsFlags struct {
 	options       variants.Options
-	pipeline      pipeline.Options
+	pipeline      pipelineFlags
 	repos         []string
 	print, dryRun bool
-	schemas       schemaFlags
-	engines       *engines.Flags
 }
 
 func newPkgVariantsCommand() *cobra.Command {
@@ -64,12 +57,7 @@ func newPkgVariantsCommand() *cobra.Command {
 	flags.BoolVar(&f.options.Force, "force", false, "with --prune, also if a folder has local edits or a target selects nothing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
 	flags.StringVar((*string)(&f.options.Merge.OnConflict), "on-conflict", "", "where both changed a field, take the value of `upstream|local`")
-	flags.BoolVar(&f.pipeline.AllowExec, "allow-exec", false, "let pipelines run programs")
-	flags.BoolVar(&f.pipeline.AllowNetwork, "allow-network", false, "let containers use the network")
-	flags.StringVar(&f.pipeline.ImagePrefix, "image-prefix", "", "put `PREFIX` before bare images (default: $KPT_IMAGE_PREFIX, or kpt's catalog)")
-	flags.DurationVar(&f.pipeline.Timeout, "fn-timeout", pipeline.DefaultTimeout, "end a step after `DURATION`")
-	f.schemas.register(cmd)
-	f.engines = engines.AddFlags(flags)
+	f.pipeline.register(cmd)
 	return cmd
 }
 
@@ -81,8 +69,6 @@ func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
 		return usagef("name the folder for the packages with -o, or pass --print-variants")
 	case f.options.Force && !f.options.Prune:
 		return usagef("--force applies only to --prune")
-	case f.pipeline.Timeout <= 0:
-		return usagef("--fn-timeout must be positive")
 	}
 	repos := map[string]string{}
 	for _, repo := range f.repos {
@@ -147,25 +133,16 @@ func (f *pkgVariantsFlags) printVariants(cmd *cobra.Command, in *variants.Input)
 	return err
 }
 
-func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) ([]variants.Outcome, error) {
-	config, err := f.engines.Config()
-	if err != nil {
-		return nil, usagef("%v", err)
-	}
-	p, err := project.Find(".")
-	if err != nil {
-		return nil, err
-	}
-	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
-	f.pipeline.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
-	f.pipeline.Registry, f.pipeline.PullPolicy = env.Registry, pullPolicies["ifnotpresent"]
-	f.pipeline.ImagePrefix = cmp.Or(f.pipeline.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))
+func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) (outcomes []variants.Outcome, err error) {
 	bar := newProgressBar(cmd.ErrOrStderr())
 	defer bar.Close()
-	opts := f.options
-	opts.Renderer, opts.Merge.Registry, opts.Progress = pipeline.New(f.pipeline), env.Registry, bar.Step("Rendering variants")
-	outcomes, err := variants.Make(cmd.Context(), in, opts)
-	return outcomes, cmp.Or(err, errors.Join(opts.Renderer.Close(), env.Engines.Close()))
+	err = f.pipeline.withRenderer(cmd, nil, func(r *pipeline.Renderer) (err error) {
+		opts := f.options
+		opts.Renderer, opts.Merge.Registry, opts.Progress = r, r.Registry, bar.Step("Rendering variants")
+		outcomes, err = variants.Make(cmd.Context(), in, opts)
+		return err
+	})
+	return outcomes, err
 }
 
 func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcome) error {

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,13 @@ type Conflict struct {
 	Resource, Field string
 	// The values are JSON, or a word in parentheses such as (absent).
 	Origin, Upstream, Local string
+	// Taken is the side that decided it.
+	Taken Side
+}
+
+// Undecided returns the conflicts that no side has decided.
+func Undecided(conflicts []Conflict) []Conflict {
+	return slices.DeleteFunc(slices.Clone(conflicts), func(c Conflict) bool { return c.Taken != None })
 }
 
 // String returns the place on one line, and each value on an indented line below it.

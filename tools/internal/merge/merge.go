@@ -39,17 +39,30 @@ const (
 
 // Options adjust a merge.
 type Options struct {
+	// OnConflict decides the conflicts for which Choose is nil or returns None.
 	OnConflict Side
+	// Choose sees values that are not yet concealed.
+	Choose func(Conflict) Side
 	// Registry is as [catalog.Registries] returns it. It is called at most once,
 	// and only if both sides changed a resource. Nil means no further sources.
 	Registry func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error)
+}
+
+// Decide returns the side that wins a conflict.
+func (o Options) Decide(c Conflict) Side {
+	if o.Choose == nil {
+		return o.OnConflict
+	}
+	return cmp.Or(o.Choose(c), o.OnConflict)
 }
 
 var defaultRegistries = catalog.Registries(registry.Options{})
 
 // A merger is the state of one call of [Package].
 type merger struct {
-	prefer                  Side
+	opts Options
+	// undoing means that the origin is what a pipeline made of the upstream, as in [Unrender].
+	undoing                 bool
 	origin, upstream, local *tree
 	registry                func() (*registry.Registry, error)
 	hasher
@@ -64,16 +77,23 @@ func Package(ctx context.Context, origin, upstream, local Files, opts Options) (
 	if !slices.Contains([]Side{None, Upstream, Local}, opts.OnConflict) {
 		return nil, nil, fmt.Errorf("conflicts are decided by upstream or local, not by %q", opts.OnConflict)
 	}
+	return newMerger(opts).merge(ctx, origin, upstream, local)
+}
+
+func newMerger(opts Options) *merger {
 	if opts.Registry == nil {
 		opts.Registry = defaultRegistries
 	}
-	m := &merger{prefer: opts.OnConflict, hasher: newHasher(), out: Files{}}
+	return &merger{opts: opts, hasher: newHasher(), out: Files{}}
+}
+
+func (m *merger) merge(ctx context.Context, origin, upstream, local Files) (Files, []Conflict, error) {
 	if err := m.read(origin, upstream, local); err != nil {
 		return nil, nil, err
 	}
 	// The first definition of a kind counts, and upstream's is the newest.
 	definitions := slices.Concat(m.upstream.definitions(), m.local.definitions(), m.origin.definitions())
-	m.registry = sync.OnceValues(func() (*registry.Registry, error) { return opts.Registry(ctx, m.distinct(definitions)) })
+	m.registry = sync.OnceValues(func() (*registry.Registry, error) { return m.opts.Registry(ctx, m.distinct(definitions)) })
 	if err := m.subpackages(); err != nil {
 		return nil, nil, err
 	}
@@ -105,8 +125,9 @@ func pick[T comparable](o, u, l T) (v T, ok bool) {
 
 // decide records a conflict and returns the value that wins it.
 func decide[T any](m *merger, c Conflict, u, l T) T {
+	c.Taken = m.opts.Decide(c)
 	m.conflicts = append(m.conflicts, c)
-	if m.prefer == Upstream {
+	if c.Taken == Upstream {
 		return u
 	}
 	return l

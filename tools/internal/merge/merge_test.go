@@ -228,22 +228,22 @@ func TestConflicts(t *testing.T) {
 		want            Conflict
 	}{
 		"Field": {sub(app, "web:1", "web:2"), sub(app, "web:1", "web:3"),
-			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", `"web:1"`, `"web:2"`, `"web:3"`}},
+			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", `"web:1"`, `"web:2"`, `"web:3"`, None}},
 		"Element": {sub(gate, "  - {name: b, width: 2}\n", ""), sub(gate, "width: 2", "width: 3"),
-			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", `{"name":"b","width":2}`, absent, `{"name":"b","width":3}`}},
+			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", `{"name":"b","width":2}`, absent, `{"name":"b","width":3}`, None}},
 		"AtomicMap": {sub(gate, "left: 1", "left: 3"), sub(gate, "right: 2", "right: 3"),
-			Conflict{gate, 10, "Gate gate", "spec.lock", `{"left":1,"right":2}`, `{"left":3,"right":2}`, `{"left":1,"right":3}`}},
-		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", "[1,2]", "[1]", "[2]"}},
+			Conflict{gate, 10, "Gate gate", "spec.lock", `{"left":1,"right":2}`, `{"left":3,"right":2}`, `{"left":1,"right":3}`, None}},
+		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", "[1,2]", "[1]", "[2]", None}},
 		"Order": {sub(app, "first\n        - name: second", "second\n        - name: first"), sub(app, "second\n        - name: third", "third\n        - name: second"),
-			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", `"name=first; name=second; name=third"`, `"name=second; name=first; name=third"`, `"name=first; name=third; name=second"`}},
-		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", `"# Few."`, `"# One."`, `"# Low."`}},
-		"Secret":     {sub(config, "old", "new"), sub(config, "old", "own"), Conflict{config, 16, "Secret login", "stringData.password", concealed, concealed, concealed}},
-		"Resource":   {sub(gate, "width: 1", "width: 3"), remove(gate), Conflict{gate, 1, "Gate gate", "", present, edited, absent}},
-		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", `"gate.yaml"`, `"a.yaml"`, `"b.yaml"`}},
-		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", `"two\n"`, `"2\n"`, `"II\n"`}},
-		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, `"a"`, `"b"`}},
-		"Binary":     {sub("logo.png", "a", "x"), sub("logo.png", "c", "x"), Conflict{"logo.png", 0, "", "", present, edited, edited}},
-		"Subpackage": {remove("sub/Kptfile", "sub/notes"), put("sub/notes", "mine"), Conflict{"sub", 0, "", "", present, absent, edited}},
+			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", `"name=first; name=second; name=third"`, `"name=second; name=first; name=third"`, `"name=first; name=third; name=second"`, None}},
+		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", `"# Few."`, `"# One."`, `"# Low."`, None}},
+		"Secret":     {sub(config, "old", "new"), sub(config, "old", "own"), Conflict{config, 16, "Secret login", "stringData.password", concealed, concealed, concealed, None}},
+		"Resource":   {sub(gate, "width: 1", "width: 3"), remove(gate), Conflict{gate, 1, "Gate gate", "", present, edited, absent, None}},
+		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", `"gate.yaml"`, `"a.yaml"`, `"b.yaml"`, None}},
+		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", `"two\n"`, `"2\n"`, `"II\n"`, None}},
+		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, `"a"`, `"b"`, None}},
+		"Binary":     {sub("logo.png", "a", "x"), sub("logo.png", "c", "x"), Conflict{"logo.png", 0, "", "", present, edited, edited, None}},
+		"Subpackage": {remove("sub/Kptfile", "sub/notes"), put("sub/notes", "mine"), Conflict{"sub", 0, "", "", present, absent, edited, None}},
 	}
 	for name, c := range cases {
 		for side, winner := range map[Side]edit{None: c.local, Local: c.local, Upstream: c.upstream} {
@@ -252,6 +252,7 @@ func TestConflicts(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
+				c.want.Taken = side
 				if diff := cmp.Diff([]Conflict{c.want}, conflicts) + cmp.Diff(textsOf(version(winner)), textsOf(got)); diff != "" {
 					t.Error(diff)
 				}

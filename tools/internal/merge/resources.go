@@ -190,7 +190,7 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		}
 		out.text = withStrays(out.text, [3]string{o.text, u.text, l.text}, read)
 	}
-	if w.kptfile && (m.prefer != None || len(m.conflicts) == before) {
+	if w.kptfile && len(Undecided(m.conflicts[before:])) == 0 {
 		if _, err := kptfile.Parse("the result", []byte(out.text)); err != nil {
 			return err
 		}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/functions/catalog"
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/tools/internal/project"
+)
+
+// pullPolicies maps kpt's names, in lower case, to those of container engines.
+var pullPolicies = map[string]string{"always": "always", "ifnotpresent": "missing", "never": "never"}
+
+// pipelineFlags are those of every command that runs the functions of a package.
+type pipelineFlags struct {
+	options pipeline.Options
+	policy  string
+	schemas schemaFlags
+	engines *engines.Flags
+}
+
+func (f *pipelineFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.options.AllowExec, "allow-exec", false, "let the pipeline run programs")
+	flags.BoolVar(&f.options.AllowNetwork, "allow-network", false, "let containers use the network")
+	flags.StringVar(&f.options.ImagePrefix, "image-prefix", "", "put `PREFIX` before bare images (default: $KPT_IMAGE_PREFIX, or kpt's catalog)")
+	flags.StringVar(&f.policy, "image-pull-policy", "IfNotPresent", "pull images `Always|IfNotPresent|Never`")
+	flags.DurationVar(&f.options.Timeout, "fn-timeout", pipeline.DefaultTimeout, "end a step after `DURATION`")
+	f.schemas.register(cmd)
+	f.engines = engines.AddFlags(flags)
+}
+
+// withRenderer calls use with a renderer that reports its steps to log, which may be nil.
+func (f *pipelineFlags) withRenderer(cmd *cobra.Command, log io.Writer, use func(*pipeline.Renderer) error) error {
+	opts := f.options
+	if opts.PullPolicy = pullPolicies[strings.ToLower(f.policy)]; opts.PullPolicy == "" {
+		return usagef("--image-pull-policy must be Always, IfNotPresent or Never, not %q", f.policy)
+	}
+	if opts.Timeout <= 0 {
+		return usagef("--fn-timeout must be positive")
+	}
+	config, err := f.engines.Config()
+	if err != nil {
+		return usagef("%v", err)
+	}
+	p, err := project.Find(".")
+	if err != nil {
+		return err
+	}
+	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
+	opts.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
+	opts.Registry, opts.Log = env.Registry, log
+	opts.ImagePrefix = cmp.Or(opts.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))
+	renderer := pipeline.New(opts)
+	err = use(renderer)
+	return cmp.Or(err, errors.Join(renderer.Close(), env.Engines.Close()))
+}
