@@ -65,7 +65,7 @@ const (
 )
 
 var (
-	catalogHomes = []string{"", "gcr.io/kpt-fn/", "ghcr.io/kptdev/krm-functions-catalog/"}
+	catalogHomes = []string{"", "gcr.io/kpt-fn/", "ghcr.io/kptdev/krm-functions-catalog/", "ghcr.io/kptdev/krm-functions-catalog/wasm/"}
 	kclHomes     = []string{"", "kcllang/", "docker.io/kcllang/", "ghcr.io/kcl-lang/"}
 	weftHomes    = []string{"", "ghcr.io/weft/"}
 )

@@ -47,6 +47,8 @@ type Options struct {
 	Registry func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error)
 
 	AllowExec, AllowNetwork bool
+	// Wasm says that images and exec files hold WebAssembly. Only those that Lookup knows can run then.
+	Wasm bool
 	// ImagePrefix is put before an image that has no slash.
 	ImagePrefix string
 	// PullPolicy is always, missing or never. Empty leaves it to the container engine.
@@ -55,6 +57,8 @@ type Options struct {
 	Timeout time.Duration
 	// Log gets progress and results. It may be nil.
 	Log io.Writer
+	// Truncate shows only the first lines of a function's stderr in Log.
+	Truncate bool
 }
 
 // A Renderer renders packages. It is safe for concurrent use if its options are.

@@ -82,6 +82,8 @@ func (r *Renderer) find(s *step) error {
 	if s.Exec != "" {
 		args, err := shlex.Split(s.Exec)
 		switch {
+		case r.opts.Wasm:
+			return noWasm(s.Exec)
 		case err != nil || len(args) == 0:
 			return fmt.Errorf("exec %q is not a command with balanced quotes", s.Exec)
 		case !r.opts.AllowExec:
@@ -104,6 +106,9 @@ func (r *Renderer) find(s *step) error {
 			return nil
 		}
 	}
+	if r.opts.Wasm {
+		return noWasm(s.image)
+	}
 	if s.Tag != "" && !tagPattern().MatchString(s.Tag) {
 		return fmt.Errorf("the tag of a container image must be one version, not the range %q", s.Tag)
 	}
@@ -113,6 +118,10 @@ func (r *Renderer) find(s *step) error {
 	}
 	s.function = container{r, engine, s.image}
 	return nil
+}
+
+func noWasm(name string) error {
+	return fmt.Errorf("%s is not built into Weft, which cannot run WebAssembly; if it is a container or a program, leave out --allow-alpha-wasm", name)
 }
 
 // fullName gives an image its prefix and its tag. A range stands for the newest.

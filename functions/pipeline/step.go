@@ -21,6 +21,9 @@ import (
 	"github.com/weft/weft/internal/diag"
 )
 
+// truncatedLines is how much of a function's stderr [Options.Truncate] leaves.
+const truncatedLines = 4
+
 // A scope is what one pipeline works on: its package and those below.
 type scope struct {
 	dir   string
@@ -72,7 +75,11 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, result := range results {
 		r.logf("  %s\n", result)
 	}
-	for line := range strings.Lines(report.Stderr) {
+	lines := slices.Collect(strings.Lines(report.Stderr))
+	if more := len(lines) - truncatedLines; r.opts.Truncate && more > 0 {
+		lines = append(lines[:truncatedLines], fmt.Sprintf("(%d more line(s); pass --truncate-output=false to see them)", more))
+	}
+	for _, line := range lines {
 		r.logf("  stderr: %s\n", strings.TrimRight(line, "\r\n"))
 	}
 	if _, placed := errors.AsType[diag.List](err); err != nil && !placed {

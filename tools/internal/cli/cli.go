@@ -50,7 +50,9 @@ for a finding, a failure or an interrupt, and 2 for wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate(versionLine() + "\n")
-	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newConvertCommand(), newFnCommand(), newPkgCommand(), newXRCommand(), newPublishCommand(), newVersionCommand())
+	fn, pkg := newFnCommand(), newPkgCommand()
+	acceptKptFlags(root, fn, pkg)
+	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newVersionCommand())
 	return root
 }
 

@@ -31,6 +31,7 @@ func (f *pipelineFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.AllowExec, "allow-exec", false, "let the pipeline run programs")
 	flags.BoolVar(&f.options.AllowNetwork, "allow-network", false, "let containers use the network")
+	flags.BoolVar(&f.options.Wasm, "allow-alpha-wasm", false, "take every function for WebAssembly, so run only those that Weft carries")
 	flags.StringVar(&f.options.ImagePrefix, "image-prefix", "", "put `PREFIX` before bare images (default: $KPT_IMAGE_PREFIX, or kpt's catalog)")
 	flags.StringVar(&f.policy, "image-pull-policy", "IfNotPresent", "pull images `Always|IfNotPresent|Never`")
 	flags.DurationVar(&f.options.Timeout, "fn-timeout", pipeline.DefaultTimeout, "end a step after `DURATION`")
@@ -57,7 +58,7 @@ func (f *pipelineFlags) withRenderer(cmd *cobra.Command, log io.Writer, use func
 	}
 	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
 	opts.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
-	opts.Registry, opts.Log = env.Registry, log
+	opts.Registry, opts.Log, opts.Truncate = env.Registry, log, truncates(cmd)
 	opts.ImagePrefix = cmp.Or(opts.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))
 	renderer := pipeline.New(opts)
 	err = use(renderer)
