@@ -67,7 +67,8 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 	if p.path == "" {
 		p.path = path.Join(item.GetNamespace(), strings.ToLower(item.GetKind())+"_"+item.GetName()+".yaml")
 	}
-	switch p.path = path.Clean(p.path); {
+	// As in kpt, an absolute path starts at the resource's package.
+	switch p.path = strings.TrimPrefix(path.Clean(p.path), "/"); {
 	case !s.dirs[p.dir] || !filepath.IsLocal(p.path):
 		return fmt.Errorf("%s %s has the path %q, which is outside the package", item.GetKind(), item.GetName(), p.path)
 	case !kptfile.IsResourceFile(p.path):
