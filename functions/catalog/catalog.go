@@ -56,6 +56,7 @@ var rows = []row{
 	{"apply-replacements", []string{"ApplyReplacements"}, applyReplacements},
 	{"starlark", []string{"StarlarkRun"}, runStarlark},
 	{"kubeconform", nil, runKubeconform},
+	{"no-op", nil, noOp},
 }
 
 // The places that name a function for a config whose kind does not.
@@ -151,6 +152,10 @@ type function func(ctx context.Context, list *krm.List) error
 
 // Run implements [krm.Function].
 func (f function) Run(ctx context.Context, list *krm.List) error { return f(ctx, list) }
+
+func noOp(Env, string) krm.Function {
+	return function(func(context.Context, *krm.List) error { return nil })
+}
 
 func splitFunction(image string) (home, name, tag string) {
 	name, tag = splitImage(image)

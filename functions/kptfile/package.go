@@ -97,6 +97,7 @@ func CheckResource(item *yaml.RNode, file string) error {
 		return nil
 	}
 	switch {
+	case item.GetApiVersion() == "" && item.GetKind() == "Kustomization":
 	case item.GetApiVersion() == "":
 		return errors.New("a resource needs an apiVersion")
 	case item.GetKind() == "":

@@ -71,8 +71,13 @@ func (st *step) configure(ctx context.Context, s *scope, vars expr.Vars) (*yaml.
 
 func (st *step) staticConfig(s *scope) (*yaml.RNode, error) {
 	if st.ConfigPath != "" {
-		found := s.file(path.Clean(st.ConfigPath))
+		name := path.Clean(st.ConfigPath)
+		found := s.file(name)
 		if len(found) != 1 {
+			// As in kpt, a config still counts after a step has removed it, or has added to its file.
+			if read := s.read(name); len(read) == 1 {
+				return append(found, read...)[0].Copy(), nil
+			}
 			return nil, fmt.Errorf("configPath %s must be a file of this package that is not ignored and holds one resource; found %d", st.ConfigPath, len(found))
 		}
 		return found[0].Copy(), nil

@@ -16,6 +16,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,7 +38,11 @@ const (
 	DefaultTimeout     = 5 * time.Minute
 )
 
-const breadthFirstKey = "kpt.dev/bfs-rendering"
+// The annotations of the root Kptfile that steer a render.
+const (
+	breadthFirstKey  = "kpt.dev/bfs-rendering"
+	saveOnFailureKey = "kpt.dev/save-on-render-failure"
+)
 
 // Options say how functions are found and what they may do.
 type Options struct {
@@ -108,6 +113,9 @@ func (r *Renderer) Mutate(ctx context.Context, dir string, files kptfile.Files) 
 type Result struct {
 	// Steps reports on each function that was reached, in order.
 	Steps []Report
+	// Partial means that a step failed, and that the package asks to have the work
+	// of the earlier ones saved. [Result.Files] has that work.
+	Partial bool
 
 	tree *kptfile.Tree
 	// root is the absolute form of the tree's folder.
@@ -130,7 +138,8 @@ type Report struct {
 }
 
 // Render runs the pipelines of a package and its subpackages. It does not change
-// the tree. After an error the result is not nil, but only its Steps may be used.
+// the tree. After an error the result is not nil, but only its Steps may be used,
+// unless it is Partial.
 func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, error) {
 	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}}
 	var err error
@@ -144,15 +153,27 @@ func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, err
 		return res, err
 	}
 	order := childrenFirst(tree.Root)
-	if tree.Root.Kptfile.Metadata.Annotations[breadthFirstKey] == "true" {
+	if res.asks(breadthFirstKey) {
 		order = byLevel(tree.Root)
 	}
 	for _, p := range order {
 		if err := r.renderPackage(ctx, res, p); err != nil {
+			res.Partial = ctx.Err() == nil && res.saves(p)
 			return res, err
 		}
 	}
 	return res, nil
+}
+
+func (res *Result) asks(annotation string) bool {
+	return strings.EqualFold(res.tree.Root.Kptfile.Metadata.Annotations[annotation], "true")
+}
+
+// saves reports whether a failure in the pipeline of p leaves a partial result.
+// Depth first, kpt hands one up by a single level, and so saves none from deeper down.
+func (res *Result) saves(p *kptfile.Package) bool {
+	root := res.tree.Root
+	return res.asks(saveOnFailureKey) && (res.asks(breadthFirstKey) || p == root || slices.Contains(root.Subpackages, p))
 }
 
 func (res *Result) load() error {
@@ -167,10 +188,7 @@ func (res *Result) load() error {
 			for i, item := range res.tree.Streams[name].Items() {
 				err := kptfile.CheckResource(item, name)
 				if err == nil {
-					indent := yaml.CompactSequenceStyle
-					if res.tree.Streams[name].IsWide(i) {
-						indent = yaml.WideSequenceStyle
-					}
+					indent := indentOf(res.tree.Streams[name].IsWide(i))
 					err = cmp.Or(place{dir, own, i}.mark(item), setNotes(item, bookkeeping.Indent, string(indent)))
 				}
 				if err != nil {
@@ -192,6 +210,12 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		return nil
 	}
 	s := &scope{dir: res.dirOf(p), dirs: map[string]bool{}, secrets: &res.secrets}
+	s.read = func(name string) []*yaml.RNode {
+		if name = path.Join(p.Path, name); slices.Contains(p.Names, name) {
+			return res.tree.Streams[name].Items()
+		}
+		return nil
+	}
 	s.written = func(st *step) engines.Enclosure {
 		name, line := path.Join(p.Path, st.ConfigPath), 1
 		if st.ConfigPath == "" {
@@ -206,16 +230,28 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 	}
 	r.logf("Package %q:\n", filepath.ToSlash(filepath.Join(filepath.Base(res.root), p.Path)))
 	for _, f := range functions {
+		var before []*yaml.RNode // A function in this process may fail halfway through its edits.
+		if res.saves(p) {
+			for _, item := range s.items {
+				before = append(before, item.Copy())
+			}
+		}
 		report, err := r.runStep(ctx, s, res.plan[f])
 		if res.Steps = append(res.Steps, report); err != nil {
+			res.keep(before)
 			return err
 		}
 	}
-	for _, item := range s.items {
+	res.keep(s.items)
+	return nil
+}
+
+// keep hands each item back to its package.
+func (res *Result) keep(items []*yaml.RNode) {
+	for _, item := range items {
 		dir := note(item, bookkeeping.Package)
 		res.items[dir] = append(res.items[dir], item)
 	}
-	return nil
 }
 
 func parentsFirst(p *kptfile.Package) []*kptfile.Package {

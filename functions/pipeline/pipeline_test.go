@@ -94,12 +94,15 @@ func TestFilesEqualThoseOfKpt(t *testing.T) {
 		"Validator":  strings.Replace(edit, "mutators", "validators", 1),
 		"Add":        add,
 		"Move":       "pipeline:\n  mutators:\n  - exec: sed s/app[.]yaml/moved.yaml/\n",
+		"Absolute":   "pipeline:\n  mutators:\n  - exec: sed s,app[.]yaml,/gen/moved.yaml,\n",
+		"AboveRoot":  "pipeline:\n  mutators:\n  - exec: sed s,app[.]yaml,/../../moved.yaml,\n",
+		"LostConfig": "pipeline:\n  mutators:\n  - exec: sed /^items:/q\n    selectors:\n    - kind: Kustomization\n  - exec: sed s/on[e]/two/\n    configPath: base.yaml\n",
 		"NoComments": "pipeline:\n  mutators:\n  - exec: sed -e 's/ [#] the name//' -e s/8[0]$/81/\n",
 		"Delete":     "pipeline:\n  mutators:\n  - exec: sed /^items:/q\n    selectors:\n    - kind: Service\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := save(t, map[string]string{
-				"Kptfile": head + root, "app.yaml": app,
+				"Kptfile": head + root, "app.yaml": app, "base.yaml": "kind: Kustomization\n",
 				"sub/Kptfile": head + "pipeline:\n  mutators:\n  - exec: sed s/tie[r]/layer/\n", "sub/app.yaml": app,
 			})
 			got := must(render(t, dir).Files())(t)

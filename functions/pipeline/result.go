@@ -17,16 +17,24 @@ import (
 	"github.com/weft/weft/functions/krm"
 )
 
-// annotated returns copies of the rendered resources, annotated with their index and
-// their path from the root package.
+// annotated returns copies of the rendered resources, annotated with their index, their
+// path from the root package and the indentation of their lists.
 func (res *Result) annotated() ([]*yaml.RNode, error) {
 	var items []*yaml.RNode
 	err := res.each(func(name string, p krm.Placed) error {
 		items = append(items, p.Item)
 		index := strconv.Itoa(p.Index)
-		return setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name)
+		return setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name,
+			bookkeeping.Indent, string(indentOf(p.Wide)))
 	})
 	return items, err
+}
+
+func indentOf(wide bool) yaml.SequenceIndentStyle {
+	if wide {
+		return yaml.WideSequenceStyle
+	}
+	return yaml.CompactSequenceStyle
 }
 
 // each visits a copy of each resource, without the orchestrator's annotations.
@@ -45,7 +53,7 @@ func (res *Result) each(visit func(name string, p krm.Placed) error) error {
 }
 
 // Files returns the files of the package as the render leaves them. Those that
-// hold no resources are as they were.
+// hold no resources are as they were. A partial result, as in kpt, deletes no file.
 func (res *Result) Files() (kptfile.Files, error) {
 	placed := map[string][]krm.Placed{}
 	err := res.each(func(name string, p krm.Placed) error {
@@ -57,7 +65,7 @@ func (res *Result) Files() (kptfile.Files, error) {
 	}
 	files := maps.Clone(res.tree.Files)
 	for name, stream := range res.tree.Streams {
-		if placed[name] == nil && stream.Len() > 0 {
+		if placed[name] == nil && stream.Len() > 0 && !res.Partial {
 			delete(files, name)
 		}
 	}
@@ -100,7 +108,7 @@ func (res *Result) ResourceList() ([]byte, error) {
 func (res *Result) Stream() ([]byte, error) {
 	var documents [][]byte
 	err := res.each(func(_ string, p krm.Placed) error {
-		data, err := yaml.Marshal(p.Item.YNode())
+		data, err := yaml.MarshalWithOptions(p.Item.YNode(), &yaml.EncoderOptions{SeqIndent: indentOf(p.Wide)})
 		documents = append(documents, data)
 		return err
 	})

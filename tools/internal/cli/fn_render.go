@@ -22,8 +22,9 @@ The functions of kpt's catalog that Weft carries run in this process. Other
 images need docker or podman, and exec functions need --allow-exec. A step may
 take its inputs from CEL expressions: configMapExprs, configExprs and when.
 
-Files change only if every step succeeds, and then all at once. Resources that
-no function changes keep their bytes, and the others their comments.`
+Files change all at once, and only if every step succeeds, unless the Kptfile
+has the annotation kpt.dev/save-on-render-failure: "true". Resources that no
+function changes keep their bytes, and the others their comments.`
 
 type fnRenderFlags struct {
 	pipelineFlags
@@ -85,7 +86,16 @@ func (f *fnRenderFlags) render(cmd *cobra.Command, renderer *pipeline.Renderer, 
 	}
 	result, err := renderer.Render(cmd.Context(), tree)
 	// The results come first, so that failing to write them changes no file.
-	if err := cmp.Or(f.writeResults(result, err != nil), err); err != nil {
+	if err := f.writeResults(result, err != nil); err != nil {
+		return err
+	}
+	if result.Partial && f.output == "" && f.resolve == "" {
+		if saveErr := f.write(cmd.OutOrStdout(), tree, result); saveErr != nil {
+			return errors.Join(err, saveErr)
+		}
+		cmd.PrintErrln("Saved the work of the steps before the failure, as the Kptfile asks.")
+	}
+	if err != nil {
 		return err
 	}
 	if err := f.write(cmd.OutOrStdout(), tree, result); err != nil {
