@@ -175,7 +175,7 @@ func (r *reader) check(f *Function) {
 	}
 	refuse((f.Image == "") == (f.Exec == ""), "a function needs either image or exec")
 	refuse(f.ConfigPath != "" && len(f.ConfigMap) > 0, "a function cannot have both configPath and configMap")
-	refuse(path.IsAbs(f.ConfigPath) || slices.Contains(strings.Split(f.ConfigPath, "/"), ".."), "configPath must be a relative path inside the package")
+	refuse(path.IsAbs(f.ConfigPath) || strings.HasPrefix(path.Clean(f.ConfigPath)+"/", "../"), "configPath must be a relative path inside the package")
 	refuse(f.When != nil && f.Condition != nil, "when and condition are two names for one field; give one")
 	refuse(len(f.ConfigExprs) > 0 && f.ConfigPath == "", "configExprs needs a configPath; for a configMap use configMapExprs")
 	if f.When == nil {

@@ -158,7 +158,6 @@ func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, err
 	}
 	for _, p := range order {
 		if err := r.renderPackage(ctx, res, p); err != nil {
-			res.Partial = ctx.Err() == nil && res.saves(p)
 			return res, err
 		}
 	}
@@ -238,6 +237,9 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		}
 		report, err := r.runStep(ctx, s, res.plan[f])
 		if res.Steps = append(res.Steps, report); err != nil {
+			// kpt finds a wrong configPath before any step runs.
+			configured := f.ConfigPath == "" || len(s.read(f.ConfigPath)) == 1
+			res.Partial = res.saves(p) && configured && ctx.Err() == nil
 			res.keep(before)
 			return err
 		}
