@@ -80,7 +80,7 @@ func (m *mapping) collect(n *yaml.Node, fields map[string]any, seen map[*yaml.No
 	default:
 		for i := 0; i+1 < len(n.Content); i += 2 {
 			key, value := n.Content[i], n.Content[i+1]
-			if key.Alias != nil {
+			if key.Kind == yaml.AliasNode {
 				key = key.Alias
 			}
 			if key.Tag == yaml.MergeTag {

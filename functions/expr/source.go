@@ -24,7 +24,7 @@ type Source struct {
 
 // FromNode returns the expression in a scalar that was parsed from content.
 func FromNode(file string, content []byte, n *yaml.Node, field string) Source {
-	if n.Alias != nil {
+	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
 	return Source{Text: n.Value, Field: field, Content: content, Pos: diag.Position{File: file, Line: n.Line, Column: n.Column}}

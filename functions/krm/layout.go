@@ -19,7 +19,7 @@ func (o *origin) laidOut(old, item *yaml.Node) (string, bool) {
 	layouts.Note(old, o.text)
 	item = yaml.CopyYNode(item) // A node that stands in two places may have two layouts.
 	layouts.Carry(old, item)
-	text, err := layouts.Print(item, equalNodes, func(n *yaml.Node) (string, error) {
+	text, err := layouts.Print(item, func(n *yaml.Node) (string, error) {
 		document := *o.document
 		document.Content = []*yaml.Node{n}
 		return encode(&document, o.text)
@@ -36,7 +36,7 @@ func (o *origin) laidOut(old, item *yaml.Node) (string, bool) {
 // spells reports whether text has the values and the comments of item.
 func spells(text string, item *yaml.Node) bool {
 	back, err := parse(text, 0, new(budget(maxAliased)))
-	if err != nil || back == nil || !equalNodes(back.Content[0], item) {
+	if err != nil || back == nil || !yamllayout.Equal(back.Content[0], item) {
 		return false
 	}
 	words := map[string]bool{}
@@ -54,26 +54,4 @@ func mayHaveLayout(text string) bool {
 		}
 	}
 	return false
-}
-
-// equalNodes compares values. It ignores the order of keys, which a << may change.
-func equalNodes(a, b *yaml.Node) bool {
-	switch {
-	case a == nil || b == nil || a.Kind != b.Kind || len(a.Content) != len(b.Content):
-		return false
-	case a.Kind == yaml.ScalarNode:
-		return a.Value == b.Value && a.ShortTag() == b.ShortTag()
-	case a.Kind == yaml.SequenceNode:
-		return slices.EqualFunc(a.Content, b.Content, equalNodes)
-	}
-	values := make(map[string]*yaml.Node, len(a.Content)/2)
-	for field := range slices.Chunk(a.Content, 2) {
-		values[field[0].Value] = field[1]
-	}
-	for field := range slices.Chunk(b.Content, 2) {
-		if !equalNodes(values[field[0].Value], field[1]) {
-			return false
-		}
-	}
-	return true
 }

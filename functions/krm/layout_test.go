@@ -18,7 +18,7 @@ func TestWriteKeepsLayout(t *testing.T) {
 		"merge key":      {"a: &x\n  k: 1\nb:\n  <<: *x\n", "a:\n  k: 1\nb:\n  k: 1\n  m: 2\n", "a: &x\n  k: 1\nb:\n  <<: *x\n  m: 2\n"},
 		"commented out":  {"a:\n  b: 1\n\n  # c: 2\nd: 1\n\n", "a:\n  b: 1\n  # c: 2\nd: 2\n", "a:\n  b: 1\n\n  # c: 2\nd: 2\n\n"},
 		"kept line ends": {"a: 1\n\nb: 1\n\n", "a: 1\nb: |+\n  x\n\n\n", "a: 1\n\nb: |+\n  x\n\n\n"},
-		"block of text":  {"a: |\n  x\n\nb: 1\n", "a: |+\n  x\nb: 2\n", "a: |\n  x\n\nb: 2\n"},
+		"block of text":  {"a: |\n  x\n\nb: 1\n", "a: |+\n  x\nb: 2\n", "a: |+\n  x\nb: 2\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, end := range []string{"\n", "\r\n"} {

@@ -48,7 +48,7 @@ func (b *budget) clone(n *yaml.Node, depth int) (*yaml.Node, error) {
 	if *b--; *b < 0 || depth > document.MaxDepth || n.Kind == yaml.AliasNode {
 		return nil, fmt.Errorf("aliases hold themselves, or stand for more than %d values", maxAliased)
 	}
-	copied := &yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Line: n.Line}
+	copied := &yaml.Node{Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Alias: n.Alias, Line: n.Line}
 	for _, c := range n.Content {
 		c, err := b.clone(c, depth+1)
 		if err != nil {

@@ -30,7 +30,7 @@ func patch(n *yaml.Node, v engine.Value) *yaml.Node {
 	if fresh.Tag == yaml.NodeTagString && n.ShortTag() == yaml.NodeTagString {
 		style := n.Style &^ yaml.TaggedStyle
 		isOneLine := !strings.ContainsAny(fresh.Value, "\n\u0085\u2028\u2029")
-		if fresh.Style == 0 || style == yaml.SingleQuotedStyle && isOneLine {
+		if fresh.Style == 0 || style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 || style == yaml.SingleQuotedStyle && isOneLine {
 			fresh.Style = style
 		}
 	}

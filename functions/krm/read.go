@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // An input is what was read, with all that is needed to write it again.
@@ -228,5 +229,6 @@ func parse(text string, linesBefore int, b *budget) (*yaml.Node, error) {
 	if doc.Content[0].ShortTag() == yaml.NodeTagNull {
 		return nil, nil
 	}
+	yamllayout.Spell(text, &doc)
 	return &doc, b.expand(&doc, linesBefore, 0)
 }

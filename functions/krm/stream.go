@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A Stream is a file of resources, with all that is needed to write it again.
@@ -60,8 +61,7 @@ type Placed struct {
 
 // IsWide reports whether a document indents lists below their keys.
 func (s *Stream) IsWide(index int) bool {
-	text := strings.ReplaceAll(s.in.origins[s.in.items[index].YNode()].text, "\r\n", "\n")
-	return yaml.DeriveSeqIndentStyle(text) == string(yaml.WideSequenceStyle)
+	return isWide(s.in.origins[s.in.items[index].YNode()].text)
 }
 
 // Write returns the file with these resources. One that has the values and the
@@ -90,11 +90,11 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 			}
 		}
 		if o.text == "" && p.Wide {
-			text, err := yaml.MarshalWithOptions(o.document, &yaml.EncoderOptions{SeqIndent: yaml.WideSequenceStyle})
+			text, err := yamllayout.Encode(o.document, true)
 			if err != nil {
 				return nil, err
 			}
-			o.text, o.fingerprint = out.lineEnds(string(text)), fingerprint(p.Item.YNode())
+			o.text, o.fingerprint = out.lineEnds(text), fingerprint(p.Item.YNode())
 		}
 		if asJSON && !kept {
 			var text bytes.Buffer
@@ -127,7 +127,8 @@ func same(old, item *yaml.RNode) bool {
 			return false
 		}
 	}
-	return bytes.Equal(engine.AppendJSON(nil, valueOf(old.YNode())), engine.AppendJSON(nil, valueOf(item.YNode()))) &&
+	return yamllayout.Equal(old.YNode(), item.YNode()) &&
+		bytes.Equal(engine.AppendJSON(nil, valueOf(old.YNode())), engine.AppendJSON(nil, valueOf(item.YNode()))) &&
 		slices.Equal(commentWords(nil, old.YNode()), commentWords(nil, item.YNode()))
 }
 

@@ -2,10 +2,12 @@ package krm
 
 import (
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A View is a list as plain values, for an interpreter that knows no nodes.
@@ -50,12 +52,14 @@ func (v *View) Apply(items, results engine.Value) error {
 // ParseNode reads one YAML value, with aliases expanded. Empty text is null.
 func ParseNode(text string) (*yaml.Node, error) {
 	var doc yaml.Node
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
 		return nil, err
 	}
 	if len(doc.Content) == 0 {
 		return nodeOf(engine.Null{}), nil
 	}
+	yamllayout.Spell(text, &doc)
 	left := budget(maxAliased)
 	return doc.Content[0], left.expand(doc.Content[0], 0, 0)
 }

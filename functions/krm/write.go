@@ -2,13 +2,13 @@ package krm
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // write returns items in the form of the input.
@@ -48,14 +48,14 @@ func (in *input) envelopeFields(results []Result) ([]*yaml.Node, error) {
 		setChild(&root, "functionConfig", patch(config.YNode(), withoutCredentials(valueOf(config.YNode()))))
 	}
 	if in.isResourceList() && len(results) > 0 {
-		var encoded yaml.Node
-		if err := encoded.Encode(results); err != nil {
+		encoded, err := yamllayout.NodeOf(results)
+		if err != nil {
 			return nil, err
 		}
 		if earlier := child(&root, "results"); earlier != nil && earlier.Kind == yaml.SequenceNode {
 			encoded.Content = slices.Concat(earlier.Content, encoded.Content)
 		}
-		setChild(&root, "results", &encoded)
+		setChild(&root, "results", encoded)
 	}
 	return root.Content, nil
 }
@@ -69,6 +69,12 @@ func (in *input) source(item *yaml.RNode) (string, bool) {
 	return o.text, true
 }
 
+// lines is source for an item after which more may follow. The line end that its text may lack must not add to a value.
+func (in *input) lines(item *yaml.RNode) (string, bool) {
+	text, ok := in.source(item)
+	return text, ok && (strings.HasSuffix(text, "\n") || !yamllayout.EndsInBlock(item.YNode()))
+}
+
 func (in *input) encodeItem(item *yaml.RNode) (string, error) {
 	if o := in.origins[item.YNode()]; o != nil {
 		return encode(o.document, o.text)
@@ -79,7 +85,7 @@ func (in *input) encodeItem(item *yaml.RNode) (string, error) {
 func (in *input) writeItems(out *bytes.Buffer, items []*yaml.RNode) error {
 	out.WriteString(in.lineEnds("items:\n"))
 	for _, item := range items {
-		if text, ok := in.source(item); ok {
+		if text, ok := in.lines(item); ok {
 			out.WriteString(text)
 			in.endLine(out)
 			continue
@@ -89,7 +95,7 @@ func (in *input) writeItems(out *bytes.Buffer, items []*yaml.RNode) error {
 			return err
 		}
 		prefix := "- "
-		for line := range strings.Lines(strings.TrimSuffix(text, "...\n")) {
+		for line := range strings.Lines(text) {
 			if line != "\n" {
 				out.WriteString(in.indent + prefix)
 				prefix = "  "
@@ -112,11 +118,14 @@ func (in *input) writeStream(items []*yaml.RNode) ([]byte, error) {
 		out.WriteString(text)
 	}
 	document(in.header)
-	for _, item := range items {
+	for i, item := range items {
 		if o := in.origins[item.YNode()]; o != nil {
 			document(o.before)
 		}
-		text, ok := in.source(item)
+		text, ok := in.lines(item)
+		if !ok && i == len(items)-1 && in.footer == "" {
+			text, ok = in.source(item)
+		}
 		if !ok {
 			encoded, err := in.encodeItem(item)
 			if err != nil {
@@ -170,9 +179,10 @@ func (in *input) endLine(out *bytes.Buffer) {
 
 // encode indents lists as they are in like.
 func encode(node *yaml.Node, like string) (string, error) {
-	var out strings.Builder
-	like = strings.ReplaceAll(like, "\r\n", "\n") // kyaml finds no key before a carriage return.
-	enc := yaml.NewEncoderWithOptions(&out, &yaml.EncoderOptions{SeqIndent: yaml.SequenceIndentStyle(yaml.DeriveSeqIndentStyle(like))})
-	err := errors.Join(enc.Encode(node), enc.Close())
-	return out.String(), err
+	return yamllayout.Encode(node, isWide(like))
+}
+
+func isWide(text string) bool {
+	// kyaml finds no key before a carriage return.
+	return yaml.DeriveSeqIndentStyle(strings.ReplaceAll(text, "\r\n", "\n")) == string(yaml.WideSequenceStyle)
 }

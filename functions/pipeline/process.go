@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +9,11 @@ import (
 	"os/exec"
 	"time"
 
-	"sigs.k8s.io/kustomize/kyaml/comments"
-	"sigs.k8s.io/kustomize/kyaml/order"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 const (
@@ -67,7 +65,7 @@ func (p program) Run(ctx context.Context, list *krm.List) error {
 
 // exchange sends a list to a process, and replaces it by the answer.
 func exchange(ctx context.Context, list *krm.List, args []string, env ...string) error {
-	input, err := encodeList(list.Items, list.Config)
+	input, err := encode(yamllayout.Portable(resourceList(list.Items, list.Config)))
 	if err != nil {
 		return err
 	}
@@ -95,10 +93,9 @@ func exchange(ctx context.Context, list *krm.List, args []string, env ...string)
 	case err != nil:
 		return fmt.Errorf("its output is not a ResourceList: %w", err)
 	}
-	// Most YAML libraries lose comments and the order of keys.
 	for _, item := range items {
 		if i, ok := idOf(item, len(list.Items)); ok {
-			if err := cmp.Or(comments.CopyComments(list.Items[i], item), order.SyncOrder(list.Items[i], item)); err != nil {
+			if err := krm.Restore(list.Items[i], item); err != nil {
 				return fmt.Errorf("cannot restore the comments of %s %s: %w", item.GetKind(), item.GetName(), err)
 			}
 		}
@@ -107,7 +104,7 @@ func exchange(ctx context.Context, list *krm.List, args []string, env ...string)
 	return nil
 }
 
-func encodeList(items []*yaml.RNode, config *yaml.RNode) ([]byte, error) {
+func resourceList(items []*yaml.RNode, config *yaml.RNode) *yaml.Node {
 	root, list := resource("config.kubernetes.io/v1", "ResourceList", ""), &yaml.Node{Kind: yaml.SequenceNode}
 	for _, item := range items {
 		list.Content = append(list.Content, item.YNode())
@@ -115,5 +112,10 @@ func encodeList(items []*yaml.RNode, config *yaml.RNode) ([]byte, error) {
 	if setChild(root, "items", list); config != nil {
 		setChild(root, "functionConfig", config.YNode())
 	}
-	return yaml.Marshal(root)
+	return root
+}
+
+func encode(n *yaml.Node) ([]byte, error) {
+	text, err := yamllayout.Encode(n, false)
+	return []byte(text), err
 }

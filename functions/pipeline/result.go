@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // annotated returns copies of the rendered resources, annotated with their index, their
@@ -101,15 +102,15 @@ func (res *Result) ResourceList() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encodeList(items, nil)
+	return encode(resourceList(items, nil))
 }
 
 // Stream returns the rendered resources as YAML documents.
 func (res *Result) Stream() ([]byte, error) {
 	var documents [][]byte
 	err := res.each(func(_ string, p krm.Placed) error {
-		data, err := yaml.MarshalWithOptions(p.Item.YNode(), &yaml.EncoderOptions{SeqIndent: indentOf(p.Wide)})
-		documents = append(documents, data)
+		text, err := yamllayout.Encode(p.Item.YNode(), p.Wide)
+		documents = append(documents, []byte(text))
 		return err
 	})
 	return bytes.Join(documents, []byte("---\n")), err
@@ -117,13 +118,14 @@ func (res *Result) Stream() ([]byte, error) {
 
 // Report returns the steps as kpt's FunctionResultList.
 func (res *Result) Report(exitCode int) ([]byte, error) {
-	var code, steps yaml.Node
-	if err := cmp.Or(code.Encode(exitCode), steps.Encode(res.Steps)); err != nil {
+	var code yaml.Node
+	steps, err := yamllayout.NodeOf(res.Steps)
+	if err := cmp.Or(err, code.Encode(exitCode)); err != nil {
 		return nil, err
 	}
 	root := resource("kpt.dev/v1", "FunctionResultList", "fnresults")
 	if setChild(root, "exitCode", &code); len(res.Steps) > 0 {
-		setChild(root, "items", &steps)
+		setChild(root, "items", steps)
 	}
-	return yaml.Marshal(root)
+	return encode(root)
 }

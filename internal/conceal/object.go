@@ -55,7 +55,7 @@ type walker struct {
 
 func field(n *yaml.Node, key string) *yaml.Node {
 	for i := 0; n != nil && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-		if value := n.Content[i+1]; n.Content[i].Value == key && value.Alias != nil {
+		if value := n.Content[i+1]; n.Content[i].Value == key && value.Kind == yaml.AliasNode {
 			return value.Alias
 		} else if n.Content[i].Value == key {
 			return value
@@ -82,7 +82,7 @@ func (w *walker) walk(n *yaml.Node, as sort, assumed bool) {
 	switch n.Kind {
 	case yaml.AliasNode:
 		// Where it is written, it has been visited as what it is there.
-		if (as != public || assumed) && n.Alias != nil && !w.followed[n.Alias] {
+		if (as != public || assumed) && n.Kind == yaml.AliasNode && !w.followed[n.Alias] {
 			if w.followed == nil {
 				w.followed = map[*yaml.Node]bool{}
 			}

@@ -7,16 +7,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// A folder undoes the expansion of aliases.
-type folder struct {
-	Table
-	equal func(a, b *yaml.Node) bool
-}
-
 // fold returns n with its anchors, and with those of its aliases that still stand for the same value.
-func (p folder) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
-	l, out := p.Table[n], p.CopyOf(n)
-	if target := anchors[l.alias]; target != nil && p.equal(target, n) && !commented(n.Content...) {
+func (t Table) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
+	l, out := t[n], t.CopyOf(n)
+	if target := anchors[l.alias]; target != nil && Equal(target, n) && !commented(n.Content...) {
 		*out = yaml.Node{Kind: yaml.AliasNode, Value: l.alias, HeadComment: n.HeadComment, LineComment: n.LineComment, FootComment: n.FootComment}
 		return out
 	}
@@ -26,24 +20,24 @@ func (p folder) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
 	out.Content = nil
 	var inherited map[string]*yaml.Node
 	for i := 0; i < len(n.Content); i++ {
-		if c := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && p.Table[c].merge.bases != "" {
+		if c := n.Content[i]; n.Kind == yaml.MappingNode && i%2 == 0 && t[c].merge.bases != "" {
 			if inherited == nil {
 				var field []*yaml.Node
-				field, inherited = p.inherit(n, p.Table[c], anchors)
+				field, inherited = t.inherit(n, t[c], anchors)
 				out.Content = append(out.Content, field...)
 			}
-			if p.equal(inherited[c.Value], n.Content[i+1]) && !commented(c, n.Content[i+1]) {
+			if Equal(inherited[c.Value], n.Content[i+1]) && !commented(c, n.Content[i+1]) {
 				i++
 				continue
 			}
 		}
-		out.Content = append(out.Content, p.fold(n.Content[i], anchors))
+		out.Content = append(out.Content, t.fold(n.Content[i], anchors))
 	}
 	return out
 }
 
 // inherit returns a << field for n and the values that it gives, or none if it would bring back a deleted key.
-func (p folder) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (field []*yaml.Node, values map[string]*yaml.Node) {
+func (t Table) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (field []*yaml.Node, values map[string]*yaml.Node) {
 	values, has := map[string]*yaml.Node{}, fieldsOf(n)
 	sources := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 	for name := range strings.FieldsSeq(l.merge.bases) {
@@ -65,7 +59,7 @@ func (p folder) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (
 	}
 	key := &yaml.Node{Kind: yaml.ScalarNode, Value: "<<", HeadComment: l.merge.above}
 	sources.LineComment = l.merge.beside
-	p.Set(key, Layout{gap: l.gap})
+	t.Set(key, Layout{gap: l.gap})
 	return []*yaml.Node{key, sources}, values
 }
 

@@ -7,9 +7,14 @@ import (
 )
 
 // Carry gives the nodes of to, a changed version of from, the layouts of their counterparts.
-// Fields are paired by key. Items are paired by name or scalar value, and the rest in order.
 func (t Table) Carry(from, to *yaml.Node) {
-	if t.Set(to, t[from]); from.Kind != to.Kind {
+	pair(from, to, func(was, is *yaml.Node) { t.Set(is, t[was]) })
+}
+
+// pair visits the nodes of to that have a counterpart in from.
+// Fields are paired by key. Items are paired by name or scalar value, and the rest in order.
+func pair(from, to *yaml.Node, visit func(was, is *yaml.Node)) {
+	if visit(from, to); from.Kind != to.Kind || len(to.Content) == 0 {
 		return
 	}
 	if from.Kind == yaml.MappingNode {
@@ -19,8 +24,8 @@ func (t Table) Carry(from, to *yaml.Node) {
 		}
 		for field := range slices.Chunk(to.Content, 2) {
 			if was := old[field[0].Value]; was != nil {
-				t.Carry(was[0], field[0])
-				t.Carry(was[1], field[1])
+				pair(was[0], field[0], visit)
+				pair(was[1], field[1], visit)
 			}
 		}
 		return
@@ -34,7 +39,7 @@ func (t Table) Carry(from, to *yaml.Node) {
 	for _, item := range to.Content {
 		name := nameOf(item)
 		if was := named[name]; len(was) > 0 {
-			t.Carry(was[0], item)
+			pair(was[0], item, visit)
 			named[name], taken[was[0]] = was[1:], true
 		} else {
 			rest = append(rest, item)
@@ -42,7 +47,7 @@ func (t Table) Carry(from, to *yaml.Node) {
 	}
 	for _, was := range from.Content {
 		if !taken[was] && len(rest) > 0 {
-			t.Carry(was, rest[0])
+			pair(was, rest[0], visit)
 			rest = rest[1:]
 		}
 	}

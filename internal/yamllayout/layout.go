@@ -1,4 +1,7 @@
-// Package yamllayout keeps the blank lines, anchors and aliases of a YAML document while its values change.
+// Package yamllayout prints YAML nodes, and keeps how a document is written while its values change.
+//
+// [Spell] notes the text of the scalars of a document that was read, and [Encode] prints nodes with that text.
+// Nothing else may print a user's nodes: the library's encoder changes some values and many styles.
 //
 // Readers expand aliases and the parser forgets blank lines, so a [Table] holds both beside the nodes. [Table.Note] fills
 // it from the text, [Table.Carry] and [Table.Merged] pass it on to new nodes, and [Table.Print] writes it out again.
@@ -94,8 +97,9 @@ func basesOf(value *yaml.Node) string {
 }
 
 // eachStart visits each key or item of a block that is the first on its line, with its twin in a tree of the same shape.
+// It skips those after a block of text that keeps the blank lines below it.
 func eachStart(n, twin *yaml.Node, visit func(start, twin *yaml.Node)) {
-	line := n.Line
+	line, last := n.Line, twin
 	var walk func(n, twin *yaml.Node)
 	walk = func(n, twin *yaml.Node) {
 		if n.Style&yaml.FlowStyle != 0 || len(n.Content) != len(twin.Content) {
@@ -103,9 +107,11 @@ func eachStart(n, twin *yaml.Node, visit func(start, twin *yaml.Node)) {
 		}
 		for i, c := range n.Content {
 			if (n.Kind == yaml.SequenceNode || i%2 == 0) && c.Line > line {
-				line = c.Line
-				visit(c, twin.Content[i])
+				if line = c.Line; !keepsBlankLines(last) {
+					visit(c, twin.Content[i])
+				}
 			}
+			last = twin.Content[i]
 			walk(c, twin.Content[i])
 		}
 	}

@@ -1,7 +1,6 @@
 package yamllayout
 
 import (
-	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -22,11 +21,6 @@ func expanded(t *testing.T, text string) *yaml.Node {
 	return n
 }
 
-func equalValues(a, b *yaml.Node) bool {
-	var x, y any
-	return a != nil && b != nil && a.Decode(&x) == nil && b.Decode(&y) == nil && reflect.DeepEqual(x, y)
-}
-
 func TestPrint(t *testing.T) {
 	const base = "a: &x\n  k: 1\n"
 	for name, c := range map[string]struct{ old, changed, want string }{
@@ -45,10 +39,7 @@ func TestPrint(t *testing.T) {
 			layouts, old, changed := Table{}, expanded(t, c.old), expanded(t, c.changed)
 			layouts.Note(old, c.old)
 			layouts.Carry(old, changed)
-			got, err := layouts.Print(changed, equalValues, func(n *yaml.Node) (string, error) {
-				data, err := yaml.Marshal(n)
-				return string(data), err
-			})
+			got, err := layouts.Print(changed, func(n *yaml.Node) (string, error) { return Encode(n, false) })
 			if err != nil {
 				t.Fatal(err)
 			}

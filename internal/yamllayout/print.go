@@ -7,10 +7,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Print returns the text that encode gives for n, with its layout. An alias is kept
-// where equal says that it still has its anchor's value; equal must accept nil.
-func (t Table) Print(n *yaml.Node, equal func(a, b *yaml.Node) bool, encode func(*yaml.Node) (string, error)) (string, error) {
-	n = folder{t, equal}.fold(n, map[string]*yaml.Node{})
+// Print returns the text that encode gives for n, with its layout. An alias is kept where it still has its anchor's value.
+func (t Table) Print(n *yaml.Node, encode func(*yaml.Node) (string, error)) (string, error) {
+	n = t.fold(n, map[string]*yaml.Node{})
 	text, err := encode(n)
 	if err != nil {
 		return "", err

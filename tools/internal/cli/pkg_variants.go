@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/merge"
 	"github.com/weft/weft/tools/internal/upstream"
 	"github.com/weft/weft/tools/internal/variants"
@@ -123,11 +123,13 @@ func (f *pkgVariantsFlags) printVariants(cmd *cobra.Command, in *variants.Input)
 	}
 	documents := make([]string, len(all))
 	for i, v := range all {
-		data, err := yaml.Marshal(v)
+		n, err := yamllayout.NodeOf(v)
+		if err == nil {
+			documents[i], err = yamllayout.Encode(n, false)
+		}
 		if err != nil {
 			return err
 		}
-		documents[i] = string(data)
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), strings.Join(documents, "---\n"))
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // kptfileLists names the items of a Kptfile's lists. Any other list is one value.
@@ -70,7 +71,7 @@ func (w *walker) expressions(at spot, o, u, l *yaml.Node) *yaml.Node {
 	}
 	inner := *w
 	inner.offset, at.key = at.line, ""
-	merged, err := yaml.String(inner.value(at, nodes[0], nodes[1], nodes[2]))
+	merged, err := yamllayout.Encode(inner.value(at, nodes[0], nodes[1], nodes[2]), false)
 	if err != nil {
 		return nil
 	}

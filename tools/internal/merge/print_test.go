@@ -72,8 +72,8 @@ func TestLayoutSurvives(t *testing.T) {
 func TestOddPlaces(t *testing.T) {
 	const head = "apiVersion: example.org/v1\nkind: Plan\nmetadata: {name: p}\n"
 	cases := map[string]struct{ origin, upstream, local, want string }{
-		"TwoCommentsForOneLine": {"a:\n  x\n", "a:\n  x # Theirs.\n", "a: # Ours.\n  x\n", "# Ours.\na: x # Theirs.\n"},
-		"BareKey":               {"a: {x}\nb: 1\n", "a: {x, z: 1}\nb: 1\n", "a: {x}\nb: 2\n", "a: {x: null, z: 1}\nb: 2\n"},
+		"TwoCommentsForOneLine": {"a:\n  x\n", "a:\n  x # Theirs.\n", "a: # Ours.\n  x\n", "# Ours.\na:\n  x # Theirs.\n"},
+		"BareKey":               {"a: {x}\nb: 1\n", "a: {x, z: 1}\nb: 1\n", "a: {x}\nb: 2\n", "a: {x: , z: 1}\nb: 2\n"},
 		"BesideMergeKey":        {"a: &a {x: 1}\nb:\n  <<: *a\n  z: 1\n", "a: &a {x: 1}\nb:\n  <<: *a\n  z: 2\n", "a: &a {x: 1}\nb:\n  <<: *a # Ours.\n  z: 1\n", "a: &a {x: 1}\nb:\n  <<: *a # Ours.\n  z: 2\n"},
 		"BesideEmptied":         {"a:\n  x: 1\n", "a: # Theirs.\n  x: 1\n", "a: {}\n", "# Theirs.\na: {}\n"},
 		"BlockWithoutLineEnd":   {"a: 1\n", "a: 1\n# End.\n", "a: |\n  x", "a: |-\n  x\n# End.\n"},

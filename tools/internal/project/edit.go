@@ -9,6 +9,9 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // SetK8s makes the project import the kinds of a minor. Like the other setters,
@@ -65,20 +68,20 @@ func setEntry[T Schemas | Chart](p *Project, key string, index int, entry T) err
 
 func (p *Project) edit(change func(root *yaml.Node) error) error {
 	var doc yaml.Node
-	var text bytes.Buffer
-	err := yaml.Unmarshal(p.Config.text, &doc)
+	var text string
+	old, _ := document.Normalize(p.Config.text) // It has been read before.
+	err := yaml.Unmarshal(old, &doc)
 	if err == nil && len(doc.Content) == 1 {
+		yamllayout.Spell(string(old), &doc)
 		err = change(doc.Content[0])
 	}
 	if err == nil {
-		encoder := yaml.NewEncoder(&text)
-		encoder.SetIndent(2)
-		err = encoder.Encode(&doc)
+		text, err = yamllayout.Encode(&doc, true)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot edit %s: %w", p.Config.file, err)
 	}
-	config, err := parseConfig(p.Config.file, withLineEndsOf(p.Config.text, text.Bytes()))
+	config, err := parseConfig(p.Config.file, withLineEndsOf(p.Config.text, []byte(text)))
 	if err == nil {
 		p.Config = config
 	}

@@ -54,12 +54,6 @@ func stamp(item *yaml.RNode) error {
 	if item.GetApiVersion() == "" || item.GetKind() == "" || item.GetName() == "" {
 		return nil
 	}
-	// The annotation must not appear wherever else these maps are used.
-	if metadata := item.Field(yaml.MetadataField); isShared(metadata) || isShared(metadata.Value.Field(yaml.AnnotationsField)) {
-		if err := item.DeAnchor(); err != nil {
-			return err
-		}
-	}
 	metadata := item.Field(yaml.MetadataField)
 	key := metadata.Key.YNode()
 	namespace, name := item.GetNamespace(), item.GetName()
@@ -80,8 +74,4 @@ func stamp(item *yaml.RNode) error {
 		return nil
 	}
 	return item.PipeE(yaml.SetAnnotation(identifier, id))
-}
-
-func isShared(field *yaml.MapNode) bool {
-	return field != nil && (field.Value.YNode().Anchor != "" || field.Value.YNode().Kind == yaml.AliasNode)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 const (
@@ -114,10 +115,11 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 	var nodes []*yaml.Node
 	for i, f := range functions {
 		f.Name = fmt.Sprintf("PackageVariant.%s.%s.%d", e.Metadata.Name, f.Name, i)
-		nodes = append(nodes, &yaml.Node{})
-		if err := nodes[i].Encode(f); err != nil {
+		n, err := yamllayout.NodeOf(f)
+		if err != nil {
 			return err
 		}
+		nodes = append(nodes, n)
 	}
 	// Annotations that give expressions to a function by its position move with it.
 	list, moved := ensure(k, yaml.SequenceNode, "pipeline", key), map[string]string{}

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/internal/suggest"
 )
 
@@ -67,7 +68,9 @@ func Read(files []File) (*Input, error) {
 			r.problems = append(r.problems, problems...)
 			continue
 		}
-		for decoder := yaml.NewDecoder(bytes.NewReader(r.file.Data)); ; {
+		text, _ := document.Normalize(r.file.Data) // It has just been read.
+		var docs []*yaml.Node
+		for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 			var doc yaml.Node
 			if err := decoder.Decode(&doc); err != nil {
 				if !errors.Is(err, io.EOF) {
@@ -75,7 +78,11 @@ func Read(files []File) (*Input, error) {
 				}
 				break
 			}
-			r.object(in, doc.Content[0])
+			docs = append(docs, doc.Content[0])
+		}
+		yamllayout.Spell(string(text), docs...)
+		for _, doc := range docs {
+			r.object(in, doc)
 		}
 	}
 	if len(r.problems) == 0 && len(in.sets)+len(in.variants) == 0 {

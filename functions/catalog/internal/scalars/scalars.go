@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Data returns the data of a ConfigMap, which may be nil. If keys are given, any other is an error.
@@ -73,8 +74,11 @@ func walk(n *yaml.Node, path string, visit Visitor) error {
 	return nil
 }
 
-// Put makes n a scalar with the type that YAML gives to text. One that is quoted stays a string.
+// Put makes n a scalar with the type that YAML gives to text. One that is quoted stays a string,
+// and so does any string that becomes a word such as no, which only some readers take for a boolean.
 func Put(n *yaml.Node, text string) {
+	_, wasBool := yamllayout.OldBool(n)
+	wasString := n.ShortTag() == yaml.NodeTagString && !wasBool
 	if n.Kind != yaml.ScalarNode {
 		n.Kind, n.Content, n.Style = yaml.ScalarNode, nil, 0
 	}
@@ -82,7 +86,9 @@ func Put(n *yaml.Node, text string) {
 	if n.Style == 0 && (text == "" || text == "<<") {
 		n.Style = yaml.DoubleQuotedStyle
 	}
-	n.Tag = n.ShortTag()
+	if _, isBool := yamllayout.OldBool(n); wasString || !isBool {
+		n.Tag = n.ShortTag()
+	}
 }
 
 // Result returns a finding about a field of an item, or about all of it if path is empty.

@@ -1,0 +1,33 @@
+package krm
+
+import (
+	"cmp"
+
+	"sigs.k8s.io/kustomize/kyaml/comments"
+	"sigs.k8s.io/kustomize/kyaml/order"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
+)
+
+// Restore gives an item that another process returned what most YAML libraries lose of the one
+// that was sent: comments, the order of keys, and the spelling of the values that are still the same.
+func Restore(sent, item *yaml.RNode) error {
+	// A function that kept these quotes adds none by accident.
+	id := child(child(child(item.YNode(), "metadata"), "annotations"), bookkeeping.ID)
+	keepsQuotes := id != nil && id.Style == yaml.SingleQuotedStyle
+	err := cmp.Or(comments.CopyComments(sent, item), order.SyncOrder(sent, item))
+	yamllayout.Respell(sent.YNode(), item.YNode(), func(was, is *yaml.Node) bool {
+		a, b := valueOf(was), valueOf(is)
+		if on, ok := yamllayout.OldBool(was); ok && (b == engine.Bool(on) || keepsQuotes) {
+			return b == engine.Bool(on) || yamllayout.Equal(was, is)
+		}
+		// JSON has one type for 1.0 and 1.
+		f, isFloat := a.(engine.Float)
+		i, isInt := b.(engine.Int)
+		return a == b || isFloat && isInt && f == engine.Float(i)
+	})
+	return err
+}

@@ -1,0 +1,71 @@
+package yamllayout
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Equal reports whether two nodes, which may be nil, have the same values to readers of both YAML 1.1 and 1.2.
+// It ignores the order of keys, which a << may change.
+func Equal(a, b *yaml.Node) bool {
+	switch {
+	case a == nil || b == nil || a.Kind != b.Kind:
+		return false
+	case a.Kind == yaml.AliasNode:
+		return a.Value == b.Value
+	case a.Kind == yaml.ScalarNode:
+		tag := a.ShortTag()
+		return tag == b.ShortTag() && (a.Value == b.Value || tag == yaml.NodeTagNull) && isBare(a) == isBare(b)
+	case len(a.Content) != len(b.Content):
+		return false
+	case a.Kind != yaml.MappingNode:
+		return slices.EqualFunc(a.Content, b.Content, Equal)
+	}
+	var values map[string]*yaml.Node
+	for i := 0; i < len(b.Content); i += 2 {
+		value := a.Content[i+1]
+		if key := b.Content[i].Value; key != a.Content[i].Value {
+			if values == nil {
+				values = fieldsOf(a)
+			}
+			value = values[key]
+		}
+		if !Equal(value, b.Content[i+1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// isBare reports whether a scalar is a string only to some readers, and is meant to stay without quotes.
+func isBare(n *yaml.Node) bool {
+	return n.Style == 0 && isAmbiguous(n.Value) && (n.Tag == "" || Spelling(n) != "") || isTemplate(n)
+}
+
+// OldBool returns the value of an unquoted yes, off or the like, which Kubernetes reads as a boolean.
+func OldBool(n *yaml.Node) (value, ok bool) {
+	value, ok = oldBool(n.Value)
+	return value, ok && isBare(n)
+}
+
+func oldBool(s string) (value, ok bool) {
+	switch s {
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+		return true, true
+	case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		return false, true
+	}
+	return false, false
+}
+
+var base60 = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$`) })
+
+// isAmbiguous reports whether s, without quotes, is a string in YAML 1.2 and something else in 1.1.
+func isAmbiguous(s string) bool {
+	_, isBool := oldBool(s)
+	return isBool || s == "=" || s == "<<" || s != "" && s[0] <= '9' && strings.Contains(s, ":") && base60().MatchString(s)
+}
