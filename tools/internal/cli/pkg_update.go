@@ -2,17 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/catalog"
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/merge"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/choices"
 	"github.com/weft/weft/tools/internal/upstream"
 )
 
@@ -22,14 +22,16 @@ Lists merge element by element wherever a schema gives them keys, in custom
 resources too. Schemas come from the package's own CRDs, from --schema and from
 the project. Subpackages with an upstream of their own are updated in turn.
 
-If both sides changed one field, the file, the field and the three values are
-listed, nothing changes and the exit code is 1, unless --on-conflict decides.
-Files change all at once or not at all.`
+If both sides changed one field, it is listed with its three values, nothing
+changes and the exit code is 1. Edit the field and run the command again, or
+decide with a flag. A value that the package's pipeline wrote is no local edit;
+after a conflict, the pipeline is run in memory to find those.`
 
 type pkgUpdateFlags struct {
-	options upstream.UpdateOptions
-	dryRun  bool
-	schemas schemaFlags
+	options   upstream.UpdateOptions
+	dryRun    bool
+	pipeline  pipelineFlags
+	conflicts conflictFlags
 }
 
 func newPkgUpdateCommand() *cobra.Command {
@@ -41,16 +43,16 @@ func newPkgUpdateCommand() *cobra.Command {
 		Example: `  # See what version 2 would change
   weft pkg update edge@v2 --dry-run
 
-  # Merge by the schemas of a cluster, and keep local values where both changed
-  weft pkg update edge@v2 --schema cluster: --on-conflict local`,
+  # Keep the local replicas, and take the upstream's side in other conflicts
+  weft pkg update edge@v2 --keep-local spec.replicas --on-conflict upstream`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.options.Strategy), "strategy", "", "use and record `STRATEGY`: "+strategyNames+" (default: the Kptfile's)")
-	flags.StringVar((*string)(&f.options.Merge.OnConflict), "on-conflict", "", "where both changed a field, take the value of `upstream|local`")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
-	f.schemas.register(cmd)
+	f.conflicts.register(cmd)
+	f.pipeline.register(cmd)
 	return cmd
 }
 
@@ -59,8 +61,8 @@ func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) error {
 	if err := opts.Strategy.Check(); err != nil {
 		return usagef("--strategy: %v", err)
 	}
-	if side := opts.Merge.OnConflict; side != merge.None && side != merge.Upstream && side != merge.Local {
-		return usagef("--on-conflict must be upstream or local, not %q", side)
+	if err := f.conflicts.check(); err != nil {
+		return err
 	}
 	opts.Dir = target
 	// A folder's own name may hold an @.
@@ -71,43 +73,54 @@ func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) error {
 			}
 		}
 	}
-	p, err := project.Find(".")
-	if err != nil {
-		return err
-	}
 	local, err := upstream.Read(opts.Dir)
 	if err != nil {
 		return err
 	}
-	opts.Merge.Registry = catalog.Registries(f.schemas.options(cmd, p))
-	result, err := upstream.NewFetcher().Update(cmd.Context(), local, opts)
+	var result *upstream.Result
+	err = f.pipeline.withRenderer(cmd, nil, func(r *pipeline.Renderer) (err error) {
+		opts.Merge = f.conflicts.options(r)
+		opts.Pipeline = func(ctx context.Context, files kptfile.Files) (kptfile.Files, error) {
+			return r.Mutate(ctx, opts.Dir, files)
+		}
+		result, err = upstream.NewFetcher().Update(cmd.Context(), local, opts)
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	printSteps(cmd, opts.Dir, result.Steps)
-	for _, c := range result.Conflicts {
-		c.File = filepath.Join(opts.Dir, c.File)
-		cmd.PrintErrln(c)
+	return f.finish(cmd, opts.Dir, local, result)
+}
+
+func (f *pkgUpdateFlags) finish(cmd *cobra.Command, dir string, local upstream.Tree, result *upstream.Result) error {
+	var open error
+	if n := f.conflicts.list(cmd, result.Conflicts); n > 0 {
+		if open = undecided(n, "nothing was changed"); result.Untold != nil {
+			cmd.PrintErrf("warning: the pipeline may have written some of these values, but it did not run: %v\n", result.Untold)
+		}
 	}
-	if result.Undecided {
-		return fmt.Errorf("%d conflict(s), so nothing was changed; edit those fields, or choose with --on-conflict upstream|local", len(result.Conflicts))
-	}
-	if len(result.Conflicts) > 0 {
-		cmd.PrintErrf("Took the %s side in %d conflict(s).\n", cmp.Or(opts.Merge.OnConflict, merge.Upstream), len(result.Conflicts))
+	if err := f.conflicts.Check(result.Conflicts); err != nil {
+		return errors.Join(open, err)
 	}
 	edits := local.Edits(result.Tree)
 	switch {
-	case len(edits) == 0:
+	case len(edits) == 0 && open == nil:
 		cmd.PrintErrln("Already up to date.")
+		return nil
 	case f.dryRun:
-		_, err = cmd.OutOrStdout().Write(upstream.Diff(edits, local.Files))
-	default:
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		if err = output.Apply(opts.Dir, edits); err == nil {
-			cmd.PrintErrf("Updated %d package(s); %d file(s) changed.\n", len(result.Steps), len(edits))
-		}
+		_, err := cmd.OutOrStdout().Write(upstream.Diff(edits, local.Files))
+		return errors.Join(open, err)
 	}
-	return err
+	if err := cmp.Or(open, cmd.Context().Err()); err != nil {
+		return err
+	}
+	if err := output.Apply(dir, edits); err != nil {
+		return err
+	}
+	choices.Forget(cmd.Context(), result.Conflicts)
+	if cmd.PrintErrf("Updated %d package(s); %d file(s) changed.\n", len(result.Steps), len(edits)); result.Followed {
+		cmd.PrintErrln("The upstream changed values that the pipeline wrote. Run weft fn render before you apply the package.")
+	}
+	return nil
 }

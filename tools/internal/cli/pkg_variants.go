@@ -5,17 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/internal/yamllayout"
-	"github.com/weft/weft/tools/internal/merge"
-	"github.com/weft/weft/tools/internal/upstream"
 	"github.com/weft/weft/tools/internal/variants"
 )
 
@@ -24,13 +20,15 @@ PackageVariantSet, in DIR/REPO/PACKAGE. No Porch server is needed: the other
 objects in the files stand in for the cluster. A FILE of - is standard input.
 
 Run it again to merge a changed upstream into each package and keep its local
-edits. An edit that the variant or its pipeline would overwrite stops the run.
-Files change all at once or not at all. If a required injection point is left
+edits. Failures, conflicts and edits that the variant or its pipeline would
+overwrite are listed for all packages. Then nothing changes, unless you pass
+--keep-going, and the exit code is 1. If a required injection point is left
 unfilled, the packages are written and the exit code is 1.`
 
 type pkgVariantsFlags struct {
 	options       variants.Options
 	pipeline      pipelineFlags
+	conflicts     conflictFlags
 	repos         []string
 	print, dryRun bool
 }
@@ -56,15 +54,17 @@ func newPkgVariantsCommand() *cobra.Command {
 	flags.BoolVar(&f.options.Prune, "prune", false, "delete or orphan the owned folders that no target wants")
 	flags.BoolVar(&f.options.Force, "force", false, "with --prune, also if a folder has local edits or a target selects nothing")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
-	flags.StringVar((*string)(&f.options.Merge.OnConflict), "on-conflict", "", "where both changed a field, take the value of `upstream|local`")
+	flags.BoolVar(&f.options.KeepGoing, "keep-going", false, "write the sound packages even if others fail or conflict")
+	f.conflicts.register(cmd)
 	f.pipeline.register(cmd)
 	return cmd
 }
 
 func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
-	switch side := f.options.Merge.OnConflict; {
-	case side != merge.None && side != merge.Upstream && side != merge.Local:
-		return usagef("--on-conflict must be upstream or local, not %q", side)
+	if err := f.conflicts.check(); err != nil {
+		return err
+	}
+	switch {
 	case f.options.Dir == "" && !f.print:
 		return usagef("name the folder for the packages with -o, or pass --print-variants")
 	case f.options.Force && !f.options.Prune:
@@ -99,7 +99,7 @@ func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
 	}
 	outcomes, err := f.plan(cmd, in)
 	if err != nil {
-		return err
+		return errors.Join(f.report(cmd, outcomes), err)
 	}
 	return f.finish(cmd, outcomes)
 }
@@ -117,9 +117,12 @@ func readVariantsFile(stdin io.Reader, name string) ([]byte, error) {
 }
 
 func (f *pkgVariantsFlags) printVariants(cmd *cobra.Command, in *variants.Input) error {
-	all, err := in.Expand(cmd.Context(), f.options.Sources)
+	all, failed, err := in.Expand(cmd.Context(), f.options.Sources)
 	if err != nil {
 		return err
+	}
+	if len(failed) > 0 {
+		return errors.New(strings.Join(variants.Failures(failed), "\n"))
 	}
 	documents := make([]string, len(all))
 	for i, v := range all {
@@ -140,66 +143,9 @@ func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) (outcome
 	defer bar.Close()
 	err = f.pipeline.withRenderer(cmd, nil, func(r *pipeline.Renderer) (err error) {
 		opts := f.options
-		opts.Renderer, opts.Merge.Registry, opts.Progress = r, r.Registry, bar.Step("Rendering variants")
+		opts.Renderer, opts.Merge, opts.Progress = r, f.conflicts.options(r), bar.Step("Rendering variants")
 		outcomes, err = variants.Make(cmd.Context(), in, opts)
 		return err
 	})
 	return outcomes, err
-}
-
-func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcome) error {
-	var (
-		counts                 = map[variants.Action]int{}
-		conflicts, overwritten int
-		unmet                  = variants.NotReady(f.options.Dir, outcomes)
-	)
-	for _, line := range variants.StepWarnings(outcomes) {
-		cmd.PrintErrln(line)
-	}
-	for _, o := range outcomes {
-		dir := filepath.Join(f.options.Dir, o.Folder)
-		counts[o.Action]++
-		conflicts += len(o.Conflicts)
-		for _, c := range o.Conflicts {
-			c.File = filepath.Join(dir, c.File)
-			cmd.PrintErrln(c)
-		}
-		overwritten += len(o.Overwritten)
-		for _, c := range o.Overwritten {
-			c.File = filepath.Join(dir, c.File)
-			cmd.PrintErrf("%v\n  the variant or its pipeline sets this\n", c)
-		}
-		if o.Action == variants.Stale {
-			cmd.PrintErrf("warning: no target wants %s; --prune applies its deletion policy\n", dir)
-		}
-	}
-	if overwritten > 0 && f.options.Merge.OnConflict != merge.Upstream {
-		return fmt.Errorf("%d local edit(s) would be overwritten, so nothing was changed; undo them and change the template or the Kptfile instead, or give them up with --on-conflict upstream", overwritten)
-	} else if overwritten > 0 {
-		cmd.PrintErrf("Gave up %d local edit(s).\n", overwritten)
-	}
-	if side := f.options.Merge.OnConflict; conflicts > 0 && side == merge.None {
-		return fmt.Errorf("%d conflict(s), so nothing was changed; edit those fields, or choose with --on-conflict upstream|local", conflicts)
-	} else if conflicts > 0 {
-		cmd.PrintErrf("Took the %s side in %d conflict(s).\n", side, conflicts)
-	}
-	if f.dryRun {
-		var shown []output.Edit
-		for _, e := range variants.Edits(outcomes) {
-			if filepath.Base(e.Path) != variants.StateName {
-				shown = append(shown, e)
-			}
-		}
-		_, err := cmd.OutOrStdout().Write(upstream.Diff(shown, variants.Secrets(outcomes)))
-		return errors.Join(unmet, err)
-	}
-	if err := variants.Write(f.options.Dir, outcomes); err != nil {
-		return err
-	}
-	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", counts[variants.Created], counts[variants.Updated], counts[variants.Unchanged])
-	if f.options.Prune {
-		summary += fmt.Sprintf(", %d deleted, %d orphaned", counts[variants.Deleted], counts[variants.Orphaned])
-	}
-	cmd.PrintErrf("Variants: %s.\n", summary)
-	return unmet
 }

@@ -39,6 +39,12 @@ type Conflict struct {
 	Taken Side
 }
 
+// Concealed reports whether a secret was taken out of its values.
+func (c Conflict) Concealed() bool {
+	values := c.Origin + c.Upstream + c.Local
+	return strings.Contains(values, concealed) || strings.Contains(values, conceal.Mark)
+}
+
 // Undecided returns the conflicts that no side has decided.
 func Undecided(conflicts []Conflict) []Conflict {
 	return slices.DeleteFunc(slices.Clone(conflicts), func(c Conflict) bool { return c.Taken != None })

@@ -162,9 +162,9 @@ func FuzzPackage(f *testing.F) {
 		if want, clean := mergeValues(vo[0], vu[0], vl[0]); !isPod && (!reflect.DeepEqual(want, values[0]) || !clean && len(conflicts) == 0) {
 			t.Fatalf("got %v with %v, want %v", values[0], conflicts, want)
 		}
-		missing, err := Missing(t.Context(), o, got, l, Options{})
-		if len(conflicts) == 0 && (err != nil || slices.ContainsFunc(missing, func(c Conflict) bool { return c.Field != "(comment)" })) {
-			t.Fatalf("local edits are lost: %v %v", missing, err)
+		missing := slices.DeleteFunc(lost(t, o, got, l), func(place string) bool { return strings.HasSuffix(place, "(comment)") })
+		if len(conflicts) == 0 && len(missing) > 0 {
+			t.Fatalf("local edits are lost: %v", missing)
 		}
 		for text := range cl {
 			if !co[text] && keepsAll(vo[0], vu[0]) && !strings.Contains(string(got[fuzzed]), text) {

@@ -61,8 +61,12 @@ var defaultRegistries = catalog.Registries(registry.Options{})
 // A merger is the state of one call of [Package].
 type merger struct {
 	opts Options
-	// undoing means that the origin is what a pipeline made of the upstream, as in [Unrender].
-	undoing                 bool
+	// undoing means that a pipeline's output is what tells the upstream from the origin.
+	// With holding that output is to be taken out, and with byWords even out of texts.
+	undoing, holding, byWords bool
+	// disputes, if not nil, gets all conflicts. Those in written go to followed, by file, and are not reported.
+	disputes, written       map[dispute]bool
+	followed                map[string][]Conflict
 	origin, upstream, local *tree
 	registry                func() (*registry.Registry, error)
 	hasher
@@ -84,7 +88,7 @@ func newMerger(opts Options) *merger {
 	if opts.Registry == nil {
 		opts.Registry = defaultRegistries
 	}
-	return &merger{opts: opts, hasher: newHasher(), out: Files{}}
+	return &merger{opts: opts, hasher: newHasher(), out: Files{}, followed: map[string][]Conflict{}}
 }
 
 func (m *merger) merge(ctx context.Context, origin, upstream, local Files) (Files, []Conflict, error) {
@@ -125,6 +129,9 @@ func pick[T comparable](o, u, l T) (v T, ok bool) {
 
 // decide records a conflict and returns the value that wins it.
 func decide[T any](m *merger, c Conflict, u, l T) T {
+	if m.isWritten(c, l) {
+		return u
+	}
 	c.Taken = m.opts.Decide(c)
 	m.conflicts = append(m.conflicts, c)
 	if c.Taken == Upstream {

@@ -76,6 +76,11 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	case o == nil && l == nil:
 		return w.added(at, u)
 	}
+	if w.undoing {
+		if merged := w.loosely(at, o, u, l); merged != nil {
+			return merged
+		}
+	}
 	_, agreed := pick(w.sum(o).value, w.sum(u).value, w.sum(l).value)
 	if u != nil && is(l, u.Kind) && u.Kind != yaml.ScalarNode && (is(o, u.Kind) || o == nil || o.ShortTag() == yaml.NodeTagNull) {
 		if u.Kind == yaml.MappingNode && (agreed || !at.merges(augment.MergeAtomic)) {

@@ -12,6 +12,7 @@ import (
 // updateNested updates in place the subpackages of a package whose record went from old to now.
 func (u *updater) updateNested(ctx context.Context, dir string, t Tree, old, now Record, outer []kptfile.Git) error {
 	for _, sub := range t.nested() {
+		u.enter(dir, sub, t)
 		r, tree := recordOf(t.kptfileIn(sub)), t.sub(sub)
 		var (
 			to       kptfile.Git
@@ -34,6 +35,20 @@ func (u *updater) updateNested(ctx context.Context, dir string, t Tree, old, now
 	return nil
 }
 
+// enter gives a subpackage of t, the package in dir, the pipeline that renders it in its place.
+func (u *updater) enter(dir, sub string, t Tree) {
+	mutate := u.pipelines[dir]
+	if mutate == nil {
+		return
+	}
+	u.pipelines[path.Join(dir, sub)] = func(ctx context.Context, files kptfile.Files) (kptfile.Files, error) {
+		whole := t.clone()
+		whole.graft(sub, Tree{Files: files})
+		rendered, err := mutate(ctx, whole.Files)
+		return Tree{Files: rendered}.sub(sub).Files, err
+	}
+}
+
 // follows reports whether a subpackage is part of its parent's source, and so moves with it.
 func follows(sub, parent kptfile.Git) bool {
 	return withoutCredentials(sub.Repo) == withoutCredentials(parent.Repo) && sub.Ref == parent.Ref &&
@@ -51,6 +66,7 @@ func (u *updater) handDown(ctx context.Context, dir string, strategy Strategy, v
 		if before == nil || after == nil {
 			continue
 		}
+		u.enter(dir, sub, v.local)
 		origin, upstream, record := recordOf(before), recordOf(after), recordOf(v.local.kptfileIn(sub))
 		part, at := versions{v.origin.sub(sub), v.upstream.sub(sub), v.local.sub(sub)}, path.Join(dir, sub)
 		carried := upstream.Commit != "" && record.Commit == origin.Commit && record.Upstream == origin.Upstream
@@ -90,11 +106,12 @@ func (u *updater) address(dir, name string, origin, upstream, local kptfile.Git)
 	if upstream == origin || upstream == local {
 		return local
 	}
-	u.report(dir, u.opts.Merge.OnConflict, []merge.Conflict{{
+	c := merge.Conflict{
 		File: kptfile.Name, Resource: "Kptfile " + name, Field: "upstream.git",
 		Origin: Describe(origin), Upstream: Describe(upstream), Local: Describe(local),
-	}})
-	if u.opts.Merge.OnConflict == merge.Upstream {
+	}
+	c.Taken = u.merging(dir).Decide(c)
+	if u.report(dir, c); c.Taken == merge.Upstream {
 		return upstream
 	}
 	return local

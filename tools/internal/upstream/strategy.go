@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -46,18 +47,26 @@ func (u *updater) combine(ctx context.Context, dir string, strategy Strategy, v 
 	case ForceDeleteReplace, CopyMerge:
 		return u.overwrite(ctx, dir, strategy, v)
 	case FastForward:
-		if edited := v.edited(); len(edited) > 0 {
+		edited := v.edited()
+		if mutate := u.pipelines[dir]; len(edited) > 0 && mutate != nil {
+			if rendered, err := mutate(ctx, v.origin.Files); err == nil {
+				sinceRender := versions{origin: Tree{Files: rendered}, local: v.local}.edited()
+				edited = slices.DeleteFunc(edited, func(name string) bool { return !slices.Contains(sinceRender, name) })
+			}
+		}
+		if len(edited) > 0 {
 			return Tree{}, fmt.Errorf("the strategy %s allows no local edits, but these files have some: %s; use --strategy %s",
 				FastForward, strings.Join(edited, ", "), ResourceMerge)
 		}
 	}
-	files, conflicts, err := merge.Package(ctx, v.origin.Files, v.upstream.Files, v.local.Files, u.opts.Merge)
+	merged, err := merge.Rendered(ctx, v.origin.Files, v.upstream.Files, v.local.Files, u.pipelines[dir], u.merging(dir))
 	if err != nil {
 		return Tree{}, err
 	}
-	u.report(dir, u.opts.Merge.OnConflict, conflicts)
-	out := Tree{Files: files}.clone()
-	if files == nil {
+	u.report(dir, merged.Conflicts...)
+	u.result.Followed, u.result.Untold = u.result.Followed || merged.Followed, cmp.Or(u.result.Untold, merged.Untold)
+	out := Tree{Files: merged.Files}.clone()
+	if merged.Files == nil {
 		out = v.local.clone()
 	}
 	for name := range out.Files {
@@ -89,12 +98,10 @@ func (u *updater) overwrite(ctx context.Context, dir string, strategy Strategy, 
 		}
 	}
 	only := func(t Tree) kptfile.Files { return kptfile.Files{kptfile.Name: t.Files[kptfile.Name]} }
-	opts := u.opts.Merge
-	if opts.OnConflict == merge.None {
-		opts.OnConflict = merge.Upstream
-	}
+	opts := u.merging(dir)
+	opts.OnConflict = cmp.Or(opts.OnConflict, merge.Upstream)
 	files, conflicts, err := merge.Package(ctx, only(v.origin), only(v.upstream), only(v.local), opts)
-	u.report(dir, opts.OnConflict, conflicts)
+	u.report(dir, conflicts...)
 	out.Files[kptfile.Name] = files[kptfile.Name]
 	return out, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -23,16 +22,20 @@ type UpdateOptions struct {
 	To kptfile.Git
 	// Strategy, if not empty, replaces the Kptfile's.
 	Strategy Strategy
-	Merge    merge.Options
+	// Merge chooses among conflicts whose paths begin with Dir.
+	Merge merge.Options
+	// Pipeline, if not nil, tells the values that the root package's pipelines wrote from local edits.
+	Pipeline merge.Pipeline
 }
 
 // A Result is a package after a get or an update.
 type Result struct {
 	Tree
-	// Conflicts have paths from the root package. Unless the options or the
-	// strategy decided them, Undecided is set and the tree must not be written.
+	// Conflicts have paths that begin with the options' Dir. If one is undecided, the tree must not be written.
 	Conflicts []merge.Conflict
-	Undecided bool
+	// Followed and Untold are as in [merge.Update].
+	Followed bool
+	Untold   error
 	// Steps has the root package first.
 	Steps []Step
 }
@@ -50,13 +53,15 @@ type updater struct {
 	fetcher       *Fetcher
 	opts          UpdateOptions
 	onlyUnfetched bool
-	result        Result
+	// pipelines has, by a package's folder, what it and the packages around it make of its files.
+	pipelines map[string]merge.Pipeline
+	result    Result
 }
 
 // Update returns local with what its upstream changed since the lock, and then
 // does the same for each subpackage with an upstream of its own. It does not change local.
 func (f *Fetcher) Update(ctx context.Context, local Tree, opts UpdateOptions) (*Result, error) {
-	u := &updater{fetcher: f, opts: opts}
+	u := &updater{fetcher: f, opts: opts, pipelines: map[string]merge.Pipeline{".": opts.Pipeline}}
 	tree, err := u.update(ctx, ".", local, opts.To, opts.Strategy, nil)
 	if err != nil {
 		return nil, err
@@ -132,10 +137,20 @@ func (u *updater) reconcile(ctx context.Context, dir string, strategy Strategy, 
 	return u.combine(ctx, dir, strategy, v)
 }
 
-func (u *updater) report(dir string, side merge.Side, conflicts []merge.Conflict) {
+// merging returns the options for the package in dir.
+func (u *updater) merging(dir string) merge.Options {
+	opts := u.opts.Merge
+	opts.Choose = func(c merge.Conflict) merge.Side { return u.opts.Merge.Decide(u.placed(dir, c)) }
+	return opts
+}
+
+func (u *updater) placed(dir string, c merge.Conflict) merge.Conflict {
+	c.File = filepath.Join(u.opts.Dir, dir, c.File)
+	return c
+}
+
+func (u *updater) report(dir string, conflicts ...merge.Conflict) {
 	for _, c := range conflicts {
-		c.File = path.Join(dir, c.File)
-		u.result.Conflicts = append(u.result.Conflicts, c)
-		u.result.Undecided = u.result.Undecided || side == merge.None
+		u.result.Conflicts = append(u.result.Conflicts, u.placed(dir, c))
 	}
 }

@@ -82,7 +82,8 @@ func (e editor) editContext(files kptfile.Files) error {
 	}
 	if files[contextFile] != nil {
 		err := rewrite(files, contextFile, func(n *yaml.Node) error {
-			if textAt(n, "kind") != "ConfigMap" || textAt(n, "metadata", "name") != "kptfile.kpt.dev" || child(n, "data") == nil {
+			// A step may have added to its name.
+			if textAt(n, "kind") != "ConfigMap" || !strings.Contains(textAt(n, "metadata", "name"), "kptfile.kpt.dev") || child(n, "data") == nil {
 				return nil
 			}
 			found = true

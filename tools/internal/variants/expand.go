@@ -29,33 +29,40 @@ type match struct {
 	object    diag.Position
 }
 
-// Expand returns the input's own variants and then those of its sets. It refuses
-// a destination that leaves the output folder, or that overlaps another.
-func (in *Input) Expand(ctx context.Context, sources *Sources) ([]*Variant, error) {
-	all := slices.Clone(in.variants)
+// Expand returns the input's own variants and then those of its sets, and an outcome for each
+// target that fails. It refuses a destination that leaves the output folder, or that overlaps another.
+func (in *Input) Expand(ctx context.Context, sources *Sources) (all []*Variant, failed []Outcome, _ error) {
+	all = slices.Clone(in.variants)
 	for _, s := range in.sets {
 		src, err := sources.get(ctx, in, s.meta.Namespace, s.Upstream)
 		if err != nil {
-			return nil, err
+			failed = append(failed, Outcome{Err: err})
+			continue
 		}
 		for _, t := range s.Targets {
 			matches, err := in.matches(s, t)
 			if err != nil {
-				return nil, t.errorf("%v", err)
+				return nil, nil, t.errorf("%v", err)
 			}
-			if len(all)+len(matches) > maxVariants {
-				return nil, t.errorf("there are more than %d variants", maxVariants)
+			if len(all)+len(failed)+len(matches) > maxVariants {
+				return nil, nil, t.errorf("there are more than %d variants", maxVariants)
 			}
 			for _, m := range matches {
-				v, err := in.instantiate(ctx, s, t, m, src.meta)
-				if err != nil {
-					return nil, fmt.Errorf("for the target %s: %w%s", m.repo, err, v.seeTarget())
+				if v, err := in.instantiate(ctx, s, t, m, src.meta); err != nil {
+					failed = append(failed, Outcome{Err: targetError{err, m.repo, v.seeTarget()}})
+				} else {
+					all = append(all, v)
 				}
-				all = append(all, v)
 			}
 		}
 	}
-	return all, checkFolders(all)
+	return all, failed, checkFolders(all)
+}
+
+// A targetError is why a set has no variant for a target.
+type targetError struct {
+	error
+	name, see string
 }
 
 func (p place) errorf(format string, args ...any) error {

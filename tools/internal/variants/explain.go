@@ -68,12 +68,20 @@ func (b *builder) explain(ctx context.Context, t *tracer, err error, steps []pip
 	if err = t.trace(err, steps); t.blamesLocal || same(old.rendered, local) {
 		return err
 	}
-	if _, anyway := b.withoutEdits(ctx, old, t.up); anyway != nil {
+	// A copy takes the conflicts and findings of this try.
+	try := *b
+	without, anyway := try.update(ctx, old, old)
+	if anyway == nil {
+		_, _, anyway = b.run(ctx, without.source)
+	}
+	if anyway != nil {
 		return err
 	}
-	edits, failure := merge.Missing(ctx, old.rendered, old.rendered, local, b.opts.Merge)
-	edits = slices.DeleteFunc(edits, func(c merge.Conflict) bool { return strings.HasSuffix(c.Field, "(comment)") })
-	if failure != nil || len(edits) == 0 {
+	var edits []*merge.Edit
+	if found, failure := merge.Compare(ctx, old.rendered, local, old.rendered, b.opts.Merge); failure == nil {
+		edits = slices.DeleteFunc(found.All, func(e *merge.Edit) bool { return strings.HasSuffix(e.Field, "(comment)") })
+	}
+	if len(edits) == 0 {
 		return fmt.Errorf("%w\n  it renders without the new edits in %s", err, b.dir)
 	}
 	var list strings.Builder

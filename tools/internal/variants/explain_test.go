@@ -1,7 +1,6 @@
 package variants
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -77,10 +76,13 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 			}
 			// No function gets as far as being called.
 			lookup := func(string) (krm.Function, bool) { return struct{ krm.Function }{}, true }
-			_, err = Make(t.Context(), in, Options{
+			outcomes, err := Make(t.Context(), in, Options{
 				Dir: t.TempDir(), Sources: NewSources(map[string]string{"r": repo}), Renderer: pipeline.New(pipeline.Options{Lookup: lookup}),
 			})
-			if got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(err), repo, "REPO")); !strings.HasPrefix(got, "variant east/p: "+c.want) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := filepath.ToSlash(strings.ReplaceAll(strings.Join(Failures(outcomes), "\n"), repo, "REPO")); !strings.HasPrefix(got, "variant east/p: "+c.want) {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})

@@ -109,3 +109,29 @@ func (e editor) gate(name string, p point) finding {
 	why := "no injector fills the required " + name + "\n  " + strings.Join(misses, "\n  ")
 	return finding{cause: why, text: why, alone: e.seeTarget()}
 }
+
+// Failures returns the errors of the outcomes, each once with all that have it.
+func Failures(outcomes []Outcome) (lines []string) {
+	index := map[string]int{}
+	others := map[int][]string{}
+	for _, o := range outcomes {
+		if o.Err == nil {
+			continue
+		}
+		name, cause, text := o.Folder, o.Err.Error(), o.Err.Error()
+		if t, ok := errors.AsType[targetError](o.Err); ok {
+			name, text = t.name, "for the target "+t.name+": "+cause+t.see
+		} else if name != "" {
+			text = "variant " + name + ": " + cause
+		}
+		if i, ok := index[cause]; ok {
+			others[i] = append(others[i], name)
+		} else {
+			index[cause], lines = len(lines), append(lines, text)
+		}
+	}
+	for i, names := range others {
+		lines[i] += "\n  the same for " + strings.Join(names, ", ")
+	}
+	return lines
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
@@ -27,6 +28,8 @@ type Options struct {
 	Prune bool
 	// Force prunes also folders with local edits, and those of a set with a target that selects nothing.
 	Force bool
+	// KeepGoing tries every variant, however long those take that fail.
+	KeepGoing bool
 	// Progress, if not nil, is called from several goroutines.
 	Progress func(done, total int)
 }
@@ -47,17 +50,25 @@ const (
 // An Outcome is the plan for one folder, to which the paths in it are relative.
 type Outcome struct {
 	Folder string
-	// Action is empty if conflicts are left undecided.
-	Action    Action
-	Edits     []output.Edit
+	// Err is why there is no plan.
+	Err    error
+	Action Action
+	Edits  []output.Edit
+	// Conflicts and Overwritten have paths that begin with the output folder.
 	Conflicts []merge.Conflict
-	// Overwritten are the local edits that Edits would undo, as the variant or its pipeline sets those values.
+	// Overwritten are the site's edits that Edits would undo, as the variant or its pipeline
+	// sets those values. Only the upstream's side can decide one.
 	Overwritten []merge.Conflict
 
 	// unmet are the required injection points that nothing filled, and warnings those of the pipeline.
 	unmet, warnings []finding
 	// private are the files that hold secrets, edited or not.
 	private kptfile.Files
+}
+
+// Sound reports whether the plan may be carried out.
+func (o Outcome) Sound() bool {
+	return o.Err == nil && len(merge.Undecided(slices.Concat(o.Conflicts, o.Overwritten))) == 0
 }
 
 // Edits returns the edits of all outcomes, relative to the output folder.
@@ -109,9 +120,14 @@ func Write(dir string, outcomes []Outcome) error {
 	return nil
 }
 
-// Make computes every folder, on all cores, and writes none. Of the variants that fail, it reports the first.
+// maxFailing is the time that variants may take to fail before no more are begun. A step that loops would cost each its time limit.
+const maxFailing = time.Minute
+
+var errNotTried = fmt.Errorf("not tried, as others took over %v to fail; --keep-going tries all", maxFailing)
+
+// Make computes every folder, on all cores, and writes none. A variant or a target that fails has an outcome too.
 func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
-	all, err := in.Expand(ctx, opts.Sources)
+	all, failed, err := in.Expand(ctx, opts.Sources)
 	if err != nil {
 		return nil, err
 	}
@@ -119,23 +135,21 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 		return nil, err
 	}
 	var (
-		outcomes   = make([]Outcome, len(all))
-		errs       = make([]error, len(all))
-		next, done atomic.Int64
-		failed     atomic.Bool
-		wg         sync.WaitGroup
+		outcomes            = make([]Outcome, len(all))
+		next, done, failing atomic.Int64
+		wg                  sync.WaitGroup
 	)
 	for range runtime.GOMAXPROCS(0) {
 		wg.Go(func() {
-			for !failed.Load() && ctx.Err() == nil {
-				i := int(next.Add(1)) - 1
-				if i >= len(all) {
-					return
+			for i := int(next.Add(1)) - 1; i < len(all) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				folder, start := all[i].folder(), time.Now()
+				b := builder{editor: editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(folder))}, opts: opts, out: Outcome{Folder: folder}}
+				if !opts.KeepGoing && time.Duration(failing.Load()) > maxFailing {
+					b.out.Err = errNotTried
+				} else if b.out.Err = b.build(ctx); b.out.Err != nil {
+					failing.Add(int64(time.Since(start)))
 				}
-				b := builder{editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(all[i].folder()))}, opts}
-				if outcomes[i], errs[i] = b.build(ctx); errs[i] != nil {
-					failed.Store(true)
-				} else if opts.Progress != nil {
+				if outcomes[i] = b.out; opts.Progress != nil {
 					opts.Progress(int(done.Add(1)), len(all))
 				}
 			}
@@ -145,8 +159,8 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return nil, fmt.Errorf("variant %s: %w", all[i].folder(), errs[i])
+	if len(failed) > 0 { // Their folders are not known, and would seem unwanted.
+		return append(failed, outcomes...), nil
 	}
 	stale, err := in.stale(all, opts)
 	return append(outcomes, stale...), err

@@ -18,22 +18,30 @@ const StateName = ".weft-variant"
 
 const stateVersion = 1
 
-// A state is the three stages of a package when it was last written.
+// A state is the stages of a package when it was last written.
 type state struct {
 	origin   kptfile.Files // The upstream.
-	source   kptfile.Files // With the variant's edits and the user's.
+	base     kptfile.Files // With the variant's edits.
+	source   kptfile.Files // With the site's too.
 	rendered kptfile.Files // As it was written.
-	// edited names the files of source that hold edits of the user's.
+	// Where the site has edited something that the pipeline made, source holds all of it. Then
+	// bare is the source without such things, and made has them as the pipeline makes them.
+	bare, made kptfile.Files
+	// edited names the files in which source differs from base.
 	edited []string
 }
 
-// A stateFile holds each stage as its difference from the one before. Null removes a file.
+// A stateFile holds each stage as its difference from another. Null removes a file.
 type stateFile struct {
 	Version  int                 `json:"version"`
 	Edited   []string            `json:"edited,omitempty"`
 	Origin   map[string]*content `json:"origin"`
-	Source   map[string]*content `json:"source"`
-	Rendered map[string]*content `json:"rendered"`
+	Source   map[string]*content `json:"source"`   // From origin.
+	Rendered map[string]*content `json:"rendered"` // From source.
+	// Base, from source, is optional even if files are edited.
+	Base map[string]*content `json:"base,omitempty"`
+	Bare map[string]*content `json:"bare,omitempty"` // From source.
+	Made map[string]*content `json:"made,omitempty"` // From bare.
 }
 
 type content struct {
@@ -56,7 +64,12 @@ func (s state) encode() ([]byte, error) {
 		}
 		return changes
 	}
-	data, err := json.MarshalIndent(stateFile{stateVersion, s.edited, difference(nil, s.origin), difference(s.origin, s.source), difference(s.source, s.rendered)}, "", " ")
+	f := stateFile{Version: stateVersion, Edited: changed(s.base, s.source)}
+	f.Origin, f.Source, f.Rendered = difference(nil, s.origin), difference(s.origin, s.source), difference(s.source, s.rendered)
+	if f.Base = difference(s.source, s.base); s.made != nil {
+		f.Bare, f.Made = difference(s.source, s.bare), difference(s.bare, s.made)
+	}
+	data, err := json.MarshalIndent(f, "", " ")
 	return append(data, '\n'), err
 }
 
@@ -64,13 +77,15 @@ func (s state) encode() ([]byte, error) {
 func (s state) private() kptfile.Files {
 	private := maps.Clone(s.rendered)
 	maps.DeleteFunc(private, func(name string, data []byte) bool { return !conceal.Holds(name, data) })
-	holds := func(e output.Edit) bool { return conceal.Holds(e.Path, e.New) }
-	if len(private) > 0 || slices.ContainsFunc(s.rendered.Edits(s.source), holds) || slices.ContainsFunc(s.source.Edits(s.origin), holds) {
+	holds := func(e output.Edit) bool { return e.New != nil && conceal.Holds(e.Path, e.New) }
+	stages := slices.Concat(s.rendered.Edits(s.source), s.source.Edits(s.origin), s.source.Edits(s.base), s.bare.Edits(s.made))
+	if len(private) > 0 || slices.ContainsFunc(stages, holds) {
 		private[StateName] = []byte{}
 	}
 	return private
 }
 
+// decodeState leaves base nil if the file does not tell it.
 func decodeState(data []byte) (state, error) {
 	var f stateFile
 	if err := json.Unmarshal(data, &f); err != nil {
@@ -79,8 +94,7 @@ func decodeState(data []byte) (state, error) {
 	if f.Version != stateVersion {
 		return state{}, fmt.Errorf("%s has version %d, and this Weft reads version %d", StateName, f.Version, stateVersion)
 	}
-	files := kptfile.Files{}
-	next := func(changes map[string]*content) kptfile.Files {
+	apply := func(files kptfile.Files, changes map[string]*content) kptfile.Files {
 		files = maps.Clone(files)
 		for name, c := range changes {
 			if delete(files, name); c != nil {
@@ -89,7 +103,27 @@ func decodeState(data []byte) (state, error) {
 		}
 		return files
 	}
-	return state{next(f.Origin), next(f.Source), next(f.Rendered), f.Edited}, nil
+	s := state{origin: apply(kptfile.Files{}, f.Origin), edited: f.Edited}
+	s.source = apply(s.origin, f.Source)
+	if s.rendered = apply(s.source, f.Rendered); len(f.Base) > 0 || len(f.Edited) == 0 {
+		s.base = apply(s.source, f.Base)
+	}
+	if len(f.Made) > 0 {
+		s.bare = apply(s.source, f.Bare)
+		s.made = apply(s.bare, f.Made)
+	}
+	return s, nil
+}
+
+// baseFrom returns the base of a state that was saved without one, given the likeliest version of the edited files.
+func (s state) baseFrom(unedited kptfile.Files) kptfile.Files {
+	base := maps.Clone(s.source)
+	for _, name := range s.edited {
+		if delete(base, name); unedited[name] != nil {
+			base[name] = unedited[name]
+		}
+	}
+	return base
 }
 
 func same(a, b kptfile.Files) bool { return maps.EqualFunc(a, b, bytes.Equal) }

@@ -32,19 +32,19 @@ func (e tracedError) Unwrap() error { return e.cause }
 // upstream, the set, an injected object or the user of the variant's folder.
 type tracer struct {
 	*builder
-	up *source
 	// made is the package that was rendered, and unedited, once it is needed, the same without the user's edits.
 	made, unedited, local, upstream version
 
 	blamesLocal, blamesUpstream bool
 }
 
-func (b *builder) tracer(made, local kptfile.Files, up *source) *tracer {
+func (b *builder) tracer(made kptfile.Files) *tracer {
+	up := b.up
 	dir := up.dir
 	if up.lock.Commit != "" {
 		dir = filepath.Join(b.Spec.Upstream.Repo, dir)
 	}
-	return &tracer{builder: b, up: up, made: newVersion(b.dir, made), local: newVersion(b.dir, local), upstream: newVersion(dir, up.written)}
+	return &tracer{builder: b, made: newVersion(b.dir, made), local: newVersion(b.dir, b.found), upstream: newVersion(dir, up.written)}
 }
 
 // trace returns err with its places moved to where the values are written, and with what the last step reported.
@@ -181,7 +181,7 @@ func (t *tracer) origin(name string, n *document.Node, missing string, at diag.P
 
 func (t *tracer) isLocal(name string, n *document.Node, missing string) bool {
 	if t.unedited.files == nil {
-		t.unedited = newVersion(t.dir, t.fresh(t.up))
+		t.unedited = newVersion(t.dir, t.customized(t.up.Files, t.up))
 	}
 	twin, exact := t.unedited.twin(t.made, name, n)
 	if !exact {

@@ -6,14 +6,28 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestMissingBelowNull(t *testing.T) {
+func lost(t *testing.T, before, result, after Files) (places []string) {
+	t.Helper()
+	edits, err := Compare(t.Context(), before, after, result, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range edits.All {
+		if e.Lost() {
+			places = append(places, e.Resource+" "+e.Field)
+		}
+	}
+	return places
+}
+
+func TestLostBelowNull(t *testing.T) {
 	with := func(lock string) Files { return version(sub(gate, "{left: 1, right: 2}", lock)) }
-	if missing, err := Missing(t.Context(), with("null"), with("{left: 1, right: 2}"), with("{left: 1}"), Options{}); err != nil || len(missing) > 0 {
-		t.Error(missing, err)
+	if got := lost(t, with("null"), with("{left: 1, right: 2}"), with("{left: 1}")); len(got) > 0 {
+		t.Error(got)
 	}
 }
 
-func TestMissing(t *testing.T) {
+func TestLost(t *testing.T) {
 	image := sub(app, "log:1", "log:2")
 	cases := map[string]struct {
 		result, local edit
@@ -32,13 +46,8 @@ func TestMissing(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			missing, err := Missing(t.Context(), filesOf(base), version(c.result), version(c.local), Options{})
-			var got []string
-			for _, m := range missing {
-				got = append(got, m.Resource+" "+m.Field)
-			}
-			if diff := cmp.Diff(c.want, got); diff != "" || err != nil {
-				t.Error(diff, err)
+			if diff := cmp.Diff(c.want, lost(t, filesOf(base), version(c.result), version(c.local))); diff != "" {
+				t.Error(diff)
 			}
 		})
 	}

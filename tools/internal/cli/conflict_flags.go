@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/tools/internal/choices"
+	"github.com/weft/weft/tools/internal/merge"
+)
+
+// conflictFlags are those of the commands that merge.
+type conflictFlags struct {
+	choices.Choices
+	rest merge.Side
+}
+
+func (f *conflictFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Local, "keep-local", nil, "keep the local value in the conflicts at `PLACE`: a field, FILE:LINE, FILE:FIELD or a folder")
+	flags.StringArrayVar(&f.Upstream, "take-upstream", nil, "take the upstream's value in the conflicts at `PLACE`")
+	flags.StringVar((*string)(&f.rest), "on-conflict", "", "in all other conflicts, take the value of `upstream|local`")
+}
+
+func (f *conflictFlags) check() error {
+	if f.rest != merge.None && f.rest != merge.Upstream && f.rest != merge.Local {
+		return usagef("--on-conflict must be upstream or local, not %q", f.rest)
+	}
+	return nil
+}
+
+func (f *conflictFlags) options(r *pipeline.Renderer) merge.Options {
+	return merge.Options{OnConflict: f.rest, Choose: f.Choose, Registry: r.Registry}
+}
+
+// list prints conflicts, and notes the undecided ones. It returns their number.
+func (f *conflictFlags) list(cmd *cobra.Command, conflicts []merge.Conflict) int {
+	counts := map[merge.Side]int{}
+	for _, c := range conflicts {
+		if c.Taken == merge.Local && choices.MergedByHand(c) {
+			cmd.PrintErrln(diag.Problem{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Field, Message: "kept as you merged it by hand"})
+			continue
+		}
+		if counts[c.Taken]++; c.Taken == merge.None {
+			cmd.PrintErrln(c)
+		} else {
+			cmd.PrintErrf("%v\n  decided for the %s side\n", c, c.Taken)
+		}
+	}
+	if choices.Remember(cmd.Context(), conflicts); counts[merge.None] == 0 {
+		for _, side := range slices.DeleteFunc([]merge.Side{merge.Upstream, merge.Local}, func(s merge.Side) bool { return counts[s] == 0 }) {
+			cmd.PrintErrf("Took the %s side in %d conflict(s).\n", side, counts[side])
+		}
+	}
+	return counts[merge.None]
+}
+
+// undecided is the error for n conflicts, given what they have kept from changing.
+func undecided(n int, effect string) error {
+	return fmt.Errorf("%d conflict(s), so %s; edit those fields, or choose with --keep-local PLACE, --take-upstream PLACE or --on-conflict upstream|local", n, effect)
+}

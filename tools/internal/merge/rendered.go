@@ -1,0 +1,154 @@
+package merge
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// An Update is the merge of a package that may have been rendered in place.
+type Update struct {
+	Files     Files
+	Conflicts []Conflict
+	// Followed means that the upstream changed values that the local pipeline wrote.
+	Followed bool
+	// Untold is why the pipeline could not show which conflicts it has caused, or nil.
+	Untold error
+}
+
+// A dispute is a conflict without its line, and with a sum of all of its local value.
+type dispute struct {
+	Conflict
+	local uint64
+}
+
+// Rendered is [Package], but a value that the local pipeline wrote is no local edit: it
+// becomes what the merged pipeline makes of the upstream's. The pipeline runs only
+// after a conflict, and has written a value if it turns the origin's into that one.
+func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipeline, opts Options) (out Update, err error) {
+	if out.Files, out.Conflicts, err = Package(ctx, origin, upstream, local, opts); err != nil || len(out.Conflicts) == 0 || mutate == nil {
+		return out, err
+	}
+	m := newMerger(opts)
+	if m.written, err = written(ctx, origin, upstream, local, mutate, Options{OnConflict: Upstream, Registry: opts.Registry}); len(m.written) == 0 {
+		out.Untold = err
+		return out, ctx.Err()
+	}
+	if out.Files, out.Conflicts, err = m.merge(ctx, origin, upstream, local); err != nil || len(m.followed) == 0 {
+		return out, err
+	}
+	out.Followed = true
+	rendered, err := mutate(ctx, out.Files)
+	if err != nil { // The next render fails in the same way, and says why.
+		return out, ctx.Err()
+	}
+	edits, err := Compare(ctx, local, out.Files, rendered, opts)
+	if err != nil {
+		return out, err
+	}
+	for _, e := range edits.All {
+		if slices.ContainsFunc(m.followed[e.File], e.Within) {
+			e.set(e.result)
+		}
+	}
+	out.Files, err = edits.Files()
+	return out, err
+}
+
+// Within reports whether c is in the file of outer, and at or below its field.
+func (c Conflict) Within(outer Conflict) bool {
+	field, _, _ := strings.Cut(" "+outer.Field, " (")
+	rest, ok := strings.CutPrefix(" "+c.Field, field)
+	return c.File == outer.File && ok && (len(field) <= 1 || rest == "" || strings.ContainsAny(rest[:1], ".[ "))
+}
+
+// written returns the conflicts that rendering causes in the local package, if that is taken back to the origin.
+func written(ctx context.Context, origin, upstream, local Files, mutate Pipeline, opts Options) (found map[dispute]bool, failure error) {
+	disputes := func(files Files) map[dispute]bool {
+		m := newMerger(opts)
+		m.disputes = map[dispute]bool{}
+		if _, _, err := m.merge(ctx, origin, upstream, files); err != nil {
+			return nil
+		}
+		return m.disputes
+	}
+	// A step may read any local edit, or depend on names that it has not yet changed. So one
+	// try goes back only in the fields that conflict, and one in all but the pipeline's inputs.
+	edited, _, err := Package(ctx, origin, upstream, local, opts)
+	if err == nil {
+		edited, _, err = Package(ctx, upstream, origin, edited, opts)
+	}
+	starts := []Files{origin}
+	if err == nil {
+		starts = append(starts, edited)
+	}
+	found = map[dispute]bool{}
+	for _, start := range starts {
+		if start, err = Configured(ctx, start, local, opts); err != nil {
+			return found, err
+		}
+		rendered, err := mutate(ctx, start)
+		if failure = err; err != nil {
+			continue
+		}
+		if before := disputes(start); before != nil {
+			for d := range disputes(rendered) {
+				if !before[d] {
+					found[d] = true
+				}
+			}
+		}
+	}
+	return found, failure
+}
+
+// isWritten notes a conflict with its local value, and reports whether the pipeline has caused it.
+func (m *merger) isWritten(c Conflict, local any) bool {
+	if m.disputes == nil && m.written == nil {
+		return false
+	}
+	d, known := dispute{Conflict: c}, true
+	d.Line = 0
+	switch l := local.(type) {
+	case *yaml.Node:
+		d.local = m.meaning(l)
+	case *doc:
+		if l != nil {
+			d.local = mix(m.meaning(l.bare()), maphash.String(seed, l.tail))
+		}
+	case string:
+		d.local = maphash.String(seed, l)
+	case Files:
+		docs, read := resourcesOf(l)
+		for _, r := range docs {
+			d.local += mix(maphash.String(seed, r.file), m.meaning(r.bare()))
+		}
+		for name, data := range l {
+			if f := read[name]; f == nil || len(f.indexes) == 0 || text(f.list.Content[0], "kind") == "" {
+				d.local += mix(maphash.String(seed, name), maphash.Bytes(seed, data))
+			}
+		}
+	default: // The conflict must show all there is to the value.
+		known = !strings.HasPrefix(c.Local, "(")
+	}
+	if m.disputes != nil && known {
+		m.disputes[d] = true
+	}
+	if !m.written[d] {
+		return false
+	}
+	m.followed[c.File] = append(m.followed[c.File], c)
+	return true
+}
+
+// meaning sums a node's value and comments, which no function's printer changes.
+func (m *merger) meaning(n *yaml.Node) uint64 {
+	sum := m.sum(n).value
+	for line := range commentsBelow(n) {
+		sum += maphash.String(seed, line)
+	}
+	return sum
+}
