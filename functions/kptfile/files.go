@@ -21,7 +21,9 @@ type Files map[string][]byte
 // ReadDir reads the files of a package that a render needs, or with all set
 // every file, after undoing a write that was killed there. It follows no
 // symbolic link, and refuses one that stands for resources outside the package.
-func ReadDir(dir string, all bool) (Files, error) {
+func ReadDir(dir string, all bool) (Files, error) { return readDir(dir, all, true) }
+
+func readDir(dir string, all, isPackage bool) (Files, error) {
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err == nil {
 		resolved, err = filepath.Abs(resolved)
@@ -32,7 +34,7 @@ func ReadDir(dir string, all bool) (Files, error) {
 	if err := output.Recover(dir); err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(filepath.Join(dir, Name)); err != nil {
+	if _, err := os.Lstat(filepath.Join(dir, Name)); err != nil && isPackage {
 		return nil, fmt.Errorf("%s is not a package: it has no Kptfile", dir)
 	}
 	var (

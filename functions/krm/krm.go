@@ -84,15 +84,9 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	if err != nil {
 		return fmt.Errorf("cannot read the input: %w", err)
 	}
-	in, err := read(data)
+	in, err := readInput(data)
 	if err != nil {
-		// The parser's own words say little about a syntax error.
-		if strings.HasPrefix(err.Error(), "yaml: ") {
-			if _, problems := document.Read("stdin", data); len(problems) > 0 {
-				err = problems
-			}
-		}
-		return fmt.Errorf("cannot read the input: %w", err)
+		return err
 	}
 	secrets := &conceal.Set{}
 	list := &List{Items: slices.Clone(in.items), Config: in.config(), Log: conceal.Writer{To: stderr, Secrets: func() *conceal.Set { return secrets }}}
@@ -131,4 +125,19 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 		return ErrFailed
 	}
 	return nil
+}
+
+// readInput reads what came on stdin.
+func readInput(data []byte) (*input, error) {
+	in, err := read(data)
+	if err == nil {
+		return in, nil
+	}
+	// The parser's own words say little about a syntax error.
+	if strings.HasPrefix(err.Error(), "yaml: ") {
+		if _, problems := document.Read("stdin", data); len(problems) > 0 {
+			err = problems
+		}
+	}
+	return nil, fmt.Errorf("cannot read the input: %w", err)
 }

@@ -10,6 +10,6 @@ func newPkgCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newPkgGetCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
+	cmd.AddCommand(newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
 	return cmd
 }

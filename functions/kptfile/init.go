@@ -1,0 +1,58 @@
+package kptfile
+
+import (
+	"fmt"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// About is what a new package says of itself.
+type About struct {
+	Site        string   `yaml:"site,omitempty"`
+	Description string   `yaml:"description,omitempty"`
+	Keywords    []string `yaml:"keywords,omitempty"`
+}
+
+const newKptfile = `apiVersion: kpt.dev/v1
+kind: Kptfile
+metadata:
+  name: ""
+  annotations:
+    config.kubernetes.io/local-config: "true"
+`
+
+// newContext names no instance yet. A get for deployment, or a variant, puts its own name there.
+const newContext = `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kptfile.kpt.dev
+  annotations:
+    config.kubernetes.io/local-config: "true"
+data:
+  name: example
+`
+
+const newReadme = "# %[1]s\n\n%[2]s\n\n## Usage\n\n```sh\n" + `weft pkg get REPO.git/DIR@REF %[1]s   # copy the package
+weft pkg tree %[1]s                   # list what it holds
+weft fn render %[1]s                  # run its pipeline
+` + "```\n"
+
+// New returns the files with which a package starts.
+func New(name string, about About) (Files, error) {
+	root, err := yaml.Parse(newKptfile)
+	if err != nil {
+		return nil, err
+	}
+	var info yaml.Node
+	if err := info.Encode(about); err != nil {
+		return nil, err
+	}
+	if err := root.Field(yaml.MetadataField).Value.Field(yaml.NameField).Value.YNode().Encode(name); err != nil {
+		return nil, err
+	}
+	if err := root.PipeE(yaml.SetField("info", yaml.NewRNode(&info))); err != nil {
+		return nil, err
+	}
+	data, err := yaml.Marshal(root.YNode())
+	return Files{Name: data, "README.md": fmt.Appendf(nil, newReadme, name, about.Description), "package-context.yaml": []byte(newContext)}, err
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/output"
+)
+
+const pkgInitHelp = `Make a folder a kpt package, as kpt pkg init does.
+
+It gets a Kptfile, a README.md and a package-context.yaml. A file that exists is
+left as it is. The folder is made if need be, and gives the package its name.`
+
+func newPkgInitCommand() *cobra.Command {
+	var about kptfile.About
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Start a kpt package",
+		Long:  pkgInitHelp,
+		Example: `  # Start a package in a new folder
+  weft pkg init gateway --description "The edge gateway" --keywords network,edge`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runPkgInit(cmd, append(args, ".")[0], about) },
+	}
+	cmd.Flags().StringVar(&about.Description, "description", "sample description", "describe the package in a short `TEXT`")
+	cmd.Flags().StringSliceVar(&about.Keywords, "keywords", nil, "tag the package with `WORD,...`")
+	cmd.Flags().StringVar(&about.Site, "site", "", "link to the package's page at `URL`")
+	return cmd
+}
+
+func runPkgInit(cmd *cobra.Command, dir string, about kptfile.About) error {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	files, err := kptfile.New(filepath.Base(abs), about)
+	if err != nil {
+		return err
+	}
+	if err := output.Recover(dir); err != nil {
+		return err
+	}
+	maps.DeleteFunc(files, func(name string, _ []byte) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		if err == nil {
+			cmd.PrintErrf("keeping %s, which exists\n", filepath.Join(dir, name))
+		}
+		return err == nil
+	})
+	if err := output.Apply(dir, kptfile.Files{}.Edits(files)); err != nil {
+		return err
+	}
+	for _, name := range files.Names() {
+		cmd.PrintErrf("writing %s\n", filepath.Join(dir, name))
+	}
+	return nil
+}
