@@ -37,24 +37,28 @@ var knownDifferences = map[string]string{
 
 // A kptCase is a folder of kpt's suite that has a folder .expected.
 type kptCase struct {
-	ExitCode        int    `yaml:"exitCode"`
-	Stdout          string `yaml:"stdOut"`
-	ImagePullPolicy string `yaml:"imagePullPolicy"`
-	AllowExec       bool   `yaml:"allowExec"`
-	AllowWasm       bool   `yaml:"allowWasm"`
-	NoTruncation    bool   `yaml:"disableOutputTruncate"`
-	Skip            bool   `yaml:"skip"`
+	ExitCode        int     `yaml:"exitCode"`
+	Stdout          string  `yaml:"stdOut"`
+	ImagePullPolicy string  `yaml:"imagePullPolicy"`
+	AllowExec       bool    `yaml:"allowExec"`
+	AllowWasm       bool    `yaml:"allowWasm"`
+	NoTruncation    bool    `yaml:"disableOutputTruncate"`
+	Skip            bool    `yaml:"skip"`
+	Eval            kptEval `yaml:",inline"`
 
 	suite, name string
 }
 
-func TestKptSuite(t *testing.T) {
+func TestKptSuite(t *testing.T) { runKptSuite(t, "fn-render", knownDifferences) }
+
+func runKptSuite(t *testing.T, suite string, knownDifferences map[string]string) {
+	t.Helper()
 	checkout := os.Getenv(kptVariable)
 	if checkout == "" {
 		t.Skipf("third-party test data is absent: set %s to a checkout of github.com/kptdev/kpt", kptVariable)
 	}
 	var (
-		cases   = kptCases(t, filepath.Join(checkout, "e2e", "testdata", "fn-render"))
+		cases   = kptCases(t, filepath.Join(checkout, "e2e", "testdata", suite))
 		stale   = maps.Clone(knownDifferences)
 		leftOut = map[string][]string{}
 
@@ -140,6 +144,9 @@ func (c kptCase) run(t *testing.T) (diff, leftOut string) {
 	}
 	env := []string{"PATH=" + top.dir + string(os.PathListSeparator) + os.Getenv("PATH"), "KRM_FN_RUNTIME=" + engine, "KPT_IMAGE_PREFIX="}
 	expected, bash := want.files(), testenv.Program(t, "bash")
+	if needsNetwork(expected[".expected/exec.sh"]) {
+		return "", "it needs the network"
+	}
 	if _, ok := expected[".expected/setup.sh"]; ok {
 		got.execute(env, bash, ".expected/setup.sh")
 	}
@@ -171,7 +178,10 @@ func (c kptCase) run(t *testing.T) (diff, leftOut string) {
 }
 
 func (c kptCase) args(dir string) []string {
-	args := []string{"fn", "render", dir}
+	args, last := []string{"fn", "render", dir}, []string(nil)
+	if filepath.Base(c.suite) == "fn-eval" {
+		args[1], last = "eval", c.Eval.args(filepath.Join(c.suite, c.name))
+	}
 	for flag, wanted := range map[string]bool{
 		"--image-pull-policy=" + c.ImagePullPolicy: c.ImagePullPolicy != "",
 		"--allow-exec":            c.AllowExec,
@@ -182,7 +192,7 @@ func (c kptCase) args(dir string) []string {
 			args = append(args, flag)
 		}
 	}
-	return args
+	return append(args, last...)
 }
 
 func (f folder) execute(env []string, program string, args ...string) weft.Result {

@@ -70,6 +70,9 @@ func (st *step) configure(ctx context.Context, s *scope, vars expr.Vars) (*yaml.
 }
 
 func (st *step) staticConfig(s *scope) (*yaml.RNode, error) {
+	if st.config != nil {
+		return st.config, nil
+	}
 	if st.ConfigPath != "" {
 		name := path.Clean(st.ConfigPath)
 		found := s.file(name)
@@ -85,12 +88,16 @@ func (st *step) staticConfig(s *scope) (*yaml.RNode, error) {
 	if len(st.ConfigMap)+len(st.ConfigMapExprs) == 0 {
 		return nil, nil
 	}
-	config := resource("v1", "ConfigMap", "function-input")
+	return configMap("ConfigMap", st.ConfigMap), nil
+}
+
+func configMap(kind string, values map[string]string) *yaml.RNode {
+	config := resource("v1", kind, "function-input")
 	data := object(config, "data")
-	for _, key := range slices.Sorted(maps.Keys(st.ConfigMap)) {
-		data.Content = append(data.Content, text(key), text(st.ConfigMap[key]))
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		data.Content = append(data.Content, text(key), text(values[key]))
 	}
-	return yaml.NewRNode(config), nil
+	return yaml.NewRNode(config)
 }
 
 func resource(apiVersion, kind, name string) *yaml.Node {

@@ -55,9 +55,15 @@ func (c container) Run(ctx context.Context, list *krm.List) error {
 	if c.renderer.opts.AllowNetwork {
 		network = "host"
 	}
-	args := []string{c.engine, "run", "--rm", "-i", "--name", name, "--network", network, "--user", "nobody", "--security-opt=no-new-privileges"}
+	args := []string{c.engine, "run", "--rm", "-i", "--name", name, "--network", network, "--user", cmp.Or(c.renderer.opts.User, "nobody"), "--security-opt=no-new-privileges"}
 	if policy := c.renderer.opts.PullPolicy; policy != "" {
 		args = append(args, "--pull", policy)
+	}
+	for _, mount := range c.renderer.opts.Mounts {
+		args = append(args, "--mount", mount)
+	}
+	for _, variable := range c.renderer.opts.Env {
+		args = append(args, "--env", variable)
 	}
 	err := exchange(ctx, list, append(args, c.image))
 	if _, exited := errors.AsType[exitError](err); err != nil && !exited {

@@ -58,6 +58,10 @@ type Options struct {
 	ImagePrefix string
 	// PullPolicy is always, missing or never. Empty leaves it to the container engine.
 	PullPolicy string
+	// Env, Mounts and User are for containers, in the engine's forms. The default user is nobody.
+	// With a mount, every image runs in a container.
+	Env, Mounts []string
+	User        string
 	// Timeout bounds each step. Zero means [DefaultTimeout].
 	Timeout time.Duration
 	// Log gets progress and results. It may be nil.
@@ -125,6 +129,8 @@ type Result struct {
 	items   map[string][]*yaml.RNode
 	plan    map[*kptfile.Function]*step
 	secrets conceal.Set
+	// flat marks what [Source] returns, and received also what [Receive] does.
+	flat, received bool
 }
 
 // A Report says what one function did, in the form of kpt's results file.
@@ -186,7 +192,7 @@ func (res *Result) load() error {
 			}
 			for i, item := range res.tree.Streams[name].Items() {
 				err := kptfile.CheckResource(item, name)
-				if err == nil {
+				if err == nil || res.flat {
 					indent := indentOf(res.tree.Streams[name].IsWide(i))
 					err = cmp.Or(place{dir, own, i}.mark(item), setNotes(item, bookkeeping.Indent, string(indent)))
 				}

@@ -67,15 +67,30 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 	if p.path == "" {
 		p.path = path.Join(item.GetNamespace(), strings.ToLower(item.GetKind())+"_"+item.GetName()+".yaml")
 	}
-	// As in kpt, an absolute path starts at the resource's package.
-	switch p.path = strings.TrimPrefix(path.Clean(p.path), "/"); {
-	case !s.dirs[p.dir] || !filepath.IsLocal(p.path):
-		return fmt.Errorf("%s %s has the path %q, which is outside the package", item.GetKind(), item.GetName(), p.path)
-	case !kptfile.IsResourceFile(p.path):
-		return fmt.Errorf("%s %s has the path %q, which does not end in .yaml, .yml or .json", item.GetKind(), item.GetName(), p.path)
+	var err error
+	if p.path, err = cleanPath(item, p.path); err != nil {
+		return err
+	}
+	if !s.dirs[p.dir] {
+		return outside(item, p.path)
 	}
 	dropNotes(item, func(key string) bool { return key == bookkeeping.ID || key == bookkeeping.LegacyID })
 	return p.mark(item)
+}
+
+// cleanPath checks the path of an item. As in kpt, an absolute one starts at the item's package.
+func cleanPath(item *yaml.RNode, name string) (string, error) {
+	switch name = strings.TrimPrefix(path.Clean(name), "/"); {
+	case !filepath.IsLocal(name):
+		return "", outside(item, name)
+	case !kptfile.IsResourceFile(name):
+		return "", fmt.Errorf("%s %s has the path %q, which does not end in .yaml, .yml or .json", item.GetKind(), item.GetName(), name)
+	}
+	return name, nil
+}
+
+func outside(item *yaml.RNode, name string) error {
+	return fmt.Errorf("%s %s has the path %q, which is outside the package", item.GetKind(), item.GetName(), name)
 }
 
 // number puts each resource that has no index at the end of its file.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/google/shlex"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
@@ -24,6 +25,8 @@ type step struct {
 	image    string
 	function krm.Function
 	programs map[*kptfile.Expr]*expr.Program
+	// config, if set, is what a command line gave. Such a step is in no Kptfile.
+	config *yaml.RNode
 
 	// What the expressions gave, once the step has run.
 	skipped  bool
@@ -100,11 +103,9 @@ func (r *Renderer) find(s *step) error {
 	if !imagePattern().MatchString(s.image) {
 		return fmt.Errorf("%q is not the name of an image", s.image)
 	}
-	if r.opts.Lookup != nil {
-		if f, ok := r.opts.Lookup(s.image); ok {
-			s.function = f
-			return nil
-		}
+	if f, ok := r.builtIn(s.image); ok {
+		s.function = f
+		return nil
 	}
 	if r.opts.Wasm {
 		return noWasm(s.image)
@@ -113,22 +114,36 @@ func (r *Renderer) find(s *step) error {
 		return fmt.Errorf("the tag of a container image must be one version, not the range %q", s.Tag)
 	}
 	engine, err := r.engine()
-	if err != nil {
+	if err != nil && len(r.opts.Mounts) > 0 {
+		return fmt.Errorf("with --mount, the image %s needs a container engine: %w", s.image, err)
+	} else if err != nil {
 		return fmt.Errorf("the image %s is not built into Weft and needs a container engine: %w", s.image, err)
 	}
 	s.function = container{r, engine, s.image}
 	return nil
 }
 
+func (r *Renderer) builtIn(image string) (krm.Function, bool) {
+	if r.opts.Lookup == nil || len(r.opts.Mounts) > 0 {
+		return nil, false
+	}
+	return r.opts.Lookup(image)
+}
+
 func noWasm(name string) error {
 	return fmt.Errorf("%s is not built into Weft, which cannot run WebAssembly; if it is a container or a program, leave out --allow-alpha-wasm", name)
 }
 
+func (r *Renderer) prefixed(image string) string {
+	if strings.Contains(image, "/") {
+		return image
+	}
+	return strings.TrimSuffix(cmp.Or(r.opts.ImagePrefix, defaultImagePrefix), "/") + "/" + image
+}
+
 // fullName gives an image its prefix and its tag. A range stands for the newest.
 func (r *Renderer) fullName(image, tag string) string {
-	if !strings.Contains(image, "/") {
-		image = strings.TrimSuffix(cmp.Or(r.opts.ImagePrefix, defaultImagePrefix), "/") + "/" + image
-	}
+	image = r.prefixed(image)
 	last := strings.LastIndex(image, "/")
 	if end := strings.IndexAny(image[last:], ":@"); end >= 0 {
 		if tag == "" {

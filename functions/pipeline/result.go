@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -18,17 +17,30 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// annotated returns copies of the rendered resources, annotated with their index, their
-// path from the root package and the indentation of their lists.
-func (res *Result) annotated() ([]*yaml.RNode, error) {
-	var items []*yaml.RNode
-	err := res.each(func(name string, p krm.Placed) error {
-		items = append(items, p.Item)
-		index := strconv.Itoa(p.Index)
-		return setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name,
-			bookkeeping.Indent, string(indentOf(p.Wide)))
+// documents returns the rendered resources in the layout of their files. With annotate set, each
+// has its index, its path from the root package and the indentation of its lists.
+func (res *Result) documents(annotate bool) (documents []krm.Document, err error) {
+	empty, err := krm.ReadStream(nil)
+	if err != nil {
+		return nil, err
+	}
+	err = res.each(func(name string, p krm.Placed) error {
+		if index := strconv.Itoa(p.Index); annotate {
+			err := setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name,
+				bookkeeping.Indent, string(indentOf(p.Wide)))
+			if err != nil {
+				return err
+			}
+		}
+		stream := res.tree.Streams[name]
+		if stream == nil || path.Ext(name) == ".json" {
+			stream = empty
+		}
+		document, err := stream.Document(p)
+		documents = append(documents, document)
+		return err
 	})
-	return items, err
+	return documents, err
 }
 
 func indentOf(wide bool) yaml.SequenceIndentStyle {
@@ -90,30 +102,28 @@ func (res *Result) write(name string, placed []krm.Placed) (data []byte, err err
 	if err == nil {
 		data, err = stream.Write(placed, path.Ext(name) == ".json")
 	}
+	if err == nil && res.flat {
+		data, err = krm.UnwrapLists(data, path.Ext(name) == ".json")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", shown, err)
 	}
 	return data, nil
 }
 
-// ResourceList returns the rendered resources for another function to read.
-func (res *Result) ResourceList() ([]byte, error) {
-	items, err := res.annotated()
-	if err != nil {
-		return nil, err
-	}
-	return encode(resourceList(items, nil))
+// ResourceList returns the rendered resources for another function to read. The config may be nil.
+func (res *Result) ResourceList(config *krm.Document) ([]byte, error) {
+	documents, err := res.documents(true)
+	return krm.Wrap(documents, config), err
 }
 
 // Stream returns the rendered resources as YAML documents.
 func (res *Result) Stream() ([]byte, error) {
-	var documents [][]byte
-	err := res.each(func(_ string, p krm.Placed) error {
-		text, err := yamllayout.Encode(p.Item.YNode(), p.Wide)
-		documents = append(documents, []byte(text))
-		return err
-	})
-	return bytes.Join(documents, []byte("---\n")), err
+	documents, err := res.documents(false)
+	if err != nil {
+		return nil, err
+	}
+	return krm.UnwrapLists(krm.Join(documents), false)
 }
 
 // Report returns the steps as kpt's FunctionResultList.

@@ -84,7 +84,9 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, line := range lines {
 		r.logf("  stderr: %s\n", strings.TrimRight(line, "\r\n"))
 	}
-	if _, placed := errors.AsType[diag.List](err); err != nil && !placed {
+	if _, placed := errors.AsType[diag.List](err); err != nil && !placed && st.config != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	} else if err != nil && !placed {
 		err = fmt.Errorf("%s: %s: %s: %w", st.Pos, st.Field, name, err)
 	}
 	return report, err

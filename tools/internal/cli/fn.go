@@ -37,7 +37,7 @@ func newFnCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newFnRenderCommand(), newFnRunCommand())
+	cmd.AddCommand(newFnRenderCommand(), newFnEvalCommand(), newFnSourceCommand(), newFnSinkCommand(), newFnRunCommand())
 	return cmd
 }
 

@@ -1,19 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/internal/output"
 )
 
 const fnRenderHelp = `Run the pipelines of a kpt package and its subpackages, as kpt fn render does.
@@ -28,7 +22,8 @@ function changes keep their bytes, and the others their comments.`
 
 type fnRenderFlags struct {
 	pipelineFlags
-	output, resolve, results string
+	outputFlags
+	resolve string
 }
 
 func newFnRenderCommand() *cobra.Command {
@@ -48,10 +43,8 @@ func newFnRenderCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
-	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "write to `stdout|unwrap|DIR` and not in place")
-	flags.StringVar(&f.resolve, "resolve", "", "only write a copy with values for its expressions to the new `DIR`")
-	flags.StringVar(&f.results, "results-dir", "", "write results.yaml to `DIR`")
+	f.registerOutput(cmd)
+	cmd.Flags().StringVar(&f.resolve, "resolve", "", "only write a copy with values for its expressions to the new `DIR`")
 	f.register(cmd)
 	return cmd
 }
@@ -60,12 +53,10 @@ func (f *fnRenderFlags) check() error {
 	if f.resolve != "" && f.output != "" {
 		return usagef("--resolve and --output cannot be used together")
 	}
-	if target := cmp.Or(f.resolve, f.output); f.resolve != "" || target != "stdout" && target != "unwrap" {
-		if _, err := os.Lstat(target); err == nil {
-			return fmt.Errorf("%s exists already; name a new folder", target)
-		}
+	if f.resolve != "" {
+		return checkNew(f.resolve)
 	}
-	return nil
+	return f.checkOutput()
 }
 
 func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) error {
@@ -111,51 +102,13 @@ func (f *fnRenderFlags) render(cmd *cobra.Command, renderer *pipeline.Renderer, 
 	return nil
 }
 
-func (f *fnRenderFlags) writeResults(result *pipeline.Result, failed bool) error {
-	if f.results == "" {
-		return nil
-	}
-	code := 0
-	if failed {
-		code = 1
-	}
-	data, err := result.Report(code)
-	if err != nil {
-		return err
-	}
-	return output.Replace(filepath.Join(f.results, "results.yaml"), data)
-}
-
 func (f *fnRenderFlags) write(stdout io.Writer, tree *kptfile.Tree, result *pipeline.Result) error {
-	if format := map[string]func() ([]byte, error){"stdout": result.ResourceList, "unwrap": result.Stream}[f.output]; format != nil {
-		data, err := format()
-		if err == nil {
-			_, err = stdout.Write(data)
-		}
-		return err
+	if f.resolve == "" {
+		return f.deliver(stdout, tree, result)
 	}
-	get := result.Files
-	if f.resolve != "" {
-		get = result.Resolved
-	}
-	files, err := get()
+	files, err := result.Resolved()
 	if err != nil {
 		return err
 	}
-	if f.resolve == "" && f.output == "" {
-		if edits := tree.Files.Edits(files); len(edits) > 0 {
-			return output.Apply(tree.Dir, edits)
-		}
-		return nil
-	}
-	if f.resolve == "" { // Like kpt, write only resources.
-		maps.DeleteFunc(files, func(name string, _ []byte) bool { return tree.Files[name] != nil && tree.Streams[name] == nil })
-	}
-	edits := kptfile.Files{}.Edits(files)
-	for i, e := range edits {
-		if info, err := os.Stat(filepath.Join(tree.Dir, e.Path)); err == nil {
-			edits[i].Mode = info.Mode().Perm()
-		}
-	}
-	return output.Apply(cmp.Or(f.resolve, f.output), edits)
+	return writeCopy(f.resolve, tree, files)
 }

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/pipeline"
+)
+
+const fnEvalHelp = `Run one function over the resources of a folder, a file or stdin, as kpt fn eval does.
+
+The folder needs no Kptfile. For -, stdin holds a ResourceList or YAML documents,
+and stdout gets a ResourceList. The functions of kpt's catalog that Weft carries,
+and KCL and Pkl programs, run in this process; other images need docker or podman.
+
+The function's config is the file --fn-config, or else a ConfigMap of the
+arguments after --. Files change only if it succeeds, and then all at once.`
+
+type fnEvalFlags struct {
+	outputFlags
+	pipeline  pipelineFlags
+	function  callFlags
+	container containerFlags
+	save      bool
+	role      string
+}
+
+func newFnEvalCommand() *cobra.Command {
+	var f fnEvalFlags
+	cmd := &cobra.Command{
+		Use:   "eval [DIR|FILE|-] [-- KEY=VALUE...]",
+		Short: "Run one function over a folder or stdin",
+		Long:  fnEvalHelp,
+		Example: `  # Set the namespace of the Deployments, in place
+  weft fn eval app -i set-namespace --match-kind Deployment -- namespace=dev
+
+  # Run a KCLRun or a PklRun, and print the result
+  weft fn eval app -i ghcr.io/weft/weft-krm --fn-config team.yaml -o unwrap
+
+  # Run a function, and add it to the package's pipeline
+  weft fn eval app -i set-labels --save -- tier=web`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if operands, _ := atDash(cmd, args); len(operands) > 1 {
+				return usagef("name one folder, and put the function's arguments after --")
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	f.function.register(cmd)
+	f.registerOutput(cmd)
+	cmd.Flags().BoolVarP(&f.save, "save", "s", false, "also add the function to the Kptfile's pipeline, or update it there")
+	cmd.Flags().StringVarP(&f.role, "type", "t", "mutator", "save it as a `mutator|validator`")
+	f.container.register(cmd)
+	f.pipeline.register(cmd)
+	// Naming a program on the command line allows it.
+	f.pipeline.options.AllowExec, cmd.Flags().Lookup("allow-exec").Hidden = true, true
+	refuseMetaFlag(cmd, "m")
+	return cmd
+}
+
+func atDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if at := cmd.ArgsLenAtDash(); at >= 0 {
+		return args[:at:at], args[at:]
+	}
+	return args, nil
+}
+
+func (f *fnEvalFlags) run(cmd *cobra.Command, args []string) error {
+	operands, args := atDash(cmd, args)
+	from := append(operands, ".")[0]
+	call, err := f.function.call(args)
+	switch {
+	case err != nil:
+		return err
+	case f.role != "mutator" && f.role != "validator":
+		return usagef("--type must be mutator or validator, not %q", f.role)
+	case f.save && from == "-":
+		return usagef("--save needs a package, and not stdin")
+	case f.save && cmp.Or(call.ConfigKind, "ConfigMap") != "ConfigMap":
+		return usagef("a Kptfile cannot give its configMap the kind %s; use --fn-config", call.ConfigKind)
+	case from == "-":
+		f.output = cmp.Or(f.output, wrapped)
+	}
+	if err := cmp.Or(f.container.apply(cmd, call, &f.pipeline.options), f.checkOutput()); err != nil {
+		return err
+	}
+	return f.pipeline.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error { return f.eval(cmd, r, from, call) })
+}
+
+func (f *fnEvalFlags) eval(cmd *cobra.Command, r *pipeline.Renderer, from string, call pipeline.Call) error {
+	tree, result, err := readEvalInput(cmd, from)
+	if err == nil && r.Carries(call) {
+		err = f.container.export()
+	}
+	if err != nil {
+		return err
+	}
+	err = r.Eval(cmd.Context(), result, call)
+	// The results come first, so that failing to write them changes no file.
+	if err := cmp.Or(f.writeResults(result, err != nil), err); err != nil {
+		return err
+	}
+	if f.save && tree.Streams[kptfile.Name] != nil {
+		err = f.deliverAndSave(cmd, r, tree, result, call)
+	} else if err = f.deliver(cmd.OutOrStdout(), tree, result); f.save {
+		cmd.PrintErrf("warning: the function is not saved, since %s has no Kptfile; weft pkg init makes one\n", from)
+	}
+	if err != nil {
+		return errors.Join(err, f.writeResults(result, true))
+	}
+	return nil
+}
+
+func readEvalInput(cmd *cobra.Command, from string) (*kptfile.Tree, *pipeline.Result, error) {
+	if from != "-" {
+		return readSource(from)
+	}
+	data, err := readStdin(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := pipeline.Receive(data)
+	return kptfile.NewFolder(""), result, err
+}
+
+// deliverAndSave writes the Kptfile with the resources, or after them if they go elsewhere.
+func (f *fnEvalFlags) deliverAndSave(cmd *cobra.Command, r *pipeline.Renderer, tree *kptfile.Tree, result *pipeline.Result, call pipeline.Call) (err error) {
+	files, updated := maps.Clone(tree.Files), false
+	if f.output == "" {
+		if files, err = result.Files(); err != nil {
+			return err
+		}
+	}
+	if files[kptfile.Name], updated, err = r.Save(result, files[kptfile.Name], f.role+"s", call); err != nil {
+		return err
+	}
+	if f.output != "" {
+		if err := f.deliver(cmd.OutOrStdout(), tree, result); err != nil {
+			return err
+		}
+	}
+	if err := writeInPlace(tree, files); err != nil {
+		return err
+	}
+	cmd.PrintErrf("%s %q as %s in the Kptfile.\n", map[bool]string{false: "Added", true: "Updated"}[updated], cmp.Or(call.Exec, result.Steps[0].Image), f.role)
+	return nil
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/document"
+)
+
+const fnSinkHelp = `Write the resources on stdin to a new folder, as kpt fn sink does.
+
+Stdin holds a ResourceList, a List or YAML documents. Each resource goes to the
+file that its path annotation names, or else to [NAMESPACE/]KIND_NAME.yaml.
+The folder appears with all of its files, or not at all.`
+
+func newFnSinkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "sink DIR",
+		Short: "Write the resources on stdin to a new folder",
+		Long:  fnSinkHelp,
+		Example: `  # Split a stream into a file for each resource
+  weft fn sink app < all.yaml`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runFnSink(cmd, args[0]) },
+	}
+}
+
+func runFnSink(cmd *cobra.Command, dir string) error {
+	if dir == "" {
+		return usagef("name a new folder")
+	}
+	if err := checkNew(dir); err != nil {
+		return err
+	}
+	data, err := readStdin(cmd)
+	if err != nil {
+		return err
+	}
+	// That is what a failed command leaves in a pipe.
+	if len(bytes.TrimSpace(data)) == 0 {
+		return errors.New("stdin is empty, so no folder was made")
+	}
+	result, err := pipeline.Receive(data)
+	if err == nil {
+		err = result.Settle()
+	}
+	if err != nil {
+		return err
+	}
+	files, err := result.Files()
+	if err != nil {
+		return err
+	}
+	return writeCopy(dir, kptfile.NewFolder(""), files)
+}
+
+func readStdin(cmd *cobra.Command) ([]byte, error) {
+	data, err := document.ReadAll(cmd.InOrStdin())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the input: %w", err)
+	}
+	return data, nil
+}
