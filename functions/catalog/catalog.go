@@ -157,6 +157,15 @@ func noOp(Env, string) krm.Function {
 	return function(func(context.Context, *krm.List) error { return nil })
 }
 
+// Repository returns an image without its tag and digest. The catalog's old and new addresses both give the bare name.
+func Repository(image string) string {
+	home, name, _ := splitFunction(image)
+	if slices.Contains(catalogHomes, home) {
+		return name
+	}
+	return home + name
+}
+
 func splitFunction(image string) (home, name, tag string) {
 	name, tag = splitImage(image)
 	cut := strings.LastIndexByte(name, '/') + 1

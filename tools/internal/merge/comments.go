@@ -48,6 +48,62 @@ func hasComments(text, model string) bool {
 	return true
 }
 
+// newComments returns the comments that are more often in now than in old, but for kpt's stamp.
+func newComments(old, now map[string]int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(c string) bool { return now[c] <= old[c] || strings.HasPrefix(c, mergeComment) })
+}
+
+// worthKeeping returns those new comments of a side that must not vanish with what they are written on: all
+// local ones, and upstream's setter marks. Upstream's other comments only describe what is no longer there.
+func worthKeeping(side int, old, now map[string]int) []string {
+	return slices.DeleteFunc(newComments(old, now), func(c string) bool { return side == 1 && !strings.Contains(c, "kpt-set:") })
+}
+
+// samePlaces reports whether the comments of two nodes, which have the same values, are at the same ones.
+func samePlaces(a, b *yaml.Node) bool {
+	var places [2]map[string][]int
+	for i, root := range []*yaml.Node{a, b} {
+		places[i] = map[string][]int{}
+		scalars := 0
+		note := func(comment string) {
+			for line := range strings.Lines(comment) {
+				if line = strings.TrimSpace(line); line != "" {
+					places[i][line] = append(places[i][line], scalars)
+				}
+			}
+		}
+		var walk func(key, n *yaml.Node)
+		walk = func(key, n *yaml.Node) {
+			if key != nil {
+				note(key.HeadComment)
+				scalars++
+				note(key.LineComment)
+			}
+			note(n.HeadComment)
+			if note(n.LineComment); len(n.Content) == 0 {
+				scalars++
+			}
+			for j, c := range n.Content {
+				if n.Kind != yaml.MappingNode {
+					walk(nil, c)
+				} else if j%2 == 1 {
+					walk(n.Content[j-1], c)
+				}
+			}
+			if note(n.FootComment); key != nil {
+				note(key.FootComment)
+			}
+		}
+		walk(nil, root)
+	}
+	for line, at := range places[0] {
+		if other := places[1][line]; other != nil && !slices.Equal(at, other) {
+			return false
+		}
+	}
+	return true
+}
+
 // commentsIn counts all that looks like a comment.
 func commentsIn(text string) map[string]int {
 	counts := map[string]int{}

@@ -59,7 +59,7 @@ func TestEqualsKpt(t *testing.T) {
 	origin := publish("v1", sub(app, "- containerPort: 53\n              name: tcp", "- containerPort: 80\n              protocol: TCP\n              name: tcp"))
 	upstream := publish("v2", all(
 		sub(app, "web:1", "web:2", "--safe", "--slow", "  replicas", "  paused: false\n  minReadySeconds: 5\n  replicas",
-			"      containers:\n", "      containers:\n        - name: proxy\n          image: proxy:1\n          env:\n            - value: b\n              name: A\n",
+			"log:1\n", "log:1\n        - name: proxy\n          image: proxy:1\n          env:\n            - value: b\n              name: A\n",
 			"        - name: second\n", ""),
 		sub(config, "  gone: two\n", "  z: last\n  a: first\n", "apiVersion", "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: new\n---\napiVersion"),
 	))

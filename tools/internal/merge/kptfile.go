@@ -1,9 +1,6 @@
 package merge
 
 import (
-	"path"
-	"strings"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
@@ -34,15 +31,13 @@ func firstOf(keys ...string) func(*yaml.Node) string {
 	}
 }
 
-// functionKey leaves out an image's tag and digest, so that a new version is an edit.
-func functionKey(f *yaml.Node) string {
-	image, _, _ := strings.Cut(text(f, "image"), "@")
-	if text(f, "name") != "" || image == "" {
-		return firstOf("name", "exec")(f)
+// root merges a whole resource.
+func (w *walker) root(at spot, o, u, l *yaml.Node) *yaml.Node {
+	if !w.kptfile {
+		return w.value(at, o, u, l)
 	}
-	registry, name := path.Split(image)
-	name, _, _ = strings.Cut(name, ":")
-	return "image=" + registry + name
+	o, u = keepLocal(o, l, w.place.File), keepLocal(u, l, w.place.File)
+	return w.detach(w.value(at, w.attach(o), w.attach(u), w.attach(l)), u, l)
 }
 
 // keepLocal returns a Kptfile that has the local one's value in each field that does not merge.
@@ -56,7 +51,7 @@ func keepLocal(n, local *yaml.Node, name string) *yaml.Node {
 
 // expressions merges an annotation that holds a function's expressions as YAML. It returns nil for any other value.
 func (w *walker) expressions(at spot, o, u, l *yaml.Node) *yaml.Node {
-	if !w.kptfile || !strings.HasPrefix(at.key, kptfile.ExpressionsPrefix) || u == nil || l == nil {
+	if !w.kptfile || at.key != expressionsKey || u == nil || l == nil {
 		return nil
 	}
 	var nodes [3]*yaml.Node

@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,37 +58,6 @@ func (w *walker) identify(at spot) func(*yaml.Node) string {
 	}
 }
 
-// An itemID is the name of an item, and the number of those before it with that name.
-type itemID struct {
-	name string
-	nth  int
-}
-
-// matchItems names the items of the three versions of a list. It is not ok if they cannot be told apart.
-func (w *walker) matchItems(at spot, o, u, l *yaml.Node) (order [3][]itemID, items [3]map[itemID]*yaml.Node, ok bool) {
-	identify, counts := w.identify(at), map[string][3]int{}
-	if identify == nil {
-		return order, items, false
-	}
-	for side, list := range []*yaml.Node{o, u, l} {
-		items[side] = map[itemID]*yaml.Node{}
-		for _, item := range content(list) {
-			name := identify(item)
-			c := counts[name]
-			order[side], items[side][itemID{name, c[side]}] = append(order[side], itemID{name, c[side]}), item
-			c[side]++
-			counts[name] = c
-		}
-	}
-	// Items with one key can be told apart by position only while their number holds.
-	for _, c := range counts {
-		if most := max(c[0], c[1], c[2]); most > 1 && slices.ContainsFunc(c[:], func(n int) bool { return n != 0 && n != most }) {
-			return order, items, false
-		}
-	}
-	return order, items, true
-}
-
 // item returns the spot of an item, whose local version may be nil.
 func (w *walker) item(at spot, name string, local *yaml.Node) spot {
 	at.path, at.key, at.field = at.path+"["+name+"]", "", at.field.Items()
@@ -99,32 +69,72 @@ func (w *walker) item(at spot, name string, local *yaml.Node) spot {
 
 // list merges a list item by item. It is not ok if the list must be taken as one value.
 func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
-	order, items, ok := w.matchItems(at, o, u, l)
-	if !ok || w.identical(o, l) && !at.keyedInKpt() {
+	if w.identical(o, l) && !at.keyedInKpt() {
 		return nil, false
 	}
-	var shared [3]string
-	for side := range shared {
-		var names []string
-		for _, k := range order[side] {
-			if items[0][k] != nil && items[1][k] != nil && items[2][k] != nil {
-				names = append(names, k.name)
-			}
+	m := w.match(at, o, u, l, w.undoing)
+	if m == nil {
+		return nil, false
+	}
+	names, winners := m.names(), map[*row]int{}
+	for _, key := range slices.Sorted(maps.Keys(m.unsure)) {
+		side := w.asOne(at, m.unsure[key], names)
+		for _, r := range m.unsure[key] {
+			winners[r] = side
 		}
-		shared[side] = strings.Join(names, "; ")
+	}
+	for _, x := range m.lists[2] {
+		if m.steps && excludes(x.row) {
+			winners[x.row] = w.asOne(at, []*row{x.row}, names)
+		}
+	}
+	var sides [3][]*row
+	for side, list := range m.lists {
+		for _, x := range list {
+			sides[side] = append(sides[side], x.row)
+		}
 	}
 	// Order can have a meaning, as among init containers, so a change of it is an edit.
-	lead := 2
-	if winner, agreed := pick(shared[0], shared[1], shared[2]); !agreed && !at.merges(augment.MergeAsSet) {
-		lead = decide(w.merger, w.conflict(at, "(order)", showText(shared[0], at.secret), showText(shared[1], at.secret), showText(shared[2], at.secret)), 1, 2)
-	} else if winner != shared[2] {
-		lead = 1
+	order := newOrdering(sides)
+	lead, agreed := order.lead()
+	if (!agreed || !w.undoing && !order.fits(lead)) && !at.merges(augment.MergeAsSet) {
+		shown := order.shown(at.secret, func(r *row) string { return names[r] })
+		lead = decide(w.merger, w.conflict(at, "(order)", shown[0], shown[1], shown[2]), 1, 2)
 	}
-	rest := slices.DeleteFunc(order[3-lead], func(k itemID) bool { return items[lead][k] != nil })
-	for _, k := range slices.Concat(order[lead], rest) {
-		if item := w.value(w.item(at, k.name, items[2][k]), items[0][k], items[1][k], items[2][k]); item != nil {
-			out = append(out, item)
+	for _, r := range order.weave(lead) {
+		n := r.node(winners[r])
+		if winners[r] == 0 {
+			n = w.entry(w.item(at, names[r], r.node(2)), [3]*yaml.Node{}, r.node(0), r.node(1), r.node(2))
+		}
+		if n != nil {
+			out = append(out, n)
 		}
 	}
 	return out, true
+}
+
+// asOne makes one conflict of some items, and returns the side that wins them.
+func (w *walker) asOne(at spot, rows []*row, names map[*row]string) int {
+	var firsts [3]*item
+	var values [3]*yaml.Node
+	for side := range values {
+		var items []*item
+		for _, r := range rows {
+			if r[side] != nil {
+				items = append(items, r[side])
+			}
+		}
+		slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.index, b.index) })
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, x := range items {
+			firsts[side], list.Content = items[0], append(list.Content, x.node)
+			values[side] = x.node
+		}
+		if len(items) > 1 {
+			values[side] = list
+		}
+	}
+	first := cmp.Or(firsts[0], firsts[2])
+	at = w.item(at, names[first.row], cmp.Or(firsts[2], &item{}).node)
+	return decide(w.merger, w.conflict(at, "", at.show(values[0]), at.show(values[1]), at.show(values[2])), 1, 2)
 }

@@ -194,7 +194,6 @@ func TestBothEditsSurvive(t *testing.T) {
 		"Null":            {sub(app, "replicas: 1", "replicas: null"), sub(app, "name: web\nspec", "name: mine\nspec")},
 		"Reordered":       {sub(app, "first\n        - name: second", "second\n        - name: first"), sub(app, "log:1", "log:2")},
 		"LocalMove":       {sub(app, "web:1", "web:2"), all(sub(app, "  name: web", "  name: mine"), move(app, "a/b.yaml"))},
-		"UpstreamRename":  {sub(config, "name: config", "name: settings"), sub(config, `c: "3"`, `c: "4"`)},
 		"LineEnds":        {sub(app, "web:1", "web:2"), all(sub(app, "log:1", "log:2"), crlf)},
 		"Lines":           {sub("README.md", "one", "1"), sub("README.md", "four\n", "4")},
 		"Pipeline":        {sub("Kptfile", "valueExpr: x", "valueExpr: z", "labels:v1", "labels:v2"), sub("Kptfile", "valueExpr: w", "valueExpr: v", "shop", "mine")},

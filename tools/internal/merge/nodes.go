@@ -58,18 +58,27 @@ func fieldsOf(n *yaml.Node) map[string][2]*yaml.Node {
 	return fields
 }
 
-// commentsBelow returns the lines of the comments at and below the nodes.
-func commentsBelow(nodes ...*yaml.Node) map[string]bool {
-	found := map[string]bool{}
+// commentCounts counts the lines of the comments at and below the nodes.
+func commentCounts(nodes ...*yaml.Node) map[string]int {
+	found := map[string]int{}
 	for nodes = slices.Clone(nodes); len(nodes) > 0; nodes = nodes[1:] {
 		if n := nodes[0]; n != nil {
 			for line := range strings.Lines(n.HeadComment + "\n" + n.LineComment + "\n" + n.FootComment) {
-				found[strings.TrimSpace(line)] = true
+				found[strings.TrimSpace(line)]++
 			}
 			nodes = append(nodes, n.Content...)
 		}
 	}
 	delete(found, "")
+	return found
+}
+
+// commentsBelow returns the lines of the comments at and below the nodes.
+func commentsBelow(nodes ...*yaml.Node) map[string]bool {
+	found := map[string]bool{}
+	for line := range commentCounts(nodes...) {
+		found[line] = true
+	}
 	return found
 }
 
@@ -109,6 +118,29 @@ type hasher struct {
 }
 
 func newHasher() hasher { return hasher{map[*yaml.Node]sums{}, yamllayout.Table{}} }
+
+// copyOf returns a node like n, with its layout, whose content may be changed.
+func (h hasher) copyOf(n *yaml.Node) *yaml.Node {
+	out := h.layouts.CopyOf(n)
+	out.Content = slices.Clone(n.Content)
+	return out
+}
+
+// replaced returns n with another value for a field that it has. Nil takes the field out.
+func (h hasher) replaced(n, value *yaml.Node, keys ...string) *yaml.Node {
+	i := indexOf(n, keys[0])
+	if i < 0 {
+		return n
+	}
+	if len(keys) > 1 {
+		value = h.replaced(n.Content[i+1], value, keys[1:]...)
+	}
+	out := h.copyOf(n)
+	if out.Content[i+1] = value; value == nil {
+		out.Content = slices.Delete(out.Content, i, i+2)
+	}
+	return out
+}
 
 var seed = maphash.MakeSeed()
 

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -52,13 +53,7 @@ var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // unedited reports whether d has the values of o and no new comment, leaving aside what kpt adds.
 func (m *merger) unedited(o, d *doc) bool {
-	known := map[string]bool{}
-	for _, c := range comment().FindAllStringSubmatch(o.text+o.tail, -1) {
-		known[c[1]] = true
-	}
-	return m.equal(o.bare(), d.bare()) && !slices.ContainsFunc(comment().FindAllStringSubmatch(d.text+d.tail, -1), func(c []string) bool {
-		return !known[c[1]] && !strings.HasPrefix(c[1], mergeComment)
-	})
+	return m.equal(o.bare(), d.bare()) && len(newComments(commentsIn(o.text+o.tail), commentsIn(d.text+d.tail))) == 0
 }
 
 // pair finds for resources of a the same in b, trying the surest signs first.
@@ -91,6 +86,7 @@ func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 		by(func(d *doc) string { return d.file + "\x00" + key(d) }, nil)
 		by(key, nil)
 	}
+	by(func(d *doc) string { return strconv.FormatUint(m.sum(d.bare()).value, 36) }, nil)
 	if guess {
 		by(func(d *doc) string { return text(d.node, "metadata", "name") }, m.similar)
 		by(func(d *doc) string { return jsonOf(like(d.node, nil, "metadata")) }, m.similar)
@@ -98,6 +94,51 @@ func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 		by(func(*doc) string { return "" }, m.similar)
 	}
 	return partner
+}
+
+// A triple is the origin's, upstream's and local version of a resource. Each may be nil.
+type triple struct {
+	docs [3]*doc
+	// perhaps is what a side that seems to have deleted the resource may have renamed it to.
+	perhaps *doc
+}
+
+// triples finds the versions of each resource. A resource that looks like one that vanished may be another, so it
+// counts as added, and the old one as deleted. An edit of that by the other side is then a conflict, and stays where it is.
+func (m *merger) triples(docs [3][]*doc) (all []*triple) {
+	rest := func(docs []*doc, partner map[*doc]*doc) []*doc {
+		return slices.DeleteFunc(slices.Clone(docs), func(d *doc) bool { return partner[d] != nil })
+	}
+	var with, guessed [3]map[*doc]*doc
+	for side := 1; side < 3; side++ {
+		with[side] = m.pair(docs[0], docs[side], m.undoing)
+		guessed[side] = map[*doc]*doc{}
+		if gone, come := rest(docs[0], with[side]), rest(docs[side], with[side]); len(gone) > 0 && len(come) > 0 {
+			guessed[side] = m.pair(gone, come, true)
+		}
+	}
+	for _, o := range docs[0] {
+		u, l := cmp.Or(with[1][o], guessed[1][o]), cmp.Or(with[2][o], guessed[2][o])
+		// Sides that chose one new name agree on what it is. Against a deletion, a guess only makes a conflict.
+		agreed := u != nil && l != nil && u.name() == l.name() && u.name() != o.name()
+		if l != nil && (agreed || with[1][o] == nil) {
+			with[2][o], with[2][l] = l, o
+		}
+		if u != nil && (agreed || l == nil) {
+			with[1][o], with[1][u] = u, o
+		}
+	}
+	both := m.pair(rest(docs[1], with[1]), rest(docs[2], with[2]), false)
+	for _, l := range docs[2] {
+		o := with[2][l]
+		all = append(all, &triple{[3]*doc{o, cmp.Or(with[1][o], both[l]), l}, guessed[1][o]})
+	}
+	for _, u := range docs[1] {
+		if o := with[1][u]; with[2][o] == nil && both[u] == nil {
+			all = append(all, &triple{[3]*doc{o, u, nil}, guessed[2][o]})
+		}
+	}
+	return all
 }
 
 // similar reports whether two resources share more than half of their values, or have none besides metadata.

@@ -37,7 +37,7 @@ func (m model) files(split bool) Files {
 	return filesOf(files)
 }
 
-// sortedLines leaves out order, since a new item goes last.
+// sortedLines leaves out order, which is open where both sides insert at one place.
 func sortedLines(files Files) map[string][]string {
 	out := map[string][]string{}
 	for name, data := range files {
@@ -46,12 +46,17 @@ func sortedLines(files Files) map[string][]string {
 	return out
 }
 
-func TestProperties(t *testing.T) {
+func seedRapid(t *testing.T) {
+	t.Helper()
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		if err := flag.Set("rapid.seed", "9"); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestProperties(t *testing.T) {
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		var origin, upstream, local, both model
 		for i := range 18 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -25,42 +24,58 @@ func (m *merger) resources(ctx context.Context, names []string) error {
 			}
 		}
 	}
-	withU, withL := m.pair(docs[0], docs[1], true), m.pair(docs[0], docs[2], true)
-	added := func(docs []*doc, partner map[*doc]*doc) []*doc {
-		return slices.DeleteFunc(slices.Clone(docs), func(d *doc) bool { return partner[d] != nil })
-	}
-	both := m.pair(added(docs[1], withU), added(docs[2], withL), false)
-	var triples [][3]*doc
-	for _, l := range docs[2] {
-		triples = append(triples, [3]*doc{withL[l], cmp.Or(withU[withL[l]], both[l]), l})
-	}
-	for _, u := range docs[1] {
-		if withL[withU[u]] == nil && both[u] == nil {
-			triples = append(triples, [3]*doc{withU[u], u, nil})
-		}
-	}
-	placed := map[string][]*doc{}
+	triples, of := m.triples(docs), map[*doc]*triple{}
+	placed := map[string]map[*triple]*doc{}
 	for _, t := range triples {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		d, err := m.resource(t[0], t[1], t[2])
+		d, err := m.resource(t)
 		if err != nil {
 			return err
 		}
 		if d != nil {
-			placed[d.file] = append(placed[d.file], d)
+			if placed[d.file] == nil {
+				placed[d.file] = map[*triple]*doc{}
+			}
+			placed[d.file][t] = d
 		}
+		of[t.docs[0]], of[t.docs[1]], of[t.docs[2]] = t, t, t
 	}
 	for _, name := range names {
-		if found := duplicates(placed[name]); len(found) > 0 {
+		docs := m.arrange(name, of, placed[name])
+		if found := duplicates(docs); len(found) > 0 {
 			return fmt.Errorf("%s: after the merge two resources would have one name; rename the local one: %s", name, found[0].Message)
 		}
-		if err := m.assemble(name, placed[name]); err != nil {
+		if err := m.assemble(name, docs); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+// arrange puts the resources of a file in order, as the items of a list are.
+func (m *merger) arrange(name string, of map[*doc]*triple, placed map[*triple]*doc) (docs []*doc) {
+	var sides [3][]*triple
+	for side, t := range m.trees() {
+		for _, d := range cmp.Or(t.parsed[name], &file{}).docs {
+			sides[side] = append(sides[side], cmp.Or(of[d], &triple{}))
+		}
+	}
+	order := newOrdering(sides)
+	lead, agreed := order.lead()
+	if !agreed {
+		shown := order.shown(false, func(t *triple) string {
+			return cmp.Or(t.docs[2], t.docs[1], &doc{node: &yaml.Node{}}).place().Resource
+		})
+		lead = decide(m, Conflict{File: name, Field: "(order)", Origin: shown[0], Upstream: shown[1], Local: shown[2]}, 1, 2)
+	}
+	for _, t := range order.weave(lead) {
+		if d := placed[t]; d != nil {
+			docs = append(docs, d)
+		}
+	}
+	return docs
 }
 
 // assemble writes a file with these resources, unless none is left of those it had.
@@ -83,10 +98,14 @@ func (m *merger) assemble(name string, docs []*doc) (err error) {
 			if merged := m.file(name, data[0], data[1], data[2]); merged != nil {
 				m.out[name] = merged
 			}
+		} else if added := newComments(commentsIn(headers[0]), commentsIn(headers[2])); len(added) > 0 && exists[0] {
+			c := Conflict{File: name, Line: 1, Field: "(comment)", Origin: absent, Upstream: absent, Local: showText(strings.Join(added, "\n"), false)}
+			if decide(m, c, false, true) {
+				m.out[name] = []byte(headers[2])
+			}
 		}
 		return nil
 	}
-	slices.SortStableFunc(docs, func(a, b *doc) int { return cmp.Compare(a.index, b.index) })
 	f := &file{docs: docs, header: headers[1] + headers[2]}
 	if exists[1] && exists[2] {
 		f.header = m.lines(Conflict{File: name, Line: 1}, false, headers[0], headers[1], headers[2])
@@ -111,7 +130,8 @@ func (m *merger) assemble(name string, docs []*doc) (err error) {
 }
 
 // resource merges the versions of one resource. It returns nil if that is deleted.
-func (m *merger) resource(o, u, l *doc) (*doc, error) {
+func (m *merger) resource(t *triple) (*doc, error) {
+	o, u, l := t.docs[0], t.docs[1], t.docs[2]
 	if u == nil || l == nil {
 		switch rest := cmp.Or(l, u); {
 		case o == nil:
@@ -119,11 +139,19 @@ func (m *merger) resource(o, u, l *doc) (*doc, error) {
 		case m.unedited(o, rest):
 			return nil, nil
 		default:
-			return decide(m, whole(rest.place(), true, u != nil, l != nil), u, l), nil
+			c := whole(rest.place(), true, u != nil, l != nil)
+			if t.perhaps != nil {
+				gone := &c.Upstream
+				if l == nil {
+					gone = &c.Local
+				}
+				*gone += fmt.Sprintf(", unless renamed to %s in %s", t.perhaps.place().Resource, t.perhaps.file)
+			}
+			return decide(m, c, u, l), nil
 		}
 	}
 	if o == nil {
-		o = &doc{index: -1}
+		o = &doc{}
 	}
 	out := *l
 	var ok bool
@@ -132,12 +160,8 @@ func (m *merger) resource(o, u, l *doc) (*doc, error) {
 		c.Field, c.Origin, c.Upstream, c.Local = "(file)", showText(o.file, false), showText(u.file, false), showText(l.file, false)
 		out.file = decide(m, c, u.file, l.file)
 	}
-	// As in kpt, the position in the file is one more value that upstream may change.
-	if out.file == u.file && (u.file != l.file || u.index != o.index) {
-		out.index = u.index
-	}
 	at := l.place()
-	at.Line = l.offset + strings.Count(l.text, "\n") + 1
+	at.Field, at.Line = "(comment at the end)", l.offset+strings.Count(l.text, "\n")+1
 	out.tail = m.lines(at, conceal.HoldsSecret(l.node), o.tail, u.tail, l.tail)
 	switch {
 	case u.text == o.text || u.text == l.text:
@@ -166,16 +190,12 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		}
 		feet[i] = m.layouts.Note(nodes[i], d.text).FootComment
 	}
-	read := nodes
 	w, at, err := m.walker(u, l)
 	if err != nil {
 		return err
 	}
-	if w.kptfile {
-		nodes[0], nodes[1] = keepLocal(nodes[0], nodes[2], l.file), keepLocal(nodes[1], nodes[2], l.file)
-	}
 	before := len(m.conflicts)
-	merged := w.value(at, nodes[0], nodes[1], nodes[2])
+	merged := w.root(at, nodes[0], nodes[1], nodes[2])
 	out.node = merged
 	if m.identical(merged, nodes[2]) {
 		return nil
@@ -183,12 +203,12 @@ func (m *merger) fields(out, o, u, l *doc) error {
 	// A merge by lines keeps blank lines, indentation and anchors. It will do if it means the same.
 	clean := len(m.conflicts) == before
 	out.text = diff3(o.text, u.text, l.text, func(_ int, _, _, l string) string { clean = false; return l })
-	if !clean || sumsOf(out.text).ordered != m.sum(merged).ordered {
-		p := printer{hasher: m.hasher, foot: w.comment(at, feet[0], feet[1], feet[2]), wide: cmp.Or(listIndent(nodes[2]), listIndent(nodes[1])) > 1}
+	if !clean || !m.says(out.text, merged) {
+		p := printer{hasher: m.hasher, foot: w.comment(at, "(comment below)", feet[0], feet[1], feet[2]), wide: cmp.Or(listIndent(nodes[2]), listIndent(nodes[1])) > 1}
 		if out.text, err = p.reprint(merged, nodes[2], l.text); err != nil {
 			return err
 		}
-		out.text = withStrays(out.text, [3]string{o.text, u.text, l.text}, read)
+		out.text = withStrays(out.text, [3]string{o.text, u.text, l.text}, nodes)
 	}
 	if w.kptfile && len(Undecided(m.conflicts[before:])) == 0 {
 		if _, err := kptfile.Parse("the result", []byte(out.text)); err != nil {
@@ -196,6 +216,12 @@ func (m *merger) fields(out, o, u, l *doc) error {
 		}
 	}
 	return nil
+}
+
+// says reports whether text has the values of n in their order, and no comment at another of them.
+func (m *merger) says(text string, n *yaml.Node) bool {
+	read := resourceIn(text)
+	return newHasher().sum(read).ordered == m.sum(n).ordered && samePlaces(read, n)
 }
 
 // walker returns a walker for a resource, and the spot of its root.

@@ -190,7 +190,7 @@ func (m *merger) editedBelow(t *tree, dir string) bool {
 		if old := m.origin.files[name]; old != nil && bytes.Equal(old, data) {
 			continue
 		}
-		if a == nil || b == nil || !slices.EqualFunc(a.docs, b.docs, m.unedited) {
+		if a == nil || b == nil || !slices.EqualFunc(a.docs, b.docs, m.unedited) || len(newComments(commentsIn(a.header), commentsIn(b.header))) > 0 {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -27,6 +28,8 @@ type spot struct {
 	line      int
 	field     *augment.Field
 	secret    bool
+	// encoded means that the lines of a string mean nothing by themselves.
+	encoded bool
 }
 
 func (s spot) property(key string) spot {
@@ -55,6 +58,7 @@ func (s spot) show(n *yaml.Node) string {
 func (w *walker) below(at spot, name string, key *yaml.Node, ofSecret bool) spot {
 	at = at.property(name)
 	at.secret = at.secret || ofSecret && (name == "data" || name == "stringData") || name == conceal.LastApplied
+	at.encoded = at.encoded || ofSecret && name == "data" || name == "binaryData"
 	if key != nil {
 		at.line = w.offset + key.Line
 	}
@@ -65,6 +69,27 @@ func (w *walker) conflict(at spot, suffix, o, u, l string) Conflict {
 	c := w.place
 	c.Line, c.Field, c.Origin, c.Upstream, c.Local = at.line, strings.TrimSpace(at.path+" "+suffix), o, u, l
 	return c
+}
+
+// entry merges a field, which has keys, or an item of a list. A new comment on what the other side deleted is a conflict.
+func (w *walker) entry(at spot, keys [3]*yaml.Node, o, u, l *yaml.Node) *yaml.Node {
+	side, rest := 2, l
+	if l == nil {
+		side, rest = 1, u
+	}
+	if o != nil && (u == nil) != (l == nil) && w.equal(o, rest) {
+		if lost := worthKeeping(side, commentCounts(keys[0], o), commentCounts(keys[side], rest)); len(lost) > 0 {
+			return w.decideComments(at, side, lost, o, u, l)
+		}
+	}
+	return w.value(at, o, u, l)
+}
+
+// decideComments settles a value in which one side only wrote comments, for which the other's has no place.
+func (w *walker) decideComments(at spot, side int, comments []string, o, u, l *yaml.Node) *yaml.Node {
+	shown := [3]string{at.show(o), at.show(u), at.show(l)}
+	shown[side] = showText(strings.Join(comments, "\n"), shown[side] == concealed) + " as a comment on " + shown[side]
+	return decide(w.merger, w.conflict(at, "", shown[0], shown[1], shown[2]), u, l)
 }
 
 func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
@@ -100,49 +125,61 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	case at.key == identifierKey || at.key == usageKey:
 		winner = u
 	default:
-		if merged := w.expressions(at, o, u, l); merged != nil {
-			winner = merged
-			break
+		if winner = w.expressions(at, o, u, l); winner == nil {
+			winner = w.text(at, o, u, l)
 		}
-		winner = decide(w.merger, w.conflict(at, "", at.show(o), at.show(u), at.show(l)), u, l)
+		if winner == nil {
+			winner = decide(w.merger, w.conflict(at, "", at.show(o), at.show(u), at.show(l)), u, l)
+		}
 	}
 	if u == nil || l == nil {
 		return winner
 	}
-	return w.dress(at, winner, w.commented(at, winner, o, u, l), o, u, l)
+	items := w.commented(at, winner, o, u, l)
+	// The loser of a conflict has been reported. One that changed no value has not.
+	if side, loser := other(winner, u, l); agreed && len(loser.Content) > 0 {
+		known := commentCounts(content(o)...)
+		for c, n := range commentCounts(items...) {
+			known[c] = max(known[c], n)
+		}
+		if lost := worthKeeping(side, known, commentCounts(loser.Content...)); len(lost) > 0 && w.decideComments(at, side, lost, o, u, l) == loser {
+			winner, items = loser, loser.Content
+		}
+	}
+	return w.dress(at, winner, items, o, u, l)
 }
 
-// commented returns the content of a list that was taken whole, with the comments that the other side wrote in it.
+// other returns the side that did not win, and its node.
+func other(winner, u, l *yaml.Node) (side int, n *yaml.Node) {
+	if winner == u {
+		return 2, l
+	}
+	return 1, u
+}
+
+// commented returns the content of a list that was taken whole, with the comments that the other side wrote on the items that both have.
 func (w *walker) commented(at spot, winner, o, u, l *yaml.Node) []*yaml.Node {
-	if !is(o, yaml.SequenceNode) || !is(u, yaml.SequenceNode) || !is(l, yaml.SequenceNode) {
+	loser, theirs := other(winner, u, l)
+	if !is(u, yaml.SequenceNode) || !is(l, yaml.SequenceNode) || w.identical(o, theirs) {
 		return winner.Content
 	}
-	other := u
-	if winner == u {
-		other = l
-	}
-	// An item that the other side left as it was, but for comments, can be found by value or else by position.
-	index := func(list *yaml.Node) map[uint64]*yaml.Node {
-		found := map[uint64]*yaml.Node{}
-		for _, item := range slices.Backward(list.Content) {
-			found[w.sum(item).value] = item
+	var lists [3][]*item
+	for side, list := range []*yaml.Node{o, u, l} {
+		if is(list, yaml.SequenceNode) {
+			lists[side] = itemsOf(list, side, func(*yaml.Node) string { return "" })
 		}
-		return found
 	}
-	inOrigin, inOther, inWinner := index(o), index(other), index(winner)
+	w.linkUnchanged(lists[0], lists[1])
+	w.linkUnchanged(lists[0], lists[2])
+	w.linkUnchanged(lists[1], lists[2])
 	items := slices.Clone(winner.Content)
 	at.field = nil
-	for i, item := range items {
-		old := inOrigin[w.sum(item).value]
-		if old == nil && len(items) == len(o.Content) && inWinner[w.sum(o.Content[i]).value] == nil {
-			old = o.Content[i]
+	for i, x := range lists[3-loser] {
+		if w.undoing && len(items) == len(lists[0]) {
+			link(lists[0][i], x)
 		}
-		switch theirs := inOther[w.sum(old).value]; {
-		case theirs == nil || w.identical(old, theirs):
-		case winner == u:
-			items[i] = w.value(at, old, item, theirs)
-		default:
-			items[i] = w.value(at, old, theirs, item)
+		if r := x.row; r[loser] != nil && !w.identical(r.node(0), r.node(loser)) {
+			items[i] = w.value(w.item(at, strconv.Itoa(i), r.node(2)), r.node(0), r.node(1), r.node(2))
 		}
 	}
 	return items
@@ -166,7 +203,7 @@ func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
 	for _, name := range keys {
 		fl, fu, fo := sides[0][name], sides[1][name], sides[2][name]
 		below := w.below(at, name, fl[0], secret)
-		v := w.value(below, fo[1], fu[1], fl[1])
+		v := w.entry(below, [3]*yaml.Node{fo[0], fu[0], fl[0]}, fo[1], fu[1], fl[1])
 		if v == nil {
 			continue
 		}
@@ -191,9 +228,9 @@ func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yam
 	if out.Content = content; o == nil {
 		o = &yaml.Node{Style: u.Style}
 	}
-	out.HeadComment = w.comment(at, o.HeadComment, u.HeadComment, l.HeadComment)
-	out.LineComment = w.comment(at, o.LineComment, u.LineComment, l.LineComment)
-	out.FootComment = w.comment(at, o.FootComment, u.FootComment, l.FootComment)
+	out.HeadComment = w.comment(at, "(comment above)", o.HeadComment, u.HeadComment, l.HeadComment)
+	out.LineComment = w.comment(at, "(comment)", o.LineComment, u.LineComment, l.LineComment)
+	out.FootComment = w.comment(at, "(comment below)", o.FootComment, u.FootComment, l.FootComment)
 	switch {
 	case u.Kind != l.Kind || u.ShortTag() != l.ShortTag():
 	case n.Kind == yaml.ScalarNode:
@@ -210,7 +247,7 @@ func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yam
 }
 
 // comment merges the versions of a comment.
-func (w *walker) comment(at spot, o, u, l string) string {
+func (w *walker) comment(at spot, which, o, u, l string) string {
 	merged, ok := pick(o, u, l)
 	switch {
 	case ok:
@@ -218,10 +255,8 @@ func (w *walker) comment(at spot, o, u, l string) string {
 	case strings.HasPrefix(u, mergeComment) && (l == "" || strings.HasPrefix(l, mergeComment)):
 		return u
 	}
-	return strings.TrimSuffix(diff3(o+"\n", u+"\n", l+"\n", func(_ int, o, u, l string) string {
-		show := func(s string) string { return showText(strings.TrimSpace(s), at.secret) }
-		return decide(w.merger, w.conflict(at, "(comment)", show(o), show(u), show(l)), u, l)
-	}), "\n")
+	show := func(s string) string { return showText(strings.TrimSpace(s), at.secret) }
+	return strings.TrimSuffix(w.clashes(w.conflict(at, which, "", "", ""), false, o+"\n", u+"\n", l+"\n", show), "\n")
 }
 
 // added returns what upstream added to a built-in kind. kpt builds that up key by key, in sorted order.
