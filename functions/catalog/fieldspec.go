@@ -23,6 +23,8 @@ type fieldSpec struct {
 	// steps pass through lists. One that ends in [] is a list, and is never made.
 	steps []string
 	reach reach
+	// within, if set, leads to an object that is never made.
+	within []string
 }
 
 // A fieldTable has the fields of built-in kinds, by kind.
@@ -58,7 +60,7 @@ func (o *object) apply(do edit, lists ...[]fieldSpec) error {
 	fits := func(want, have string) bool { return want == "" || want == have }
 	for _, specs := range lists {
 		for _, s := range specs {
-			if !fits(s.kind, o.kind) || !fits(s.group, o.group) || !fits(s.version, o.version) {
+			if !fits(s.kind, o.kind) || !fits(s.group, o.group) || !fits(s.version, o.version) || isNull(get(o.node, s.within...)) {
 				continue
 			}
 			if err := s.visit(o.node, s.steps, do); err != nil {

@@ -10,19 +10,26 @@ import (
 	"github.com/weft/weft/schemas/augment"
 )
 
-// templateFields returns where workloads keep the labels or the annotations of what they make.
-func templateFields(name string) fieldTable {
-	t := fieldTable{}
-	for kind, template := range podTemplates {
-		t.add(kind, create, template+"/metadata/"+name)
+// addTemplates adds where workloads keep the labels or the annotations of what they make.
+// Kustomize's tables make a template that is missing.
+func (t fieldTable) addTemplates(name string, makesTemplates bool) fieldTable {
+	add := func(kind, template string) {
+		s := fieldSpec{steps: splitPath(template + "/metadata/" + name), reach: create}
+		if !makesTemplates {
+			s.within = splitPath(template)
+		}
+		t[kind] = append(t[kind], s)
 	}
-	t.add("CronJob", create, "spec/jobTemplate/metadata/"+name)
+	add("CronJob", "spec/jobTemplate")
+	for kind, template := range podTemplates {
+		add(kind, template)
+	}
 	return t
 }
 
 // labelFields returns kustomize's commonLabels for v0.1, and the narrower table of later versions.
 func labelFields(v01 bool) fieldTable {
-	t, optional := templateFields("labels"), knownKeys
+	t, optional := fieldTable{}, knownKeys
 	if v01 {
 		optional = ifPresent
 	}
@@ -32,6 +39,7 @@ func labelFields(v01 bool) fieldTable {
 	for _, kind := range []string{"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"} {
 		t.add(kind, create, "spec/selector/matchLabels")
 	}
+	t.addTemplates("labels", v01)
 	t.add("Job", optional, "spec/selector/matchLabels")
 	t.add("CronJob", optional, "spec/jobTemplate/spec/selector/matchLabels")
 	t.add("PodDisruptionBudget", optional, "spec/selector/matchLabels")
@@ -60,6 +68,10 @@ func setLabels(env Env, tag string) krm.Function {
 		}
 		labels := c.entries(c.place("data", "labels")...)
 		specs := append(c.fieldSpecs("additionalLabelFields"), fieldSpec{steps: []string{"metadata", "labels"}, reach: create})
+		// kpt fn eval sends an empty function-input when it is given no config.
+		if len(labels) == 0 && len(c.problems) == 0 && (v01 || text(c.node, "metadata", "name") == "function-input") {
+			c.failf("%s must not be empty", c.place("data", "labels")[0])
+		}
 		if err := c.err(); err != nil {
 			return err
 		}
@@ -103,7 +115,7 @@ func setAnnotations(env Env, _ string) krm.Function {
 		if err != nil {
 			return err
 		}
-		table, marks, set := templateFields("annotations"), withRoles(augment.Annotations), setEntries(annotations)
+		table, marks, set := fieldTable{}.addTemplates("annotations", true), withRoles(augment.Annotations), setEntries(annotations)
 		for _, o := range objects {
 			if err := errors.Join(o.apply(set, specs, table.of(o)), marks.apply(o, set)); err != nil {
 				return err

@@ -25,6 +25,10 @@ func namespaceFields() fieldTable {
 	return t
 }
 
+func ownNamespace(r reach) []fieldSpec {
+	return []fieldSpec{{steps: []string{"metadata", "namespace"}, reach: r}}
+}
+
 // A move is the config of set-namespace. An empty from stands for every namespace.
 type move struct{ from, to string }
 
@@ -56,7 +60,8 @@ func (m move) takes(namespace string) bool {
 }
 
 func setNamespace(env Env, tag string) krm.Function {
-	hasMatcher := tag != "v0.4" && !inSeries(tag, "v0.1", "v0.2", "v0.3", "v0.4.0", "v0.4.1")
+	kustomize, v03 := inSeries(tag, "v0.1", "v0.2"), inSeries(tag, "v0.3")
+	hasMatcher := !kustomize && tag != "v0.4" && !inSeries(tag, "v0.4.0", "v0.4.1")
 	return function(func(ctx context.Context, list *krm.List) error {
 		c, err := readConfig(list.Config, "SetNamespace", "SetNamespaceConfig")
 		if err != nil {
@@ -74,25 +79,50 @@ func setNamespace(env Env, tag string) krm.Function {
 		if err != nil {
 			return err
 		}
-		objects = slices.DeleteFunc(objects, func(o *object) bool { return o.local })
-		if origins := upstreamNamespaces(objects); hasMatcher && m.from == "" && len(origins) > 1 {
+		objects = slices.DeleteFunc(objects, func(o *object) bool { return o.local && !kustomize })
+		var own mover
+		switch origins := upstreamNamespaces(objects); {
+		case kustomize:
+			own = m.likeKustomize(objects, inSeries(tag, "v0.2"))
+		case v03:
+			if m.from == "" {
+				if m.from, err = soleNamespace(objects); err != nil {
+					return err
+				}
+			}
+			own = m.onlyWritten()
+		case hasMatcher && m.from == "" && len(origins) > 1:
 			return fmt.Errorf("the resources come from several namespaces upstream (%s); say which to change with namespaceMatcher", strings.Join(origins, ", "))
+		default:
+			own = m.byScope()
 		}
-		return m.run(list, objects, extra)
+		return m.run(list, objects, own, extra)
 	})
 }
 
-func (m move) run(list *krm.List, objects []*object, extra []fieldSpec) error {
-	x := newIndex(objects)
-	links := x.links(objects, x.has)
-	table, marks := namespaceFields(), withRoles(augment.Namespace)
-	own := []fieldSpec{{steps: []string{"metadata", "namespace"}, reach: create}}
-	for _, o := range objects {
+// A mover sets the namespaces in one object, but for those of marks and references.
+type mover func(o *object) error
+
+// byScope is set-namespace since v0.4. Its matcher also takes an object by the namespace that it had upstream.
+func (m move) byScope() mover {
+	table, own, always := namespaceFields(), ownNamespace(create), move{to: m.to}
+	return func(o *object) error {
 		var specs []fieldSpec
-		if o.namespaced() && m.takes(o.namespace) {
+		namespace, name := o.upstream()
+		if o.namespaced() && (m.takes(o.namespace) || namespace == m.from) {
 			specs = own
+		} else if o.is("", "Namespace") && name == m.from {
+			specs = table.of(o)
 		}
-		if err := errors.Join(o.apply(m.edit, specs, table.of(o), extra), marks.apply(o, m.edit)); err != nil {
+		return errors.Join(o.apply(always.edit, specs), o.apply(m.edit, table.of(o)))
+	}
+}
+
+func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpec) error {
+	x := newIndex(objects)
+	links, marks := x.links(objects, x.has), withRoles(augment.Namespace)
+	for _, o := range objects {
+		if err := errors.Join(own(o), o.apply(m.edit, extra), marks.apply(o, m.edit)); err != nil {
 			return err
 		}
 	}
@@ -120,13 +150,19 @@ func (m move) run(list *krm.List, objects []*object, extra []fieldSpec) error {
 	return nil
 }
 
-// upstreamNamespaces reads the annotation that kpt pkg get leaves: GROUP|KIND|NAMESPACE|NAME.
+// upstream reads the annotation that kpt pkg get leaves: GROUP|KIND|NAMESPACE|NAME.
+func (o *object) upstream() (namespace, name string) {
+	if parts := strings.Split(text(o.node, "metadata", "annotations", "internal.kpt.dev/upstream-identifier"), "|"); len(parts) == 4 {
+		return parts[2], parts[3]
+	}
+	return "", ""
+}
+
 func upstreamNamespaces(objects []*object) []string {
 	seen := map[string]bool{}
 	for _, o := range objects {
-		parts := strings.Split(text(o.node, "metadata", "annotations", "internal.kpt.dev/upstream-identifier"), "|")
-		if len(parts) == 4 && o.namespaced() && parts[2] != "~C" {
-			seen[parts[2]] = true
+		if namespace, _ := o.upstream(); namespace != "" && namespace != "~C" && o.namespaced() {
+			seen[namespace] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(seen))
