@@ -61,13 +61,7 @@ func TestCorpusWithoutContainers(t *testing.T) {
 	t.Setenv("PATH", t.TempDir()) // No docker, no podman.
 	t.Setenv("KRM_FN_RUNTIME", "")
 	for name, dir := range dirs {
-		t.Run(name, func(t *testing.T) {
-			if f := copyOf(t, dir); name == "guestbook" {
-				f.refuses(nil, "create-setters", "docker", "podman")
-			} else {
-				f.settles()
-			}
-		})
+		t.Run(name, func(t *testing.T) { copyOf(t, dir).settles() })
 	}
 }
 
@@ -121,9 +115,7 @@ func agreesWithKpt(t *testing.T, dir string) {
 
 func TestCorpusAgainstKpt(t *testing.T) {
 	for name, dir := range corpus(t) {
-		if name != "guestbook" { // weft-krm has no create-setters.
-			t.Run(name, func(t *testing.T) { agreesWithKpt(t, dir) })
-		}
+		t.Run(name, func(t *testing.T) { agreesWithKpt(t, dir) })
 	}
 }
 

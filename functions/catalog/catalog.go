@@ -53,6 +53,8 @@ var rows = []row{
 	{"set-image", []string{"SetImage"}, setImage},
 	{"search-replace", nil, searchReplace},
 	{"apply-setters", nil, applySetters},
+	{"create-setters", nil, createSetters},
+	{"upsert-resource", nil, upsertResource},
 	{"apply-replacements", []string{"ApplyReplacements"}, applyReplacements},
 	{"starlark", []string{"StarlarkRun"}, runStarlark},
 	{"kubeconform", nil, runKubeconform},

@@ -124,12 +124,18 @@ func (o *object) report(list *krm.List, severity krm.Severity, path, format stri
 	list.Results = append(list.Results, r)
 }
 
+type identity struct{ group, kind, namespace, name string }
+
+func identityOf(n *yaml.Node) identity {
+	group, _ := resid.ParseGroupVersion(text(n, "apiVersion"))
+	return identity{group, text(n, "kind"), text(n, "metadata", "namespace"), text(n, "metadata", "name")}
+}
+
 // reportCollisions fails each object that has come to share its identity with another.
 func reportCollisions(list *krm.List, objects []*object) {
-	type identity struct{ group, kind, namespace, name string }
 	seen := make(map[identity]*object, len(objects))
 	for _, o := range slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return o.local }) {
-		id := identity{o.group, o.kind, text(o.node, "metadata", "namespace"), text(o.node, "metadata", "name")}
+		id := identityOf(o.node)
 		if first := seen[id]; first == nil {
 			seen[id] = o
 		} else if id.name != "" && (first.name != o.name || first.namespace != o.namespace) {

@@ -11,7 +11,9 @@ import (
 
 func searchReplace(Env, string) krm.Function { return searchreplace.Function{} }
 
-func applySetters(Env, string) krm.Function { return setters.Function{} }
+func applySetters(Env, string) krm.Function { return setters.Apply{} }
+
+func createSetters(Env, string) krm.Function { return setters.Create{} }
 
 func applyReplacements(_ Env, tag string) krm.Function { return replacements.Function{Tag: tag} }
 

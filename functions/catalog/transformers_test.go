@@ -102,8 +102,9 @@ func TestTransformers(t *testing.T) {
 func TestImagesThatAreKnown(t *testing.T) {
 	for image, want := range map[string]bool{
 		"set-labels": true, "gcr.io/kpt-fn/set-labels:v0.2": true, "ghcr.io/kptdev/krm-functions-catalog/set-image:v9@sha256:ab": true,
+		"gcr.io/kpt-fn/create-setters:v0.1": true, "ghcr.io/kptdev/krm-functions-catalog/upsert-resource:latest": true,
 		"docker.io/kcllang/kpt-kcl:v0.2.0": true, "ghcr.io/weft/weft-krm": true,
-		"example.org:5000/set-labels": false, "gcr.io/kpt-fn/create-setters:v0.1": false, "": false,
+		"example.org:5000/set-labels": false, "gcr.io/kpt-fn/gatekeeper:v0.2": false, "": false,
 	} {
 		if _, got := Lookup(Env{}, image); got != want {
 			t.Errorf("Lookup(%q) = %t, want %t", image, got, want)

@@ -129,6 +129,7 @@ type Result struct {
 	items   map[string][]*yaml.RNode
 	plan    map[*kptfile.Function]*step
 	secrets conceal.Set
+	memory  map[*yaml.Node]any
 	// flat marks what [Source] returns, and received also what [Receive] does.
 	flat, received bool
 }
@@ -147,7 +148,7 @@ type Report struct {
 // the tree. After an error the result is not nil, but only its Steps may be used,
 // unless it is Partial.
 func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, error) {
-	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}}
+	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}, memory: map[*yaml.Node]any{}}
 	var err error
 	if res.root, err = filepath.Abs(tree.Dir); err != nil {
 		return res, err
@@ -214,7 +215,7 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 	if len(functions) == 0 {
 		return nil
 	}
-	s := &scope{dir: res.dirOf(p), dirs: map[string]bool{}, secrets: &res.secrets}
+	s := &scope{dir: res.dirOf(p), dirs: map[string]bool{}, secrets: &res.secrets, memory: res.memory}
 	s.read = func(name string) []*yaml.RNode {
 		if name = path.Join(p.Path, name); slices.Contains(p.Names, name) {
 			return res.tree.Streams[name].Items()

@@ -31,6 +31,7 @@ type scope struct {
 	items []*yaml.RNode
 	// secrets has those that any step of the render has seen so far.
 	secrets *conceal.Set
+	memory  map[*yaml.Node]any
 	// read returns what a file of the pipeline's own package held before the render.
 	read func(name string) []*yaml.RNode
 	// written returns the file that holds a step's config.
@@ -111,7 +112,7 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 		return nil, err
 	}
 	withKptfile := krm.GuardKptfile(s.items)
-	list := &krm.List{Items: selected, Config: config, ConfigFile: s.written(st), Log: log}
+	list := &krm.List{Items: selected, Config: config, ConfigFile: s.written(st), Log: log, Memory: s.memory}
 	before := make([]place, len(selected))
 	for i, item := range selected {
 		if st.validates {

@@ -14,21 +14,22 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// Data returns the data of a ConfigMap, which may be nil. If keys are given, any other is an error.
+// Data returns the data of a ConfigMap, or of any other config that has some. The config
+// may be nil, and a null value is empty. If keys are given, any other is an error.
 func Data(config *yaml.RNode, keys ...string) (map[string]string, error) {
 	data := map[string]string{}
 	if config.IsNilOrEmpty() {
 		return data, nil
 	}
-	if kind := config.GetKind(); kind != "ConfigMap" {
+	field := config.Field("data")
+	if kind := config.GetKind(); kind != "ConfigMap" && field == nil {
 		return nil, fmt.Errorf("the functionConfig must be a ConfigMap, not %q", kind)
 	}
-	field := config.Field("data")
 	if field == nil || field.Value.IsTaggedNull() {
 		return data, nil
 	}
 	if field.Value.YNode().Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("data of ConfigMap %s must be an object", config.GetName())
+		return nil, fmt.Errorf("data of %s %s must be an object", config.GetKind(), config.GetName())
 	}
 	for entry := range slices.Chunk(field.Value.Content(), 2) {
 		switch key, value := entry[0].Value, entry[1]; {
@@ -36,6 +37,8 @@ func Data(config *yaml.RNode, keys ...string) (map[string]string, error) {
 			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(keys, ", "))
 		case value.Kind != yaml.ScalarNode:
 			return nil, fmt.Errorf("data.%s must be a string", key)
+		case value.ShortTag() == yaml.NodeTagNull:
+			data[key] = ""
 		default:
 			data[key] = value.Value
 		}
@@ -88,6 +91,16 @@ func Put(n *yaml.Node, text string) {
 	}
 	if _, isBool := yamllayout.OldBool(n); wasString || !isBool {
 		n.Tag = n.ShortTag()
+	}
+}
+
+// CommentList sets the line comment of a list. It follows [], and the key of any
+// longer list, which must be in block style to leave room for it.
+func CommentList(key, list *yaml.Node, comment string) {
+	if len(list.Content) == 0 {
+		key.LineComment, list.LineComment, list.Style = "", comment, yaml.FlowStyle
+	} else {
+		key.LineComment, list.LineComment, list.Style = comment, "", 0
 	}
 }
 

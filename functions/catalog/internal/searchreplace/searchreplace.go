@@ -115,12 +115,7 @@ func (s *search) apply(item *yaml.RNode, list *krm.List) error {
 		case isScalar:
 			return found(at, n)
 		}
-		// Only a list in block style leaves room for a comment beside its key.
-		if key.LineComment, n.LineComment = "", ""; len(n.Content) == 0 {
-			n.LineComment = comment(s.putComment)
-		} else {
-			key.LineComment, n.Style = comment(s.putComment), 0
-		}
+		scalars.CommentList(key, n, comment(s.putComment))
 		list.Results = append(list.Results, scalars.Result(item, krm.Info, at, fmt.Sprintf("Mutated field comment to %q", s.putComment)))
 		return nil
 	})

@@ -29,6 +29,7 @@ func TestRun(t *testing.T) {
 		"OtherFile":      {Config: config(`by-path: spec.a, put-value: x, by-file-path: "*.yaml"`), Items: item, Results: []string{"no matches"}},
 		"Groups":         {Config: config(`by-value-regex: '(\w+):\d', by-path: '**.images[*]', put-value: '${1}:9'`), Items: item, Want: with("x:1", "x:9", "s:2", "s:9")},
 		"Reports":        {Config: config(`by-path: '*.images[1]'`), Items: item, Results: []string{`Matched field value "redis:2"`}},
+		"NullIsNone":     {Config: config(`by-value: one, put-value: ~`), Items: item, Results: []string{"Matched"}},
 		"Bookkeeping":    {Config: config(`by-value-regex: yaml, put-value: x`), Items: item},
 		"Comment":        {Config: config(`by-value: one, put-comment: 'kpt-set: ${n}'`), Items: item, Want: with("kept", "kpt-set: ${n}")},
 		"ListComment":    {Config: config(`by-path: spec.images, put-comment: all`), Items: item, Want: with("images:", "images: # all")},

@@ -1,11 +1,14 @@
-// Package setters is the function apply-setters. A field's kpt-set comment is a
-// template for its value, and the config gives the values of its variables.
+// Package setters is the functions apply-setters and create-setters. A field's
+// kpt-set comment is a pattern for its value. [Apply] fills in the pattern's
+// variables, of which it recovers those that are not given (recover.go), and
+// [Create] writes such comments.
 package setters
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,43 +20,75 @@ import (
 	"github.com/weft/weft/functions/krm"
 )
 
-// Function is apply-setters.
-type Function struct{}
+// Apply is apply-setters.
+type Apply struct{}
 
 // setters maps names to values.
 type setters map[string]string
+
+const (
+	// mark begins the comment that holds a pattern.
+	mark = "# kpt-set: "
+	// maxExpanded bounds the length of a value that uses other setters.
+	maxExpanded = 1 << 20
+)
 
 var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
 
 func nameOf(ref string) string { return ref[2 : len(ref)-1] }
 
+func refTo(name string) string { return "${" + name + "}" }
+
+// An origin is what a value shares with the copies that stand for its aliases, which have no column.
+type origin struct {
+	line  int
+	kind  yaml.Kind
+	value string
+}
+
 // Run implements [krm.Function].
-func (Function) Run(ctx context.Context, list *krm.List) error {
+func (Apply) Run(ctx context.Context, list *krm.List) error {
 	data, err := scalars.Data(list.Config)
 	if err != nil {
 		return err
 	}
 	s, before := setters(data), len(list.Results)
+	expanded, err := s.expand()
+	if err != nil {
+		return err
+	}
 	for _, item := range list.Items {
+		set := map[origin]*yaml.Node{}
 		err := scalars.Walk(item, func(path string, key, n *yaml.Node) error {
-			pattern := s.patternIn(n.LineComment)
-			if pattern == "" && key != nil && n.Kind == yaml.SequenceNode {
+			pattern, was := s.patternIn(n.LineComment), origin{n.Line, n.Kind, n.Value}
+			// A comment beside a key is for the value below it, if there is one.
+			if pattern == "" && key != nil && (n.Kind != yaml.ScalarNode || n.Value != "") {
 				pattern = s.patternIn(key.LineComment)
 			}
-			var value string
+			var value, doubt string
 			var err error
 			switch {
 			case pattern != "" && n.Kind == yaml.ScalarNode:
-				value, err = s.setScalar(pattern, n)
+				if value, doubt, err = expanded.scalar(pattern, n, list.Memory); err == nil {
+					scalars.Put(n, value)
+				}
 			case pattern != "" && n.Kind == yaml.SequenceNode && key != nil:
 				value, err = s.setList(pattern, key, n)
+			case n.Line > 0 && n.Column == 0 && set[was] != nil:
+				from := yaml.CopyYNode(set[was])
+				n.Value, n.Tag, n.Style, n.Content = from.Value, from.Tag, from.Style, from.Content
+				return nil
 			default:
 				return nil
 			}
 			if err != nil {
 				return scalars.Fault(item, path, err)
 			}
+			set[was] = n
 			list.Results = append(list.Results, scalars.Result(item, krm.Info, path, fmt.Sprintf("set field value to %q", value)))
+			if doubt != "" {
+				list.Results = append(list.Results, scalars.Result(item, krm.Warning, path, doubt))
+			}
 			return nil
 		})
 		if err := errors.Join(err, ctx.Err()); err != nil {
@@ -71,62 +106,48 @@ func (s setters) has(ref string) bool {
 	return ok
 }
 
-// patternIn returns the template of a kpt-set comment that uses one of s, or "".
+// expand returns the setters with those that their values use filled in. One whose
+// value is its own reference counts as not given.
+func (s setters) expand() (setters, error) {
+	given := maps.Clone(s)
+	maps.DeleteFunc(given, func(name, value string) bool { return value == refTo(name) })
+	var (
+		done  = setters{}
+		err   error
+		visit func(ref string) string
+	)
+	visit = func(ref string) string {
+		name := nameOf(ref)
+		if !given.has(ref) {
+			return ref
+		}
+		if !done.has(ref) {
+			done[name] = ref // This is what a cycle finds.
+			length := 0
+			done[name] = reference().ReplaceAllStringFunc(given[name], func(inner string) string {
+				text := visit(inner)
+				if length += len(text); length > maxExpanded {
+					err = fmt.Errorf("data.%s: the setters that it uses are longer than %d bytes", name, maxExpanded)
+					return ""
+				}
+				return text
+			})
+		}
+		return done[name]
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		visit(refTo(name))
+	}
+	return done, err
+}
+
+// patternIn returns the pattern of a kpt-set comment that uses one of s, or "".
 func (s setters) patternIn(comment string) string {
-	pattern, ok := strings.CutPrefix(comment, "# kpt-set:")
+	pattern, ok := strings.CutPrefix(comment, mark)
 	if !ok || !slices.ContainsFunc(reference().FindAllString(pattern, -1), s.has) {
 		return ""
 	}
 	return strings.TrimSpace(pattern)
-}
-
-func (s setters) setScalar(pattern string, n *yaml.Node) (string, error) {
-	var current setters
-	refs := reference().FindAllString(pattern, -1)
-	if missing := slices.DeleteFunc(refs, s.has); len(missing) > 0 {
-		// A value that has been set already is read so that it stays as it is.
-		if current = s.capture(pattern, n.Value); current == nil {
-			current = setters{}.capture(pattern, n.Value)
-		}
-		if current == nil {
-			return "", fmt.Errorf("%s must be given, as the value %q does not fit %s", strings.Join(missing, ", "), n.Value, pattern)
-		}
-	}
-	scalars.Put(n, reference().ReplaceAllStringFunc(pattern, func(ref string) string {
-		if s.has(ref) {
-			return s[nameOf(ref)]
-		}
-		return current[nameOf(ref)]
-	}))
-	return n.Value, nil
-}
-
-// capture returns the values of the setters other than s that make pattern into
-// value, or nil if none do.
-func (s setters) capture(pattern, value string) setters {
-	literals := reference().Split(pattern, -1)
-	parts := []string{"(?s)^", regexp.QuoteMeta(literals[0])}
-	var names []string
-	for i, ref := range reference().FindAllString(pattern, -1) {
-		part := regexp.QuoteMeta(s[nameOf(ref)])
-		if !s.has(ref) {
-			part, names = "(.*)", append(names, nameOf(ref))
-		}
-		parts = append(parts, part, regexp.QuoteMeta(literals[i+1]))
-	}
-	re, err := regexp.Compile(strings.Join(parts, "") + "$")
-	if err != nil {
-		return nil
-	}
-	groups := re.FindStringSubmatch(value)
-	if groups == nil {
-		return nil
-	}
-	found := setters{}
-	for i, name := range names {
-		found[name] = groups[i+1]
-	}
-	return found
 }
 
 func (s setters) setList(pattern string, key, n *yaml.Node) (string, error) {
@@ -138,12 +159,7 @@ func (s setters) setList(pattern string, key, n *yaml.Node) (string, error) {
 	if err != nil || value.Kind != yaml.SequenceNode && strings.TrimSpace(text) != "" {
 		return "", fmt.Errorf("the value of %s must be a YAML list, not %q", pattern, text)
 	}
-	// The comment follows [], and the key of any longer list.
-	comment := "# kpt-set: " + pattern
-	if n.Content = value.Content; len(n.Content) == 0 {
-		key.LineComment, n.LineComment, n.Style = "", comment, yaml.FlowStyle
-	} else {
-		key.LineComment, n.LineComment, n.Style = comment, "", 0
-	}
+	n.Content = value.Content
+	scalars.CommentList(key, n, mark+pattern)
 	return text, nil
 }
