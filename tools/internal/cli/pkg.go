@@ -1,15 +1,33 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
 
 func newPkgCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pkg",
-		Short: "Fetch, update and fan out kpt packages",
+		Short: "Start, fetch, compare, update and fan out kpt packages",
 		Long:  "Fetch kpt packages from git and keep them up to date, merging by schema.",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
+	cmd.AddCommand(newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgDiffCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
 	return cmd
+}
+
+// splitRef reads [DIR][@REF]. A folder's own name may hold an @.
+func splitRef(target string) (dir, ref string, err error) {
+	at := strings.LastIndex(target, "@")
+	if _, err := os.Stat(target); err == nil || at < 0 {
+		return target, "", nil
+	}
+	if at == len(target)-1 {
+		return "", "", usagef("a branch, a tag or a commit must follow the @")
+	}
+	return cmp.Or(target[:at], "."), target[at+1:], nil
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,14 +62,9 @@ func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) error {
 	if err := f.conflicts.check(); err != nil {
 		return err
 	}
-	opts.Dir = target
-	// A folder's own name may hold an @.
-	if _, err := os.Stat(target); err != nil {
-		if at := strings.LastIndex(target, "@"); at >= 0 {
-			if opts.Dir, opts.To.Ref = cmp.Or(target[:at], "."), target[at+1:]; opts.To.Ref == "" {
-				return usagef("a branch, a tag or a commit must follow the @")
-			}
-		}
+	var err error
+	if opts.Dir, opts.To.Ref, err = splitRef(target); err != nil {
+		return err
 	}
 	local, err := upstream.Read(opts.Dir)
 	if err != nil {
