@@ -5,6 +5,7 @@
 // [Files] in memory, which [ReadDir] takes from the disk. [Open] sorts them into
 // a tree of [Package] values that never changes, so that any number of renders
 // can share it, and [Files.Edits] says how to bring the disk up to date.
+// [ReadFolder] makes a tree of a folder that need not be a package.
 package kptfile
 
 import (

@@ -3,35 +3,20 @@ package krm
 import (
 	"bytes"
 
-	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // ReadAnyStream is [ReadStream] for a file in which a document may be a list, such
 // as a JSON patch. As in kpt, the list becomes the one field of an object, which
 // can carry annotations.
-func ReadAnyStream(data []byte) (*Stream, error) {
-	stream, problem := ReadStream(data)
-	if problem == nil || checkSize(string(data)) != nil {
-		return stream, problem
+func ReadAnyStream(data []byte) (*Stream, error) { return readFile(data, true) }
+
+// wrapList makes a document that is a list an object, which its text does not spell.
+func (o *origin) wrapList() {
+	if list := o.document.Content[0]; list.Kind == yaml.SequenceNode {
+		key := yaml.NewStringRNode(yaml.BareSeqNodeWrappingKey).YNode()
+		o.document.Content[0], o.text = &yaml.Node{Kind: yaml.MappingNode, Line: list.Line, Content: []*yaml.Node{key, list}}, ""
 	}
-	reader := kio.ByteReader{Reader: bytes.NewReader(data), WrapBareSeqNode: true, OmitReaderAnnotations: true, DisableUnwrapping: true}
-	items, err := reader.Read()
-	if err != nil {
-		return nil, problem
-	}
-	documents, wrapped := make([]Document, len(items)), false
-	for i, item := range items {
-		wrapped = wrapped || child(item.YNode(), yaml.BareSeqNodeWrappingKey) != nil
-		if documents[i].Text, err = encode(item.YNode(), string(data)); err != nil {
-			return nil, problem
-		}
-	}
-	if stream, err = ReadStream(Join(documents)); err != nil || !wrapped {
-		return nil, problem
-	}
-	stream.data = data
-	return stream, nil
 }
 
 // UnwrapLists undoes, in the text of a file, what [ReadAnyStream] does to lists.

@@ -26,6 +26,8 @@ type input struct {
 	json, crlf bool
 	// isFile means that a List is a resource like any other, and no envelope.
 	isFile bool
+	// takesLists means that a document may be a list (lists.go).
+	takesLists bool
 	// indent stands before the dash of each item in an envelope.
 	indent string
 	// header and footer are the documents of a stream that hold only comments.
@@ -57,6 +59,9 @@ func (in *input) config() *yaml.RNode {
 }
 
 func (in *input) add(o *origin) error {
+	if in.takesLists {
+		o.wrapList()
+	}
 	root := o.document.Content[0]
 	if root.Kind != yaml.MappingNode {
 		return fmt.Errorf("line %d: a resource must be an object, not %s", root.Line, describe(valueOf(root)))
@@ -70,9 +75,9 @@ func (in *input) add(o *origin) error {
 	return nil
 }
 
-func read(data []byte) (*input, error) { return readAs(data, false) }
+func read(data []byte) (*input, error) { return readAs(data, false, false) }
 
-func readAs(data []byte, isFile bool) (*input, error) {
+func readAs(data []byte, isFile, takesLists bool) (*input, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		var err error
 		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
@@ -90,7 +95,7 @@ func readAs(data []byte, isFile bool) (*input, error) {
 		return nil, err
 	}
 	firstLine, _, _ := strings.Cut(text, "\n")
-	in := &input{origins: map[*yaml.Node]*origin{}, crlf: strings.HasSuffix(firstLine, "\r"), isFile: isFile}
+	in := &input{origins: map[*yaml.Node]*origin{}, crlf: strings.HasSuffix(firstLine, "\r"), isFile: isFile, takesLists: takesLists}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		// YAML parsers refuse some JSON, and some YAML begins with a brace.
 		if docs, err := engine.ParseJSON(text); err == nil {

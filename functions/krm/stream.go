@@ -22,8 +22,10 @@ type Stream struct {
 }
 
 // ReadStream reads a YAML or JSON file. Empty data gives the stream of a new file.
-func ReadStream(data []byte) (*Stream, error) {
-	in, err := readAs(data, true)
+func ReadStream(data []byte) (*Stream, error) { return readFile(data, false) }
+
+func readFile(data []byte, takesLists bool) (*Stream, error) {
+	in, err := readAs(data, true, takesLists)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +124,8 @@ func same(old, item *yaml.RNode) bool {
 	if fingerprint(old.YNode()) == fingerprint(item.YNode()) {
 		return true
 	}
-	if notes := child(child(old.YNode(), "metadata"), "annotations"); notes != nil && len(notes.Content) == 0 {
+	metadata := child(old.YNode(), "metadata")
+	if notes := child(metadata, "annotations"); notes != nil && len(notes.Content) == 0 || metadata != nil && len(metadata.Content) == 0 {
 		if old = old.Copy(); yaml.ClearEmptyAnnotations(old) != nil {
 			return false
 		}

@@ -7,6 +7,8 @@
 // container is sent text (process.go). Where a resource belongs travels with it
 // in kpt's annotations (place.go), and [Result.Files] turns those back into
 // files. Nothing here writes to a package.
+//
+// [Renderer.Eval] runs a single step over a folder or over stdin (source.go).
 package pipeline
 
 import (

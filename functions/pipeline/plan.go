@@ -127,7 +127,11 @@ func (r *Renderer) builtIn(image string) (krm.Function, bool) {
 	if r.opts.Lookup == nil || len(r.opts.Mounts) > 0 {
 		return nil, false
 	}
-	return r.opts.Lookup(image)
+	if f, ok := r.opts.Lookup(image); ok {
+		return f, true
+	}
+	// A bare name, such as weft-krm, may be at home outside kpt's catalog.
+	return r.opts.Lookup(strings.TrimPrefix(image, defaultImagePrefix+"/"))
 }
 
 func noWasm(name string) error {

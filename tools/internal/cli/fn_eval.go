@@ -39,7 +39,7 @@ func newFnEvalCommand() *cobra.Command {
   weft fn eval app -i set-namespace --match-kind Deployment -- namespace=dev
 
   # Run a KCLRun or a PklRun, and print the result
-  weft fn eval app -i ghcr.io/weft/weft-krm --fn-config team.yaml -o unwrap
+  weft fn eval app -i weft-krm --fn-config team.yaml -o unwrap
 
   # Run a function, and add it to the package's pipeline
   weft fn eval app -i set-labels --save -- tier=web`,

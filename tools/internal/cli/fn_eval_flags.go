@@ -101,7 +101,7 @@ type containerFlags struct {
 func (f *containerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "show the image the variable `NAME[=VALUE]`; may be repeated")
-	flags.StringArrayVar(&f.mounts, "mount", nil, "run the image in a container with `type=bind,src=DIR,dst=PATH[,rw=true]`; may be repeated")
+	flags.StringArrayVar(&f.mounts, "mount", nil, "run the image in a container with `MOUNT`, such as type=bind,src=DIR,dst=PATH[,rw=true]; may be repeated")
 	flags.BoolVar(&f.network, "network", false, "let the container use the network")
 	flags.BoolVar(&f.currentUser, "as-current-user", false, "run the container as you, and not as nobody")
 }
