@@ -23,7 +23,7 @@ type history struct {
 // regard for the given ones. If one of those holds the separator, it changes a value that
 // was right, and often does so again on every run. The field is often a name, so a value
 // that kpt or Weft may have left is kept. Any other becomes what it would under kpt.
-func (s setters) scalar(pattern string, n *yaml.Node, memory map[*yaml.Node]any) (value, doubt string, err error) {
+func (s setters) scalar(pattern, path string, n *yaml.Node, memory map[*yaml.Node]any) (value, doubt string, err error) {
 	refs := reference().FindAllString(pattern, -1)
 	missing := strings.Join(slices.DeleteFunc(slices.Clone(refs), s.has), ", ")
 	if missing == "" && len(refs) == 1 {
@@ -39,6 +39,8 @@ func (s setters) scalar(pattern string, n *yaml.Node, memory map[*yaml.Node]any)
 	if found == nil {
 		return "", "", fmt.Errorf("%s must be given, as the value %q does not fit %s", missing, n.Value, pattern)
 	}
+	_, other := split(pattern, matched, shortest)
+	ambiguous := !maps.Equal(found, other)
 	_, imageFound := split(pattern, h.image, longest)
 	h.image, value = s.fill(pattern, imageFound), s.fill(pattern, found)
 	switch {
@@ -46,17 +48,17 @@ func (s setters) scalar(pattern string, n *yaml.Node, memory map[*yaml.Node]any)
 		value = h.first
 	case s.fit(pattern, matched):
 		value = matched
-	case s.repeatsLast(pattern, value):
-		return "", "", fmt.Errorf("%s must be given, or the value %q would get its last setter twice", missing, n.Value)
+	case path == "metadata.name" && ambiguous && s.repeatsLast(pattern, value):
+		return "", "", fmt.Errorf("%s must be given, or the name %q would get its last setter twice", missing, n.Value)
 	}
 	if value != h.first && s.fit(pattern, h.first) && !h.given.fit(pattern, value) {
 		return "", "", fmt.Errorf("%s must be given, or the value %q would change and lose a setter of an earlier step", missing, h.first)
 	}
 	h.last = value
 	// Neither warning quotes a part of the value, which may be a secret.
-	if _, other := split(pattern, matched, shortest); value != h.image {
+	if value != h.image {
 		doubt = fmt.Sprintf("kpt's apply-setters would give another value, as it splits this one wrongly; give %s to make the two agree", missing)
-	} else if value != n.Value && !maps.Equal(found, other) {
+	} else if value != n.Value && ambiguous {
 		doubt = fmt.Sprintf("the old value fits %s in several ways, and was split as kpt splits it; give %s to be sure", pattern, missing)
 	}
 	return value, doubt, nil
@@ -81,7 +83,7 @@ func (s setters) recall(n *yaml.Node, refs []string, memory map[*yaml.Node]any) 
 }
 
 // repeatsLast reports whether value ends twice with the pattern's last setter and its separator.
-// That comes of taking for the setter a suffix that a later step adds, and would grow on every run.
+// That comes of taking for the setter a suffix that ensure-name-substring adds later, and would grow on every run.
 func (s setters) repeatsLast(pattern, value string) bool {
 	refs, literals := reference().FindAllString(pattern, -1), reference().Split(pattern, -1)
 	last := len(refs) - 1
