@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -55,20 +56,6 @@ func plain(v engine.Value) any {
 		return out
 	default:
 		return string(engine.AppendJSON(nil, v))
-	}
-}
-
-// keepsAll reports whether b has all the keys of a, and its lists.
-func keepsAll(a, b any) bool {
-	switch a := a.(type) {
-	case map[string]any:
-		b, ok := b.(map[string]any)
-		return ok && !slices.ContainsFunc(slices.Collect(maps.Keys(a)), func(key string) bool { return !keepsAll(a[key], b[key]) })
-	case []any:
-		return reflect.DeepEqual(a, b)
-	default:
-		_, ok := b.(string)
-		return ok
 	}
 }
 
@@ -159,7 +146,9 @@ func FuzzPackage(f *testing.F) {
 		}; !reflect.DeepEqual(identity(vo[0]), identity(vu[0])) || !reflect.DeepEqual(identity(vo[0]), identity(vl[0])) {
 			return
 		}
-		if want, clean := mergeValues(vo[0], vu[0], vl[0]); !isPod && (!reflect.DeepEqual(want, values[0]) || !clean && len(conflicts) == 0) {
+		// Plain values know nothing of lines and comments.
+		plainly := !isPod && !strings.Contains(fmt.Sprint(conflicts), " as a comment on ") && (!strings.Contains(fmt.Sprint(vu), `\n`) || !strings.Contains(fmt.Sprint(vl), `\n`))
+		if want, clean := mergeValues(vo[0], vu[0], vl[0]); plainly && (!reflect.DeepEqual(want, values[0]) || !clean && len(conflicts) == 0) {
 			t.Fatalf("got %v with %v, want %v", values[0], conflicts, want)
 		}
 		missing := slices.DeleteFunc(lost(t, o, got, l), func(place string) bool { return strings.HasSuffix(place, "(comment)") })
@@ -167,7 +156,7 @@ func FuzzPackage(f *testing.F) {
 			t.Fatalf("local edits are lost: %v", missing)
 		}
 		for text := range cl {
-			if !co[text] && keepsAll(vo[0], vu[0]) && !strings.Contains(string(got[fuzzed]), text) {
+			if !co[text] && !strings.Contains(string(got[fuzzed]), text) {
 				t.Fatalf("the comment %q is lost from\n%s", text, got[fuzzed])
 			}
 		}

@@ -140,12 +140,14 @@ func (m *merger) resource(t *triple) (*doc, error) {
 			return nil, nil
 		default:
 			c := whole(rest.place(), true, u != nil, l != nil)
-			if t.perhaps != nil {
-				gone := &c.Upstream
+			if gone := &c.Upstream; t.perhaps != nil {
 				if l == nil {
 					gone = &c.Local
 				}
 				*gone += fmt.Sprintf(", unless renamed to %s in %s", t.perhaps.place().Resource, t.perhaps.file)
+			}
+			if rest.name() != o.name() && rest.upstreamName() != o.upstreamName() {
+				c.Origin += fmt.Sprintf(", if this was %s in %s", o.place().Resource, o.file)
 			}
 			return decide(m, c, u, l), nil
 		}
