@@ -201,7 +201,7 @@ func (w *walker) leftOver(m *matching, group [3][]*item, guess bool) (unsure []*
 // moved reports whether a side, which has the origin's item x, put it on the other side of another.
 func (m *matching) moved(x *item, side int) bool {
 	return slices.ContainsFunc(m.lists[0], func(y *item) bool {
-		return y.row[side] != nil && y.index < x.index != (y.row[side].index < x.row[side].index)
+		return y.row[side] != nil && (y.index < x.index) != (y.row[side].index < x.row[side].index)
 	})
 }
 

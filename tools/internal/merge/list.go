@@ -125,13 +125,14 @@ func (w *walker) asOne(at spot, rows []*row, names map[*row]string) int {
 			}
 		}
 		slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.index, b.index) })
-		list := &yaml.Node{Kind: yaml.SequenceNode}
-		for _, x := range items {
-			firsts[side], list.Content = items[0], append(list.Content, x.node)
-			values[side] = x.node
+		if len(items) > 0 {
+			firsts[side], values[side] = items[0], items[0].node
 		}
 		if len(items) > 1 {
-			values[side] = list
+			values[side] = &yaml.Node{Kind: yaml.SequenceNode}
+			for _, x := range items {
+				values[side].Content = append(values[side].Content, x.node)
+			}
 		}
 	}
 	first := cmp.Or(firsts[0], firsts[2])

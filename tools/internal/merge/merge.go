@@ -4,7 +4,9 @@
 // [Package] works from the outside in. It settles whole subpackages (tree.go),
 // pairs the resources of the three trees (pair.go), merges each triple as the
 // registry's marks direct (value.go, list.go), and puts the results into files
-// (resources.go). All other files merge by lines (lines.go). Inputs never
+// (resources.go). A list's items are matched (items.go, steps.go) and ordered
+// (order.go). Strings and all other files merge by lines (text.go, lines.go).
+// What only looks the same never takes over an edit. Inputs never
 // change, and text is printed anew only where no side's own text will do
 // (print.go), with its blank lines and anchors (layout.go).
 package merge

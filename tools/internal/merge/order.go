@@ -87,9 +87,11 @@ func (r ordering[K]) weave(lead int) (out []K) {
 		}
 		// What preceded the run still does, where it can.
 		for next := at; next < len(list); next++ {
-			if j, ok := r.index[3-lead][list[next]]; ok && j >= from {
+			j, ok := r.index[3-lead][list[next]]
+			if ok && j >= from {
 				break
-			} else if ok || lead == 2 && next == at && !r.has(0, list[next]) {
+			}
+			if ok || lead == 2 && next == at && !r.has(0, list[next]) {
 				at = next + 1
 			}
 		}
