@@ -100,6 +100,8 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 		return u
 	case o == nil && l == nil:
 		return w.added(at, u)
+	case (at.key == "labels" || at.key == "annotations") && is(o, yaml.MappingNode) && u == nil && is(l, o.Kind) && !w.equal(o, l):
+		u = &yaml.Node{Kind: o.Kind, Tag: o.Tag} // They go with their last entry, which says nothing of the local ones.
 	}
 	if w.undoing {
 		if merged := w.loosely(at, o, u, l); merged != nil {
