@@ -63,16 +63,17 @@ func (ch Choices) Check(conflicts []merge.Conflict) error {
 // names reports whether a place is made of parts of a conflict's first line, in their order and
 // with colons between. A folder stands for its files, and a field for those within it.
 func names(place string, c merge.Conflict) bool {
-	files, fields := []string{c.File}, []string{c.Field}
+	var files []string
+	fields := []string{c.Field}
 	for dir := c.File; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		files = append(files, dir, dir+string(filepath.Separator), "."+string(filepath.Separator)+dir)
+		files = append(files, dir, dir+string(filepath.Separator))
 	}
 	for i := len(c.Field) - 1; i > 0; i-- {
 		if strings.ContainsRune(".[ ", rune(c.Field[i])) {
 			fields = append(fields, c.Field[:i])
 		}
 	}
-	rest := place
+	rest := strings.TrimPrefix(place, "."+string(filepath.Separator))
 	for _, parts := range [][]string{files, {strconv.Itoa(c.Line)}, {c.Resource}, fields} {
 		for _, part := range parts {
 			if after, ok := strings.CutPrefix(rest+":", part+":"); ok && part != "" {

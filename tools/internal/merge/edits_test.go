@@ -52,3 +52,23 @@ func TestLost(t *testing.T) {
 		})
 	}
 }
+
+func TestLostInText(t *testing.T) {
+	for _, c := range []struct {
+		before, after, result string
+		want                  bool
+	}{
+		{"x-mine", "yours", "x-yours", false},
+		{"web:1", "mirror/web:1", "mirror/web:2", false},
+		{"web:1.5", "mirror/web:1.5-fix", "mirror/web:1.5", true},
+		{"web:1.5", "mirror/web:1", "mirror/web:1.5", true},
+		{"web:1", "mirror/web:1", "other/web:1", true},
+		{"a b c", "a c", "a b c d", true},
+		{"a-b", "b-a", "a-b-c", true},
+	} {
+		with := func(value string) Files { return version(sub(app, "log:1", value)) }
+		if got := lost(t, with(c.before), with(c.result), with(c.after)); (len(got) > 0) != c.want {
+			t.Errorf("%+v: lost %v", c, got)
+		}
+	}
+}
