@@ -2,7 +2,6 @@ package expr
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/weft/weft/internal/testenv"
 )
 
 var levels = []string{"target", "variant", "context"}
@@ -94,13 +95,8 @@ func generate(t *rapid.T, kind string, depth int) string {
 }
 
 func TestStagesEqualOneEvaluation(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "8", "rapid.checks": "1500"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			if err := f.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	testenv.Default(t, "rapid.seed", "8")
+	testenv.Default(t, "rapid.checks", "1500")
 	envs := []*Env{NewEnv(levels...), NewEnv(levels[1:]...), NewEnv(levels[2:]...)}
 	word := rapid.OneOf(rapid.SampledFrom([]string{"a", "b", `"\`, "'''\n"}), rapid.String())
 	rapid.Check(t, func(t *rapid.T) {

@@ -177,13 +177,6 @@ func (res *Result) asks(annotation string) bool {
 	return strings.EqualFold(res.tree.Root.Kptfile.Metadata.Annotations[annotation], "true")
 }
 
-// saves reports whether a failure in the pipeline of p leaves a partial result.
-// Depth first, kpt hands one up by a single level, and so saves none from deeper down.
-func (res *Result) saves(p *kptfile.Package) bool {
-	root := res.tree.Root
-	return res.asks(saveOnFailureKey) && (res.asks(breadthFirstKey) || p == root || slices.Contains(root.Subpackages, p))
-}
-
 func (res *Result) load() error {
 	var problems diag.List
 	for _, p := range res.packages {
@@ -239,7 +232,7 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 	r.logf("Package %q:\n", filepath.ToSlash(filepath.Join(filepath.Base(res.root), p.Path)))
 	for _, f := range functions {
 		var before []*yaml.RNode // A function in this process may fail halfway through its edits.
-		if res.saves(p) {
+		if res.asks(saveOnFailureKey) {
 			for _, item := range s.items {
 				before = append(before, item.Copy())
 			}
@@ -248,7 +241,7 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		if res.Steps = append(res.Steps, report); err != nil {
 			// kpt finds a wrong configPath before any step runs.
 			configured := f.ConfigPath == "" || len(s.read(f.ConfigPath)) == 1
-			res.Partial = res.saves(p) && configured && ctx.Err() == nil
+			res.Partial = res.asks(saveOnFailureKey) && configured && ctx.Err() == nil
 			res.keep(before)
 			return err
 		}

@@ -5,6 +5,7 @@ package testenv
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,4 +87,14 @@ func FindShared(elem ...string) (string, error) {
 		return "", fmt.Errorf("cannot read third-party test data: %w", err)
 	}
 	return path, nil
+}
+
+// Default gives a flag of the test binary, such as rapid.seed, a value unless the command line has.
+func Default(t testing.TB, name, value string) {
+	t.Helper()
+	if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+		if err := f.Value.Set(value); err != nil {
+			t.Fatal(err)
+		}
+	}
 }

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/schemas/registry"
 )
@@ -38,24 +35,6 @@ type Edit struct {
 	before, after, result *yaml.Node
 	sums                  struct{ after, result uint64 }
 	slot
-}
-
-// A slot is where a value of after is, or would be.
-type slot struct {
-	file *resourceFile
-	// parent is an object with its key, or a list with its index.
-	parent, key *yaml.Node
-	index       int
-	// inNewItem means that before lacks a list item or the resource around the value.
-	inNewItem bool
-}
-
-type resourceFile struct {
-	stream *krm.Stream
-	// list holds the resources, and indexes says where they were.
-	list    yaml.Node
-	indexes map[*yaml.Node]int
-	changed bool
 }
 
 // A comparer finds the edits of one resource.
@@ -104,49 +83,31 @@ func Compare(ctx context.Context, before, after, result Files, opts Options) (*E
 	return s, nil
 }
 
-// resourcesOf passes over what is not resources, which no function reads.
-func resourcesOf(files Files) (docs []*doc, read map[string]*resourceFile) {
-	read = map[string]*resourceFile{}
-	for _, name := range slices.DeleteFunc(files.Names(), func(name string) bool { return !kptfile.IsResourceFile(name) }) {
-		stream, err := krm.ReadStream(files[name])
-		if err != nil {
-			continue
-		}
-		f := &resourceFile{stream: stream, indexes: map[*yaml.Node]int{}}
-		for i, item := range stream.Items() {
-			f.list.Content, f.indexes[item.YNode()] = append(f.list.Content, item.YNode()), i
-			if text(item.YNode(), "kind") != "" {
-				docs = append(docs, &doc{file: name, index: i, node: item.YNode()})
-			}
-		}
-		read[name] = f
-	}
-	return docs, read
-}
-
-func (s *Edits) slotOf(d *doc) slot {
-	if s.files[d.file] == nil {
-		empty, _ := krm.ReadStream(nil) // No text has no fault.
-		s.files[d.file] = &resourceFile{stream: empty}
-	}
-	return slot{file: s.files[d.file], parent: &s.files[d.file].list, index: d.index}
-}
-
 func (c comparer) compare(at spot, in slot, o, u, l *yaml.Node) {
 	switch {
 	case c.equal(o, l):
 	case l == nil || l.Kind == yaml.ScalarNode || !is(u, l.Kind) || !isNull(o) && o.Kind != l.Kind:
 		c.add(at, in, o, u, l)
-	case l.Kind == yaml.MappingNode:
-		fo, fu, fl := fieldsOf(o), fieldsOf(u), fieldsOf(l)
-		keys, secret := maps.Clone(fo), conceal.IsSecret(l)
-		maps.Copy(keys, fl)
-		for _, name := range slices.Sorted(maps.Keys(keys)) {
-			in.parent, in.key = l, keys[name][0]
-			c.compare(c.below(at, name, fl[name][0], secret), in, fo[name][1], fu[name][1], fl[name][1])
-		}
 	default:
-		c.items(at, slot{file: in.file, parent: l, inNewItem: in.inNewItem}, o, u, l)
+		inner := slot{file: in.file, parent: l, inNewItem: in.inNewItem}
+		if o == nil {
+			inner.addition = &Edit{after: l, slot: in}
+		}
+		if l.Kind == yaml.MappingNode {
+			c.fields(at, inner, o, u, l)
+		} else {
+			c.items(at, inner, o, u, l)
+		}
+	}
+}
+
+func (c comparer) fields(at spot, in slot, o, u, l *yaml.Node) {
+	fo, fu, fl := fieldsOf(o), fieldsOf(u), fieldsOf(l)
+	keys, secret := maps.Clone(fo), conceal.IsSecret(l)
+	maps.Copy(keys, fl)
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		in.key = keys[name][0]
+		c.compare(c.below(at, name, fl[name][0], secret), in, fo[name][1], fu[name][1], fl[name][1])
 	}
 }
 
@@ -209,63 +170,6 @@ func (c comparer) add(at spot, in slot, o, u, l *yaml.Node) {
 		e.Conflict = c.conflict(at, "", at.show(o), at.show(u), at.show(l))
 	}
 	c.edits.All = append(c.edits.All, e)
-}
-
-// set gives after a copy of n in the edit's place, or with nil removes the value. Its comments stay.
-func (e *Edit) set(n *yaml.Node) {
-	if e.file == nil || n == nil && e.after == nil {
-		return
-	}
-	e.file.changed = true
-	if n != nil {
-		n = yaml.CopyYNode(n)
-	}
-	switch i := slices.Index(e.parent.Content, e.after); {
-	case n == nil && e.key != nil:
-		e.parent.Content = slices.Delete(e.parent.Content, i-1, i+1)
-	case n == nil:
-		e.parent.Content = slices.Delete(e.parent.Content, i, i+1)
-	case e.after != nil:
-		n.HeadComment, n.LineComment, n.FootComment = e.after.HeadComment, cmp.Or(e.after.LineComment, n.LineComment), e.after.FootComment
-		*e.after = *n
-	case e.key != nil:
-		e.parent.Content = append(e.parent.Content, yaml.CopyYNode(e.key), n)
-	default:
-		e.parent.Content = slices.Insert(e.parent.Content, min(e.index, len(e.parent.Content)), n)
-	}
-}
-
-// Undo takes the edit back in [Edits.Files]. A new item or resource gets the result's value, as it may need one.
-func (e *Edit) Undo() {
-	if e.inNewItem {
-		e.set(e.result)
-	} else {
-		e.set(e.before)
-	}
-}
-
-// Files returns after without the edits that were undone.
-func (s *Edits) Files() (_ Files, err error) {
-	files := maps.Clone(s.after)
-	for name, f := range s.files {
-		if !f.changed {
-			continue
-		}
-		placed := make([]krm.Placed, len(f.list.Content))
-		for i, n := range f.list.Content {
-			index, known := f.indexes[n]
-			if !known {
-				index = -1
-			}
-			placed[i] = krm.Placed{Item: yaml.NewRNode(n), Index: index}
-		}
-		if len(placed) == 0 {
-			delete(files, name)
-		} else if files[name], err = f.stream.Write(placed, path.Ext(name) == ".json"); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }
 
 func isNull(n *yaml.Node) bool { return n == nil || n.ShortTag() == yaml.NodeTagNull }

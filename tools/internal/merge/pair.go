@@ -87,6 +87,14 @@ func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 		by(key, nil)
 	}
 	by(func(d *doc) string { return strconv.FormatUint(m.sum(d.bare()).value, 36) }, nil)
+	if m.undoing { // A step leaves a resource in its file, and mostly renames it by adding to the name.
+		extended := func(x, y *doc) bool {
+			a, b := text(x.node, "metadata", "name"), text(y.node, "metadata", "name")
+			return strings.Contains(a, b) || strings.Contains(b, a)
+		}
+		by(func(d *doc) string { return d.file + "\x00" + strconv.Itoa(d.index) }, extended)
+		by(func(d *doc) string { return d.file }, extended)
+	}
 	if guess {
 		by(func(d *doc) string { return text(d.node, "metadata", "name") }, m.similar)
 		by(func(d *doc) string { return jsonOf(like(d.node, nil, "metadata")) }, m.similar)

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/weft/weft/internal/testenv"
 )
 
 // A model gives a value to each variable of each container of each pod. Zero means absent.
@@ -48,11 +49,7 @@ func sortedLines(files Files) map[string][]string {
 
 func seedRapid(t *testing.T) {
 	t.Helper()
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		if err := flag.Set("rapid.seed", "9"); err != nil {
-			t.Fatal(err)
-		}
-	}
+	testenv.Default(t, "rapid.seed", "9")
 }
 
 func TestProperties(t *testing.T) {

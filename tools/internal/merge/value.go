@@ -101,7 +101,11 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	case o == nil && l == nil:
 		return w.added(at, u)
 	case (at.key == "labels" || at.key == "annotations") && is(o, yaml.MappingNode) && u == nil && is(l, o.Kind) && !w.equal(o, l):
-		u = &yaml.Node{Kind: o.Kind, Tag: o.Tag} // They go with their last entry, which says nothing of the local ones.
+		// They go with their last entry, which says nothing of the local ones.
+		if rest := w.value(at, o, &yaml.Node{Kind: o.Kind, Tag: o.Tag}, l); len(content(rest)) > 0 {
+			return rest
+		}
+		return nil
 	}
 	if w.undoing {
 		if merged := w.loosely(at, o, u, l); merged != nil {
