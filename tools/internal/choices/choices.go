@@ -129,5 +129,5 @@ func record(ctx context.Context, c merge.Conflict, value string) {
 
 func nameOf(c merge.Conflict) cache.Name {
 	file, _ := filepath.Abs(c.File) // It fails only without a current folder.
-	return cache.Name{Key: fmt.Sprintf("conflict %q", []string{file, c.Resource, c.Field, c.Origin, c.Upstream})}
+	return cache.Name{Key: fmt.Sprintf("conflict %q", []string{file, c.Resource, c.Path(), c.Origin, c.Upstream})}
 }

@@ -39,6 +39,18 @@ type Conflict struct {
 	Taken Side
 }
 
+// Path returns the field without a remark such as (order) or (part 2).
+func (c Conflict) Path() string {
+	path, _, _ := strings.Cut(" "+c.Field, " (")
+	return strings.TrimSpace(path)
+}
+
+// Within reports whether c is in the file of outer, and at or below its field.
+func (c Conflict) Within(outer Conflict) bool {
+	rest, ok := strings.CutPrefix(c.Path(), outer.Path())
+	return c.File == outer.File && ok && (outer.Path() == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
 // Concealed reports whether a secret was taken out of its values.
 func (c Conflict) Concealed() bool {
 	values := c.Origin + c.Upstream + c.Local

@@ -8,7 +8,11 @@
 // (order.go). Strings and all other files merge by lines (text.go, lines.go).
 // What only looks the same never takes over an edit. Inputs never
 // change, and text is printed anew only where no side's own text will do
-// (print.go), with its blank lines and anchors (layout.go).
+// (print.go), with its blank lines and anchors.
+//
+// The rest tells people's edits from a pipeline's output. [Rendered] does so in
+// an update, [Unrender] takes edits back to an unrendered package, and [Compare]
+// shows what has become of each edit.
 package merge
 
 import (

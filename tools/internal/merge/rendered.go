@@ -58,13 +58,6 @@ func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipelin
 	return out, err
 }
 
-// Within reports whether c is in the file of outer, and at or below its field.
-func (c Conflict) Within(outer Conflict) bool {
-	field, _, _ := strings.Cut(" "+outer.Field, " (")
-	rest, ok := strings.CutPrefix(" "+c.Field, field)
-	return c.File == outer.File && ok && (len(field) <= 1 || rest == "" || strings.ContainsAny(rest[:1], ".[ "))
-}
-
 // written returns the conflicts that rendering causes in the local package, if that is taken back to the origin.
 func written(ctx context.Context, origin, upstream, local Files, mutate Pipeline, opts Options) (found map[dispute]bool, failure error) {
 	disputes := func(files Files) map[dispute]bool {
