@@ -108,6 +108,22 @@ func TestCustomResources(t *testing.T) {
 	}
 }
 
+func TestJSONPatchKeepsBlocks(t *testing.T) {
+	const text = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  run: &run >-\n    a\n      b\n  again: *run\n  keep: >+\n    a\n\n  tab: |2\n    \ta\n"
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "a.yaml"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got, err := build(t, Options{Root: root}, `{resources: [a.yaml], patches: [{target: {name: a}, patch: [{op: remove, path: /data/tab}]}]}`, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, _ := got[0].(engine.Map)
+	if diff := cmp.Diff(map[string]any{"run": "a\n  b", "again": "a\n  b", "keep": "a\n\n"}, engine.ToGo(first.Get("data"))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for _, c := range []struct{ kustomization, resources, want string }{
 		{`resources: [gone.yaml]`, cart, "resources[0]: gone.yaml does not exist"},

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ type plan struct {
 	root string
 	// files are those of the overlay.
 	files map[string][]byte
+	// verbatim are the files whose bytes are data, also if they hold resources.
+	verbatim map[string]bool
 	// labels say what the user calls each file that is only in the overlay, by its base name.
 	labels map[string]string
 	// layers are keyed by folder.
@@ -52,7 +55,7 @@ type layer struct {
 }
 
 func newPlan(opts Options, root string) *plan {
-	return &plan{opts: opts, root: root, files: map[string][]byte{}, labels: map[string]string{}, layers: map[string]*layer{}}
+	return &plan{opts: opts, root: root, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}, layers: map[string]*layer{}}
 }
 
 // add puts a file into a layer's folder, and returns its name.
@@ -97,6 +100,7 @@ func (p *plan) visit(ctx context.Context, l *layer) error {
 			if first == nil {
 				first = p.note(field, []byte(patches[i].Patch))
 			}
+			patches[i].Patch = string(portable([]byte(patches[i].Patch)))
 		}
 	}
 	sources := func(field string, from types.KvPairSources, isSecret bool) {
@@ -201,11 +205,16 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 	case !contains(l.dir, path):
 		return fmt.Errorf("%s is outside the kustomization's folder, where only other kustomizations can be used", written)
 	case as&asYAML == 0:
+		p.verbatim[path] = true
+		delete(p.files, path)
 		return nil
 	}
 	data, err := readFile(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", written, err)
+	}
+	if safe := portable(data); !p.verbatim[path] && !bytes.Equal(safe, data) {
+		p.files[path] = safe
 	}
 	return p.note(p.show(path), data)
 }

@@ -64,10 +64,11 @@ func (p *plan) remote(ctx context.Context, l *layer, entry *string, as use) erro
 		label := fetch.Redact(written)
 		var data []byte
 		if data, asFile = p.download(ctx, l, written, !isFile); asFile == nil {
-			*entry = p.add(l, label, data)
 			if as&asYAML == 0 {
+				*entry = p.add(l, label, data)
 				return nil
 			}
+			*entry = p.add(l, label, portable(data))
 			return p.note(label, data)
 		}
 		asFile = fmt.Errorf("cannot fetch %s: %w", label, asFile)
