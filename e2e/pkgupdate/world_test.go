@@ -15,7 +15,12 @@ import (
 	"github.com/weft/weft/internal/testenv"
 )
 
-func TestMain(m *testing.M) { weft.Main(m) }
+func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == "function" {
+		os.Exit(asFunction(os.Args[2], os.Args[3]))
+	}
+	weft.Main(m)
+}
 
 type files = map[string]string
 
