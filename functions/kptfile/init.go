@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // About is what a new package says of itself.
@@ -43,16 +45,16 @@ func New(name string, about About) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	var info yaml.Node
-	if err := info.Encode(about); err != nil {
+	info, err := yamllayout.NodeOf(about)
+	if err != nil {
 		return nil, err
 	}
 	if err := root.Field(yaml.MetadataField).Value.Field(yaml.NameField).Value.YNode().Encode(name); err != nil {
 		return nil, err
 	}
-	if err := root.PipeE(yaml.SetField("info", yaml.NewRNode(&info))); err != nil {
+	if err := root.PipeE(yaml.SetField("info", yaml.NewRNode(info))); err != nil {
 		return nil, err
 	}
-	data, err := yaml.Marshal(root.YNode())
-	return Files{Name: data, "README.md": fmt.Appendf(nil, newReadme, name, about.Description), "package-context.yaml": []byte(newContext)}, err
+	text, err := yamllayout.Encode(root.YNode(), false)
+	return Files{Name: []byte(text), "README.md": fmt.Appendf(nil, newReadme, name, about.Description), "package-context.yaml": []byte(newContext)}, err
 }

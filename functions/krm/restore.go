@@ -15,14 +15,17 @@ import (
 // Restore gives an item that another process returned what most YAML libraries lose of the one
 // that was sent: comments, the order of keys, and the spelling of the values that are still the same.
 func Restore(sent, item *yaml.RNode) error {
-	// A function that kept these quotes adds none by accident.
+	// A function that kept these quotes changes no style by accident.
 	id := child(child(child(item.YNode(), "metadata"), "annotations"), bookkeeping.ID)
-	keepsQuotes := id != nil && id.Style == yaml.SingleQuotedStyle
+	keepsStyles := id != nil && id.Style == yaml.SingleQuotedStyle
 	err := cmp.Or(comments.CopyComments(sent, item), order.SyncOrder(sent, item))
-	yamllayout.Respell(sent.YNode(), item.YNode(), func(was, is *yaml.Node) bool {
+	yamllayout.Respell(sent.YNode(), item.YNode(), keepsStyles, func(was, is *yaml.Node) bool {
+		if yamllayout.Equal(was, is) {
+			return true
+		}
 		a, b := valueOf(was), valueOf(is)
-		if on, ok := yamllayout.OldBool(was); ok && (b == engine.Bool(on) || keepsQuotes) {
-			return b == engine.Bool(on) || yamllayout.Equal(was, is)
+		if on, ok := yamllayout.OldBool(was); ok && (b == engine.Bool(on) || keepsStyles) {
+			return b == engine.Bool(on)
 		}
 		// JSON has one type for 1.0 and 1.
 		f, isFloat := a.(engine.Float)

@@ -59,5 +59,8 @@ func nameOf(item *yaml.Node) string {
 			return name.Value
 		}
 	}
+	if item.Tag == yaml.NodeTagNull {
+		return "null"
+	}
 	return item.Value
 }

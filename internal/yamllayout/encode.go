@@ -14,7 +14,8 @@ import (
 // Wide indents lists below their keys.
 //
 // The library lays out lists, objects and comments, but cannot be trusted with more than simple scalars. It prints a
-// mark for each of the others, which is then replaced. A text with a mark or an odd comment is read back.
+// mark for each of the others, which is then replaced. What replaces it is read back, and so is a
+// whole text with an odd comment.
 func Encode(n *yaml.Node, wide bool) (string, error) {
 	options := &yaml.EncoderOptions{SeqIndent: yaml.CompactSequenceStyle}
 	if wide {
@@ -25,7 +26,7 @@ func Encode(n *yaml.Node, wide bool) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if text := e.fill(string(data)); len(e.holes) == 0 && !e.odd || readsAs(text, n) {
+		if text := e.fill(string(data)); e.odd && readsAs(text, n) || !e.odd && e.holesAreRight() {
 			return text, nil
 		}
 	}
@@ -43,6 +44,23 @@ func readsAs(text string, n *yaml.Node) bool {
 	return Equal(n, doc.Content[0])
 }
 
+// holesAreRight reports whether each text for a mark has its scalar's value.
+func (e *encoder) holesAreRight() bool {
+	var (
+		text   strings.Builder
+		values []string
+		read   yaml.Node
+	)
+	for _, h := range e.holes {
+		if h.text != h.value {
+			text.WriteString("- " + h.text + "\n")
+			values = append(values, h.value)
+		}
+	}
+	return len(values) == 0 || yaml.Unmarshal([]byte(text.String()), &read) == nil &&
+		slices.EqualFunc(read.Content[0].Content, values, func(n *yaml.Node, value string) bool { return n.Value == value })
+}
+
 // mark is a word that no document holds.
 var mark = sync.OnceValue(func() string { return "x" + rand.Text() })
 
@@ -57,7 +75,7 @@ type encoder struct {
 
 // A hole is what a mark stands for.
 type hole struct {
-	text string
+	text, value string
 	// early means that a comment beside the mark belongs on the first line of the text.
 	early bool
 }
@@ -111,7 +129,9 @@ func (e *encoder) scalar(n *yaml.Node, p place) *yaml.Node {
 		return quoted(n)
 	case isPlain && n.Value == "" && !isString && (p.flow || p.isKey): // The library would put these in quotes.
 		if p.key == nil {
-			return e.hole(n, "null")
+			n = new(*n)
+			n.Value = "null"
+			return n
 		}
 		return e.hole(n, "")
 	case n.Style == 0 && p.flow && strings.Contains(n.Value, ":") && (!isString || isBare(n)):
@@ -140,7 +160,7 @@ func quoted(n *yaml.Node) *yaml.Node {
 }
 
 func (e *encoder) hole(n *yaml.Node, text string) *yaml.Node {
-	e.holes = append(e.holes, hole{text, isBlock(text) || strings.HasPrefix(text, "\n") && n.LineComment == ""})
+	e.holes = append(e.holes, hole{text, n.Value, isBlock(text) || strings.HasPrefix(text, "\n") && n.LineComment == ""})
 	out := new(*n)
 	if out.Value, out.Style = mark(), n.Style&yaml.TaggedStyle; out.Style == 0 {
 		out.Tag = ""

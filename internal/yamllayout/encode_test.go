@@ -126,6 +126,14 @@ func TestChangedBlocksStayBlocks(t *testing.T) {
 	}
 }
 
+func TestWrongSpellingIsNotPrinted(t *testing.T) {
+	doc := spelled(t, "a: >\n  x\n")
+	spell(doc.Content[0].Content[1], ">\n  y")
+	if diff := cmp.Diff("a: >\n  x\n", encoded(t, doc, false)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestNodeOf(t *testing.T) {
 	n, err := NodeOf([]map[string]any{{"a": "\tx\n", "b": "no", "c": "1", "d": 1, "e": "x:y"}})
 	if err != nil {

@@ -1,6 +1,7 @@
 package yamllayout
 
 import (
+	"cmp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -29,13 +30,18 @@ func portable(n *yaml.Node, p place) *yaml.Node {
 }
 
 // Respell gives the scalars of to, which another program made of from, the form that they have in from,
-// where same says that the program left their values alone.
-func Respell(from, to *yaml.Node, same func(was, is *yaml.Node) bool) {
+// where same says that the program left their values alone. Unless the program keeps styles, lists and objects get theirs back too.
+func Respell(from, to *yaml.Node, keepsStyles bool, same func(was, is *yaml.Node) bool) {
 	pair(from, to, func(was, is *yaml.Node) {
 		switch {
-		case was.Kind != yaml.ScalarNode || is.Kind != yaml.ScalarNode:
+		case was.Kind != is.Kind:
+		case was.Kind != yaml.ScalarNode:
+			if len(was.Content) > 0 && !keepsStyles {
+				is.Style = was.Style
+			}
 		case same(was, is):
 			is.Value, is.Tag, is.Style, is.Alias = was.Value, was.Tag, was.Style, was.Alias
+			is.LineComment = cmp.Or(is.LineComment, was.LineComment)
 		case was.Style&blockStyles != 0 && is.Style&yaml.DoubleQuotedStyle != 0:
 			is.Style = was.Style & blockStyles
 		}

@@ -154,9 +154,12 @@ func (h hasher) sum(n *yaml.Node) sums {
 	s.value = uint64(n.Kind)
 	if n.Kind == yaml.ScalarNode {
 		s.value = maphash.String(seed, jsonOf(n))
+		if _, ok := yamllayout.OldBool(n); ok { // To Kubernetes, yes is not "yes".
+			s.value++
+		}
 	}
 	s.ordered = s.value
-	s.written = mix(mix(s.value, uint64(n.Style)), maphash.Comparable(seed, [4]string{n.Value, n.HeadComment, n.LineComment, n.FootComment}))
+	s.written = mix(mix(s.value, uint64(n.Style)), maphash.Comparable(seed, [5]string{n.Value, yamllayout.Spelling(n), n.HeadComment, n.LineComment, n.FootComment}))
 	s.written = mix(s.written, maphash.Comparable(seed, h.layouts[n]))
 	for i, c := range n.Content {
 		below := h.sum(c)

@@ -76,6 +76,8 @@ func TestOddPlaces(t *testing.T) {
 		"BareKey":               {"a: {x}\nb: 1\n", "a: {x, z: 1}\nb: 1\n", "a: {x}\nb: 2\n", "a: {x: , z: 1}\nb: 2\n"},
 		"BesideMergeKey":        {"a: &a {x: 1}\nb:\n  <<: *a\n  z: 1\n", "a: &a {x: 1}\nb:\n  <<: *a\n  z: 2\n", "a: &a {x: 1}\nb:\n  <<: *a # Ours.\n  z: 1\n", "a: &a {x: 1}\nb:\n  <<: *a # Ours.\n  z: 2\n"},
 		"BesideEmptied":         {"a:\n  x: 1\n", "a: # Theirs.\n  x: 1\n", "a: {}\n", "# Theirs.\na: {}\n"},
+		"WrappedAnew":           {"a: >\n  x y\nb: 1\n", "a: >\n  x\n  y\nb: 1\n", "a: >\n  x y\nb: 2\n", "a: >\n  x\n  y\nb: 2\n"},
+		"BooleanStaysBare":      {"a: x\n", "a: no\n", "a: 'x'\n", "a: no\n"},
 		"BlockWithoutLineEnd":   {"a: 1\n", "a: 1\n# End.\n", "a: |\n  x", "a: |-\n  x\n# End.\n"},
 	}
 	for name, c := range cases {

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -241,8 +242,12 @@ func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yam
 	case u.Kind != l.Kind || u.ShortTag() != l.ShortTag():
 	case n.Kind == yaml.ScalarNode:
 		// Quotes suit any string, but their absence does not.
-		if style, _ := pick(o.Style, u.Style, l.Style); w.equal(u, l) || n.Style == 0 && style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		style, _ := pick(o.Style, u.Style, l.Style)
+		if w.equal(u, l) || n.Style == 0 && yamllayout.Spelling(n) == "" && style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 			out.Style = style
+		}
+		if w.equal(u, l) && style == u.Style && yamllayout.Spelling(o) == yamllayout.Spelling(l) {
+			out.Alias = u.Alias // It holds the spelling.
 		}
 	case len(l.Content) == 0: // {} and [] are how emptiness is written, not a choice of style.
 		out.Style = u.Style

@@ -15,8 +15,8 @@ import (
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A File holds objects. Its name serves messages and relative paths.
