@@ -1,7 +1,7 @@
 package krm
 
 import (
-	"cmp"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/comments"
 	"sigs.k8s.io/kustomize/kyaml/order"
@@ -18,7 +18,11 @@ func Restore(sent, item *yaml.RNode) error {
 	// A function that kept these quotes changes no style by accident.
 	id := child(child(child(item.YNode(), "metadata"), "annotations"), bookkeeping.ID)
 	keepsStyles := id != nil && id.Style == yaml.SingleQuotedStyle
-	err := cmp.Or(comments.CopyComments(sent, item), order.SyncOrder(sent, item))
+	if !slices.Equal(commentWords(nil, sent.YNode()), commentWords(nil, item.YNode())) { // Copying is slow.
+		if err := comments.CopyComments(sent, item); err != nil {
+			return err
+		}
+	}
 	yamllayout.Respell(sent.YNode(), item.YNode(), keepsStyles, func(was, is *yaml.Node) bool {
 		if yamllayout.Equal(was, is) {
 			return true
@@ -32,5 +36,5 @@ func Restore(sent, item *yaml.RNode) error {
 		i, isInt := b.(engine.Int)
 		return a == b || isFloat && isInt && f == engine.Float(i)
 	})
-	return err
+	return order.SyncOrder(sent, item)
 }
