@@ -21,6 +21,21 @@ spec:
     location: EU
 
     storageClass: STANDARD
+    note: |
+      a line that ends in a space ` + `
+      and another
+`
+	v1["Kptfile"] = `apiVersion: kpt.dev/v1
+kind: Kptfile
+metadata:
+  name: shop
+pipeline:
+  mutators:
+    - image: set-labels
+      selectors:
+        - kind: Service
+      configMap:
+        tier: web
 `
 	for _, tool := range []string{"kpt", "weft"} {
 		t.Run(tool, func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // usageNote is the annotation to which kpt adds its name on Config Connector's resources.
@@ -147,6 +148,7 @@ func spelledLike(name string, data, local []byte) []byte {
 			if noteLike(item, own[at]) != nil {
 				return data
 			}
+			layOutLike(item.YNode(), own[at].YNode())
 		}
 		inTheirs, inOurs = append(inTheirs, krm.Placed{Item: item, Index: i}), append(inOurs, krm.Placed{Item: item, Index: at, Wide: theirs.IsWide(i)})
 	}
@@ -186,6 +188,38 @@ func noteLike(item, local *yaml.RNode) error {
 		err = cmp.Or(err, item.PipeE(yaml.SetField("status", status.Value)))
 	}
 	return err
+}
+
+// layOutLike gives n the order of keys and the quotes of local, where the two agree. kpt changes both as it fetches.
+func layOutLike(n, local *yaml.Node) {
+	switch {
+	case n.Kind != local.Kind:
+	case n.Kind == yaml.ScalarNode && yamllayout.Equal(n, local):
+		n.Style = local.Style
+	case n.Kind == yaml.SequenceNode:
+		for i := range min(len(n.Content), len(local.Content)) {
+			layOutLike(n.Content[i], local.Content[i])
+		}
+	case n.Kind == yaml.MappingNode:
+		var (
+			at     = map[string]int{}
+			slots  []int
+			shared []*yaml.Node
+		)
+		for i := 0; i < len(n.Content); i += 2 {
+			at[n.Content[i].Value] = i
+		}
+		for field := range slices.Chunk(local.Content, 2) {
+			if i, ok := at[field[0].Value]; ok {
+				layOutLike(n.Content[i+1], field[1])
+				slots, shared = append(slots, i), append(shared, n.Content[i:i+2]...)
+				delete(at, field[0].Value)
+			}
+		}
+		for i, slot := range slices.Sorted(slices.Values(slots)) {
+			copy(n.Content[slot:], shared[2*i:2*i+2])
+		}
+	}
 }
 
 // distance counts the lines that only one of two texts has.
