@@ -45,6 +45,9 @@ func (r *Renderer) Eval(ctx context.Context, res *Result, call Call) error {
 	if err := res.checkInput(st); err != nil {
 		return err
 	}
+	if len(call.Selectors)+len(call.Exclude) > 0 && !slices.ContainsFunc(s.items, st.selects) {
+		r.logf("warning: the selectors leave no resource for the function\n")
+	}
 	s.secrets.AddNode(st.config.YNode())
 	for _, variable := range r.opts.Env {
 		if name, value := SplitVariable(variable); conceal.IsCredential(name) {

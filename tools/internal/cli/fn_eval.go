@@ -120,11 +120,7 @@ func readEvalInput(cmd *cobra.Command, from string) (*kptfile.Tree, *pipeline.Re
 	if from != "-" {
 		return readSource(from)
 	}
-	data, err := readStdin(cmd)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := pipeline.Receive(data)
+	result, err := receive(cmd)
 	return kptfile.NewFolder(""), result, err
 }
 

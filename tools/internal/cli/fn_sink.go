@@ -37,15 +37,7 @@ func runFnSink(cmd *cobra.Command, dir string) error {
 	if err := checkNew(dir); err != nil {
 		return err
 	}
-	data, err := readStdin(cmd)
-	if err != nil {
-		return err
-	}
-	// That is what a failed command leaves in a pipe.
-	if len(bytes.TrimSpace(data)) == 0 {
-		return errors.New("stdin is empty, so no folder was made")
-	}
-	result, err := pipeline.Receive(data)
+	result, err := receive(cmd)
 	if err == nil {
 		err = result.Settle()
 	}
@@ -59,10 +51,14 @@ func runFnSink(cmd *cobra.Command, dir string) error {
 	return writeCopy(dir, kptfile.NewFolder(""), files)
 }
 
-func readStdin(cmd *cobra.Command) ([]byte, error) {
+func receive(cmd *cobra.Command) (*pipeline.Result, error) {
 	data, err := document.ReadAll(cmd.InOrStdin())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the input: %w", err)
 	}
-	return data, nil
+	// That is what a failed command leaves in a pipe.
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("stdin is empty; to pass no resources, give a ResourceList without items")
+	}
+	return pipeline.Receive(data)
 }
