@@ -7,41 +7,49 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/catalog/internal/setters"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/schemas/augment"
 )
 
-// An affix is the config of ensure-name-substring.
-type affix struct{ substring, mode string }
+// An affix is the config of ensure-name-substring. One of its parts is empty.
+type affix struct{ prefix, suffix string }
 
 func readAffix(c *config) affix {
-	var a affix
+	var substring, mode string
 	if !c.isMap {
-		a = affix{c.text("substring"), c.text("editMode")}
+		substring, mode = c.text("substring"), c.text("editMode")
 	} else if entries := c.entries("data"); len(entries) == 1 {
-		a = affix{entries[0].value, entries[0].key}
+		substring, mode = entries[0].value, entries[0].key
 	} else {
 		c.failf("data must have exactly one key, prepend or append")
-		return a
+		return affix{}
 	}
-	if a.mode != "" && a.mode != "prepend" && a.mode != "append" {
-		c.failf("the edit mode must be prepend or append, not %q", a.mode)
+	if mode != "" && mode != "prepend" && mode != "append" {
+		c.failf("the edit mode must be prepend or append, not %q", mode)
 	}
-	if a.substring == "" {
+	if substring == "" {
 		c.failf("the substring must not be empty")
 	}
-	return a
+	if mode == "append" {
+		return affix{suffix: substring}
+	}
+	return affix{prefix: substring}
+}
+
+func (a affix) added(name string) string {
+	if strings.Contains(name, a.prefix+a.suffix) {
+		return name
+	}
+	return a.prefix + name + a.suffix
 }
 
 func (a affix) edit(n *yaml.Node, _ reach) error {
-	switch name := text(n); {
-	case n.Kind != yaml.ScalarNode:
+	if n.Kind != yaml.ScalarNode {
 		return errors.New("must be a string")
-	case strings.Contains(name, a.substring):
-	case a.mode == "append":
-		setText(n, name+a.substring)
-	default:
-		setText(n, a.substring+name)
+	}
+	if name := a.added(text(n)); name != text(n) {
+		setText(n, name)
 	}
 	return nil
 }
@@ -68,10 +76,11 @@ func ensureNameSubstring(env Env, _ string) krm.Function {
 		}
 		x, renamed := newIndex(objects), map[string]*object{}
 		for _, o := range objects {
-			if o.name != "" && !o.hasFixedName() && !strings.Contains(o.name, a.substring) {
-				if err := a.edit(get(o.node, "metadata", "name"), ifPresent); err != nil {
-					return err
-				}
+			if o.name == "" || o.hasFixedName() {
+				continue
+			}
+			if name := setters.Affixed(list, o.item, a.prefix, a.suffix, a.added(o.name)); name != o.name {
+				setText(get(o.node, "metadata", "name"), name)
 				renamed[o.name] = o
 			}
 		}

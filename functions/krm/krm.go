@@ -40,8 +40,8 @@ type List struct {
 	Log io.Writer
 	// OpenAPI, if set, returns the schemas of the items' kinds as JSON.
 	OpenAPI func() ([]byte, error)
-	// Memory, if set, lasts for a whole render. A function may note in it what it did to a field.
-	Memory map[*yaml.Node]any
+	// Memory, if set, lasts for a whole render. A function may note in it what it did to a field, under a key of its own type.
+	Memory map[any]any
 }
 
 // A Function changes a list. A finding is a result; an error means that the

@@ -131,7 +131,7 @@ type Result struct {
 	items   map[string][]*yaml.RNode
 	plan    map[*kptfile.Function]*step
 	secrets conceal.Set
-	memory  map[*yaml.Node]any
+	memory  map[any]any
 	// flat marks what [Source] returns, and received also what [Receive] does.
 	flat, received bool
 }
@@ -150,7 +150,7 @@ type Report struct {
 // the tree. After an error the result is not nil, but only its Steps may be used,
 // unless it is Partial.
 func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, error) {
-	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}, memory: map[*yaml.Node]any{}}
+	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}, memory: map[any]any{}}
 	var err error
 	if res.root, err = filepath.Abs(tree.Dir); err != nil {
 		return res, err

@@ -31,7 +31,7 @@ type scope struct {
 	items []*yaml.RNode
 	// secrets has those that any step of the render has seen so far.
 	secrets *conceal.Set
-	memory  map[*yaml.Node]any
+	memory  map[any]any
 	// read returns what a file of the pipeline's own package held before the render.
 	read func(name string) []*yaml.RNode
 	// written returns the file that holds a step's config.

@@ -69,7 +69,7 @@ func (Apply) Run(ctx context.Context, list *krm.List) error {
 			var err error
 			switch {
 			case pattern != "" && n.Kind == yaml.ScalarNode:
-				if value, doubt, err = expanded.scalar(pattern, path, n, list.Memory); err == nil {
+				if value, doubt, err = expanded.scalar(list, item, path, pattern, n.Value); err == nil {
 					scalars.Put(n, value)
 				}
 			case pattern != "" && n.Kind == yaml.SequenceNode && key != nil:

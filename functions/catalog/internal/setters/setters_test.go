@@ -29,8 +29,7 @@ func TestApply(t *testing.T) {
 		"KeepsName":   {Config: config(`n: c-d`), Items: "a: p-c-d # kpt-set: ${p}-${n}\n", Results: []string{"set field", "kpt's apply-setters would give another value"}},
 		"KeepsKpts":   {Config: config(`n: c-d`), Items: "a: p-c-c-d # kpt-set: ${p}-${n}\n"},
 		"Guesses":     {Config: config(`n: e`), Items: "a: p-c-d # kpt-set: ${p}-${n}\n", Want: "a: p-c-e # kpt-set: ${p}-${n}\n", Results: []string{"set field", "in several ways"}},
-		"WouldGrow":   {Config: config(`n: c`), Items: "metadata:\n  name: p-c-dev # kpt-set: ${p}-${n}\n", Err: "${p} must be given"},
-		"MayRepeat":   {Config: config(`n: 0`), Items: "a: 1.0.5 # kpt-set: ${v}.${n}\n", Want: "a: 1.0.0 # kpt-set: ${v}.${n}\n"},
+		"MayRepeat":   {Config: config(`n: 1`), Items: "metadata:\n  name: db-1-2 # kpt-set: ${p}-${n}\n", Want: "metadata:\n  name: db-1-1 # kpt-set: ${p}-${n}\n"},
 		"DoesNotFit":  {Config: config(`tag: "2"`), Items: "a: web # kpt-set: ${image}:${tag}\n", Err: "${image} must be given"},
 	})
 }
