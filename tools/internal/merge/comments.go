@@ -55,8 +55,8 @@ func newComments(old, now map[string]int) []string {
 
 // worthKeeping returns those new comments of a side that must not vanish with what they are written on: all
 // local ones, and upstream's setter marks. Upstream's other comments only describe what is no longer there.
-func worthKeeping(side int, old, now map[string]int) []string {
-	return slices.DeleteFunc(newComments(old, now), func(c string) bool { return side == 1 && !strings.Contains(c, "kpt-set:") })
+func worthKeeping(local bool, old, now map[string]int) []string {
+	return slices.DeleteFunc(newComments(old, now), func(c string) bool { return !local && !strings.Contains(c, "kpt-set:") })
 }
 
 // samePlaces reports whether the comments of two nodes, which have the same values, are at the same ones.

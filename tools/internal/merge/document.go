@@ -29,6 +29,8 @@ type doc struct {
 	// tail is the comments between text and the next resource.
 	text, tail string
 	node       *yaml.Node
+	// namesake means that another file of the package holds a resource of this name.
+	namesake bool
 }
 
 var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^---(\s|$)`) })
@@ -62,7 +64,7 @@ func cut(name, pkg, data string, items []*yaml.RNode) *file {
 				next = start
 			}
 		}
-		f.docs[i] = &doc{name, pkg, i, start, strings.Join(lines[start:stop], ""), strings.Join(lines[stop:end], ""), item.YNode()}
+		f.docs[i] = &doc{name, pkg, i, start, strings.Join(lines[start:stop], ""), strings.Join(lines[stop:end], ""), item.YNode(), false}
 		end = next
 	}
 	f.header = data[:len(data)-len(body)] + strings.Join(lines[:end], "")
@@ -116,15 +118,28 @@ func (d *doc) name() string {
 	return text(d.node, "metadata", "namespace") + "/" + text(d.node, "metadata", "name")
 }
 
+func (d *doc) id() string { return d.kind() + "|" + d.name() }
+
 func (d *doc) place() Conflict {
 	return Conflict{File: d.file, Line: d.node.Line, Resource: text(d.node, "kind") + " " + strings.TrimPrefix(d.name(), "/")}
+}
+
+// markNamesakes marks the resources of one tree that share their name.
+func markNamesakes(docs []*doc) {
+	seen := map[string]*doc{}
+	for _, d := range docs {
+		if other := seen[d.id()]; other != nil {
+			d.namesake, other.namesake = true, true
+		}
+		seen[d.id()] = d
+	}
 }
 
 // duplicates finds resources that one file holds twice. As in kpt, different files may hold the same.
 func duplicates(docs []*doc) (problems diag.List) {
 	seen := map[string]*doc{}
 	for _, d := range docs {
-		id := d.kind() + "|" + d.name()
+		id := d.id()
 		if first := seen[id]; first != nil {
 			problems.Addf(diag.Position{File: d.file, Line: d.node.Line}, "", "%s is given twice; the first is at line %d", d.place().Resource, first.node.Line)
 		}

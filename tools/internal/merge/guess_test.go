@@ -77,6 +77,45 @@ func TestLookAlikeResources(t *testing.T) {
 	})
 }
 
+func TestNamesakes(t *testing.T) {
+	// A word is a ConfigMap's file, its name and its mark if that is another, and its keys.
+	files := func(short string) Files {
+		out := Files{}
+		for word := range strings.FieldsSeq(short) {
+			p := strings.Split(word, ",")
+			name, mark, marked := strings.Cut(p[1], "<")
+			if !marked {
+				mark = name
+			}
+			out[p[0]+".yaml"] = fmt.Appendf(nil, "apiVersion: v1\nkind: ConfigMap\nmetadata: # kpt-merge: /%s\n  name: %s\ndata:\n  %s: v\n", mark, name, strings.Join(p[2:], ": v\n  "))
+		}
+		return out
+	}
+	for title, c := range map[string]struct {
+		origin, upstream, local, want string
+		conflicts                     int
+	}{
+		"OtherFolder": {"dev/f,a,d prod/f,a,p", "qa/f,a,q prod/f,a,p", "dev/f,a,d,mine prod/f,a,p", "dev/f,a,d,mine qa/f,a,q prod/f,a,p", 1},
+		"SameFolder":  {"dev/f,a,d prod/f,a,p", "dev/g,a,q prod/f,a,p", "dev/f,a,d,mine prod/f,a,p", "dev/g,a,mine,q prod/f,a,p", 0},
+		"BothMoved":   {"dev/f,a,d prod/f,a,p", "qa/f,a,q prod/f,a,p", "qa/f,a,d,mine prod/f,a,p", "qa/f,a,mine,q prod/f,a,p", 0},
+		"BothAdded":   {"dev/f,a,d", "dev/f,a,d qa/f,a,q", "dev/f,a,d test/f,a,t", "dev/f,a,d qa/f,a,q test/f,a,t", 0},
+		"OnlyOne":     {"dev/f,a,d", "qa/f,a,q", "dev/f,a,d,mine", "qa/f,a,mine,q", 0},
+	} {
+		got, conflicts, err := Package(t.Context(), files(c.origin), files(c.upstream), files(c.local), Options{})
+		if err != nil || len(conflicts) != c.conflicts || len(got) != len(files(c.want)) {
+			t.Errorf("%s: got %q, %v, %v", title, got, conflicts, err)
+		}
+		for name, want := range files(c.want) {
+			if sumsOf(string(got[name])).value != sumsOf(string(want)).value {
+				t.Errorf("%s: %s is %q", title, name, got[name])
+			}
+		}
+	}
+	if _, _, err := Package(t.Context(), files("f,a,k"), files("f,a,k g,b,other"), files("f,b<a,k"), Options{}); !strings.Contains(fmt.Sprint(err), "ConfigMap b is also in f.yaml") {
+		t.Errorf("a local rename to a name that upstream adds: %v", err)
+	}
+}
+
 func TestJSONCarriesNoEditToAnotherResource(t *testing.T) {
 	json := each("", "", func(p []string) string {
 		return fmt.Sprintf("{\n\"metadata\": {\"name\": %q},\n\"apiVersion\": \"v1\",\n\"data\": {\"a\": %q},\n\"kind\": \"ConfigMap\",\n\"binaryData\": {\"b\": %q}\n}\n", p[0], p[1], p[2])
@@ -97,6 +136,10 @@ func TestSteps(t *testing.T) {
 				switch value := part[1:]; part[0] {
 				case 'i':
 					out = "  - image: " + value + "\n"
+				case 'x':
+					out = "  - exec: tool " + value + "\n"
+				case 'k':
+					out += "    configMap: {" + value + ": v}\n"
 				case 'w':
 					notes += fmt.Sprintf("    expressions.weft.dev/mutators.%d: 'when: %s'\n", i, value)
 				default:
@@ -126,6 +169,10 @@ func TestSteps(t *testing.T) {
 		"BothAdd":           {origin: "pa", upstream: "pb pa", local: "pa m1", want: "pb pa m1"},
 		"BothAddAlike":      {origin: "pa", upstream: "pa m1", local: "pa m2", conflicts: []string{"9" + at + "]"}},
 		"OtherKindOfConfig": {origin: "m1", upstream: "m2", local: "pa", conflicts: []string{"7" + at + "]"}},
+		"OtherKeys":         {origin: "ka", upstream: "kb", local: "ka,sS", conflicts: []string{"7" + at + "]"}},
+		"OtherSelectors":    {origin: "m1,sS", upstream: "m2,sT", local: "m1,sS,nx", conflicts: []string{"7" + at + "]"}},
+		"OtherArguments":    {origin: "xa", upstream: "xb", local: "xc", conflicts: []string{"7 Kptfile p pipeline.mutators[exec=tool a]"}},
+		"Fork":              {origin: "pa", upstream: moved + ",pa", local: "icorp.io/fork:v1,pa", conflicts: []string{"7" + at + "]"}},
 		"Renumbered":        {origin: "pa pb", upstream: "pc,wc pa pb", local: "pa,wa pb", want: "pc,wc pa,wa pb"},
 		"EditedAndMoved":    {origin: "pa,wa pb,wb", upstream: "pb,wb pa,wa", local: "pa,wx pb,wb", want: "pb,wb pa,wx"},
 		"NoteOnDeleted":     {origin: "pa pb", upstream: "pb", local: "pa,wa pb", conflicts: []string{"9" + at + ",configPath=a]"}},
@@ -148,6 +195,57 @@ func TestItemsKeepTheirPlaces(t *testing.T) {
 		"TwoPlaces":         {origin: "a", upstream: "M a", local: "a M", conflicts: []string{"7" + at + " (order)"}},
 		"RepeatedKey":       {origin: "a,1 a,2", upstream: "a,2 a,1 a,3", local: "a,1 a,2 b", want: "a,2 a,1 b a,3"},
 		"RepeatedAndEdited": {origin: "a,1 a,2 b", upstream: "a,2 a,3 b", local: "a,4 a,2 b,1", conflicts: []string{"8" + at + "[name=a]"}, want: "a,2 a,3 b,1"},
+	})
+}
+
+func TestItemsWithAnotherKey(t *testing.T) {
+	// A word is a port's number, name and target.
+	ports := each("apiVersion: v1\nkind: Service\nmetadata: {name: s}\nspec:\n  ports:\n", "", func(parts []string) (out string) {
+		for i, part := range parts {
+			out = []string{"    port: ", "    name: ", "    targetPort: "}[i] + part + "\n" + out
+		}
+		return "  - " + out[4:]
+	})
+	at := func(line int, item string) []string {
+		return []string{fmt.Sprintf("%d Service s spec.ports[%s]", line, item)}
+	}
+	check(t, app, ports, map[string]scenario{
+		"Both":      {origin: "1,a 5,b", upstream: "2,a 5,b", local: "3,a 5,b", conflicts: at(6, "name=a")},
+		"Unnamed":   {origin: "1", upstream: "2", local: "3", conflicts: at(6, "0")},
+		"Edited":    {origin: "1,a", upstream: "1,a,8", local: "3,a", conflicts: at(6, "name=a")},
+		"Deleted":   {origin: "1,a 5,b", upstream: "2,a 5,b", local: "5,b", conflicts: at(5, "name=a")},
+		"BothAdded": {origin: "1,a", upstream: "1,a 2,b", local: "1,a 3,b", conflicts: at(8, "name=b")},
+		"OneSide":   {origin: "1,a 5,b", upstream: "2,a 5,b", local: "1,a 6,b", want: "2,a 6,b"},
+		"Agreed":    {origin: "1,a", upstream: "2,a 5,b", local: "2,a", want: "2,a 5,b"},
+	})
+}
+
+func TestEditsStayInTheirBlocks(t *testing.T) {
+	// A word is a block's name and port. Blocks begin and end alike.
+	blocks := each("", "", func(p []string) string {
+		return "server {\n  listen " + p[1] + ";\n  gzip on;\n  name " + p[0] + ";\n  root /srv;\n}\n"
+	})
+	check(t, "nginx.conf", blocks, map[string]scenario{
+		"AddedAbove":      {origin: "a,1", upstream: "n,1 a,1", local: "a,2", want: "n,1 a,2"},
+		"AddedBetween":    {origin: "a,1 b,1", upstream: "a,1 n,1 b,1", local: "a,1 b,2", want: "a,1 n,1 b,2"},
+		"AddedBelow":      {origin: "a,1", upstream: "a,1 n,1", local: "a,2", want: "a,2 n,1"},
+		"AddedAndDeleted": {origin: "a,1 b,1", upstream: "n,1 a,1", local: "a,2 b,1", want: "n,1 a,2"},
+		"OtherDeleted":    {origin: "a,1 b,1", upstream: "b,1", local: "a,1 b,2", want: "b,2"},
+		"Deleted":         {origin: "a,1 b,1", upstream: "b,1", local: "a,2 b,1", conflicts: []string{"1"}},
+	})
+}
+
+func TestScriptInAList(t *testing.T) {
+	// A word is an argument, with commas between its lines.
+	args := each("apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec:\n  containers:\n  - name: c\n    args:\n", "", func(lines []string) string {
+		return "    - |-\n      " + strings.Join(lines, "\n      ") + "\n"
+	})
+	const at = " Pod p spec.containers[name=c].args"
+	check(t, app, args, map[string]scenario{
+		"Apart":      {origin: "x a,b,c", upstream: "x A,b,c", local: "x a,b,C", want: "x A,b,C"},
+		"Clash":      {origin: "x a,b,c", upstream: "x A,b,d", local: "x a,b,C", conflicts: []string{"13" + at + "[1]"}, wantLocal: "x A,b,C"},
+		"OtherItems": {origin: "x a,b,c", upstream: "z A,b,c", local: "x a,b,C", conflicts: []string{"7" + at}},
+		"Swapped":    {origin: "a,b,c d,b,c", upstream: "d,b,c a,b,c", local: "a,b,C d,b,c", conflicts: []string{"7" + at}},
 	})
 }
 
@@ -199,6 +297,16 @@ func TestCommentsOnWhatIsDeleted(t *testing.T) {
 		"UpstreamsProse": {origin: two, upstream: "a: 1\nb: 2 # Why.\n", local: one, want: one},
 		"EqualLines": {origin: "a:\n  k: 1\n  m: 1\n  n: 1\nb:\n  k: 1\n  m: 1\n  n: 1\n", upstream: "b:\n  k: 1\n  m: 1\n  n: 1\n  o: 1\n",
 			local: "a:\n  k: 1\n  m: 1\n  n: 1\nb:\n  k: 1\n  m: 1 # Why.\n  n: 1\n", want: "b:\n  k: 1\n  m: 1 # Why.\n  n: 1\n  o: 1\n"},
+	})
+}
+
+func TestUpstreamsCommentOnDeletedResource(t *testing.T) {
+	maps := each("", "---\n", func(p []string) string {
+		return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + strings.Join(p, " # ") + "\n"
+	})
+	check(t, app, maps, map[string]scenario{
+		"Prose": {origin: "a b", upstream: "a b,Why.", local: "a", want: "a"},
+		"Mark":  {origin: "a b", upstream: "a b,kpt-set:${b}", local: "a", conflicts: []string{"6 ConfigMap b"}},
 	})
 }
 

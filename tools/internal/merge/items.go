@@ -90,6 +90,9 @@ func (w *walker) match(at spot, o, u, l *yaml.Node, guess bool) *matching {
 			m.unsure[key] = rows
 		}
 	}
+	if !guess {
+		w.rekeyed(at, m)
+	}
 	return m
 }
 

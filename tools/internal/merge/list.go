@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -74,18 +75,18 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 	}
 	m := w.match(at, o, u, l, w.undoing)
 	if m == nil {
-		return nil, false
+		return w.aroundText(at, o, u, l)
 	}
 	names, winners := m.names(), map[*row]int{}
 	for _, key := range slices.Sorted(maps.Keys(m.unsure)) {
-		side := w.asOne(at, m.unsure[key], names)
+		side := w.asOne(at, m.unsure[key], names, !m.steps && strings.HasPrefix(key, rekeyedPrefix))
 		for _, r := range m.unsure[key] {
 			winners[r] = side
 		}
 	}
 	for _, x := range m.lists[2] {
 		if m.steps && excludes(x.row) {
-			winners[x.row] = w.asOne(at, []*row{x.row}, names)
+			winners[x.row] = w.asOne(at, []*row{x.row}, names, false)
 		}
 	}
 	var sides [3][]*row
@@ -114,7 +115,8 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 }
 
 // asOne makes one conflict of some items, and returns the side that wins them.
-func (w *walker) asOne(at spot, rows []*row, names map[*row]string) int {
+// If their keys differ, none of those names the conflict, as it would lead to only one of them.
+func (w *walker) asOne(at spot, rows []*row, names map[*row]string, keysDiffer bool) int {
 	var firsts [3]*item
 	var values [3]*yaml.Node
 	for side := range values {
@@ -136,6 +138,10 @@ func (w *walker) asOne(at spot, rows []*row, names map[*row]string) int {
 		}
 	}
 	first := cmp.Or(firsts[0], firsts[2])
-	at = w.item(at, names[first.row], cmp.Or(firsts[2], &item{}).node)
+	name := names[first.row]
+	if keysDiffer {
+		name = cmp.Or(firstOf("name")(first.node), strconv.Itoa(first.index))
+	}
+	at = w.item(at, name, cmp.Or(firsts[2], &item{}).node)
 	return decide(w.merger, w.conflict(at, "", at.show(values[0]), at.show(values[1]), at.show(values[2])), 1, 2)
 }

@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"hash/maphash"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -51,9 +52,9 @@ func (d *doc) bare() *yaml.Node {
 
 var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[ \t])(#[^\r\n]*)`) })
 
-// unedited reports whether d has the values of o and no new comment, leaving aside what kpt adds.
-func (m *merger) unedited(o, d *doc) bool {
-	return m.equal(o.bare(), d.bare()) && len(newComments(commentsIn(o.text+o.tail), commentsIn(d.text+d.tail))) == 0
+// unedited reports whether d has the values of o and no new comment worth keeping, leaving aside what kpt adds.
+func (m *merger) unedited(o, d *doc, local bool) bool {
+	return m.equal(o.bare(), d.bare()) && len(worthKeeping(local, commentsIn(o.text+o.tail), commentsIn(d.text+d.tail))) == 0
 }
 
 // pair finds for resources of a the same in b, trying the surest signs first.
@@ -84,7 +85,9 @@ func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 		(*doc).name,
 	} {
 		by(func(d *doc) string { return d.file + "\x00" + key(d) }, nil)
-		by(key, nil)
+		by(func(d *doc) string { return path.Dir(d.file) + "\x00" + key(d) }, nil)
+		// A name that several folders have, as one for each stage, does not tell which of them this is.
+		by(key, func(x, y *doc) bool { return guess || !x.namesake && !y.namesake })
 	}
 	by(func(d *doc) string { return strconv.FormatUint(m.sum(d.bare()).value, 36) }, nil)
 	if m.undoing { // A step leaves a resource in its file, and mostly renames it by adding to the name.
@@ -127,8 +130,8 @@ func (m *merger) triples(docs [3][]*doc) (all []*triple) {
 	}
 	for _, o := range docs[0] {
 		u, l := cmp.Or(with[1][o], guessed[1][o]), cmp.Or(with[2][o], guessed[2][o])
-		// Sides that chose one new name agree on what it is. Against a deletion, a guess only makes a conflict.
-		agreed := u != nil && l != nil && u.name() == l.name() && u.name() != o.name()
+		// Sides that chose one new name or file agree on what it is. Against a deletion, a guess only makes a conflict.
+		agreed := u != nil && l != nil && u.name() == l.name() && (u.name() != o.name() || u.file == l.file && u.file != o.file)
 		if l != nil && (agreed || with[1][o] == nil) {
 			with[2][o], with[2][l] = l, o
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -23,6 +24,7 @@ func (m *merger) resources(ctx context.Context, names []string) error {
 				docs[i] = append(docs[i], f.docs...)
 			}
 		}
+		markNamesakes(docs[i])
 	}
 	triples, of := m.triples(docs), map[*doc]*triple{}
 	placed := map[string]map[*triple]*doc{}
@@ -42,10 +44,17 @@ func (m *merger) resources(ctx context.Context, names []string) error {
 		}
 		of[t.docs[0]], of[t.docs[1]], of[t.docs[2]] = t, t, t
 	}
+	namesakes, files := map[string]bool{}, map[string]string{}
+	for _, d := range slices.Concat(docs[:]...) {
+		namesakes[d.id()] = namesakes[d.id()] || d.namesake
+	}
 	for _, name := range names {
 		docs := m.arrange(name, of, placed[name])
-		if found := duplicates(docs); len(found) > 0 {
-			return fmt.Errorf("%s: after the merge two resources would have one name; rename the local one: %s", name, found[0].Message)
+		for _, d := range docs {
+			if first := files[d.id()]; first == name || first != "" && !namesakes[d.id()] && !m.undoing {
+				return fmt.Errorf("%s: after the merge two resources would have one name; rename the local one: %s is also in %s", name, d.place().Resource, first)
+			}
+			files[d.id()] = name
 		}
 		if err := m.assemble(name, docs); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -136,7 +145,7 @@ func (m *merger) resource(t *triple) (*doc, error) {
 		switch rest := cmp.Or(l, u); {
 		case o == nil:
 			return rest, nil
-		case m.unedited(o, rest):
+		case m.unedited(o, rest, l != nil):
 			return nil, nil
 		default:
 			c := whole(rest.place(), true, u != nil, l != nil)

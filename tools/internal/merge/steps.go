@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -52,6 +53,14 @@ func otherStep(a, b *yaml.Node) bool {
 	return (differ(a, b, "name") || differ(a, b, "configPath")) && stepSign(a, "configPath", "configMap") != stepSign(b, "configPath", "configMap")
 }
 
+// unlike reports whether two steps of one image have so little else in common that one may have replaced the other.
+func unlike(a, b *yaml.Node) bool {
+	keys, others := fieldsOf(get(a, "configMap")), fieldsOf(get(b, "configMap"))
+	shared := slices.ContainsFunc(slices.Collect(maps.Keys(keys)), func(key string) bool { return others[key][0] != nil })
+	x, y := stepSign(a, "selectors"), stepSign(b, "selectors")
+	return differ(a, b, "configPath") || len(keys) > 0 && len(others) > 0 && !shared || x != "" && y != "" && x != y
+}
+
 // excludes reports whether the sides changed a step so that it would have two fields of which it may have one.
 func excludes(r *row) bool {
 	return slices.ContainsFunc([][]string{{"configPath", "configMap"}, {"image", "exec"}}, func(pair []string) bool {
@@ -86,12 +95,12 @@ func (w *walker) linkSteps(lists [3][]*item) {
 	for side := 1; side < 3; side++ {
 		signs(0, side, []string{"configPath", "selectors", "exclude"}, []string{"configPath"}, []string{"configMap"}, []string{"selectors", "exclude"})
 	}
-	// A step that shares its image with none needs no other sign. With another config file it
-	// may be another step, to which no edit is carried but a new version of that image.
+	// A step that shares its image with none needs no other sign. If it may be
+	// another step, no edit is carried to it but a new version of that image.
 	unversioned := func(f *yaml.Node) *yaml.Node { return like(like(f, nil, "image"), nil, "tag") }
 	for side := 1; side < 3; side++ {
 		by(0, side, func(f *yaml.Node) string { return cmp.Or(catalog.Repository(text(f, "image")), text(f, "exec")) }, func(x, y *item) bool {
-			return !differ(x.node, y.node, "configPath") || w.identical(unversioned(x.node), unversioned(x.row.node(3-side)))
+			return !unlike(x.node, y.node) || w.identical(unversioned(x.node), unversioned(x.row.node(3-side)))
 		})
 	}
 	signs(1, 2, []string{"configPath"}) // Both sides may have added one step.

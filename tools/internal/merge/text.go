@@ -2,6 +2,7 @@ package merge
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -39,6 +40,38 @@ func (w *walker) text(at spot, o, u, l *yaml.Node) *yaml.Node {
 		out.Value = strings.TrimSuffix(merged, "\n") + end
 	}
 	return out
+}
+
+// aroundText merges a list that is one value, if the sides changed nothing in it but one string of several lines, as a script among args.
+func (w *walker) aroundText(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
+	if _, agreed := pick(w.sum(o).value, w.sum(u).value, w.sum(l).value); agreed || w.undoing || !w.differInText(o, u, l) {
+		return nil, false
+	}
+	at.field = nil
+	for i, n := range l.Content {
+		out = append(out, w.value(w.item(at, strconv.Itoa(i), n), o.Content[i], u.Content[i], n))
+	}
+	return out, true
+}
+
+// differInText reports whether three values are equal but for one string of several lines.
+func (w *walker) differInText(o, u, l *yaml.Node) bool {
+	if !is(o, l.Kind) || !is(u, l.Kind) || len(o.Content) != len(l.Content) || len(u.Content) != len(l.Content) {
+		return false
+	}
+	if l.Kind == yaml.ScalarNode {
+		return len(units(o.Value)) > 1
+	}
+	found := false
+	for i, n := range l.Content {
+		if !w.equal(o.Content[i], n) || !w.equal(u.Content[i], n) {
+			if found || !w.differInText(o.Content[i], u.Content[i], n) {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
 }
 
 // breaks reports whether two objects in YAML or JSON merge by lines into what is none, as when both add one key at different places.

@@ -185,12 +185,13 @@ func (t *tree) part(dir string) Files {
 
 // editedBelow reports whether a side added or changed anything in a subpackage.
 func (m *merger) editedBelow(t *tree, dir string) bool {
+	unedited := func(o, d *doc) bool { return m.unedited(o, d, t == m.local) }
 	for name, data := range t.part(dir) {
 		a, b := m.origin.parsed[name], t.parsed[name]
 		if old := m.origin.files[name]; old != nil && bytes.Equal(old, data) {
 			continue
 		}
-		if a == nil || b == nil || !slices.EqualFunc(a.docs, b.docs, m.unedited) || len(newComments(commentsIn(a.header), commentsIn(b.header))) > 0 {
+		if a == nil || b == nil || !slices.EqualFunc(a.docs, b.docs, unedited) || len(worthKeeping(t == m.local, commentsIn(a.header), commentsIn(b.header))) > 0 {
 			return true
 		}
 	}

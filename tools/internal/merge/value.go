@@ -79,7 +79,7 @@ func (w *walker) entry(at spot, keys [3]*yaml.Node, o, u, l *yaml.Node) *yaml.No
 		side, rest = 1, u
 	}
 	if o != nil && (u == nil) != (l == nil) && w.equal(o, rest) {
-		if lost := worthKeeping(side, commentCounts(keys[0], o), commentCounts(keys[side], rest)); len(lost) > 0 {
+		if lost := worthKeeping(side == 2, commentCounts(keys[0], o), commentCounts(keys[side], rest)); len(lost) > 0 {
 			return w.decideComments(at, side, lost, o, u, l)
 		}
 	}
@@ -149,7 +149,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 		for c, n := range commentCounts(items...) {
 			known[c] = max(known[c], n)
 		}
-		if lost := worthKeeping(side, known, commentCounts(loser.Content...)); len(lost) > 0 && w.decideComments(at, side, lost, o, u, l) == loser {
+		if lost := worthKeeping(side == 2, known, commentCounts(loser.Content...)); len(lost) > 0 && w.decideComments(at, side, lost, o, u, l) == loser {
 			winner, items = loser, loser.Content
 		}
 	}
