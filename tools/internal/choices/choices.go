@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -30,59 +29,47 @@ type Choices struct{ Upstream, Local []string }
 
 var openCache = sync.OnceValues(func() (*cache.Cache, error) { return cache.Open("") })
 
-// Choose is for [merge.Options]. Of the places that name a conflict the longest counts, and then an edit by hand.
+// Choose is for [merge.Options]. Of the places that name a conflict the narrowest counts, and then an edit by hand.
 func (ch Choices) Choose(c merge.Conflict) merge.Side {
-	longest := func(places []string) (n int) {
-		for _, place := range places {
-			if names(place, c) {
-				n = max(n, len(place))
-			}
-		}
-		return n
-	}
-	switch upstream, local := longest(ch.Upstream), longest(ch.Local); {
-	case upstream > local:
-		return merge.Upstream
-	case local > 0 || MergedByHand(c):
+	side, named := ch.named(c)
+	if !named && MergedByHand(c) {
 		return merge.Local
 	}
-	return merge.None
+	return side
 }
 
-// Check refuses a place that names none of the conflicts, as a slip would leave its conflict to the other side.
+// named returns the side that has a place for a conflict that is narrower than all of the other side's, and whether any has one.
+func (ch Choices) named(c merge.Conflict) (merge.Side, bool) {
+	upstream, local := reaches(ch.Upstream, c), reaches(ch.Local, c)
+	wins := func(ours, theirs []reach) bool {
+		return slices.ContainsFunc(ours, func(a reach) bool {
+			return !slices.ContainsFunc(theirs, func(b reach) bool { return !a.narrower(b) })
+		})
+	}
+	switch {
+	case wins(upstream, local):
+		return merge.Upstream, true
+	case wins(local, upstream):
+		return merge.Local, true
+	}
+	return merge.None, len(upstream) > 0
+}
+
+// Check refuses a place that names none of the conflicts, as a slip would leave
+// its conflict to the other side, and places that give a conflict to both sides.
 func (ch Choices) Check(conflicts []merge.Conflict) error {
 	var errs []error
 	for _, place := range slices.Concat(ch.Upstream, ch.Local) {
-		if !slices.ContainsFunc(conflicts, func(c merge.Conflict) bool { return names(place, c) }) {
+		if !slices.ContainsFunc(conflicts, func(c merge.Conflict) bool { return len(reaches([]string{place}, c)) > 0 }) {
 			errs = append(errs, fmt.Errorf("no conflict is at %q, so nothing was changed", place))
 		}
 	}
+	for _, c := range conflicts {
+		if side, named := ch.named(c); named && side == merge.None {
+			errs = append(errs, fmt.Errorf("both --keep-local and --take-upstream name %s:%d: %s, so nothing was changed; name it exactly in one", c.File, c.Line, c.Field))
+		}
+	}
 	return errors.Join(errs...)
-}
-
-// names reports whether a place is made of parts of a conflict's first line, in their order and
-// with colons between. A folder stands for its files, and a field for those within it.
-func names(place string, c merge.Conflict) bool {
-	var files []string
-	fields := []string{c.Field}
-	for dir := c.File; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		files = append(files, dir, dir+string(filepath.Separator))
-	}
-	for i := len(c.Field) - 1; i > 0; i-- {
-		if strings.ContainsRune(".[ ", rune(c.Field[i])) {
-			fields = append(fields, c.Field[:i])
-		}
-	}
-	rest := strings.TrimPrefix(place, "."+string(filepath.Separator))
-	for _, parts := range [][]string{files, {strconv.Itoa(c.Line)}, {c.Resource}, fields} {
-		for _, part := range parts {
-			if after, ok := strings.CutPrefix(rest+":", part+":"); ok && part != "" {
-				rest = strings.TrimSpace(strings.TrimSuffix(after, ":"))
-				break
-			}
-		}
-	}
-	return place != "" && rest == ""
 }
 
 // MergedByHand reports whether the local value has changed since this conflict was listed.

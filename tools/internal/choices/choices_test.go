@@ -13,14 +13,18 @@ var image = merge.Conflict{
 }
 
 func TestNames(t *testing.T) {
+	abs, err := filepath.Abs(image.File)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for place, want := range map[string]bool{
 		"sites/oslo/app.yaml": true, "sites/oslo/": true, "./sites": true, "./sites/oslo/app.yaml:17": true, "sites/oslo:spec": true,
-		"spec.containers": true, "spec.containers[image=a:b].image": true, "Role system:web": true,
+		"app.yaml:17": true, "oslo:spec": true, abs: true, "spec.containers": true, "spec.containers[image=a:b].image": true, "Role system:web": true,
 		"sites/oslo/app.yaml:17: Role system:web: spec.containers[image=a:b].image": true,
 
 		"": false, "sites/os": false, "sites/oslo/app.yaml:1": false, "sites/rome:spec": false, "spec.cont": false, "image": false, "Role system": false,
 	} {
-		if got := names(filepath.FromSlash(place), image); got != want {
+		if got := len(reaches([]string{place}, image)) > 0; got != want {
 			t.Errorf("%q: got %v", place, got)
 		}
 	}
@@ -29,7 +33,10 @@ func TestNames(t *testing.T) {
 func TestChoose(t *testing.T) {
 	t.Setenv("WEFT_CACHE", t.TempDir())
 	if got := (Choices{Upstream: []string{"sites:spec"}, Local: []string{"sites"}}).Choose(image); got != merge.Upstream {
-		t.Errorf("the longer place gives %q", got)
+		t.Errorf("the narrower place gives %q", got)
+	}
+	if (Choices{Upstream: []string{"spec.containers"}, Local: []string{"sites"}}).Check([]merge.Conflict{image}) == nil {
+		t.Error("neither place is narrower, yet one counts")
 	}
 	edited, moved, secret := image, image, image
 	edited.Local, edited.Line = "4", 18

@@ -38,24 +38,30 @@ func (f *conflictFlags) options(r *pipeline.Renderer) merge.Options {
 
 // list prints conflicts, and notes the undecided ones. It returns their number.
 func (f *conflictFlags) list(cmd *cobra.Command, conflicts []merge.Conflict) int {
-	counts := map[merge.Side]int{}
 	for _, c := range conflicts {
-		if c.Taken == merge.Local && choices.MergedByHand(c) {
+		switch {
+		case c.Taken == merge.Local && choices.MergedByHand(c):
 			cmd.PrintErrln(diag.Problem{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Field, Message: "kept as you merged it by hand"})
-			continue
-		}
-		if counts[c.Taken]++; c.Taken == merge.None {
-			cmd.PrintErrln(c)
-		} else {
+		case c.Taken != merge.None:
 			cmd.PrintErrf("%v\n  decided for the %s side\n", c, c.Taken)
+		case c.Concealed():
+			cmd.PrintErrf("%v\n  a secret is decided by a flag, also after an edit\n", c)
+		default:
+			cmd.PrintErrln(c)
 		}
 	}
-	if choices.Remember(cmd.Context(), conflicts); counts[merge.None] == 0 {
-		for _, side := range slices.DeleteFunc([]merge.Side{merge.Upstream, merge.Local}, func(s merge.Side) bool { return counts[s] == 0 }) {
-			cmd.PrintErrf("Took the %s side in %d conflict(s).\n", side, counts[side])
+	choices.Remember(cmd.Context(), conflicts)
+	return len(merge.Undecided(conflicts))
+}
+
+// written sums up the conflicts of a merge that has been written, and forgets them.
+func (f *conflictFlags) written(cmd *cobra.Command, conflicts []merge.Conflict) {
+	for _, side := range []merge.Side{merge.Upstream, merge.Local} {
+		if taken := slices.DeleteFunc(slices.Clone(conflicts), func(c merge.Conflict) bool { return c.Taken != side || choices.MergedByHand(c) }); len(taken) > 0 {
+			cmd.PrintErrf("Took the %s side in %d conflict(s).\n", side, len(taken))
 		}
 	}
-	return counts[merge.None]
+	choices.Forget(cmd.Context(), conflicts)
 }
 
 // undecided is the error for n conflicts, given what they have kept from changing.

@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/choices"
 	"github.com/weft/weft/tools/internal/upstream"
 )
 
@@ -111,7 +110,7 @@ func (f *pkgUpdateFlags) finish(cmd *cobra.Command, dir string, local upstream.T
 	if err := output.Apply(dir, edits); err != nil {
 		return err
 	}
-	choices.Forget(cmd.Context(), result.Conflicts)
+	f.conflicts.written(cmd, result.Conflicts)
 	if cmd.PrintErrf("Updated %d package(s); %d file(s) changed.\n", len(result.Steps), len(edits)); result.Followed {
 		cmd.PrintErrln("The upstream changed values that the pipeline wrote. Run weft fn render before you apply the package.")
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/choices"
 	"github.com/weft/weft/tools/internal/merge"
 	"github.com/weft/weft/tools/internal/upstream"
 	"github.com/weft/weft/tools/internal/variants"
@@ -42,13 +41,15 @@ func (f *pkgVariantsFlags) report(cmd *cobra.Command, outcomes []variants.Outcom
 		errs = append(errs, undecided(n, effect))
 	}
 	for _, c := range overwritten {
-		cmd.PrintErrf("%v\n  the variant or its pipeline sets this\n", c)
+		if c.Taken == merge.None {
+			cmd.PrintErrf("%v\n  the variant or its pipeline sets this, so the local side cannot win\n", c)
+		} else {
+			cmd.PrintErrf("%v\n  given up, as the variant or its pipeline sets this\n", c)
+		}
 	}
 	if n := len(merge.Undecided(overwritten)); n > 0 {
 		errs = append(errs, fmt.Errorf("%d local edit(s) would be overwritten, so %s; undo them and change the template or the Kptfile instead, "+
 			"or give them up with --take-upstream PLACE or --on-conflict upstream", n, effect))
-	} else if len(overwritten) > 0 {
-		cmd.PrintErrf("Gave up %d local edit(s).\n", len(overwritten))
 	}
 	return errors.Join(errs...)
 }
@@ -56,11 +57,9 @@ func (f *pkgVariantsFlags) report(cmd *cobra.Command, outcomes []variants.Outcom
 // finish shows or writes what the flags allow of the outcomes.
 func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcome) error {
 	unsound := f.report(cmd, outcomes)
-	var all, written []merge.Conflict
+	var all []merge.Conflict
 	for _, o := range outcomes {
-		if all = append(append(all, o.Conflicts...), o.Overwritten...); o.Sound() {
-			written = append(written, o.Conflicts...)
-		}
+		all = append(append(all, o.Conflicts...), o.Overwritten...)
 	}
 	if err := f.conflicts.Check(all); err != nil {
 		return errors.Join(unsound, err)
@@ -77,10 +76,14 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 	if err := variants.Write(f.options.Dir, sound); err != nil {
 		return errors.Join(unsound, err)
 	}
-	choices.Forget(cmd.Context(), written)
-	counts := map[variants.Action]int{}
+	var conflicts []merge.Conflict
+	counts, givenUp := map[variants.Action]int{}, 0
 	for _, o := range sound {
 		counts[o.Action]++
+		conflicts, givenUp = append(conflicts, o.Conflicts...), givenUp+len(o.Overwritten)
+	}
+	if f.conflicts.written(cmd, conflicts); givenUp > 0 {
+		cmd.PrintErrf("Gave up %d local edit(s).\n", givenUp)
 	}
 	summary := fmt.Sprintf("%d created, %d updated, %d unchanged", counts[variants.Created], counts[variants.Updated], counts[variants.Unchanged])
 	if f.options.Prune {

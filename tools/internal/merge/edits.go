@@ -70,13 +70,16 @@ func Compare(ctx context.Context, before, after, result Files, opts Options) (*E
 		if m.identical(o.node, l.node) {
 			continue
 		}
+		if back := became[o]; back != nil && is[back] == nil && m.equal(o.node, back.node) {
+			u = back // The old version stands beside the edited one.
+		}
 		w, at, err := m.walker(l, l)
 		if err != nil {
 			return nil, err
 		}
 		c := comparer{w, s, o.node == nil}
 		in := s.slotOf(l)
-		in.inNewItem = c.isNew
+		in.InNewItem = c.isNew
 		c.compare(at, in, o.node, u.node, l.node)
 		c.comments(at, o.node, u.node, l.node)
 	}
@@ -87,9 +90,11 @@ func (c comparer) compare(at spot, in slot, o, u, l *yaml.Node) {
 	switch {
 	case c.equal(o, l):
 	case l == nil || l.Kind == yaml.ScalarNode || !is(u, l.Kind) || !isNull(o) && o.Kind != l.Kind:
-		c.add(at, in, o, u, l)
+		if u != nil || l == nil || l.Kind == yaml.ScalarNode || len(l.Content) > 0 { // Tools drop an empty list or object.
+			c.add(at, in, o, u, l)
+		}
 	default:
-		inner := slot{file: in.file, parent: l, inNewItem: in.inNewItem}
+		inner := slot{file: in.file, parent: l, InNewItem: in.InNewItem}
 		if o == nil {
 			inner.addition = &Edit{after: l, slot: in}
 		}
@@ -114,7 +119,7 @@ func (c comparer) fields(at spot, in slot, o, u, l *yaml.Node) {
 func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 	each := func(name string, index int, o, u, l *yaml.Node) {
 		in := in
-		in.index, in.inNewItem = index, in.inNewItem || o == nil
+		in.index, in.InNewItem = index, in.InNewItem || o == nil
 		c.compare(c.item(at, name, l), in, o, u, l)
 	}
 	if order, items, ok := c.matchItems(at, o, u, l); ok {
@@ -135,7 +140,7 @@ func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 		}
 		return
 	}
-	olds, results, news := c.itemKeys(o), c.itemKeys(u), c.itemKeys(l)
+	olds, results, news := c.keysLike(l, o), c.keysLike(l, u), c.itemKeys(l)
 	was, is, became := counterparts(news, olds), counterparts(news, results), counterparts(olds, results)
 	for i, item := range l.Content {
 		each(strconv.Itoa(i), i, itemAt(o, was[i]), itemAt(u, is[i]), item)
@@ -166,6 +171,9 @@ func (c comparer) add(at spot, in slot, o, u, l *yaml.Node) {
 	e.sums.after, e.sums.result = c.sum(l).value, c.sum(u).value
 	if at.path == "" {
 		e.Conflict = whole(c.conflict(at, "", "", "", ""), o != nil, u != nil, l != nil)
+		if u != nil {
+			e.Upstream = present
+		}
 	} else {
 		e.Conflict = c.conflict(at, "", at.show(o), at.show(u), at.show(l))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ func (m *merger) file(name string, o, u, l []byte) []byte {
 		return l
 	case same(o, l):
 		return u
+	case m.undoing && path.Ext(name) == ".json" && m.jsonResource(name, o, u, l):
+		return m.out[name]
 	case !isText(u) || !isText(l) || o != nil && !isText(o),
 		kptfile.IsResourceFile(name) && (breaks(string(o), string(u), string(l)) || !m.undoing && m.replaces(name, o, u, l)):
 		return decide(m, whole(Conflict{File: name}, o != nil, u != nil, l != nil), u, l)

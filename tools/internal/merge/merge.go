@@ -68,8 +68,9 @@ var defaultRegistries = catalog.Registries(registry.Options{})
 type merger struct {
 	opts Options
 	// undoing means that a pipeline's output is what tells the upstream from the origin.
-	// With holding that output is to be taken out, and with byWords even out of texts.
-	undoing, holding, byWords bool
+	undoing bool
+	// carrying is set if that output is to be taken out.
+	carrying *carrying
 	// disputes, if not nil, gets all conflicts. Those in written go to followed, by file, and are not reported.
 	disputes, written       map[dispute]bool
 	followed                map[string][]Conflict

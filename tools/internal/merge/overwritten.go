@@ -1,9 +1,7 @@
 package merge
 
 import (
-	"context"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -34,17 +32,21 @@ func (e *Edit) Lost() bool {
 	if !e.Altered() {
 		return false
 	}
-	if !isString(e.after) || !isString(e.result) {
+	if !isString(e.after) || !isString(e.result) || e.result.Value == text(e.before) {
 		return true
 	}
-	before, after, result := text(e.before), e.after.Value, e.result.Value
-	if result == before {
-		return true
-	}
-	if _, rest, ok := strings.Cut(result, after); ok && after != "" && !extendsNumber().MatchString(after[len(after)-1:]+rest) {
-		return false
-	}
-	counts, changed := map[string][3]int{}, false
+	return !buildsOn(e.result.Value, e.after.Value) && !keepsWords(text(e.before), e.after.Value, e.result.Value)
+}
+
+// buildsOn reports whether result holds value, other than as the start of a longer number.
+func buildsOn(result, value string) bool {
+	_, rest, ok := strings.Cut(result, value)
+	return ok && value != "" && !extendsNumber().MatchString(value[len(value)-1:]+rest)
+}
+
+// keepsWords reports whether after added or removed words, and result has done the same.
+func keepsWords(before, after, result string) (keeps bool) {
+	counts := map[string][3]int{}
 	for side, value := range []string{before, after, result} {
 		for _, w := range word().FindAllString(value, -1) {
 			c := counts[w]
@@ -53,64 +55,14 @@ func (e *Edit) Lost() bool {
 		}
 	}
 	for _, c := range counts {
-		if changed = changed || c[0] != c[1]; c[1] > c[0] && c[2] < c[1] || c[1] < c[0] && c[2] > c[1] {
-			return true
+		if c[1] > c[0] && c[2] < c[1] || c[1] < c[0] && c[2] > c[1] {
+			return false
 		}
+		keeps = keeps || c[0] != c[1]
 	}
-	return !changed
+	return keeps
 }
 
 var extendsNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\.?\d`) })
 
 func isString(n *yaml.Node) bool { return is(n, yaml.ScalarNode) && n.ShortTag() == yaml.NodeTagString }
-
-// Overwritten returns those of the suspected edits that are lost, or without
-// which the result is the same. The result must be what the pipeline makes of after.
-func (s *Edits) Overwritten(ctx context.Context, mutate Pipeline, suspect func(*Edit) bool) ([]*Edit, error) {
-	found := slices.DeleteFunc(slices.Clone(s.All), func(e *Edit) bool { return !suspect(e) })
-	if !slices.ContainsFunc(found, func(e *Edit) bool { return !e.Lost() }) {
-		return found, nil
-	}
-	probe, err := Compare(ctx, s.before, s.after, s.result, s.opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range probe.All {
-		switch {
-		case !suspect(e) || e.Lost():
-		case e.before == nil && is(e.after, yaml.ScalarNode): // A step may only set a field that is there.
-			e.set(&yaml.Node{Kind: yaml.ScalarNode, Tag: e.after.Tag, Style: e.after.Style, Value: another(e.after)})
-		default:
-			e.set(e.before)
-		}
-	}
-	without, err := probe.Files()
-	if err != nil {
-		return nil, err
-	}
-	anyway := map[EditKey]uint64{}
-	// If the pipeline fails without the edits, they count for something.
-	if without, err = mutate(ctx, without); err == nil {
-		if probe, err = Compare(ctx, s.before, s.after, without, s.opts); err != nil {
-			return nil, err
-		}
-		for _, e := range probe.All {
-			anyway[e.Key()] = e.sums.result
-		}
-	}
-	return slices.DeleteFunc(found, func(e *Edit) bool {
-		sum, ok := anyway[e.Key()]
-		return !e.Lost() && (!ok || sum != e.sums.result)
-	}), ctx.Err()
-}
-
-// another returns a different value of a scalar's type.
-func another(n *yaml.Node) string {
-	switch {
-	case n.ShortTag() != yaml.NodeTagBool:
-		return n.Value + "1"
-	case strings.EqualFold(n.Value, "true"):
-		return "false"
-	}
-	return "true"
-}

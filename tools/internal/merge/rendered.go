@@ -23,6 +23,19 @@ type Update struct {
 type dispute struct {
 	Conflict
 	local uint64
+	// id tells which resource it is about, if that is all of one.
+	id string
+}
+
+// mayBe reports whether two disputes can be about one value, whatever the pipeline has done to names and local values.
+func (d dispute) mayBe(other dispute) bool {
+	switch {
+	case d.Field == "" && other.Field == "":
+		return d.id == other.id
+	case d.Field == other.Field && !strings.Contains(d.Local+other.Local, `\n`): // Lines may clash in other runs.
+		return d.Origin == other.Origin && d.Upstream == other.Upstream
+	}
+	return d.Within(other.Conflict) || other.Within(d.Conflict)
 }
 
 // Rendered is [Package], but a value that the local pipeline wrote is no local edit: it
@@ -33,7 +46,7 @@ func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipelin
 		return out, err
 	}
 	m := newMerger(opts)
-	if m.written, err = written(ctx, origin, upstream, local, mutate, Options{OnConflict: Upstream, Registry: opts.Registry}); len(m.written) == 0 {
+	if m.written, err = written(ctx, origin, upstream, local, out.Conflicts, mutate, Options{OnConflict: Upstream, Registry: opts.Registry}); len(m.written) == 0 {
 		out.Untold = err
 		return out, ctx.Err()
 	}
@@ -59,7 +72,7 @@ func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipelin
 }
 
 // written returns the conflicts that rendering causes in the local package, if that is taken back to the origin.
-func written(ctx context.Context, origin, upstream, local Files, mutate Pipeline, opts Options) (found map[dispute]bool, failure error) {
+func written(ctx context.Context, origin, upstream, local Files, conflicts []Conflict, mutate Pipeline, opts Options) (found map[dispute]bool, failure error) {
 	disputes := func(files Files) map[dispute]bool {
 		m := newMerger(opts)
 		m.disputes = map[dispute]bool{}
@@ -70,32 +83,44 @@ func written(ctx context.Context, origin, upstream, local Files, mutate Pipeline
 	}
 	// A step may read any local edit, or depend on names that it has not yet changed. So one
 	// try goes back only in the fields that conflict, and one in all but the pipeline's inputs.
-	edited, _, err := Package(ctx, origin, upstream, local, opts)
-	if err == nil {
-		edited, _, err = Package(ctx, upstream, origin, edited, opts)
+	edits, err := Compare(ctx, origin, local, local, opts)
+	if err != nil {
+		return nil, err
 	}
-	starts := []Files{origin}
-	if err == nil {
-		starts = append(starts, edited)
+	byFile := map[string][]Conflict{}
+	for _, c := range conflicts {
+		byFile[c.File] = append(byFile[c.File], c)
+	}
+	unwritten, err := edits.WithoutVoid(ctx, mutate, func(e *Edit) bool { return slices.ContainsFunc(byFile[e.File], e.meets) })
+	if err != nil {
+		return nil, err
+	}
+	configured, err := Configured(ctx, origin, local, opts)
+	if err != nil {
+		return nil, err
 	}
 	found = map[dispute]bool{}
-	for _, start := range starts {
-		if start, err = Configured(ctx, start, local, opts); err != nil {
-			return found, err
-		}
+	for _, start := range []Files{configured, unwritten} {
 		rendered, err := mutate(ctx, start)
 		if failure = err; err != nil {
 			continue
 		}
-		if before := disputes(start); before != nil {
-			for d := range disputes(rendered) {
-				if !before[d] {
-					found[d] = true
-				}
+		unrendered, byFile := disputes(start), map[string][]dispute{}
+		for d := range unrendered {
+			byFile[d.File] = append(byFile[d.File], d)
+		}
+		for d := range disputes(rendered) {
+			if unrendered != nil && !slices.ContainsFunc(byFile[d.File], d.mayBe) {
+				found[d] = true
 			}
 		}
 	}
 	return found, failure
+}
+
+// meets reports whether an edit and a conflict of the same file are about one value.
+func (e *Edit) meets(c Conflict) bool {
+	return (c.Resource == "" || c.Resource == e.Resource) && (e.Within(c) || c.Within(e.Conflict))
 }
 
 // isWritten notes a conflict with its local value, and reports whether the pipeline has caused it.
@@ -110,7 +135,7 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 		d.local = m.meaning(l)
 	case *doc:
 		if l != nil {
-			d.local = mix(m.meaning(l.bare()), maphash.String(seed, l.tail))
+			d.local, d.id = mix(m.meaning(l.bare()), maphash.String(seed, l.tail)), l.kind()+l.upstreamName()
 		}
 	case string:
 		d.local = maphash.String(seed, l)
@@ -127,10 +152,10 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 	default: // The conflict must show all there is to the value.
 		known = !strings.HasPrefix(c.Local, "(")
 	}
-	if m.disputes != nil && known {
+	if m.disputes != nil {
 		m.disputes[d] = true
 	}
-	if !m.written[d] {
+	if !known || !m.written[d] {
 		return false
 	}
 	m.followed[c.File] = append(m.followed[c.File], c)

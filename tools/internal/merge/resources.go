@@ -145,7 +145,7 @@ func (m *merger) resource(t *triple) (*doc, error) {
 		switch rest := cmp.Or(l, u); {
 		case o == nil:
 			return rest, nil
-		case m.unedited(o, rest, l != nil):
+		case m.unedited(o, rest, l != nil), u == nil && m.carrying != nil && !m.takesWhole(o.node, l.node):
 			return nil, nil
 		default:
 			c := whole(rest.place(), true, u != nil, l != nil)

@@ -18,8 +18,8 @@ type slot struct {
 	// parent is an object with its key, or a list with its index.
 	parent, key *yaml.Node
 	index       int
-	// inNewItem means that before lacks a list item or the resource around the value.
-	inNewItem bool
+	// InNewItem means that before lacks a list item or the resource around the value.
+	InNewItem bool
 	// addition is the edit that added parent, if one did.
 	addition *Edit
 }
@@ -89,7 +89,7 @@ func (e *Edit) set(n *yaml.Node) {
 
 // Undo takes the edit back in [Edits.Files]. A new item or resource gets the result's value, as it may need one.
 func (e *Edit) Undo() {
-	if e.inNewItem {
+	if e.InNewItem {
 		e.set(e.result)
 	} else {
 		e.set(e.before)

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -15,46 +16,83 @@ import (
 // A Pipeline returns what the mutators of a package make of it.
 type Pipeline func(context.Context, Files) (Files, error)
 
-// Unrender returns source with the edits that were made from rendered, which is
-// what the pipeline made of it, to local. What the pipeline wrote stays out, also
-// from a list or a text that was edited. But an object, list or resource that it
-// made is taken whole if it was edited, as a step may make one only where there
-// is none; [Made] finds these. With no pipeline, a text is taken whole too.
-func Unrender(ctx context.Context, source, rendered, local Files, mutate Pipeline, opts Options) (Files, error) {
-	back := func(byWords bool) (Files, error) {
+// Unrender returns source with the edits that were made from rendered, which is what the pipeline made of it, to local.
+//
+// What the pipeline wrote stays out, also from a list or a text that was edited. But a step may make an object, list or
+// resource only where there is none. So an edited one is taken whole if the pipeline leaves it alone, or is nil.
+// Held is the result without the edits to other things that the pipeline made.
+func Unrender(ctx context.Context, source, rendered, local Files, mutate Pipeline, opts Options) (carried, held Files, err error) {
+	c := &carrying{whole: map[contested]bool{}, noting: true}
+	carry := func() (Files, error) {
 		m := newMerger(Options{OnConflict: Local, Registry: opts.Registry})
-		m.undoing, m.holding, m.byWords = true, true, byWords
+		m.undoing, m.carrying = true, c
 		files, _, err := m.merge(ctx, rendered, source, local)
 		return files, err
 	}
-	whole, err := back(false)
-	if err != nil || mutate == nil {
-		return whole, err
+	if carried, err = carry(); err != nil || mutate == nil || len(c.whole) == 0 {
+		return carried, carried, err
 	}
-	parted, err := back(true)
-	if err != nil || maps.EqualFunc(parted, whole, bytes.Equal) {
-		return whole, err
-	}
-	// Parting a text is a guess. It stands unless only the whole text renders as it was written.
-	var tries [2]*Edits
-	for i, files := range []Files{parted, whole} {
-		if files, err = mutate(ctx, files); err != nil {
-			return whole, ctx.Err()
-		}
-		if tries[i], err = Compare(ctx, parted, whole, files, opts); err != nil {
-			return nil, err
+	wanted := census(local)
+	asWritten := func(files Files) func(contested) bool {
+		files, err := mutate(ctx, files)
+		got := census(files)
+		return func(v contested) bool {
+			return err == nil && got[v.local] >= wanted[v.local] && got[v.rendered] <= wanted[v.rendered]
 		}
 	}
-	rendersWhole := map[EditKey]bool{}
-	for _, e := range tries[1].All {
-		rendersWhole[e.Key()] = !e.Altered()
+	c.noting = false
+	rendersWhole, parted := asWritten(carried), false
+	for v := range c.whole {
+		c.whole[v], parted = !v.text && rendersWhole(v), parted || v.text && rendersWhole(v)
 	}
-	for _, e := range tries[0].All {
-		if !e.Altered() || !rendersWhole[e.Key()] {
-			e.set(e.before)
+	if carried, err = carry(); err == nil && parted {
+		// Parting a text is a guess. It stands unless only the whole text renders as it was written.
+		rendersParted := asWritten(carried)
+		for v := range c.whole {
+			c.whole[v] = rendersWhole(v) && (!v.text || !rendersParted(v))
 		}
+		carried, err = carry()
 	}
-	return tries[0].Files()
+	if c.dropping = true; err == nil {
+		held, err = carry()
+	}
+	return carried, held, cmp.Or(err, ctx.Err())
+}
+
+// A carrying says what a merge for [Unrender] does with the values that the pipeline made or changed, and that were edited.
+type carrying struct {
+	// whole tells which keep their local version. With noting set all do, and are added.
+	whole  map[contested]bool
+	noting bool
+	// Of any other list or object only the edits are taken, and with dropping set not even those.
+	dropping bool
+}
+
+// A contested value is known by the sums of its two versions.
+type contested struct {
+	rendered, local uint64
+	text            bool
+}
+
+func (m *merger) takesWhole(rendered, local *yaml.Node) bool {
+	c, v := m.carrying, contested{m.sum(rendered).value, m.sum(local).value, isString(local)}
+	if c.noting {
+		c.whole[v] = true
+	}
+	return c.whole[v]
+}
+
+// census counts the values of a package's resources, at all depths, by their sums.
+func census(files Files) map[uint64]int {
+	h, counts := newHasher(), map[uint64]int{}
+	docs, _ := resourcesOf(files)
+	for _, d := range docs {
+		h.sum(d.node)
+	}
+	for _, s := range h.sums {
+		counts[s.value]++
+	}
+	return counts
 }
 
 // Follow is [Package] for an upstream that is a later output of a pipeline than the origin.

@@ -109,7 +109,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 		return nil
 	}
 	if w.undoing {
-		if merged := w.loosely(at, o, u, l); merged != nil {
+		if merged, ok := w.loosely(at, o, u, l); ok {
 			return merged
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/krm"
 )
 
 // A word of a text. A version such as v1.2.3 is one.
@@ -37,18 +39,20 @@ func counterparts(a, b []string) []int {
 	return at[:len(a)]
 }
 
-// LineIn returns the line of to that stands for a line of from.
-func LineIn(from, to []byte, line int) int {
-	if line == 0 || to == nil || bytes.Equal(from, to) {
+// LinesIn returns a function that gives the line of to that stands for a line of from.
+func LinesIn(from, to []byte) func(int) int {
+	var at []int
+	if to != nil && !bytes.Equal(from, to) {
+		at = counterparts(slices.Collect(strings.Lines(string(from))), slices.Collect(strings.Lines(string(to))))
+	}
+	return func(line int) int {
+		for i := min(line, len(at)) - 1; i >= 0; i-- {
+			if at[i] >= 0 {
+				return at[i] + line - i
+			}
+		}
 		return line
 	}
-	at := counterparts(slices.Collect(strings.Lines(string(from))), slices.Collect(strings.Lines(string(to))))
-	for i := min(line, len(at)) - 1; i >= 0; i-- {
-		if at[i] >= 0 {
-			return at[i] + line - i
-		}
-	}
-	return line
 }
 
 // weave returns the indexes in o, u and l of each part that u or l has, in order.
@@ -86,6 +90,35 @@ func (h hasher) itemKeys(list *yaml.Node) []string {
 	return keys
 }
 
+// keysLike is itemKeys, but an unnamed object that model lacks gets the key of the only one there that it shares a field with.
+func (h hasher) keysLike(model, list *yaml.Node) []string {
+	theirs, keys := h.itemKeys(model), h.itemKeys(list)
+	eachField := func(list *yaml.Node, keys, others []string, visit func(i int, field [2]uint64)) {
+		known := map[string]bool{}
+		for _, key := range others {
+			known[key] = true
+		}
+		for i, item := range content(list) {
+			for j := 0; item.Kind == yaml.MappingNode && !known[keys[i]] && text(item, "name") == "" && j < len(item.Content); j += 2 {
+				visit(i, [2]uint64{h.sum(item.Content[j]).value, h.sum(item.Content[j+1]).value})
+			}
+		}
+	}
+	owners, likes := map[[2]uint64][]int{}, map[int][]int{}
+	eachField(model, theirs, keys, func(i int, field [2]uint64) { owners[field] = append(owners[field], i) })
+	eachField(list, keys, theirs, func(i int, field [2]uint64) {
+		if len(owners[field]) == 1 {
+			likes[i] = append(likes[i], owners[field][0])
+		}
+	})
+	for i, like := range likes {
+		if len(slices.Compact(like)) == 1 {
+			keys[i] = theirs[like[0]]
+		}
+	}
+	return keys
+}
+
 func itemAt(list *yaml.Node, i int) *yaml.Node {
 	if i < 0 {
 		return nil
@@ -94,42 +127,66 @@ func itemAt(list *yaml.Node, i int) *yaml.Node {
 }
 
 // loosely merges a value that a pipeline and the user have both changed, in parts as small
-// as can be: a pipeline knows of no atomic lists and maps. It returns nil if it finds no parts.
-func (w *walker) loosely(at spot, o, u, l *yaml.Node) *yaml.Node {
+// as can be: a pipeline knows of no atomic lists and maps. It is not ok if it finds no parts.
+func (w *walker) loosely(at spot, o, u, l *yaml.Node) (_ *yaml.Node, ok bool) {
 	if _, agreed := pick(w.sum(o).value, w.sum(u).value, w.sum(l).value); agreed || o == nil || !is(l, o.Kind) {
-		return nil
+		return nil, false
 	}
-	if isNull(u) && !w.holding && at.key != "" && l.Kind != yaml.ScalarNode {
+	carrying, isItem := w.carrying != nil, at.key == ""
+	switch made := isNull(u) && l.Kind != yaml.ScalarNode; {
+	case carrying && (made || isString(o) && isString(u) && isString(l)) && w.takesWhole(o, l):
+		return l, true
+	case carrying && made && (isItem || w.carrying.dropping):
+		return u, true
+	case made && !isItem:
 		u = &yaml.Node{Kind: l.Kind, Tag: l.Tag, Style: o.Style}
 	}
 	switch {
 	case !is(u, l.Kind):
 	case l.Kind == yaml.MappingNode:
-		return w.dress(at, l, w.object(at, o, u, l), o, u, l)
+		return w.dress(at, l, w.object(at, o, u, l), o, u, l), true
 	case l.Kind == yaml.SequenceNode:
-		if _, _, keyed := w.matchItems(at, o, u, l); keyed {
-			if items, ok := w.list(at, o, u, l); ok {
-				return w.dress(at, l, items, o, u, l)
-			}
-		}
-		var items []*yaml.Node
-		for _, p := range weave(w.itemKeys(o), w.itemKeys(u), w.itemKeys(l)) {
-			local := itemAt(l, p[2])
-			if item := w.value(w.item(at, strconv.Itoa(len(items)), local), itemAt(o, p[0]), itemAt(u, p[1]), local); item != nil {
-				items = append(items, item)
-			}
-		}
-		return w.dress(at, l, items, o, u, l)
-	case w.byWords && isString(o) && isString(u) && isString(l):
+		return w.dress(at, l, w.looseItems(at, o, u, l), o, u, l), true
+	case carrying && isString(o) && isString(u) && isString(l):
 		out := w.dress(at, l, nil, o, u, l)
-		if out.Value = weaveText(o.Value, u.Value, l.Value, true); yaml.IsValueNonString(out.Value) {
-			out.Style = yaml.DoubleQuotedStyle
-		}
-		return out
-	case w.holding: // Its lines must not be merged either.
-		return l
+		out.Value = weaveText(o.Value, u.Value, l.Value, true)
+		return out, true
 	}
-	return nil
+	return nil, false
+}
+
+func (w *walker) looseItems(at spot, o, u, l *yaml.Node) (items []*yaml.Node) {
+	if _, _, keyed := w.matchItems(at, o, u, l); keyed {
+		if items, ok := w.list(at, o, u, l); ok {
+			return items
+		}
+	}
+	for _, p := range weave(w.itemKeys(o), w.keysLike(o, u), w.keysLike(o, l)) {
+		local := itemAt(l, p[2])
+		if item := w.value(w.item(at, strconv.Itoa(len(items)), local), itemAt(o, p[0]), itemAt(u, p[1]), local); item != nil {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// jsonResource merges a JSON file of one resource by its values, into the output. It reports whether the file is such.
+func (m *merger) jsonResource(name string, o, u, l []byte) bool {
+	var docs [3]*doc
+	var read map[string]*resourceFile
+	for side, data := range [][]byte{o, u, l} {
+		var found []*doc
+		if found, read = resourcesOf(Files{name: data}); len(found) != 1 || read[name].stream.Len() != 1 {
+			return false
+		}
+		docs[side] = found[0]
+	}
+	w, at, err := m.walker(docs[1], docs[2])
+	if err == nil {
+		merged := w.value(at, docs[0].node, docs[1].node, docs[2].node)
+		m.out[name], err = read[name].stream.Write([]krm.Placed{{Item: yaml.NewRNode(merged)}}, true)
+	}
+	return err == nil
 }
 
 // weaveText merges by lines, or else by words. Where both sides changed one word, the local one wins.

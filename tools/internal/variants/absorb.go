@@ -2,7 +2,8 @@ package variants
 
 import (
 	"context"
-	"slices"
+	"path"
+	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/tools/internal/merge"
@@ -18,11 +19,21 @@ func SiteEdits(ctx context.Context, files kptfile.Files, opts merge.Options) (be
 	if s.base == nil {
 		s.base = s.baseFrom(s.origin)
 	}
-	if s, _, err = s.with(ctx, withoutState(files), nil, opts); err != nil || s.made == nil {
-		return s.base, s.source, err
+	edited, err := s.with(ctx, withoutState(files), nil, opts)
+	if err != nil {
+		return nil, nil, err
 	}
-	before, _, err = merge.Follow(ctx, s.bare, s.made, s.base, taking(merge.Local, opts))
-	return before, s.source, err
+	before, err = edited.unedited(ctx, opts)
+	return before, edited.source, err
+}
+
+// unedited returns the source without the site's edits: the base, with the things that the pipeline made and the source holds.
+func (s state) unedited(ctx context.Context, opts merge.Options) (kptfile.Files, error) {
+	if s.made == nil {
+		return s.base, nil
+	}
+	files, _, err := merge.Follow(ctx, s.bare, s.made, s.base, taking(merge.Local, opts))
+	return files, err
 }
 
 // taking returns options for a merge whose conflicts are nobody's concern.
@@ -30,71 +41,67 @@ func taking(side merge.Side, opts merge.Options) merge.Options {
 	return merge.Options{OnConflict: side, Registry: opts.Registry}
 }
 
-// recall returns the saved state. A package that has none is taken for its origin, rendered
-// or not, with the site's edits. That is the commit in its lock, or else today's upstream.
-func (b *builder) recall(ctx context.Context, saved []byte) (state, error) {
-	// The names, the upstream and the variant's functions are never the site's.
-	own := b.editor
-	own.Variant = &Variant{Kind: b.Kind, Metadata: b.Metadata}
-	own.Spec.Downstream, own.settings = b.Spec.Downstream, Settings{Pipeline: b.settings.Pipeline, DeletionPolicy: b.settings.DeletionPolicy}
-	if saved != nil {
-		s, err := decodeState(saved)
-		if err == nil && s.base == nil {
-			s.base = s.baseFrom(b.customized(s.origin, b.up))
-			if slices.Contains(s.edited, kptfile.Name) {
-				s.source = own.customized(s.source, b.up)
-			}
-		}
-		return s, err
-	}
-	from := b.up
-	k, err := kptfile.Parse(kptfile.Name, b.found[kptfile.Name])
-	if err == nil && k.UpstreamLock != nil && k.UpstreamLock.Git.Commit != "" {
-		lock := k.UpstreamLock.Git
-		from, err = b.opts.Sources.load(ctx, location{repo: lock.Repo, dir: lock.Directory, ref: lock.Ref, commit: lock.Commit})
-	}
-	if err != nil {
-		return state{}, err
-	}
-	s, _, err := b.absorb(ctx, state{origin: from.Files, source: from.Files, rendered: from.Files})
-	s.base, s.source, s.rendered = own.customized(s.origin, b.up), own.customized(s.source, b.up), b.found
-	return s, err
+// An absorbed state has the new edits of a folder in its source.
+type absorbed struct {
+	state
+	// The new edits lead from the state's rendered package to seen.
+	seen kptfile.Files
+	// effect is what the pipeline makes of the source, or nil if that is not known.
+	effect kptfile.Files
 }
 
 // absorb is [state.with] for what the folder holds.
-func (b *builder) absorb(ctx context.Context, s state) (state, kptfile.Files, error) {
+func (b *builder) absorb(ctx context.Context, s state) (absorbed, error) {
 	if !same(s.rendered, b.found) {
 		if _, err := kptfile.Open(b.dir, b.found); err != nil {
-			return s, nil, err
+			return absorbed{}, err
 		}
 	}
 	return s.with(ctx, b.found, b.mutate, b.opts.Merge)
 }
 
-// with returns the state with the new edits of local in its source. They are the
-// difference from its rendered package to seen. The pipeline may be nil.
-func (s state) with(ctx context.Context, local kptfile.Files, mutate merge.Pipeline, opts merge.Options) (_ state, seen kptfile.Files, _ error) {
+// with takes in the new edits of local. The pipeline may be nil.
+func (s state) with(ctx context.Context, local kptfile.Files, mutate merge.Pipeline, opts merge.Options) (absorbed, error) {
+	a := absorbed{state: s, seen: local}
 	if same(s.rendered, local) {
-		return s, local, nil
+		return a, nil
 	}
-	source, err := merge.Unrender(ctx, s.source, s.rendered, local, mutate, opts)
-	if err != nil {
-		return s, nil, err
+	source, held, err := merge.Unrender(ctx, a.source, a.rendered, a.seen, mutate, opts)
+	if err == nil && mutate != nil && a.catchUp(ctx, source, mutate, opts) {
+		source, held, err = merge.Unrender(ctx, a.source, a.rendered, a.seen, mutate, opts)
 	}
-	// What the pipeline writes with the site's new settings is no edit, also if someone has rendered in the folder.
-	configured, err := merge.Configured(ctx, s.source, source, opts)
-	if err == nil && mutate != nil && (!same(configured, s.source) || same(s.source, s.rendered)) {
-		if rendered, failure := mutate(ctx, configured); failure == nil {
-			if local, _, err = merge.Follow(ctx, s.rendered, rendered, local, taking(merge.Local, opts)); err == nil {
-				s.source, s.rendered = configured, rendered
-				source, err = merge.Unrender(ctx, s.source, s.rendered, local, mutate, opts)
-			}
-		}
+	if err == nil {
+		err = a.hold(ctx, held, opts)
 	}
-	if err != nil {
-		return s, nil, err
+	if err != nil || mutate == nil {
+		a.source = source
+		return a, err
 	}
-	made, err := merge.Made(ctx, s.source, source, s.rendered, opts)
+	a.source, a.effect, err = withoutVoid(ctx, s.source, source, mutate, opts)
+	return a, err
+}
+
+// catchUp renders the source with the settings that edited has, and reports whether it had to.
+// What the pipeline writes with those is no edit, even if the folder has it already.
+func (a *absorbed) catchUp(ctx context.Context, edited kptfile.Files, mutate merge.Pipeline, opts merge.Options) bool {
+	source, err := merge.Configured(ctx, a.source, edited, opts)
+	if err != nil || same(source, a.source) && !same(a.source, a.rendered) {
+		return false
+	}
+	rendered, err := mutate(ctx, source)
+	if err != nil { // The run's own render will say why.
+		return false
+	}
+	seen, _, err := merge.Follow(ctx, a.rendered, rendered, a.seen, taking(merge.Local, opts))
+	if err == nil {
+		a.source, a.rendered, a.seen = source, rendered, seen
+	}
+	return err == nil
+}
+
+// hold notes the things that the pipeline made, and that edited has although the source has not.
+func (s *state) hold(ctx context.Context, edited kptfile.Files, opts merge.Options) error {
+	made, err := merge.Made(ctx, s.source, edited, s.rendered, opts)
 	switch {
 	case err != nil || same(made, s.source):
 	case s.made == nil:
@@ -102,6 +109,21 @@ func (s state) with(ctx context.Context, local kptfile.Files, mutate merge.Pipel
 	default:
 		s.made, _, err = merge.Follow(ctx, s.source, made, s.made, taking(merge.Upstream, opts))
 	}
-	s.source = source
-	return s, local, err
+	return err
+}
+
+// withoutVoid returns after without those edits since before that the pipeline would make by itself, and what it makes of that.
+func withoutVoid(ctx context.Context, before, after kptfile.Files, mutate merge.Pipeline, opts merge.Options) (source, effect kptfile.Files, _ error) {
+	effect, err := mutate(ctx, after)
+	if err != nil {
+		return after, nil, ctx.Err()
+	}
+	edits, err := merge.Compare(ctx, before, after, effect, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err = edits.WithoutVoid(ctx, mutate, func(e *merge.Edit) bool {
+		return path.Base(e.File) != kptfile.Name || strings.HasPrefix(e.Field, "metadata.labels") || strings.HasPrefix(e.Field, "metadata.annotations")
+	})
+	return source, effect, err
 }

@@ -24,6 +24,8 @@ type builder struct {
 	// found is what the folder holds, but for its state.
 	found kptfile.Files
 	out   Outcome
+	// lines maps those of a version of a file to the folder's, by the first byte of that version.
+	lines map[*byte]func(int) int
 }
 
 // build fills in the outcome. Undecided conflicts keep their local values, so that there are edits to show.
@@ -43,22 +45,22 @@ func (b *builder) build(ctx context.Context) (err error) {
 		return err
 	}
 	b.found = withoutState(before)
-	var old, edited state
-	seen := b.found
+	var old state
+	var edited absorbed
 	if before != nil {
 		if old, err = b.recall(ctx, before[StateName]); err != nil {
 			return err
 		}
-		if edited, seen, err = b.absorb(ctx, old); err != nil {
+		if edited, err = b.absorb(ctx, old); err != nil {
 			return err
 		}
 	}
-	now, err := b.update(ctx, old, edited)
+	now, err := b.update(ctx, old, edited.state)
 	if err == nil {
 		err = b.render(ctx, &now, old)
 	}
 	if err == nil {
-		err = b.protect(ctx, &now, old, edited, seen)
+		err = b.protect(ctx, &now, old, edited)
 	}
 	if err != nil && len(merge.Undecided(b.out.Conflicts)) > 0 { // They may well be the cause.
 		return ctx.Err()

@@ -143,7 +143,7 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 		wg.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(all) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				folder, start := all[i].folder(), time.Now()
-				b := builder{editor: editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(folder))}, opts: opts, out: Outcome{Folder: folder}}
+				b := builder{editor: editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(folder))}, opts: opts, out: Outcome{Folder: folder}, lines: map[*byte]func(int) int{}}
 				if !opts.KeepGoing && time.Duration(failing.Load()) > maxFailing {
 					b.out.Err = errNotTried
 				} else if b.out.Err = b.build(ctx); b.out.Err != nil {

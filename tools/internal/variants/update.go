@@ -90,7 +90,14 @@ func (b *builder) remake(ctx context.Context, s *state) error {
 func (b *builder) placed(files kptfile.Files, conflicts ...merge.Conflict) []merge.Conflict {
 	conflicts = slices.Clone(conflicts)
 	for i, c := range conflicts {
-		conflicts[i].File, conflicts[i].Line = filepath.Join(b.dir, c.File), merge.LineIn(files[c.File], b.found[c.File], c.Line)
+		if conflicts[i].File = filepath.Join(b.dir, c.File); len(files[c.File]) == 0 {
+			continue
+		}
+		version := &files[c.File][0]
+		if b.lines[version] == nil {
+			b.lines[version] = merge.LinesIn(files[c.File], b.found[c.File])
+		}
+		conflicts[i].Line = b.lines[version](c.Line)
 	}
 	return conflicts
 }
