@@ -118,8 +118,8 @@ func Made(ctx context.Context, files, more, rendered Files, opts Options) (Files
 }
 
 // Configured returns source with the inputs of its pipelines as edited has them: the
-// Kptfiles, package contexts and function configs. The metadata of the last two
-// stays the source's, since steps such as set-labels write there.
+// Kptfiles, package contexts and function configs. Their metadata stays the source's,
+// since steps such as set-labels write there, but for the annotations that steer a render.
 func Configured(ctx context.Context, source, edited Files, opts Options) (Files, error) {
 	files := maps.Clone(source)
 	for name, data := range edited {
@@ -148,7 +148,8 @@ func Configured(ctx context.Context, source, edited Files, opts Options) (Files,
 		return nil, err
 	}
 	for _, e := range edits.All {
-		if strings.HasPrefix(e.Field, "metadata.") && !e.InNewResource && path.Base(e.File) != kptfile.Name {
+		isName := e.Field == "metadata.name" && path.Base(e.File) == kptfile.Name // That is the package's own.
+		if strings.HasPrefix(e.Field, "metadata.") && !isName && !e.InNewResource && !strings.Contains(e.Field, "weft.dev/") && !strings.Contains(e.Field, "kpt.dev/") {
 			e.Undo()
 		}
 	}

@@ -32,7 +32,7 @@ func (b *builder) protect(ctx context.Context, now *state, old state, edited abs
 	}
 	defer func() { merge.Conceal(b.out.Overwritten, old.rendered, now.rendered, b.found) }()
 	g := guard{b, map[spot]merge.Side{}, map[spot]merge.Conflict{}}
-	if err := g.newEdits(ctx, edited, now.rendered); err != nil {
+	if err := g.newEdits(ctx, old, edited, now.rendered); err != nil {
 		return err
 	}
 	if err := g.fromVariant(ctx, edited.state); err != nil {
@@ -42,7 +42,7 @@ func (b *builder) protect(ctx context.Context, now *state, old state, edited abs
 }
 
 // newEdits checks those that only the folder shows, as they are to what the pipeline wrote.
-func (g guard) newEdits(ctx context.Context, edited absorbed, rendered kptfile.Files) error {
+func (g guard) newEdits(ctx context.Context, old state, edited absorbed, rendered kptfile.Files) error {
 	if same(edited.rendered, edited.seen) {
 		return nil
 	}
@@ -57,8 +57,15 @@ func (g guard) newEdits(ctx context.Context, edited absorbed, rendered kptfile.F
 			kept[e.Key()] = !e.Lost()
 		}
 	}
-	edits, err := merge.Compare(ctx, edited.rendered, edited.seen, rendered, g.opts.Merge)
+	edits, err := g.editsOf(ctx, old)
 	if err != nil {
+		return err
+	}
+	undoes := map[[3]string]bool{}
+	for _, e := range edits.All {
+		undoes[[3]string{e.File, e.Field, e.Origin}] = e.Upstream == e.Local
+	}
+	if edits, err = merge.Compare(ctx, edited.rendered, edited.seen, rendered, g.opts.Merge); err != nil {
 		return err
 	}
 	for _, e := range edits.All {
@@ -66,7 +73,7 @@ func (g guard) newEdits(ctx context.Context, edited absorbed, rendered kptfile.F
 		for _, s := range spotsOf(c) {
 			g.shown[s] = c
 		}
-		if e.Lost() && !e.InNewResource && !kept[e.Key()] {
+		if e.Lost() && !e.InNewResource && !kept[e.Key()] && !undoes[[3]string{e.File, e.Field, e.Local}] {
 			g.list(edited.seen, e)
 		}
 	}

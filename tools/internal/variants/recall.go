@@ -19,7 +19,7 @@ func (b *builder) recall(ctx context.Context, saved []byte) (state, error) {
 	}
 	// The source of such a state may also hold values that the pipeline wrote beside an edit.
 	if s.base = s.baseFrom(b.customized(s.origin, b.up)); slices.Contains(s.edited, kptfile.Name) {
-		s.source = b.claimed(s.source)
+		s.source = b.owned(s.source)
 	}
 	s.source, _, err = withoutVoid(ctx, s.base, s.source, b.mutate, b.opts.Merge)
 	return s, err
@@ -41,12 +41,12 @@ func (b *builder) adopt(ctx context.Context) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
-	a.base, a.source, a.rendered = b.claimed(a.origin), b.claimed(a.source), b.found
+	a.base, a.source, a.rendered, a.adopted = b.owned(a.origin), b.owned(a.source), b.found, true
 	return a.state, nil
 }
 
-// claimed returns files with what is never the site's: the names, the upstream, and the variant's functions and conditions.
-func (b *builder) claimed(files kptfile.Files) kptfile.Files {
+// owned returns files with what is never the site's: the names, the upstream, and the variant's functions and conditions.
+func (b *builder) owned(files kptfile.Files) kptfile.Files {
 	e := b.editor
 	e.settings = Settings{Pipeline: b.settings.Pipeline, DeletionPolicy: b.settings.DeletionPolicy}
 	edited, files := e.customized(files, b.up), maps.Clone(files)

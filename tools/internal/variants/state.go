@@ -29,6 +29,8 @@ type state struct {
 	bare, made kptfile.Files
 	// edited names the files in which source differs from base.
 	edited []string
+	// adopted means that the package had no state, so that the variant's values in it count as the variant's.
+	adopted bool
 }
 
 // A stateFile holds each stage as its difference from another. Null removes a file.

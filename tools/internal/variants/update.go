@@ -31,6 +31,9 @@ func (b *builder) update(ctx context.Context, old, edited state) (now state, err
 			return now, err
 		}
 		source, b.out.Conflicts = merged, b.placed(local, conflicts...)
+		if now.base, err = b.withoutClaims(ctx, now.base, edited); err != nil {
+			return now, err
+		}
 	}
 	if now.source, b.out.unmet, err = b.customize(source, b.up); err != nil {
 		return now, b.traced(source, err)
@@ -39,6 +42,31 @@ func (b *builder) update(ctx context.Context, old, edited state) (now state, err
 		return now, nil
 	}
 	return now, b.remake(ctx, &now)
+}
+
+// withoutClaims returns base without the values that the site had before the variant came to set the same. They stay its edits.
+func (b *builder) withoutClaims(ctx context.Context, base kptfile.Files, old state) (kptfile.Files, error) {
+	customized := b.customized(old.base, b.up)
+	if old.adopted || same(customized, old.base) {
+		return base, nil
+	}
+	edits, err := merge.Compare(ctx, old.base, old.source, customized, b.opts.Merge)
+	if err != nil {
+		return nil, err
+	}
+	claims := map[merge.EditKey]bool{}
+	for _, e := range edits.All {
+		claims[e.Key()] = !e.Altered()
+	}
+	if edits, err = merge.Compare(ctx, old.base, base, base, b.opts.Merge); err != nil {
+		return nil, err
+	}
+	for _, e := range edits.All {
+		if claims[e.Key()] {
+			e.Undo()
+		}
+	}
+	return edits.Files()
 }
 
 func (b *builder) traced(files kptfile.Files, err error) error {
