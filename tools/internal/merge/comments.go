@@ -56,7 +56,7 @@ func newComments(old, now map[string]int) []string {
 // worthKeeping returns those new comments of a side that must not vanish with what they are written on: all
 // local ones, and upstream's setter marks. Upstream's other comments only describe what is no longer there.
 func worthKeeping(local bool, old, now map[string]int) []string {
-	return slices.DeleteFunc(newComments(old, now), func(c string) bool { return !local && !strings.Contains(c, "kpt-set:") })
+	return slices.DeleteFunc(newComments(old, now), func(c string) bool { return !local && !strings.Contains(c, setterMark) })
 }
 
 // samePlaces reports whether the comments of two nodes, which have the same values, are at the same ones.
@@ -136,3 +136,7 @@ func (p printer) hoist(n *yaml.Node, lost map[string]bool) (out *yaml.Node, rest
 }
 
 func joinComments(a, b string) string { return strings.Trim(a+"\n"+b, "\n") }
+
+const setterMark = "kpt-set:"
+
+func hasSetter(n *yaml.Node) bool { return n != nil && strings.Contains(n.LineComment, setterMark) }

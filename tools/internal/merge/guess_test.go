@@ -318,3 +318,12 @@ func TestCommentAboveDeletedFile(t *testing.T) {
 		}
 	}
 }
+
+func TestRivals(t *testing.T) {
+	pod := func(source string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  volumes:\n  - name: v\n    " + source + "\n"
+	}
+	check(t, "a.yaml", pod, map[string]scenario{
+		"Sources": {origin: "emptyDir: {}", upstream: "hostPath: {path: /a}", local: "secret: {secretName: a}", conflicts: []string{"7 Pod a spec.volumes[name=v]"}},
+	})
+}

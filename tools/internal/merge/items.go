@@ -71,6 +71,7 @@ func (w *walker) match(at spot, o, u, l *yaml.Node, guess bool) *matching {
 		w.linkSteps(m.lists)
 	} else {
 		for _, sides := range [][2]int{{0, 1}, {0, 2}, {1, 2}} {
+			linkBy(m.lists[sides[0]], m.lists[sides[1]], func(x *item) string { return at.keyPattern(x.node) }, link)
 			linkBy(m.lists[sides[0]], m.lists[sides[1]], func(x *item) string { return "=" + x.key }, link)
 			w.linkUnchanged(m.lists[sides[0]], m.lists[sides[1]])
 		}

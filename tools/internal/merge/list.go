@@ -59,6 +59,25 @@ func (w *walker) identify(at spot) func(*yaml.Node) string {
 	}
 }
 
+// keyPattern returns the key of an item as its setter marks give it, which no setter's value changes. It is empty without marks.
+func (s spot) keyPattern(item *yaml.Node) string {
+	if !s.merges(augment.MergeByKeys) {
+		return ""
+	}
+	pattern, marked := "", false
+	for _, key := range s.field.Marks.Merge.Keys {
+		if n := get(item, key); hasSetter(n) {
+			pattern, marked = pattern+n.LineComment+"\n", true
+		} else {
+			pattern += text(n) + "\n"
+		}
+	}
+	if !marked {
+		return ""
+	}
+	return pattern
+}
+
 // item returns the spot of an item, whose local version may be nil.
 func (w *walker) item(at spot, name string, local *yaml.Node) spot {
 	at.path, at.key, at.field = at.path+"["+name+"]", "", at.field.Items()

@@ -8,8 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-const setterMark = "kpt-set:"
-
 // An EditKey is the same for an edit in all comparisons that find it.
 type EditKey struct {
 	resource, field, shown string
@@ -22,8 +20,7 @@ func (e *Edit) Key() EditKey { return EditKey{e.Resource, e.Field, e.Local, e.su
 // Altered reports whether the result has another value than the edit gave.
 // A value that came with a setter's mark is the pipeline's to fill in.
 func (e *Edit) Altered() bool {
-	marked := func(n *yaml.Node) bool { return n != nil && strings.Contains(n.LineComment, setterMark) }
-	return e.file == nil || e.sums.after != e.sums.result && (!marked(e.after) || marked(e.before) || e.result == nil)
+	return e.file == nil || e.sums.after != e.sums.result && (!hasSetter(e.after) || hasSetter(e.before) || e.result == nil)
 }
 
 // Lost reports whether the result lacks all or a part of the edit. A text still

@@ -63,7 +63,10 @@ func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipelin
 		return out, err
 	}
 	for _, e := range edits.All {
-		if slices.ContainsFunc(m.followed[e.File], e.Within) {
+		// The two may call an item by different keys.
+		settles := func(c Conflict) bool { return e.Within(c) || e.Origin == c.Local && e.Local == c.Upstream }
+		// What the pipeline removes may live on under another name, so the next render must see it.
+		if e.result != nil && slices.ContainsFunc(m.followed[e.File], settles) {
 			e.set(e.result)
 		}
 	}
@@ -132,7 +135,8 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 	d.Line = 0
 	switch l := local.(type) {
 	case *yaml.Node:
-		d.local = m.meaning(l)
+		// An item that seems to be removed may have another key, and would then be there twice.
+		d.local, known = m.meaning(l), l != nil || !strings.HasSuffix(c.Field, "]")
 	case *doc:
 		if l != nil {
 			d.local, d.id = mix(m.meaning(l.bare()), maphash.String(seed, l.tail)), l.kind()+l.upstreamName()

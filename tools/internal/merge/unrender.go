@@ -29,9 +29,21 @@ func Unrender(ctx context.Context, source, rendered, local Files, mutate Pipelin
 		files, _, err := m.merge(ctx, rendered, source, local)
 		return files, err
 	}
-	if carried, err = carry(); err != nil || mutate == nil || len(c.whole) == 0 {
+	if carried, err = carry(); err != nil || len(c.whole) == 0 && !c.parted {
 		return carried, carried, err
 	}
+	if c.noting = false; mutate != nil && len(c.whole) > 0 {
+		if carried, err = c.verify(ctx, carried, local, mutate, carry); err != nil {
+			return nil, nil, err
+		}
+	}
+	c.dropping = true
+	held, err = carry()
+	return carried, held, err
+}
+
+// verify leaves those values whole that must be, for the package to render as local has it, and returns that package.
+func (c *carrying) verify(ctx context.Context, allWhole, local Files, mutate Pipeline, carry func() (Files, error)) (Files, error) {
 	wanted := census(local)
 	asWritten := func(files Files) func(contested) bool {
 		files, err := mutate(ctx, files)
@@ -40,23 +52,20 @@ func Unrender(ctx context.Context, source, rendered, local Files, mutate Pipelin
 			return err == nil && got[v.local] >= wanted[v.local] && got[v.rendered] <= wanted[v.rendered]
 		}
 	}
-	c.noting = false
-	rendersWhole, parted := asWritten(carried), false
+	rendersWhole, texts := asWritten(allWhole), false
 	for v := range c.whole {
-		c.whole[v], parted = !v.text && rendersWhole(v), parted || v.text && rendersWhole(v)
+		c.whole[v], texts = !v.text && rendersWhole(v), texts || v.text && rendersWhole(v)
 	}
-	if carried, err = carry(); err == nil && parted {
-		// Parting a text is a guess. It stands unless only the whole text renders as it was written.
-		rendersParted := asWritten(carried)
-		for v := range c.whole {
-			c.whole[v] = rendersWhole(v) && (!v.text || !rendersParted(v))
-		}
-		carried, err = carry()
+	parted, err := carry()
+	if err != nil || !texts {
+		return parted, cmp.Or(err, ctx.Err())
 	}
-	if c.dropping = true; err == nil {
-		held, err = carry()
+	// Parting a text is a guess. It stands unless only the whole text renders as it was written.
+	rendersParted := asWritten(parted)
+	for v := range c.whole {
+		c.whole[v] = rendersWhole(v) && (!v.text || !rendersParted(v))
 	}
-	return carried, held, cmp.Or(err, ctx.Err())
+	return carry()
 }
 
 // A carrying says what a merge for [Unrender] does with the values that the pipeline made or changed, and that were edited.
@@ -66,6 +75,8 @@ type carrying struct {
 	noting bool
 	// Of any other list or object only the edits are taken, and with dropping set not even those.
 	dropping bool
+	// parted means that there was such a one while noting.
+	parted bool
 }
 
 // A contested value is known by the sums of its two versions.

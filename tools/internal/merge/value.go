@@ -47,6 +47,8 @@ func (s spot) merges(strategy augment.Strategy) bool {
 	return s.field != nil && s.field.Marks.Merge != nil && s.field.Marks.Merge.Strategy == strategy
 }
 
+func (s spot) isLabels() bool { return s.key == "labels" || s.key == "annotations" }
+
 // show returns a value for a conflict.
 func (s spot) show(n *yaml.Node) string {
 	if n != nil && (s.secret || conceal.HoldsSecret(n)) {
@@ -101,7 +103,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 		return u
 	case o == nil && l == nil:
 		return w.added(at, u)
-	case (at.key == "labels" || at.key == "annotations") && is(o, yaml.MappingNode) && u == nil && is(l, o.Kind) && !w.equal(o, l):
+	case at.isLabels() && w.carrying == nil && is(o, yaml.MappingNode) && u == nil && is(l, o.Kind) && !w.equal(o, l):
 		// They go with their last entry, which says nothing of the local ones.
 		if rest := w.value(at, o, &yaml.Node{Kind: o.Kind, Tag: o.Tag}, l); len(content(rest)) > 0 {
 			return rest
@@ -115,7 +117,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	}
 	_, agreed := pick(w.sum(o).value, w.sum(u).value, w.sum(l).value)
 	if u != nil && is(l, u.Kind) && u.Kind != yaml.ScalarNode && (is(o, u.Kind) || o == nil || o.ShortTag() == yaml.NodeTagNull) {
-		if u.Kind == yaml.MappingNode && (agreed || !at.merges(augment.MergeAtomic)) {
+		if u.Kind == yaml.MappingNode && (agreed || !at.merges(augment.MergeAtomic) && !rivals(o, u, l)) {
 			return w.dress(at, l, w.object(at, o, u, l), o, u, l)
 		}
 		if u.Kind == yaml.SequenceNode {
@@ -286,3 +288,19 @@ func (w *walker) added(at spot, n *yaml.Node) *yaml.Node {
 	}
 	return out
 }
+
+// rivals reports whether the sides replaced one object within this by different ones, as with the source of a volume. It cannot have both.
+func rivals(o, u, l *yaml.Node) bool {
+	only := func(n, a, b *yaml.Node) bool {
+		for f := range slices.Chunk(content(n), 2) {
+			if f[1].Kind == yaml.MappingNode && indexOf(a, f[0].Value) < 0 && indexOf(b, f[0].Value) < 0 {
+				return true
+			}
+		}
+		return false
+	}
+	return len(content(o)) <= 2*maxRivalFields && only(o, u, l) && only(u, o, l) && only(l, o, u)
+}
+
+// maxRivalFields is the size past which an object is a collection, whose entries do not exclude each other.
+const maxRivalFields = 8

@@ -134,6 +134,8 @@ func (w *walker) loosely(at spot, o, u, l *yaml.Node) (_ *yaml.Node, ok bool) {
 	}
 	carrying, isItem := w.carrying != nil, at.key == ""
 	switch made := isNull(u) && l.Kind != yaml.ScalarNode; {
+	case carrying && made && at.isLabels() && !w.carrying.dropping: // Steps set these one by one.
+		w.carrying.parted, u = true, &yaml.Node{Kind: l.Kind, Tag: l.Tag, Style: o.Style}
 	case carrying && (made || isString(o) && isString(u) && isString(l)) && w.takesWhole(o, l):
 		return l, true
 	case carrying && made && (isItem || w.carrying.dropping):

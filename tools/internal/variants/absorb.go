@@ -70,14 +70,13 @@ func (s state) with(ctx context.Context, local kptfile.Files, mutate merge.Pipel
 	if err == nil && mutate != nil && a.catchUp(ctx, source, mutate, opts) {
 		source, held, err = merge.Unrender(ctx, a.source, a.rendered, a.seen, mutate, opts)
 	}
-	if err == nil {
-		err = a.hold(ctx, held, opts)
-	}
-	if err != nil || mutate == nil {
-		a.source = source
+	if err != nil {
 		return a, err
 	}
-	a.source, a.effect, err = withoutVoid(ctx, s.source, source, mutate, opts)
+	unedited, err := a.hold(ctx, held, opts)
+	if a.source = source; err == nil && mutate != nil {
+		a.source, a.effect, err = withoutVoid(ctx, unedited, source, mutate, opts)
+	}
 	return a, err
 }
 
@@ -99,8 +98,8 @@ func (a *absorbed) catchUp(ctx context.Context, edited kptfile.Files, mutate mer
 	return err == nil
 }
 
-// hold notes the things that the pipeline made, and that edited has although the source has not.
-func (s *state) hold(ctx context.Context, edited kptfile.Files, opts merge.Options) error {
+// hold notes the things that the pipeline made, and that edited has although the source has not. It returns the source with those.
+func (s *state) hold(ctx context.Context, edited kptfile.Files, opts merge.Options) (kptfile.Files, error) {
 	made, err := merge.Made(ctx, s.source, edited, s.rendered, opts)
 	switch {
 	case err != nil || same(made, s.source):
@@ -109,7 +108,7 @@ func (s *state) hold(ctx context.Context, edited kptfile.Files, opts merge.Optio
 	default:
 		s.made, _, err = merge.Follow(ctx, s.source, made, s.made, taking(merge.Upstream, opts))
 	}
-	return err
+	return made, err
 }
 
 // withoutVoid returns after without those edits since before that the pipeline would make by itself, and what it makes of that.

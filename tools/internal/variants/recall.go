@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/tools/internal/upstream"
 )
 
 // recall returns the state in which the folder was last written.
@@ -41,8 +42,16 @@ func (b *builder) adopt(ctx context.Context) (state, error) {
 	if err != nil {
 		return state{}, err
 	}
+	// A file that has lost its stamps, as the context does in a get for deployment, is not edited for that.
+	a.source = maps.Clone(a.source)
+	stamped, err := upstream.Stamp(b.dir, a.source)
+	for name := range a.origin {
+		if stamped[name] != nil {
+			a.source[name] = stamped[name]
+		}
+	}
 	a.base, a.source, a.rendered, a.adopted = b.owned(a.origin), b.owned(a.source), b.found, true
-	return a.state, nil
+	return a.state, err
 }
 
 // owned returns files with what is never the site's: the names, the upstream, and the variant's functions and conditions.
