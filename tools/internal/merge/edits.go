@@ -142,10 +142,18 @@ func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 	}
 	olds, results, news := c.keysLike(l, o), c.keysLike(l, u), c.itemKeys(l)
 	was, is, became := counterparts(news, olds), counterparts(news, results), counterparts(olds, results)
+	stays, taken, moved := counterparts(olds, news), counterparts(results, news), map[string]int{}
+	for j, key := range results {
+		if taken[j] < 0 {
+			moved[key] = j
+		}
+	}
 	for i, item := range l.Content {
+		if j, ok := moved[news[i]]; ok && is[i] < 0 { // A step that appends comes after an item that was added last.
+			is[i] = j
+		}
 		each(strconv.Itoa(i), i, itemAt(o, was[i]), itemAt(u, is[i]), item)
 	}
-	stays, taken := counterparts(olds, news), counterparts(results, news)
 	for i, item := range content(o) {
 		if stays[i] < 0 && became[i] >= 0 && taken[became[i]] < 0 {
 			each(strconv.Itoa(i), i, item, u.Content[became[i]], nil)
