@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,9 @@ func (m move) likeKustomize(objects []*object, accounts bool) mover {
 		}
 	}
 	subjects := func(list *yaml.Node, _ reach) error {
+		if list.Kind != yaml.SequenceNode {
+			return errors.New("it must be a list")
+		}
 		for _, n := range list.Content {
 			if name := text(n, "name"); name == "default" || known[name] && text(n, "kind") == "ServiceAccount" {
 				setText(ensure(n, "namespace"), m.to)

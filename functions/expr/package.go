@@ -11,11 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
-)
-
-const (
-	contextName = "kptfile.kpt.dev"
-	contextFile = "package-context.yaml"
+	"github.com/weft/weft/functions/kptfile"
 )
 
 // PackageVariables returns the names that [Package.Vars] gives values.
@@ -86,17 +82,17 @@ func (p Package) context() ref.Val {
 		if home != "" && annotation(item, bookkeeping.Package) != home || path.Dir(fileOf(item)) != dir {
 			continue
 		}
-		if item.GetName() == contextName {
+		if item.GetName() == kptfile.ContextName {
 			found = item
 			break
 		}
 		// ensure-name-substring renames the context like any other resource.
-		if found == nil && path.Base(fileOf(item)) == contextFile {
+		if found == nil && path.Base(fileOf(item)) == kptfile.ContextFile {
 			found = item
 		}
 	}
 	if found == nil {
-		return absent{why: "the package has no context: add the ConfigMap " + contextName + " in " + contextFile}
+		return absent{why: "the package has no context: add the ConfigMap " + kptfile.ContextName + " in " + kptfile.ContextFile}
 	}
 	if data := found.Field("data"); !data.IsNilOrEmpty() {
 		return adapter{}.NativeToValue(data.Value)

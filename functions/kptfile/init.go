@@ -56,5 +56,5 @@ func New(name string, about About) (Files, error) {
 		return nil, err
 	}
 	text, err := yamllayout.Encode(root.YNode(), false)
-	return Files{Name: []byte(text), "README.md": fmt.Appendf(nil, newReadme, name, about.Description), "package-context.yaml": []byte(newContext)}, err
+	return Files{Name: []byte(text), "README.md": fmt.Appendf(nil, newReadme, name, about.Description), ContextFile: []byte(newContext)}, err
 }

@@ -25,6 +25,12 @@ import (
 // Name is the name of the file that makes a folder a package.
 const Name = "Kptfile"
 
+// The package context is the ConfigMap ContextName, which belongs in ContextFile.
+const (
+	ContextName = "kptfile.kpt.dev"
+	ContextFile = "package-context.yaml"
+)
+
 // A Kptfile describes a package.
 type Kptfile struct {
 	APIVersion string `yaml:"apiVersion"`

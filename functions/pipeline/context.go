@@ -12,7 +12,6 @@ import (
 
 const (
 	contextImage   = "builtins/gen-pkg-context"
-	contextName    = "kptfile.kpt.dev"
 	localConfigKey = "config.kubernetes.io/local-config"
 )
 
@@ -24,14 +23,14 @@ type PackageContext struct{}
 func (PackageContext) Run(_ context.Context, list *krm.List) error {
 	var items []*yaml.RNode
 	for _, item := range list.Items {
-		if item.GetKind() == "ConfigMap" && item.GetName() == contextName {
+		if item.GetKind() == "ConfigMap" && item.GetName() == kptfile.ContextName {
 			continue
 		}
 		if items = append(items, item); item.GetKind() != kptfile.Name {
 			continue
 		}
-		made, beside := yaml.NewRNode(resource("v1", "ConfigMap", contextName)), placeOf(item)
-		file := path.Join(path.Dir(beside.path), "package-context.yaml")
+		made, beside := yaml.NewRNode(resource("v1", "ConfigMap", kptfile.ContextName)), placeOf(item)
+		file := path.Join(path.Dir(beside.path), kptfile.ContextFile)
 		setChild(object(object(made.YNode(), "metadata"), "annotations"), localConfigKey, text("true"))
 		setChild(object(made.YNode(), "data"), "name", text(item.GetName()))
 		if err := (place{beside.dir, file, -1}).mark(made); err != nil {

@@ -121,7 +121,7 @@ func (s *speller) scalar(n *yaml.Node, p place) {
 		}
 		return
 	}
-	text, inner := "", ""
+	var text, inner string
 	if n.Style&quotedStyles == 0 {
 		text = cutPlain(rest, n.Value)
 		inner = text

@@ -126,15 +126,17 @@ func readEvalInput(cmd *cobra.Command, from string) (*kptfile.Tree, *pipeline.Re
 
 // deliverAndSave writes the Kptfile with the resources, or after them if they go elsewhere.
 func (f *fnEvalFlags) deliverAndSave(cmd *cobra.Command, r *pipeline.Renderer, tree *kptfile.Tree, result *pipeline.Result, call pipeline.Call) (err error) {
-	files, updated := maps.Clone(tree.Files), false
+	files := maps.Clone(tree.Files)
 	if f.output == "" {
 		if files, err = result.Files(); err != nil {
 			return err
 		}
 	}
-	if files[kptfile.Name], updated, err = r.Save(result, files[kptfile.Name], f.role+"s", call); err != nil {
+	saved, updated, err := r.Save(result, files[kptfile.Name], f.role+"s", call)
+	if err != nil {
 		return err
 	}
+	files[kptfile.Name] = saved
 	if f.output != "" {
 		if err := f.deliver(cmd.OutOrStdout(), tree, result); err != nil {
 			return err

@@ -121,7 +121,7 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 		shown := order.shown(at.secret, func(r *row) string { return names[r] })
 		lead = decide(w.merger, w.conflict(at, "(order)", shown[0], shown[1], shown[2]), 1, 2)
 	}
-	for _, r := range order.weave(lead) {
+	for _, r := range order.merged(lead) {
 		n := r.node(winners[r])
 		if winners[r] == 0 {
 			n = w.entry(w.item(at, names[r], r.node(2)), [3]*yaml.Node{}, r.node(0), r.node(1), r.node(2))

@@ -69,9 +69,9 @@ func (r ordering[K]) shown(secret bool, name func(K) string) (shown [3]string) {
 	return shown
 }
 
-// weave returns the order of lead, with what only the other side has among its
+// merged returns the order of lead, with what only the other side has among its
 // neighbours. Where both inserted at one place, the local ones come first.
-func (r ordering[K]) weave(lead int) (out []K) {
+func (r ordering[K]) merged(lead int) (out []K) {
 	list, other := r.sides[lead], r.sides[3-lead]
 	runs := map[int][]K{} // By the index in list that they go before.
 	for i := 0; i < len(other); i++ {

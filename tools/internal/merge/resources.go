@@ -79,7 +79,7 @@ func (m *merger) arrange(name string, of map[*doc]*triple, placed map[*triple]*d
 		})
 		lead = decide(m, Conflict{File: name, Field: "(order)", Origin: shown[0], Upstream: shown[1], Local: shown[2]}, 1, 2)
 	}
-	for _, t := range order.weave(lead) {
+	for _, t := range order.merged(lead) {
 		if d := placed[t]; d != nil {
 			docs = append(docs, d)
 		}

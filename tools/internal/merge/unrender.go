@@ -141,7 +141,7 @@ func Configured(ctx context.Context, source, edited Files, opts Options) (Files,
 		if err != nil {
 			return nil, err
 		}
-		inputs := []string{kptfile.Name, "package-context.yaml"}
+		inputs := []string{kptfile.Name, kptfile.ContextFile}
 		for _, f := range k.Functions() {
 			inputs = append(inputs, f.ConfigPath)
 		}

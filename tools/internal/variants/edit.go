@@ -20,8 +20,6 @@ import (
 )
 
 const (
-	contextFile = "package-context.yaml"
-
 	ownerNote    = "variants.weft.dev/owner"
 	folderNote   = "variants.weft.dev/folder"
 	deletionNote = "variants.weft.dev/deletion-policy"
@@ -80,10 +78,10 @@ func (e editor) editContext(files kptfile.Files) error {
 			return e.from.errorf("packageContext cannot set or remove the key %q", key)
 		}
 	}
-	if files[contextFile] != nil {
-		err := rewrite(files, contextFile, func(n *yaml.Node) error {
+	if files[kptfile.ContextFile] != nil {
+		err := rewrite(files, kptfile.ContextFile, func(n *yaml.Node) error {
 			// A step may have added to its name.
-			if textAt(n, "kind") != "ConfigMap" || !strings.Contains(textAt(n, "metadata", "name"), "kptfile.kpt.dev") || child(n, "data") == nil {
+			if textAt(n, "kind") != "ConfigMap" || !strings.Contains(textAt(n, "metadata", "name"), kptfile.ContextName) || child(n, "data") == nil {
 				return nil
 			}
 			found = true
@@ -99,7 +97,7 @@ func (e editor) editContext(files kptfile.Files) error {
 		}
 	}
 	if !found && len(c.Data)+len(c.RemoveKeys) > 0 {
-		return e.from.errorf("packageContext needs the ConfigMap kptfile.kpt.dev, with data, in the package's %s", contextFile)
+		return e.from.errorf("packageContext needs the ConfigMap kptfile.kpt.dev, with data, in the package's %s", kptfile.ContextFile)
 	}
 	return nil
 }

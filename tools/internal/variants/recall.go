@@ -59,7 +59,7 @@ func (b *builder) owned(files kptfile.Files) kptfile.Files {
 	e := b.editor
 	e.settings = Settings{Pipeline: b.settings.Pipeline, DeletionPolicy: b.settings.DeletionPolicy}
 	edited, files := e.customized(files, b.up), maps.Clone(files)
-	for _, name := range []string{kptfile.Name, contextFile} {
+	for _, name := range []string{kptfile.Name, kptfile.ContextFile} {
 		if edited[name] != nil {
 			files[name] = edited[name]
 		}

@@ -172,7 +172,7 @@ func (t *tracer) origin(name string, n *document.Node, missing string, at diag.P
 	if t.upstream.files[name] == nil { // It is of a subpackage with an upstream of its own.
 		return place{pos: diag.Position{File: filepath.Join(t.dir, name)}}
 	}
-	if theirs, exact := t.upstream.twin(t.made, name, n); name == contextFile && n.Type() == document.String && (!exact || !equal(theirs, n)) {
+	if theirs, exact := t.upstream.twin(t.made, name, n); name == kptfile.ContextFile && n.Type() == document.String && (!exact || !equal(theirs, n)) {
 		return t.from
 	}
 	t.blamesUpstream = true
