@@ -107,7 +107,7 @@ func (f *fnEvalFlags) eval(cmd *cobra.Command, r *pipeline.Renderer, from string
 	}
 	if f.save && tree.Streams[kptfile.Name] != nil {
 		err = f.deliverAndSave(cmd, r, tree, result, call)
-	} else if err = f.deliver(cmd.OutOrStdout(), tree, result); f.save {
+	} else if err = f.deliver(cmd.OutOrStdout(), tree, result); err == nil && f.save {
 		cmd.PrintErrf("warning: the function is not saved, since %s has no Kptfile; weft pkg init makes one\n", from)
 	}
 	if err != nil {
