@@ -122,7 +122,7 @@ func (f *pkgVariantsFlags) printVariants(cmd *cobra.Command, in *variants.Input)
 		return err
 	}
 	if len(failed) > 0 {
-		return errors.New(strings.Join(variants.Failures(failed), "\n"))
+		return variants.Failures(failed)
 	}
 	documents := make([]string, len(all))
 	for i, v := range all {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ func (f *pkgVariantsFlags) report(cmd *cobra.Command, outcomes []variants.Outcom
 	}
 	var (
 		conflicts, overwritten []merge.Conflict
-		errs                   []error
+		errs                   = []error{variants.Failures(outcomes)}
 		effect                 = "nothing was changed"
 	)
 	if f.options.KeepGoing {
@@ -33,9 +32,6 @@ func (f *pkgVariantsFlags) report(cmd *cobra.Command, outcomes []variants.Outcom
 		if o.Action == variants.Stale {
 			cmd.PrintErrf("warning: no target wants %s; --prune applies its deletion policy\n", filepath.Join(f.options.Dir, o.Folder))
 		}
-	}
-	if failures := variants.Failures(outcomes); len(failures) > 0 {
-		errs = append(errs, errors.New(strings.Join(failures, "\n")))
 	}
 	if n := f.conflicts.list(cmd, conflicts); n > 0 {
 		errs = append(errs, undecided(n, effect))

@@ -1,6 +1,7 @@
 package variants
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -82,7 +83,7 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := filepath.ToSlash(strings.ReplaceAll(strings.Join(Failures(outcomes), "\n"), repo, "REPO")); !strings.HasPrefix(got, "variant east/p: "+c.want) {
+			if got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(Failures(outcomes)), repo, "REPO")); !strings.HasPrefix(got, "variant east/p: "+c.want) {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})

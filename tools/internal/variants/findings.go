@@ -111,27 +111,28 @@ func (e editor) gate(name string, p point) finding {
 }
 
 // Failures returns the errors of the outcomes, each once with all that have it.
-func Failures(outcomes []Outcome) (lines []string) {
+func Failures(outcomes []Outcome) error {
+	var errs []error
 	index := map[string]int{}
 	others := map[int][]string{}
 	for _, o := range outcomes {
 		if o.Err == nil {
 			continue
 		}
-		name, cause, text := o.Folder, o.Err.Error(), o.Err.Error()
+		name, cause, err := o.Folder, o.Err.Error(), o.Err
 		if t, ok := errors.AsType[targetError](o.Err); ok {
-			name, text = t.name, "for the target "+t.name+": "+cause+t.see
+			name, err = t.name, fmt.Errorf("for the target %s: %w%s", t.name, t.error, t.see)
 		} else if name != "" {
-			text = "variant " + name + ": " + cause
+			err = fmt.Errorf("variant %s: %w", name, err)
 		}
 		if i, ok := index[cause]; ok {
 			others[i] = append(others[i], name)
 		} else {
-			index[cause], lines = len(lines), append(lines, text)
+			index[cause], errs = len(errs), append(errs, err)
 		}
 	}
 	for i, names := range others {
-		lines[i] += "\n  the same for " + strings.Join(names, ", ")
+		errs[i] = fmt.Errorf("%w\n  the same for %s", errs[i], strings.Join(names, ", "))
 	}
-	return lines
+	return errors.Join(errs...)
 }
