@@ -20,9 +20,9 @@ func spelled(t *testing.T, text string) *yaml.Node {
 	return doc
 }
 
-func encoded(t *testing.T, n *yaml.Node, wide bool) string {
+func encoded(t *testing.T, n *yaml.Node) string {
 	t.Helper()
-	text, err := Encode(n, wide)
+	text, err := Encode(n, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ func TestEncodeKeepsSpellings(t *testing.T) {
 			if c.want == "" {
 				c.want = c.text
 			}
-			if diff := cmp.Diff(c.want, encoded(t, spelled(t, c.text), false)); diff != "" {
+			if diff := cmp.Diff(c.want, encoded(t, spelled(t, c.text))); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -121,7 +121,7 @@ func TestChangedBlocksStayBlocks(t *testing.T) {
 	for _, i := range []int{1, 3} {
 		doc.Content[0].Content[i].Value = " 🚀 \nb\nc\n\n"
 	}
-	if diff := cmp.Diff("a: |2+\n   🚀 \n  b\n  c\n\nb: >2+\n   🚀 \n  b\n\n  c\n\n", encoded(t, doc, false)); diff != "" {
+	if diff := cmp.Diff("a: |2+\n   🚀 \n  b\n  c\n\nb: >2+\n   🚀 \n  b\n\n  c\n\n", encoded(t, doc)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -129,7 +129,7 @@ func TestChangedBlocksStayBlocks(t *testing.T) {
 func TestWrongSpellingIsNotPrinted(t *testing.T) {
 	doc := spelled(t, "a: >\n  x\n")
 	spell(doc.Content[0].Content[1], ">\n  y")
-	if diff := cmp.Diff("a: >\n  x\n", encoded(t, doc, false)); diff != "" {
+	if diff := cmp.Diff("a: >\n  x\n", encoded(t, doc)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -139,7 +139,7 @@ func TestNodeOf(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff("- a: |2\n    \tx\n  b: \"no\"\n  c: \"1\"\n  d: 1\n  e: x:y\n", encoded(t, n, false)); diff != "" {
+	if diff := cmp.Diff("- a: |2\n    \tx\n  b: \"no\"\n  c: \"1\"\n  d: 1\n  e: x:y\n", encoded(t, n)); diff != "" {
 		t.Error(diff)
 	}
 }
