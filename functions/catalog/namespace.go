@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/schemas/augment"
 )
@@ -35,7 +36,7 @@ type move struct{ from, to string }
 func readMove(c *config) move {
 	place := c.place("data.namespace", "namespace")
 	// The package's context may have been through ensure-name-substring.
-	if c.isMap && strings.Contains(text(c.node, "metadata", "name"), "kptfile.kpt.dev") && text(c.node, place...) == "" {
+	if c.isMap && strings.Contains(text(c.node, "metadata", "name"), kptfile.ContextName) && text(c.node, place...) == "" {
 		place = []string{"data", "name"}
 	}
 	m := move{from: c.text(c.place("data.namespaceMatcher", "namespaceMatcher")...), to: c.text(place...)}
