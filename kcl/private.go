@@ -122,7 +122,7 @@ func (s *sieve) isPrivate(key string) bool {
 	}
 	object := s.twinObject()
 	if object.Get(key) == nil && s.err == nil {
-		s.err = &engine.ProgramError{Report: diag.Problem{Pos: s.position(place), Field: key, Message: "cannot tell this private key from data of the same name, " +
+		s.err = &engine.ProgramError{Report: diag.Diagnostic{Pos: s.position(place), Field: key, Message: "cannot tell this private key from data of the same name, " +
 			"as the program depends on which keys an object has; rename it if it is private, or quote it to keep it"}.Error()}
 	}
 	return object.Get(key+link.BareMark) != nil && object.Get(key+link.QuotedMark) == nil

@@ -141,7 +141,7 @@ func (p *prepared) checkStreams() error {
 	if len(calls) < 2 {
 		return nil
 	}
-	return &engine.ProgramError{Report: diag.Problem{Pos: calls[1].pos, Message: fmt.Sprintf("this yaml_stream would discard that of %s; give all documents to one call", calls[0].pos)}.Error()}
+	return &engine.ProgramError{Report: diag.Diagnostic{Pos: calls[1].pos, Message: fmt.Sprintf("this yaml_stream would discard that of %s; give all documents to one call", calls[0].pos)}.Error()}
 }
 
 // checkOutputs refuses an output that has no value, as after a look-up of a key that
@@ -149,7 +149,7 @@ func (p *prepared) checkStreams() error {
 func (p *prepared) checkOutputs(variables engine.Map) error {
 	for _, o := range p.outputs {
 		value := variables.Get(o.variable)
-		problem := diag.Problem{Pos: o.pos, Message: "this expression is undefined, so it gives no resources; if none are meant, make it []"}
+		problem := diag.Diagnostic{Pos: o.pos, Message: "this expression is undefined, so it gives no resources; if none are meant, make it []"}
 		if o.variable == engine.Items {
 			problem.Field, problem.Message = engine.Items, "has no value; if no resources are meant, set it to []"
 		}

@@ -36,7 +36,7 @@ a = library.plain(new Listing { new Cache {} })`
 	e := newEngine(t)
 	for _, library := range []string{
 		"pkl/packages/k8s-base/weft.pkl", "pkl/packages/krm/data.pkl",
-		"pkl/packages/crossplane.contrib/internal/encode.pkl", "tools/internal/knit/pkl/kubernetes.pkl",
+		"pkl/packages/crossplane.contrib/internal/encode.pkl", "tools/internal/render/knit/pkl/kubernetes.pkl",
 	} {
 		t.Run(library, func(t *testing.T) {
 			expect(t, e, engine.Request{File: put(t, t.TempDir(), files{

@@ -98,9 +98,9 @@ func testRandomKinds(t *testing.T, seed uint64, count int, write func(random.Sou
 			checkPackage(t, p)
 			results := must(t, func() ([]typed.Result, error) { return typed.Try(ctx, p, o, cases) })
 			for i, crd := range crds {
-				own := slices.DeleteFunc(slices.Concat(limits, loaded.Limits), func(p diag.Problem) bool { return filepath.Base(p.Pos.File) != documentFile(i) })
+				own := slices.DeleteFunc(slices.Concat(limits, loaded.Limits), func(p diag.Diagnostic) bool { return filepath.Base(p.Pos.File) != documentFile(i) })
 				// A literal knows the names of a kind's properties, but not those of a component's.
-				renamed := imported[i]["openapi"] != nil && slices.ContainsFunc(own, func(p diag.Problem) bool { return strings.Contains(p.Message, "so it is called") })
+				renamed := imported[i]["openapi"] != nil && slices.ContainsFunc(own, func(p diag.Diagnostic) bool { return strings.Contains(p.Message, "so it is called") })
 				wrong := slices.DeleteFunc(disagreements(results), func(r typed.Result) bool {
 					return object.TypeOf(r.Object) != crd.Type || renamed || len(own) > 0 && r.Outcome == typed.AcceptsInvalid
 				})

@@ -66,7 +66,7 @@ func TestAgainstKustomize(t *testing.T) {
 					t.Setenv(testenv.ProgramVar("pkl"), testenv.Program(t, "pkl"))
 				}
 				dir := t.TempDir()
-				if err := os.CopyFS(filepath.Join(dir, "knit"), os.DirFS(filepath.Join(testenv.Root(t), "tools", "internal", "knit", language))); err != nil {
+				if err := os.CopyFS(filepath.Join(dir, "knit"), os.DirFS(filepath.Join(testenv.Root(t), "tools", "internal", "render", "knit", language))); err != nil {
 					t.Fatal(err)
 				}
 				for path, text := range files {

@@ -45,7 +45,7 @@ func (f *Function) run(ctx context.Context, p engines.Program, field string, pre
 		req.Log = &printed
 	}
 	in, _ := ctx.Value(enclosureKey{}).(engines.Enclosure)
-	req.Warn = func(w diag.Problem) {
+	req.Warn = func(w diag.Diagnostic) {
 		c.warnings = append(c.warnings, &fnv1.Result{Severity: fnv1.Severity_SEVERITY_WARNING, Message: p.Relocate(w, field, in).Error(), Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
 	}
 	docs, err := e.Run(ctx, req)

@@ -18,22 +18,6 @@ import (
 	"github.com/weft/weft/pkl"
 )
 
-// A Language names one of the engines.
-type Language string
-
-// The languages.
-const (
-	KCL Language = "kcl"
-	Pkl Language = "pkl"
-)
-
-func (l Language) extension() string {
-	if l == Pkl {
-		return ".pkl"
-	}
-	return ".k"
-}
-
 // Options hold what is the same for all programs.
 type Options struct {
 	// Config is given to both engines. Its libraries win over those that Weft carries.
@@ -65,7 +49,7 @@ func New(opts Options) *Engines {
 		e.allowedEnv = box.Env
 		e.sandbox = &engine.Sandbox{Read: box.Read, Env: visibleVariables(box.Env), Network: box.Network}
 	}
-	config := func(lang Language) engine.Config {
+	config := func(lang *Language) engine.Config {
 		c := opts.Config
 		c.Sandbox, c.Libraries = e.sandbox, e.shelf.libraries(lang)
 		maps.Copy(c.Libraries, opts.Config.Libraries)
@@ -76,7 +60,7 @@ func New(opts Options) *Engines {
 }
 
 // For returns the engine of a language.
-func (e *Engines) For(lang Language) engine.Engine {
+func (e *Engines) For(lang *Language) engine.Engine {
 	if lang == Pkl {
 		return e.pkl
 	}

@@ -14,11 +14,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/gen"
-	genkcl "github.com/weft/weft/gen/kcl"
-	genpkl "github.com/weft/weft/gen/pkl"
 	"github.com/weft/weft/internal/fetch"
-	kclpackages "github.com/weft/weft/kcl/packages"
-	pklpackages "github.com/weft/weft/pkl/packages"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
 )
@@ -31,9 +27,9 @@ const librariesVariable = "WEFT_LIBRARIES"
 
 // WriteLibraries writes each library that Weft carries to dir/LANGUAGE/NAME.
 func WriteLibraries(dir string) error {
-	for _, lang := range []Language{KCL, Pkl} {
+	for _, lang := range Languages {
 		for name, fill := range fillers(lang) {
-			if err := fill(filepath.Join(dir, string(lang), name)); err != nil {
+			if err := fill(filepath.Join(dir, lang.Name, name)); err != nil {
 				return fmt.Errorf("cannot write the library %s: %w", name, err)
 			}
 		}
@@ -49,7 +45,7 @@ type shelf struct {
 	temporary []string
 }
 
-func (s *shelf) libraries(lang Language) map[string]library {
+func (s *shelf) libraries(lang *Language) map[string]library {
 	all := map[string]library{}
 	for name, fill := range fillers(lang) {
 		all[name] = s.library(lang, name, fill)
@@ -58,13 +54,9 @@ func (s *shelf) libraries(lang Language) map[string]library {
 }
 
 // fillers returns, for each library, what writes it to a folder.
-func fillers(lang Language) map[string]func(dir string) error {
-	carried, generate := kclpackages.FS, genkcl.Generate
-	if lang == Pkl {
-		carried, generate = pklpackages.FS, genpkl.Generate
-	}
-	all := map[string]func(string) error{"k8s": func(dir string) error { return writeK8s(dir, generate) }}
-	entries, _ := carried.ReadDir(".") // An embedded folder can always be read.
+func fillers(lang *Language) map[string]func(dir string) error {
+	all := map[string]func(string) error{"k8s": func(dir string) error { return writeK8s(dir, lang.Generate) }}
+	entries, _ := lang.carried.ReadDir(".") // An embedded folder can always be read.
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
@@ -74,7 +66,7 @@ func fillers(lang Language) map[string]func(dir string) error {
 			name = strings.ReplaceAll(name, "-", "_")
 		}
 		all[name] = func(dir string) error {
-			files, err := fs.Sub(carried, entry.Name())
+			files, err := fs.Sub(lang.carried, entry.Name())
 			if err != nil {
 				return err
 			}
@@ -85,7 +77,7 @@ func fillers(lang Language) map[string]func(dir string) error {
 }
 
 // library remembers only a folder outside the cache. The cache is asked each time, as it repairs its own.
-func (s *shelf) library(lang Language, name string, fill func(dir string) error) library {
+func (s *shelf) library(lang *Language, name string, fill func(dir string) error) library {
 	var (
 		mu  sync.Mutex
 		dir string
@@ -97,7 +89,7 @@ func (s *shelf) library(lang Language, name string, fill func(dir string) error)
 			return dir, nil
 		}
 		if root := os.Getenv(librariesVariable); root != "" {
-			ready, err := filepath.Abs(filepath.Join(root, string(lang), name))
+			ready, err := filepath.Abs(filepath.Join(root, lang.Name, name))
 			if _, missing := os.Stat(ready); err == nil && missing == nil {
 				return ready, nil
 			}

@@ -53,9 +53,9 @@ func (a *ages) due(key [sha256.Size]byte) bool {
 }
 
 // fetchFresh asks the server again when that is due.
-func (e *Engines) fetchFresh(ctx context.Context, client fetch.Client, lang Language, source string) (string, error) {
+func (e *Engines) fetchFresh(ctx context.Context, client fetch.Client, lang *Language, source string) (string, error) {
 	// The cache keeps an answer for each login, so each has its own age.
-	key := sha256.Sum256([]byte(string(lang) + "\x00" + source + "\x00" + client.Credentials.For(hostOf(source)).Secret()))
+	key := sha256.Sum256([]byte(lang.Name + "\x00" + source + "\x00" + client.Credentials.For(hostOf(source)).Secret()))
 	switch {
 	case e.ages.limit == 0:
 		return e.ages.once(key, func() (string, error) { return e.refresh(ctx, client, lang, source) })
@@ -67,7 +67,7 @@ func (e *Engines) fetchFresh(ctx context.Context, client fetch.Client, lang Lang
 }
 
 // refresh asks the server. While that is down, the last answer stands.
-func (e *Engines) refresh(ctx context.Context, client fetch.Client, lang Language, source string) (string, error) {
+func (e *Engines) refresh(ctx context.Context, client fetch.Client, lang *Language, source string) (string, error) {
 	fresh := client
 	fresh.Policy = fetch.Refresh
 	path, err := e.fetchRemote(ctx, fresh, lang, source)

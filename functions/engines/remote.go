@@ -21,7 +21,7 @@ import (
 )
 
 // fetchRemote returns the file or folder in the cache that a source names.
-func (e *Engines) fetchRemote(ctx context.Context, client fetch.Client, lang Language, source string) (string, error) {
+func (e *Engines) fetchRemote(ctx context.Context, client fetch.Client, lang *Language, source string) (string, error) {
 	if lang == KCL {
 		source, client.Logins = git.FromKCL(source), kcl.Logins()
 	}
@@ -70,7 +70,7 @@ func pull(ctx context.Context, client fetch.Client, source string) (string, erro
 	return kcl.FindPackage(root, name, version)
 }
 
-func download(ctx context.Context, client fetch.Client, lang Language, source string) (string, error) {
+func download(ctx context.Context, client fetch.Client, lang *Language, source string) (string, error) {
 	source, pin := cutParameter(source, "checksum")
 	source, format := cutParameter(source, "archive")
 	source, below := cutSubpath(source)
@@ -86,8 +86,8 @@ func download(ctx context.Context, client fetch.Client, lang Language, source st
 		}
 		return within(root, below)
 	}
-	if !bareFile().MatchString(name) || path.Ext(name) != lang.extension() {
-		name = "main" + lang.extension()
+	if !bareFile().MatchString(name) || path.Ext(name) != lang.Extension() {
+		name = "main" + lang.Extension()
 	}
 	store, err := client.Cache()
 	if err != nil {
@@ -109,7 +109,7 @@ var relativeImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 // importsNeighbours reports whether a lone Pkl module needs files beside it on its
 // server, which only pkl can then fetch. An address with secrets is never handed on.
 func importsNeighbours(file, source string) bool {
-	if filepath.Ext(file) != Pkl.extension() || source != Redact(source) {
+	if filepath.Ext(file) != Pkl.Extension() || source != Redact(source) {
 		return false
 	}
 	if _, below := cutSubpath(source); below != "" {

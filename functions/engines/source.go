@@ -20,7 +20,7 @@ import (
 
 // A Program is what a function's config says about the code to run.
 type Program struct {
-	Language Language
+	Language *Language
 	// Source is the code itself, a path that is absolute or begins with a dot,
 	// or an oci://, git, https:// or package:// address.
 	Source string
@@ -94,11 +94,11 @@ func namesArchive(source string) bool {
 
 func trimmed(source string) string { return strings.TrimRight(source, " \t\r\n") }
 
-// LanguageOf returns Pkl for a source that names a .pkl file or a Pkl package, and else KCL.
-func LanguageOf(source string) Language {
+// LanguageOfSource returns Pkl for a source that names a .pkl file or a Pkl package, and else KCL.
+func LanguageOfSource(source string) *Language {
 	source = trimmed(source)
 	name, _, _ := strings.Cut(source, "?")
-	if kind := classify(source); kind == packageSource || kind != inlineSource && strings.HasSuffix(name, Pkl.extension()) {
+	if kind := classify(source); kind == packageSource || kind != inlineSource && strings.HasSuffix(name, Pkl.Extension()) {
 		return Pkl
 	}
 	return KCL
@@ -152,7 +152,7 @@ func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error
 	return req, nil
 }
 
-func localPath(source string, lang Language) (string, error) {
+func localPath(source string, lang *Language) (string, error) {
 	if strings.HasPrefix(source, "file://") {
 		u, err := url.Parse(source)
 		if err != nil {
@@ -165,7 +165,7 @@ func localPath(source string, lang Language) (string, error) {
 		return "", fmt.Errorf("cannot read the program: %w", err)
 	}
 	// A syntax error quotes its file, which would show any file of the host, such as a TLS key.
-	if extension := lang.extension(); !info.IsDir() && filepath.Ext(source) != extension {
+	if extension := lang.Extension(); !info.IsDir() && filepath.Ext(source) != extension {
 		return "", fmt.Errorf("the source %s must be a folder or a %s file", source, extension)
 	}
 	return source, nil

@@ -1,6 +1,7 @@
 package krm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,12 +80,7 @@ func (s *spec) readConfigMap(data section) {
 		s.params = with(valueOf(data.node), engine.String(engines.Redact(s.program.Source)), "source")
 	}
 	// Any other value is a parameter that happens to have this name.
-	switch lang := engines.Language(strings.ToLower(data.text("language"))); lang {
-	case engines.KCL, engines.Pkl:
-		s.program.Language = lang
-	default:
-		s.program.Language = engines.LanguageOf(s.program.Source)
-	}
+	s.program.Language = cmp.Or(engines.LanguageNamed(strings.ToLower(data.text("language"))), engines.LanguageOfSource(s.program.Source))
 }
 
 func (s *spec) readFields(body section) {

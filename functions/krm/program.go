@@ -53,7 +53,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	}
 	env, explain := f.engines.EnvironmentInputs()
 	req.Arguments, req.KCL, req.Log = s.arguments, s.settings, list.Log
-	req.Warn = func(p diag.Problem) {
+	req.Warn = func(p diag.Diagnostic) {
 		list.Results = append(list.Results, Result{Severity: Warning, Message: s.program.Relocate(p, s.field, list.enclosure()).Error()})
 	}
 	req.Inputs = []engine.Input{

@@ -29,36 +29,36 @@ func (p Position) String() string {
 	}
 }
 
-// A Problem is one finding. Field is a path such as spec.ports[0].name, or empty.
-type Problem struct {
+// A Diagnostic is one finding. Field is a path such as spec.ports[0].name, or empty.
+type Diagnostic struct {
 	Pos     Position
 	Field   string
 	Message string
 }
 
 // Error returns "position: field: message", without the parts that are empty.
-func (p Problem) Error() string {
+func (p Diagnostic) Error() string {
 	parts := []string{p.Pos.String(), p.Field, p.Message}
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
 }
 
 // AsWarning returns "position: warning: field: message".
-func (p Problem) AsWarning() string {
-	return Problem{Pos: p.Pos, Field: "warning", Message: Problem{Field: p.Field, Message: p.Message}.Error()}.Error()
+func (p Diagnostic) AsWarning() string {
+	return Diagnostic{Pos: p.Pos, Field: "warning", Message: Diagnostic{Field: p.Field, Message: p.Message}.Error()}.Error()
 }
 
 // A List collects problems. The zero value is ready to use.
-type List []Problem
+type List []Diagnostic
 
 // Addf appends a problem.
 func (l *List) Addf(pos Position, field, format string, args ...any) {
-	*l = append(*l, Problem{Pos: pos, Field: field, Message: fmt.Sprintf(format, args...)})
+	*l = append(*l, Diagnostic{Pos: pos, Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
 // Sorted returns the problems in source order, without repeats.
 func (l List) Sorted() List {
 	sorted := slices.Clone(l)
-	slices.SortFunc(sorted, func(a, b Problem) int {
+	slices.SortFunc(sorted, func(a, b Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.Pos.File, b.Pos.File),
 			cmp.Compare(a.Pos.Line, b.Pos.Line),

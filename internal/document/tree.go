@@ -62,7 +62,7 @@ var (
 
 func (t *tree) stop(pos diag.Position, message string) {
 	if !t.stopped {
-		t.problems = append(t.problems, diag.Problem{Pos: pos, Message: message})
+		t.problems = append(t.problems, diag.Diagnostic{Pos: pos, Message: message})
 	}
 	t.stopped = true
 }

@@ -21,6 +21,12 @@ type Request struct {
 
 	// Project is the folder of a PklProject, if it is not the nearest above File.
 	Project string
+	// Dir is where relative paths begin, those that the program reads included, and
+	// whence messages name files. Empty means the current folder.
+	Dir string
+	// Overlay stands in for the program's sources.
+	Overlay Overlay
+
 	// Dependencies add to the program's own. For KCL they are the body of a
 	// kcl.mod's dependencies table, and for Pkl lines of NAME = "package://...".
 	Dependencies string
@@ -48,10 +54,14 @@ type Request struct {
 	// Nil discards it.
 	Log io.Writer
 	// Warn receives what is doubtful about a program that succeeds. If it is nil, Log does.
-	Warn func(diag.Problem)
+	Warn func(diag.Diagnostic)
 	// Color allows ANSI colours in errors.
 	Color bool
 }
+
+// An Overlay has the text of files that are not saved, by their clean absolute paths.
+// Such a file need not exist, but its folder must.
+type Overlay map[string]string
 
 // KCLSettings are the flags of kcl run.
 type KCLSettings struct {

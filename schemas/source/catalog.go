@@ -227,7 +227,7 @@ func (c *Catalog) addArchive(p *packaged) {
 			}
 			k, err := p.Kind(id.APIVersion, id.Kind)
 			if err != nil {
-				return nil, diag.Problem{Pos: p.pos, Message: err.Error()}
+				return nil, diag.Diagnostic{Pos: p.pos, Message: err.Error()}
 			}
 			placed := *k
 			placed.Pos = p.pos

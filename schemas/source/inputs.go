@@ -137,12 +137,12 @@ func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 
 // unreadable words the failure to read an input. The position names the file,
 // so the error's own copy of the name is dropped.
-func unreadable(name string, err error) diag.Problem {
+func unreadable(name string, err error) diag.Diagnostic {
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one is about another file.
 		err = pathErr.Err
 	}
 	if errors.Is(err, os.ErrNotExist) {
 		err = errors.New("no such file or folder")
 	}
-	return diag.Problem{Pos: diag.Position{File: name}, Message: fmt.Sprintf("cannot read: %v", err)}
+	return diag.Diagnostic{Pos: diag.Position{File: name}, Message: fmt.Sprintf("cannot read: %v", err)}
 }

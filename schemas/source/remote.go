@@ -109,7 +109,7 @@ func (r *resolver) within(dir, prefix string, resolve func()) {
 					return "", nil, errors.New("it lies outside the source")
 				}
 				name, data, err := read(dir+string(filepath.Separator)+inner, target)
-				if problem, ok := errors.AsType[diag.Problem](err); ok {
+				if problem, ok := errors.AsType[diag.Diagnostic](err); ok {
 					rename(&problem.Pos.File)
 					err = problem
 				}

@@ -179,7 +179,7 @@ func (j *judgement) malformedMetadata(resource *document.Node) {
 
 // malformed records problems with values that are then dropped, so that their
 // absence is not reported as well.
-func (j *judgement) malformed(problems ...diag.Problem) {
+func (j *judgement) malformed(problems ...diag.Diagnostic) {
 	j.errors = append(j.errors, problems...)
 	j.misshapen = true
 	for _, p := range problems {

@@ -103,7 +103,7 @@ func pinpoint(root *document.Node, err *field.Error) *field.Error {
 	return err
 }
 
-func (j *judgement) add(p diag.Problem) {
+func (j *judgement) add(p diag.Diagnostic) {
 	if !slices.ContainsFunc(j.dropped, func(outer string) bool { return within(p.Field, outer) }) {
 		j.errors = append(j.errors, p)
 	}

@@ -74,7 +74,7 @@ type Result struct {
 	Warnings diag.List
 	// NoSchema is set if the kind is unknown. It is the same for every object of
 	// the kind but for its place, so a caller may report only the first.
-	NoSchema *diag.Problem
+	NoSchema *diag.Diagnostic
 	// SchemaErrors are faults in the kind's definition, placed there. They too
 	// are the same for every object of the kind.
 	SchemaErrors diag.List
@@ -143,9 +143,9 @@ func (v *Validator) kind(id ID) *kind {
 func (v *Validator) load(id ID) *kind {
 	model, err := v.lookup.Kind(id)
 	if err != nil {
-		fault, ok := errors.AsType[diag.Problem](err)
+		fault, ok := errors.AsType[diag.Diagnostic](err)
 		if !ok {
-			fault = diag.Problem{Message: err.Error()}
+			fault = diag.Diagnostic{Message: err.Error()}
 		}
 		return &kind{faults: diag.List{fault}}
 	}
@@ -181,7 +181,7 @@ func typeProblems(doc *document.Document) diag.List {
 	return problems
 }
 
-func missingTypeField(root *document.Node, key string) diag.Problem {
+func missingTypeField(root *document.Node, key string) diag.Diagnostic {
 	for _, n := range root.Children() {
 		if hint := explain.DidYouMean(n.Key(), []string{key}); hint != "" {
 			return explain.Of(n, "unknown field"+hint)

@@ -23,8 +23,8 @@ func newRegistry(fn *crossplane.Function, both *engines.Engines) *prometheus.Reg
 	counter("cache_misses_total", "Calls that the cache could not answer.", func() int64 { return fn.CacheStats().Misses })
 	gauge("cache_entries", "Replies in the cache.", func() int64 { return fn.CacheStats().Entries })
 	gauge("cache_bytes", "Size of the cache.", func() int64 { return fn.CacheStats().Bytes })
-	for _, lang := range []engines.Language{engines.KCL, engines.Pkl} {
-		labels = prometheus.Labels{"language": string(lang)}
+	for _, lang := range engines.Languages {
+		labels = prometheus.Labels{"language": lang.Name}
 		e := both.For(lang)
 		gauge("workers", "Worker processes.", func() int64 { return int64(len(e.Stats().PIDs)) })
 		gauge("workers_busy", "Workers that are in a call.", func() int64 { return int64(e.Stats().Busy) })

@@ -141,7 +141,7 @@ func TestMetrics(t *testing.T) {
 		if _, err := client.RunFunction(t.Context(), large); status.Code(err) != codes.ResourceExhausted {
 			t.Errorf("a large request got %v", err)
 		}
-		label := `{language="` + string(lang.name) + `"}`
+		label := `{language="` + lang.name.Name + `"}`
 		want := map[string]string{
 			`calls_total{outcome="ok"}`: "3", `calls_total{outcome="fatal"}`: "1", `calls_total{outcome="shed"}`: "0",
 			"call_duration_seconds_count": "4", "calls_in_flight": "0",

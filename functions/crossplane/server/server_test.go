@@ -146,7 +146,7 @@ func TestProgramCannotReadTheKey(t *testing.T) {
 // A language has the inputs of two steps: one composes a resource for each that is
 // observed, and the other does not end.
 type language struct {
-	name          engines.Language
+	name          *engines.Language
 	echo, endless string
 }
 

@@ -68,7 +68,7 @@ func (d *Decoder) Warnf(n *document.Node, format string, args ...any) {
 // ProblemAt returns a problem at a path below n. If the path does not exist,
 // the position is that of the nearest field that does, and the message points
 // out a key there that may have been meant for the missing one.
-func ProblemAt(n *document.Node, path, message string) diag.Problem {
+func ProblemAt(n *document.Node, path, message string) diag.Diagnostic {
 	found, rest := n.Locate(path)
 	if name, ok := strings.CutPrefix(rest, "."); ok && found.Type() == document.Object {
 		name, _, _ = strings.Cut(name, ".")
@@ -80,7 +80,7 @@ func ProblemAt(n *document.Node, path, message string) diag.Problem {
 			message += fmt.Sprintf("; is %q misspelt?", near)
 		}
 	}
-	return diag.Problem{Pos: found.Pos(), Field: strings.TrimPrefix(found.Path()+rest, "."), Message: message}
+	return diag.Diagnostic{Pos: found.Pos(), Field: strings.TrimPrefix(found.Path()+rest, "."), Message: message}
 }
 
 // Is reports whether n has the given type. Any other type but null is a problem.

@@ -20,14 +20,14 @@ import (
 
 // At returns a problem with the field at path, which is placed at the nearest
 // enclosing field if the document does not have it.
-func At(root *document.Node, path, message string) diag.Problem {
+func At(root *document.Node, path, message string) diag.Diagnostic {
 	found, rest := root.Locate(path)
-	return diag.Problem{Pos: found.Pos(), Field: strings.TrimPrefix(found.Path()+rest, "."), Message: message}
+	return diag.Diagnostic{Pos: found.Pos(), Field: strings.TrimPrefix(found.Path()+rest, "."), Message: message}
 }
 
 // Of returns a problem with a node.
-func Of(n *document.Node, message string) diag.Problem {
-	return diag.Problem{Pos: n.Pos(), Field: n.Path(), Message: message}
+func Of(n *document.Node, message string) diag.Diagnostic {
+	return diag.Diagnostic{Pos: n.Pos(), Field: n.Path(), Message: message}
 }
 
 // DidYouMean returns a clause that names the candidate nearest to name, or "".
@@ -62,7 +62,7 @@ func Split(err *field.Error) (path, detail string) {
 
 // Error words one of the server's errors about the document at root. With
 // secret, or about a field that is named as a credential is, the message quotes no value.
-func Error(root *document.Node, err *field.Error, secret bool) diag.Problem {
+func Error(root *document.Node, err *field.Error, secret bool) diag.Diagnostic {
 	path, detail := Split(err)
 	found, rest := root.Locate(path)
 	if rest != "" {

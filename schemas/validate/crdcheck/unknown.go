@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/schemas/internal/explain"
 )
 
-func unknownField(root *document.Node, path string) diag.Problem {
+func unknownField(root *document.Node, path string) diag.Diagnostic {
 	message := "unknown field"
 	if n, rest := root.Locate(path); rest == "" && n != root {
 		var names []string

@@ -43,7 +43,7 @@ func (j Job) Run(ctx context.Context, out *report.Report) error {
 	judge := &judge{validator: validator, metadataOnly: validate.New(openKinds{}, validate.Options{}), defined: defined, old: old}
 	t := tally{
 		out: out, strict: j.Strict, secrets: sync.OnceValue(func() *conceal.Set { return secretsIn(ctx, j.Inputs) }),
-		missing: make(map[validate.ID]*missingKind), faults: make(map[diag.Problem]bool), placed: make(map[diag.Position]bool),
+		missing: make(map[validate.ID]*missingKind), faults: make(map[diag.Diagnostic]bool), placed: make(map[diag.Position]bool),
 	}
 	eachPart(ctx, j.Inputs, func(part document.Part) judged { return judge.part(ctx, part) }, t.add, func(problems diag.List) {
 		out.Problems(report.Error, problems...)
@@ -73,13 +73,13 @@ type tally struct {
 
 	missing      map[validate.ID]*missingKind
 	missingOrder []*missingKind
-	faults       map[diag.Problem]bool
+	faults       map[diag.Diagnostic]bool
 	// placed has the places of the errors in definitions among the inputs.
 	placed map[diag.Position]bool
 }
 
 type missingKind struct {
-	first   diag.Problem
+	first   diag.Diagnostic
 	objects int
 }
 

@@ -88,12 +88,12 @@ func (openKinds) List() []validate.ID { return nil }
 // ownFaults returns the faults of a kind that lie in doc's file. The kind may be
 // judged by an earlier definition.
 func (j *judge) ownFaults(doc *document.Document, id validate.ID) diag.List {
-	return slices.DeleteFunc(slices.Clone(j.validator.Check(id)), func(p diag.Problem) bool { return p.Pos.File != doc.Root.Pos().File })
+	return slices.DeleteFunc(slices.Clone(j.validator.Check(id)), func(p diag.Diagnostic) bool { return p.Pos.File != doc.Root.Pos().File })
 }
 
 // elsewhere returns the problems at places where none of known is.
 func elsewhere(problems, known diag.List) diag.List {
-	return slices.DeleteFunc(slices.Clone(problems), func(p diag.Problem) bool {
-		return slices.ContainsFunc(known, func(k diag.Problem) bool { return k.Pos == p.Pos })
+	return slices.DeleteFunc(slices.Clone(problems), func(p diag.Diagnostic) bool {
+		return slices.ContainsFunc(known, func(k diag.Diagnostic) bool { return k.Pos == p.Pos })
 	})
 }

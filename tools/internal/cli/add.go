@@ -13,8 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/schemas/builtin"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 func newAddCommand() *cobra.Command {
@@ -95,7 +96,7 @@ func (f *addFlags) apply(cmd *cobra.Command, p *project.Project, folder, pklModu
 	if pklModule != "" {
 		line += " as " + path.Base(folder)
 	}
-	if p.Config.Language == project.KCL {
+	if p.Config.Language == engines.KCL {
 		line = "import " + strings.ReplaceAll(path.Join(strings.Replace(folder, "vendored/k8s", "k8s", 1), plan.FirstModule(folder)), "/", ".")
 	}
 	cmd.PrintErrf("Wrote %s. Use it as in:\n  %s\n", project.Shown(filepath.Join(p.Root, folder)), line)

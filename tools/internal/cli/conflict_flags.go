@@ -8,8 +8,8 @@ import (
 
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/tools/internal/choices"
-	"github.com/weft/weft/tools/internal/merge"
+	"github.com/weft/weft/tools/internal/kpt/choices"
+	"github.com/weft/weft/tools/internal/kpt/merge"
 )
 
 // conflictFlags are those of the commands that merge.
@@ -41,7 +41,7 @@ func (f *conflictFlags) list(cmd *cobra.Command, conflicts []merge.Conflict) int
 	for _, c := range conflicts {
 		switch {
 		case c.Taken == merge.Local && choices.MergedByHand(c):
-			cmd.PrintErrln(diag.Problem{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Field, Message: "kept as you merged it by hand"})
+			cmd.PrintErrln(diag.Diagnostic{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Field, Message: "kept as you merged it by hand"})
 		case c.Taken != merge.None:
 			cmd.PrintErrf("%v\n  decided for the %s side\n", c, c.Taken)
 		case c.Concealed():

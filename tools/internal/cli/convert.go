@@ -12,8 +12,8 @@ import (
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/convert"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/convert"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const convertHelp = `Write manifests as one KCL or Pkl program, from which weft render gives them back
@@ -65,7 +65,7 @@ func newConvertCommand() *cobra.Command {
 	return cmd
 }
 
-func (f convertFlags) language(p *project.Project) (*project.Language, error) {
+func (f convertFlags) language(p *project.Project) (*engines.Language, error) {
 	name := f.lang
 	if f.file != "" {
 		lang, err := languageOfFile(f.file)
@@ -101,7 +101,7 @@ func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {
 	defer all.Close()
 	result, err := convert.Convert(cmd.Context(), convert.Options{
 		Paths: paths, Stdin: cmd.InOrStdin(), Dir: dir, Project: p, Language: lang, Packages: f.packages,
-		Engine: all.For(engines.Language(lang.Name)),
+		Engine: all.For(lang),
 	})
 	if err != nil {
 		return err

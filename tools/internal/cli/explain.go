@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/tools/internal/describe"
+	"github.com/weft/weft/tools/internal/render/describe"
 )
 
 const explainHelp = `Show a kind or one of its fields: its type, description and rules, what Weft

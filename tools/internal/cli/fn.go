@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/functions/catalog"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/tools/internal/programs"
+	"github.com/weft/weft/tools/internal/render/programs"
 )
 
 const fnRunHelp = `Run a KCL or Pkl program as a KRM function, as the program weft-krm does.

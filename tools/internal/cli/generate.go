@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/tools/internal/programs"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/programs"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const generateHelp = `Generate every package that weft.yaml lists, from what weft.lock pins. An entry

@@ -11,8 +11,8 @@ import (
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/programs"
-	"github.com/weft/weft/tools/internal/progress"
+	"github.com/weft/weft/tools/internal/cli/progress"
+	"github.com/weft/weft/tools/internal/render/programs"
 )
 
 const importHelp = `Compile CRDs, Crossplane XRDs, OpenAPI documents and JSON Schemas into one

@@ -9,9 +9,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 var (
@@ -53,7 +54,7 @@ func (f importFlags) job(sources []string, stdin io.Reader) (importJob, error) {
 }
 
 // k8sDependency reads --k8s-package for the package in dir, which is absolute.
-func k8sDependency(value string, lang *project.Language, dir string) (*gen.Dependency, error) {
+func k8sDependency(value string, lang *engines.Language, dir string) (*gen.Dependency, error) {
 	switch {
 	case release.MatchString(value):
 		return &gen.Dependency{Remote: lang.K8sRelease + strings.TrimPrefix(value, "v")}, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/gen"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 func TestPackageName(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const initHelp = `Start a project in the current folder, or in a new one called NAME. It gets a

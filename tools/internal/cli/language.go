@@ -3,18 +3,18 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/functions/engines"
 )
 
-func languageNamed(name string) (*project.Language, error) {
-	if lang := project.LanguageNamed(name); lang != nil {
+func languageNamed(name string) (*engines.Language, error) {
+	if lang := engines.LanguageNamed(name); lang != nil {
 		return lang, nil
 	}
 	return nil, usagef("--lang must be kcl or pkl, not %q", name)
 }
 
-func languageOfFile(file string) (*project.Language, error) {
-	if lang := project.LanguageOf(file); lang != nil {
+func languageOfFile(file string) (*engines.Language, error) {
+	if lang := engines.LanguageOf(file); lang != nil {
 		return lang, nil
 	}
 	return nil, usagef("%s is not a .k or .pkl file", file)
@@ -22,6 +22,6 @@ func languageOfFile(file string) (*project.Language, error) {
 
 // completeLanguage offers the values of a command's --lang.
 func completeLanguage(cmd *cobra.Command) {
-	names := []string{project.KCL.Name, project.Pkl.Name}
+	names := []string{engines.KCL.Name, engines.Pkl.Name}
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // pullPolicies maps kpt's names, in lower case, to those of container engines.

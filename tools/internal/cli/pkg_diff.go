@@ -13,10 +13,10 @@ import (
 
 	"github.com/weft/weft/functions/catalog"
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/tools/internal/merge"
-	"github.com/weft/weft/tools/internal/project"
-	"github.com/weft/weft/tools/internal/upstream"
-	"github.com/weft/weft/tools/internal/variants"
+	"github.com/weft/weft/tools/internal/kpt/merge"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
+	"github.com/weft/weft/tools/internal/kpt/variants"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const pkgDiffHelp = `Compare a kpt package with its upstream, as kpt pkg diff does.

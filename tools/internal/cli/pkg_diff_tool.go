@@ -16,7 +16,7 @@ import (
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/upstream"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
 // localSide names the side that is the user's own folder.

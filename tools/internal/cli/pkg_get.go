@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/upstream"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
 const pkgGetHelp = `Copy a folder of a git repository as a kpt package, as kpt pkg get does.

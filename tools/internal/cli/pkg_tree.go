@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/tools/internal/outline"
+	"github.com/weft/weft/tools/internal/kpt/outline"
 )
 
 const pkgTreeHelp = `Draw the packages, resources and other files of a folder, as kpt pkg tree does.

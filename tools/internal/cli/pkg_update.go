@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/upstream"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
 const pkgUpdateHelp = `Bring an upstream's changes into a kpt package, and keep the local ones.

@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
-	"github.com/weft/weft/tools/internal/variants"
+	"github.com/weft/weft/tools/internal/kpt/variants"
 )
 
 const pkgVariantsHelp = `Make a rendered package for each PackageVariant, and for each target of each

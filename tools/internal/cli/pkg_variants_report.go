@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/merge"
-	"github.com/weft/weft/tools/internal/upstream"
-	"github.com/weft/weft/tools/internal/variants"
+	"github.com/weft/weft/tools/internal/kpt/merge"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
+	"github.com/weft/weft/tools/internal/kpt/variants"
 )
 
 // report prints what there is to say of the outcomes, and returns why some are not sound.

@@ -7,12 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // findProgram returns the program that a target names. A path that is not there is
 // also tried from the project's root, as knit does.
-func findProgram(target string) (string, *project.Language, error) {
+func findProgram(target string) (string, *engines.Language, error) {
 	if file, lang, err := programAt(cmp.Or(target, ".")); file != "" {
 		return file, lang, err
 	}
@@ -29,7 +30,7 @@ func findProgram(target string) (string, *project.Language, error) {
 }
 
 // programAt returns no file if nothing is at the path, or a folder without a program.
-func programAt(path string) (string, *project.Language, error) {
+func programAt(path string) (string, *engines.Language, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -44,8 +45,8 @@ func programAt(path string) (string, *project.Language, error) {
 }
 
 // entryOf returns a folder's program. The KCL engine chooses among a folder's files itself.
-func entryOf(dir string) (string, *project.Language) {
-	kcl, pkl := project.KCL, project.Pkl
+func entryOf(dir string) (string, *engines.Language) {
+	kcl, pkl := engines.KCL, engines.Pkl
 	files, _ := os.ReadDir(dir)
 	has := func(name string) bool {
 		return slices.ContainsFunc(files, func(f os.DirEntry) bool { return f.Name() == name || path.Ext(f.Name()) == name })

@@ -10,8 +10,8 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/manifest"
-	"github.com/weft/weft/tools/internal/rendered"
+	"github.com/weft/weft/tools/internal/render/manifest"
+	"github.com/weft/weft/tools/internal/render/rendered"
 )
 
 const renderHelp = `Run a KCL (.k) or Pkl (.pkl) program, check its manifests, and print them as a

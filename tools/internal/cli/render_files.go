@@ -12,7 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // checkFiles refuses a Pkl program's output.files if one would replace a source,

@@ -24,10 +24,10 @@ import (
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/audit"
-	"github.com/weft/weft/tools/internal/helm"
-	"github.com/weft/weft/tools/internal/knit"
-	"github.com/weft/weft/tools/internal/kustomize"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/helm"
+	"github.com/weft/weft/tools/internal/render/knit"
+	"github.com/weft/weft/tools/internal/render/kustomize"
+	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/report"
 )
 
@@ -87,7 +87,7 @@ func newRendering(cmd *cobra.Command, target string, f renderFlags) (*rendering,
 			},
 		},
 	}})
-	r.engine = all.For(engines.Language(lang.Name))
+	r.engine = all.For(lang)
 	r.close = sync.OnceFunc(func() { _ = all.Close() }) // The result does not depend on it.
 	return r, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/programs"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/programs"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // schemaFlags are those of every command that consults schemas.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/weft/weft/tools/internal/progress"
+	"github.com/weft/weft/tools/internal/cli/progress"
 )
 
 // terminalWidth reports whether w is a terminal that takes escape codes, and

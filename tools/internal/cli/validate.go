@@ -105,7 +105,7 @@ func validatePaths(cmd *cobra.Command, paths []string, f validateFlags, out *rep
 	out.Problems(report.Error, slices.Concat(unreadable, unreadableOld)...)
 	if len(inputs) == 0 && len(unreadable) == 0 {
 		for _, path := range paths {
-			out.Problems(report.Error, diag.Problem{Pos: diag.Position{File: path}, Message: "there is no .yaml, .yml or .json file to check"})
+			out.Problems(report.Error, diag.Diagnostic{Pos: diag.Position{File: path}, Message: "there is no .yaml, .yml or .json file to check"})
 		}
 	}
 	known, warnings, err := f.open(cmd)
@@ -118,7 +118,7 @@ func validatePaths(cmd *cobra.Command, paths []string, f validateFlags, out *rep
 	err = audit.Job{Inputs: inputs, Old: old, Registry: known, Strict: f.strict}.Run(ctx, out)
 	// This is what a command that failed earlier in a pipeline leaves.
 	if s := out.Summary; s.Valid+s.Invalid+s.Unchecked+s.Errors == 0 {
-		out.Problems(report.Warning, diag.Problem{Message: "the input holds no manifest"})
+		out.Problems(report.Warning, diag.Diagnostic{Message: "the input holds no manifest"})
 	}
 	return err
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/tools/internal/compose"
-	"github.com/weft/weft/tools/internal/manifest"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/composition/compose"
+	"github.com/weft/weft/tools/internal/render/manifest"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const xrRenderHelp = `Run a Composition's pipeline for one composite resource (XR), and print the XR
@@ -216,7 +216,7 @@ func (f *xrRenderFlags) readXR(cmd *cobra.Command, file, dir string, job *compos
 
 // documents reads a file, or runs it if it is a program.
 func (f *xrRenderFlags) documents(cmd *cobra.Command, file string) ([]*document.Document, error) {
-	if project.LanguageOf(file) == nil {
+	if engines.LanguageOf(file) == nil {
 		return compose.Read(file)
 	}
 	r, err := newRendering(cmd, file, renderFlags{judgeFlags: f.judgeFlags, timeout: f.timeout, memory: f.memory})

@@ -15,7 +15,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/tools/internal/compose"
+	"github.com/weft/weft/tools/internal/composition/compose"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 type pklMetadata struct {

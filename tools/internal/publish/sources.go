@@ -14,17 +14,15 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/tools/internal/compose"
-	"github.com/weft/weft/tools/internal/knit"
-	"github.com/weft/weft/tools/internal/manifest"
-	"github.com/weft/weft/tools/internal/project"
+	"github.com/weft/weft/tools/internal/composition/compose"
+	"github.com/weft/weft/tools/internal/render/knit"
+	"github.com/weft/weft/tools/internal/render/manifest"
+	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/report"
 )
 
 // notContent is what a project holds beside the objects of its Configuration.
 var notContent = []string{"examples", "vendored", "vendor", "knit", project.ConfigName, "kcl.yaml"}
-
-var languages = map[string]engines.Language{".k": engines.KCL, ".pkl": engines.Pkl}
 
 var (
 	lineComment = sync.OnceValue(func() *regexp.Regexp {
@@ -64,12 +62,12 @@ func (j *job) documents(ctx context.Context, origins *compose.Origins) ([]*docum
 			docs  []*document.Document
 			found diag.List
 		)
-		if lang := languages[ext]; lang != "" && j.runs(f, place) {
+		if lang := engines.LanguageOf(ext); lang != nil && j.runs(f, place) {
 			if data, err = j.run(ctx, lang, place); err != nil {
 				return nil, err
 			}
 			docs, found = origins.Read(place, data, report.NewTracer(place, j.dir, ext, filepath.Clean).Note)
-		} else if lang == "" && ext != "" {
+		} else if lang == nil && ext != "" {
 			docs, found = document.Read(place, data)
 		}
 		all, problems = append(all, docs...), append(problems, found...)
@@ -92,8 +90,8 @@ func (j *job) runs(f file, place string) bool {
 	}
 }
 
-func (j *job) run(ctx context.Context, lang engines.Language, place string) ([]byte, error) {
-	all := engines.New(engines.Options{Config: engine.Config{Libraries: knit.Libraries(string(lang))}})
+func (j *job) run(ctx context.Context, lang *engines.Language, place string) ([]byte, error) {
+	all := engines.New(engines.Options{Config: engine.Config{Libraries: knit.Libraries(lang.Name)}})
 	defer func() { _ = all.Close() }() // The result does not depend on it.
 	docs, err := all.For(lang).Run(ctx, engine.Request{File: place, Arguments: j.Arguments, Fetch: j.Fetch, Log: j.Log})
 	if err != nil {

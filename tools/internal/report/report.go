@@ -44,7 +44,7 @@ func (id Identity) String() string {
 }
 
 type finding struct {
-	diag.Problem
+	diag.Diagnostic
 	severity Severity
 }
 
@@ -137,7 +137,7 @@ func (r *Report) Object(id Identity, result validate.Result) {
 }
 
 // Problems reports findings that belong to no one object.
-func (r *Report) Problems(severity Severity, problems ...diag.Problem) {
+func (r *Report) Problems(severity Severity, problems ...diag.Diagnostic) {
 	for _, f := range r.count(severity, problems) {
 		r.format.problem(r.w, f)
 	}
@@ -159,7 +159,7 @@ func (r *Report) count(severity Severity, problems diag.List) []finding {
 	}
 	findings := make([]finding, len(problems))
 	for i, p := range problems {
-		findings[i] = finding{Problem: p, severity: severity}
+		findings[i] = finding{Diagnostic: p, severity: severity}
 	}
 	return findings
 }

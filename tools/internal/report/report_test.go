@@ -19,9 +19,9 @@ func TestUsersTextStaysOnItsLine(t *testing.T) {
 	} {
 		var out strings.Builder
 		r := report.New(&out, report.Named(format))
-		problem := diag.Problem{Pos: diag.Position{File: "a,b:1.yaml", Line: 2, Column: 3}, Field: "spec", Message: "5% \x1b\r\nz"}
+		problem := diag.Diagnostic{Pos: diag.Position{File: "a,b:1.yaml", Line: 2, Column: 3}, Field: "spec", Message: "5% \x1b\r\nz"}
 		r.Object(report.Identity{Kind: "Cart", Name: "x\n::y"}, validate.Result{Status: validate.Invalid, Errors: diag.List{problem}})
-		r.Problems(report.Warning, diag.Problem{Message: "nowhere"})
+		r.Problems(report.Warning, diag.Diagnostic{Message: "nowhere"})
 		if err := r.Close(); err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +40,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 func TestAFailedWriteIsAnError(t *testing.T) {
 	for _, format := range report.Formats {
 		r := report.New(fullDisk{}, report.Named(format))
-		r.Problems(report.Warning, diag.Problem{Message: "lost"})
+		r.Problems(report.Warning, diag.Diagnostic{Message: "lost"})
 		if err := r.Close(); !errors.Is(err, errFull) {
 			t.Errorf("%s: got %v, want %v", format, err, errFull)
 		}

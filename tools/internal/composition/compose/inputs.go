@@ -1,0 +1,154 @@
+package compose
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+)
+
+// Read returns the documents of files, and of the YAML and JSON files directly in folders.
+func Read(paths ...string) ([]*document.Document, error) {
+	var all []*document.Document
+	for _, path := range paths {
+		files := []string{path}
+		if entries, err := os.ReadDir(path); err == nil {
+			files = nil
+			for _, e := range entries {
+				if !e.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(e.Name())) {
+					files = append(files, filepath.Join(path, e.Name()))
+				}
+			}
+		}
+		for _, file := range files {
+			docs, err := readFile(file)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, docs...)
+		}
+	}
+	return all, nil
+}
+
+func readFile(file string) ([]*document.Document, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // It is only read.
+	data, err := document.ReadAll(f)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", file, err)
+	}
+	docs, problems := document.Read(file, data)
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return docs, nil
+}
+
+// ReadContext returns a pipeline's first context. Files are KEY=PATH, and values,
+// which win, are KEY=JSON or KEY=YAML.
+func ReadContext(files, values []string) (map[string]any, error) {
+	fields := make(map[string]any)
+	for i, pair := range slices.Concat(files, values) {
+		key, text, _ := strings.Cut(pair, "=")
+		var docs []*document.Document
+		var err error
+		if i < len(files) {
+			docs, err = readFile(text)
+		} else if found, problems := document.Read("value", []byte(text)); len(problems) > 0 {
+			err = problems
+		} else {
+			docs = found
+		}
+		if len(docs) > 1 {
+			err = errors.New("it must be one document")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the context key %q: %w", key, err)
+		}
+		if fields[key] = nil; len(docs) == 1 {
+			fields[key] = docs[0].Value()
+		}
+	}
+	return fields, nil
+}
+
+func problem(doc *document.Document, field, format string, args ...any) error {
+	return diag.Diagnostic{Pos: doc.Pos(field), Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// ObjectOf returns a document that has an apiVersion, a kind and a name as an object.
+func ObjectOf(doc *document.Document) (*Object, error) {
+	for _, field := range []string{"apiVersion", "kind", "metadata.name"} {
+		if n, rest := doc.Root.Locate(field); rest != "" || n.Text() == "" {
+			return nil, problem(doc, field, "is required, as a string")
+		}
+	}
+	fields, _ := doc.Value().(map[string]any)
+	o := &Object{Object: fields}
+	if err := checkMetadata(o); err != nil {
+		return nil, problem(doc, "metadata", "%v", err)
+	}
+	return o, nil
+}
+
+// checkMetadata refuses what the accessors of an object would drop in silence.
+func checkMetadata(o *Object) error {
+	if o.Object["metadata"] == nil {
+		delete(o.Object, "metadata")
+		return nil
+	}
+	metadata, ok := o.Object["metadata"].(map[string]any)
+	if !ok {
+		return errors.New("metadata must be an object")
+	}
+	for _, field := range []string{"name", "generateName", "namespace"} {
+		if _, ok := metadata[field].(string); !ok && metadata[field] != nil {
+			return fmt.Errorf("metadata.%s must be a string", field)
+		}
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		entries, ok := metadata[field].(map[string]any)
+		if !ok && metadata[field] != nil {
+			return fmt.Errorf("metadata.%s must be an object", field)
+		}
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if _, ok := entries[key].(string); !ok && entries[key] != nil {
+				return fmt.Errorf("metadata.%s[%s] must be a string", field, key)
+			}
+		}
+	}
+	return nil
+}
+
+// decode fills in a struct from a document.
+func decode[T any](doc *document.Document) (*T, error) {
+	into := new(T)
+	data, err := json.Marshal(doc.Value())
+	if err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, problem(doc, wrong.Field, "cannot be of the type %s", wrong.Value)
+	} else if err != nil {
+		return nil, problem(doc, "", "%v", err)
+	}
+	return into, nil
+}
+
+func text(o *Object, path ...string) string {
+	s, _, _ := unstructured.NestedString(o.Object, path...)
+	return s
+}

@@ -1,0 +1,193 @@
+package compose
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/weft/weft/functions/crossplane"
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
+)
+
+const (
+	reasonCompose = "ComposeResources"
+	// maxCalls is how often Crossplane calls one step: once, and five times more for requirements.
+	maxCalls = 6
+)
+
+var capabilities = []fnv1.Capability{
+	fnv1.Capability_CAPABILITY_CAPABILITIES,
+	fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
+	fnv1.Capability_CAPABILITY_CREDENTIALS,
+	fnv1.Capability_CAPABILITY_CONDITIONS,
+	fnv1.Capability_CAPABILITY_REQUIRED_SCHEMAS,
+}
+
+// A pipeline is the state that passes from step to step.
+type pipeline struct {
+	job               Job
+	xr                *Object
+	cluster           *cluster
+	observed, desired *fnv1.State
+	// secrets are hidden from what any function says, since not all are Weft's.
+	secrets    conceal.Set
+	context    *structpb.Struct
+	conditions []*fnv1.Condition
+	events     []Event
+}
+
+func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, error) {
+	c, err := newCluster(xr, slices.Concat(j.Observed, j.Required, j.Secrets), j.OpenAPI)
+	if err != nil {
+		return nil, err
+	}
+	p := &pipeline{job: j, xr: xr, cluster: c, desired: &fnv1.State{}, observed: &fnv1.State{Resources: make(map[string]*fnv1.Resource)}}
+	for _, doc := range slices.Concat(j.Observed, j.Required, j.Secrets) {
+		p.secrets.AddValue(doc.Value())
+	}
+	p.secrets.AddValue([]any{xr.Object, j.Context})
+	if p.context, err = structpb.NewStruct(j.Context); err != nil {
+		return nil, fmt.Errorf("cannot encode the context: %w", err)
+	}
+	if p.observed.Composite, err = c.state(xr); err != nil {
+		return nil, err
+	}
+	for name, o := range observed {
+		if p.observed.Resources[name], err = c.state(o); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *pipeline) run(ctx context.Context) error {
+	for i, s := range p.job.Composition.Spec.Pipeline {
+		input := fmt.Sprintf("spec.pipeline[%d].input", i)
+		at := p.job.Composition.doc.Pos(input)
+		var in engines.Enclosure
+		if text := p.job.Composition.text; text != nil {
+			in = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
+		}
+		rsp, err := p.call(crossplane.WithEnclosure(ctx, in), s)
+		if err != nil {
+			return stepError{diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}, err}
+		}
+		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
+		p.conditions = append(p.conditions, rsp.GetConditions()...)
+		for _, r := range p.desired.GetResources() {
+			p.secrets.AddValue(r.GetResource().AsMap())
+		}
+		for _, r := range rsp.GetResults() {
+			if r.Message = p.secrets.Hide(r.GetMessage()); isFatal(r) {
+				failure := diag.Diagnostic{Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
+				if field := s.blamed(r.GetMessage()); field != "" {
+					failure.Field = input + ".spec." + field
+					failure.Pos = p.job.Composition.doc.Pos(failure.Field)
+				}
+				return failure
+			}
+			e := Event{Warning, r.GetReason(), fmt.Sprintf("Pipeline step %q: %s", s.Step, r.GetMessage())}
+			if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
+				e.Severity = Normal
+			}
+			if e.Reason == "" {
+				e.Reason = reasonCompose
+			}
+			p.events = append(p.events, e)
+		}
+	}
+	return nil
+}
+
+// A stepError is a step that could not be called.
+type stepError struct {
+	diag.Diagnostic
+	cause error
+}
+
+func (e stepError) Unwrap() error { return e.cause }
+
+// blamed returns the field of the input's spec that has the program's address, if a fatal
+// result is about that. A result is only text, as the function may be in another process:
+// it then names the address, and has no excerpt of a program below its first line.
+func (s step) blamed(result string) string {
+	spec, _ := s.Input["spec"].(map[string]any)
+	for _, field := range []string{"source", "uri"} {
+		source, _ := spec[field].(string)
+		address, _, _ := strings.Cut(engines.Redact(strings.TrimSpace(source)), "#")
+		if address != "" && strings.Contains(result, address) && !strings.Contains(result, "\n") {
+			return field
+		}
+	}
+	return ""
+}
+
+func isFatal(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL }
+
+// call runs a step until it asks for what it asked for the time before.
+func (p *pipeline) call(ctx context.Context, s step) (*fnv1.RunFunctionResponse, error) {
+	first, err := p.request(s)
+	if err != nil {
+		return nil, err
+	}
+	req := first
+	var asked *fnv1.Requirements
+	for i := range maxCalls {
+		// A function in this process may change its request, which gRPC would prevent.
+		rsp, err := p.job.Runner.Run(ctx, s.FunctionRef.Name, proto.CloneOf(req))
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(rsp.GetResults(), isFatal) || proto.Equal(rsp.GetRequirements(), asked) {
+			return rsp, nil
+		}
+		asked, req = rsp.GetRequirements(), proto.CloneOf(first)
+		if err := p.cluster.supply(req, asked); err != nil {
+			return nil, err
+		}
+		if i == 0 && proto.Equal(req, first) {
+			return rsp, nil
+		}
+		req.Context = rsp.GetContext()
+	}
+	return nil, fmt.Errorf("its requirements still changed after %d calls", maxCalls)
+}
+
+func (p *pipeline) request(s step) (req *fnv1.RunFunctionRequest, err error) {
+	req = &fnv1.RunFunctionRequest{Observed: p.observed, Desired: p.desired, Context: p.context, Credentials: make(map[string]*fnv1.Credentials)}
+	if s.Input != nil {
+		if req.Input, err = structpb.NewStruct(s.Input); err != nil {
+			return nil, fmt.Errorf("cannot encode its input: %w", err)
+		}
+	}
+	for _, c := range s.Credentials {
+		if c.Source != "Secret" || c.SecretRef == nil {
+			continue
+		}
+		data, ok := p.cluster.secrets[secretKey{c.SecretRef.Namespace, c.SecretRef.Name}]
+		if !ok {
+			return nil, fmt.Errorf("the credential %q needs the Secret %s/%s: give it with --function-credentials", c.Name, c.SecretRef.Namespace, c.SecretRef.Name)
+		}
+		req.Credentials[c.Name] = &fnv1.Credentials{Source: &fnv1.Credentials_CredentialData{CredentialData: &fnv1.CredentialData{Data: data}}}
+	}
+	bootstrap := &fnv1.Requirements{Resources: make(map[string]*fnv1.ResourceSelector), Schemas: make(map[string]*fnv1.SchemaSelector)}
+	for _, r := range s.Requirements.RequiredResources {
+		bootstrap.Resources[r.RequirementName] = r.selector()
+	}
+	for _, r := range s.Requirements.RequiredSchemas {
+		bootstrap.Schemas[r.RequirementName] = &fnv1.SchemaSelector{ApiVersion: r.APIVersion, Kind: r.Kind}
+	}
+	supplied := p.cluster.supply(req, bootstrap)
+	wire, err := proto.MarshalOptions{Deterministic: true}.Marshal(req)
+	req.Meta = &fnv1.RequestMeta{Tag: fmt.Sprintf("%x", sha256.Sum256(wire)), Capabilities: capabilities}
+	return req, errors.Join(supplied, err)
+}

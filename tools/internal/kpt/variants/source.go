@@ -1,0 +1,205 @@
+package variants
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
+)
+
+// A revision is a number, or in older manifests a name such as v1.
+type revision string
+
+// MarshalYAML keeps a number a number.
+func (r revision) MarshalYAML() (any, error) {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: string(r)}
+	if _, err := strconv.Atoi(n.Value); err != nil {
+		setText(n, n.Value)
+	}
+	return n, nil
+}
+
+// ref is empty for the repository's branch, which is Porch's revision -1.
+func (u upstreamRef) ref() string {
+	switch n, err := strconv.Atoi(string(u.Revision)); {
+	case err != nil:
+		return cmp.Or(string(u.Revision), u.WorkspaceName)
+	case n > 0:
+		return "v" + strconv.Itoa(n)
+	}
+	return u.WorkspaceName
+}
+
+// A location is a folder of a git repository, or without repo one on the disk.
+type location struct{ repo, dir, ref, commit string }
+
+// A source is an upstream package. It is shared, and never changes.
+type source struct {
+	upstream.Tree
+	meta metadata
+	lock upstream.Record
+	// written holds the files as they are in dir, which is on the disk or else in the repository.
+	written kptfile.Files
+	dir     string
+}
+
+// record writes where a package came from into its Kptfile.
+func (s *source) record(files kptfile.Files, name string) (err error) {
+	if s.lock.Commit == "" { // kpt has no way to name a folder.
+		return rewrite(files, kptfile.Name, func(k *yaml.Node) error {
+			remove(k, "upstream")
+			remove(k, "upstreamLock")
+			return nil
+		})
+	}
+	lock := s.lock
+	lock.Name = name
+	files[kptfile.Name], err = lock.Write(files[kptfile.Name])
+	return err
+}
+
+func (s *source) mode(name string) fs.FileMode {
+	if s.Executable[name] {
+		return 0o755
+	}
+	return 0
+}
+
+// Sources reads each upstream package once. Goroutines can share one.
+type Sources struct {
+	repos   map[string]string
+	fetcher *upstream.Fetcher
+	loads   sync.Map // From location to func() (*source, error).
+}
+
+// NewSources returns sources for which repos, by name, takes the place of Repository objects.
+// A value is a folder, or a git repository: a URL, or a path after "git::".
+func NewSources(repos map[string]string) *Sources {
+	return &Sources{repos: repos, fetcher: upstream.NewFetcher()}
+}
+
+func (s *Sources) get(ctx context.Context, in *Input, namespace string, u upstreamRef) (*source, error) {
+	at, err := s.locate(in, namespace, u)
+	if err != nil {
+		return nil, err
+	}
+	src, err := s.load(ctx, at)
+	if err != nil {
+		return nil, u.errorf("%v", err)
+	}
+	return src, nil
+}
+
+func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, error) {
+	if !isInside(u.Package) {
+		return location{}, u.errorf("the package %q is not a plain path inside the repository", u.Package)
+	}
+	// A port or a host before a colon, but not a drive.
+	isRemote := func(repo string) bool { return strings.Index(repo, ":") > 1 }
+	at, base := location{}, "."
+	switch given, o := s.repos[u.Repo], in.repository(namespace, u.Repo); {
+	case isRemote(given):
+		at.repo = strings.TrimPrefix(given, "git::")
+	case given != "":
+		at.dir = given
+	case o == nil:
+		return at, u.errorf("there is no Repository %q; add one to the files, or pass --repo %s=DIR|URL", u.Repo, u.Repo)
+	default:
+		spec := child(o.node.YNode(), "spec")
+		at, base = location{repo: textAt(spec, "git", "repo"), dir: textAt(spec, "git", "directory"), ref: textAt(spec, "git", "branch")}, filepath.Dir(o.pos.File)
+		if at.repo == "" {
+			if at.dir = textAt(spec, "directory"); at.dir == "" {
+				return at, o.errorf("the Repository of an upstream needs spec.git.repo or spec.directory")
+			}
+		}
+	}
+	from := func(name string) string {
+		if filepath.IsAbs(name) {
+			return name
+		}
+		return filepath.Join(base, name)
+	}
+	if at.repo == "" {
+		return location{dir: filepath.Join(from(at.dir), filepath.FromSlash(u.Package))}, nil
+	}
+	if u.Revision == "" && u.WorkspaceName == "" {
+		return at, u.errorf("an upstream in git needs revision or workspaceName")
+	}
+	at.dir, at.ref = path.Join("/", at.dir, u.Package), cmp.Or(u.ref(), at.ref)
+	if isRemote(at.repo) {
+		return at, nil
+	}
+	var err error
+	if at.repo, err = filepath.Abs(from(at.repo)); err == nil {
+		_, err = os.Stat(at.repo)
+	}
+	if err != nil {
+		return at, u.errorf("cannot read the repository: %v", err)
+	}
+	return at, nil
+}
+
+func (s *Sources) load(ctx context.Context, at location) (*source, error) {
+	load, _ := s.loads.LoadOrStore(at, sync.OnceValues(func() (*source, error) {
+		read := s.fetch
+		if at.repo == "" {
+			read = readFolder
+		}
+		src, err := read(ctx, at)
+		if err != nil {
+			return nil, err
+		}
+		k, err := kptfile.Parse(path.Join(at.dir, kptfile.Name), src.Files[kptfile.Name])
+		if err == nil {
+			src.meta, src.dir = metadata(k.Metadata), at.dir
+		}
+		return src, err
+	}))
+	return load.(func() (*source, error))() //nolint:errcheck // Nothing else is stored.
+}
+
+func readFolder(_ context.Context, at location) (*source, error) {
+	tree, err := upstream.Read(at.dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := kptfile.Open(at.dir, tree.Files); err != nil {
+		return nil, err
+	}
+	written := tree.Files
+	tree.Files, err = upstream.Stamp(at.dir, written)
+	delete(tree.Files, StateName) // The upstream may be a variant itself.
+	return &source{Tree: tree, written: written}, err
+}
+
+func (s *Sources) fetch(ctx context.Context, at location) (*source, error) {
+	git := kptfile.Git{Repo: at.repo, Directory: at.dir, Ref: at.ref}
+	snapshot, err := s.fetcher.Fetch(ctx, git, at.commit)
+	if err != nil {
+		return nil, err
+	}
+	if at.commit != "" {
+		return &source{Tree: snapshot.Tree}, nil
+	}
+	k, err := kptfile.Parse(kptfile.Name, snapshot.Files[kptfile.Name])
+	if err != nil {
+		return nil, err
+	}
+	// This adds the subpackages that have an upstream of their own.
+	result, err := s.fetcher.Get(ctx, git, upstream.GetOptions{Name: k.Metadata.Name})
+	if err != nil {
+		return nil, err
+	}
+	delete(result.Files, StateName)
+	return &source{Tree: result.Tree, lock: snapshot.Record("", upstream.ResourceMerge), written: snapshot.Written}, nil
+}

@@ -1,0 +1,248 @@
+package variants
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
+)
+
+// A tracedError is an error with other places in its words.
+type tracedError struct {
+	cause   error
+	message string
+}
+
+func (e tracedError) Error() string { return e.message }
+func (e tracedError) Unwrap() error { return e.cause }
+
+// A tracer finds who wrote each value of a package that is only in memory: the
+// upstream, the set, an injected object or the user of the variant's folder.
+type tracer struct {
+	*builder
+	// made is the package that was rendered, and unedited, once it is needed, the same without the user's edits.
+	made, unedited, local, upstream version
+
+	blamesLocal, blamesUpstream bool
+}
+
+func (b *builder) tracer(made kptfile.Files) *tracer {
+	up := b.up
+	dir := up.dir
+	if up.lock.Commit != "" {
+		dir = filepath.Join(b.Spec.Upstream.Repo, dir)
+	}
+	return &tracer{builder: b, made: newVersion(b.dir, made), local: newVersion(b.dir, b.found), upstream: newVersion(dir, up.written)}
+}
+
+// trace returns err with its places moved to where the values are written, and with what the last step reported.
+func (t *tracer) trace(err error, steps []pipeline.Report) error {
+	lines := t.moved(err.Error())
+	if len(steps) > 0 {
+		last := steps[len(steps)-1]
+		for _, r := range last.Results {
+			r, _ = t.result(r)
+			lines = append(lines, "  "+r.String())
+		}
+		if text := strings.TrimSpace(last.Stderr); text != "" {
+			lines = append(lines, "  "+text)
+		}
+	}
+	if t.blamesUpstream && t.up.lock.Commit != "" {
+		lines = append(lines, fmt.Sprintf("  %s is %s", t.upstream.dir, upstream.Describe(t.up.lock.Upstream)))
+	}
+	return tracedError{err, strings.Join(lines, "\n")}
+}
+
+// result returns r with the place where its field is written for a file, if that can be found.
+func (t *tracer) result(r krm.Result) (_ krm.Result, placed bool) {
+	name, n := t.resource(r)
+	if n == nil {
+		return r, false
+	}
+	missing := ""
+	if r.Field != nil {
+		n, missing = n.Locate(r.Field.Path)
+	}
+	r.File = &krm.File{Path: t.origin(name, n, missing, n.Pos()).pos.String()}
+	return r, true
+}
+
+// moved returns the lines of a message. It works on words, as the engines give their places in no other form.
+func (t *tracer) moved(message string) []string {
+	var (
+		places  = regexp.MustCompile(regexp.QuoteMeta(t.dir+string(filepath.Separator)) + `([^:]+):(\d+)(?::(\d+))?(: pipeline\.[^\s:]+)?`)
+		excerpt = regexp.MustCompile(`^( *(\d+)) \|(.*)`)
+		lines   = strings.Split(message, "\n")
+		// The last place was in this text, and has moved down by shift lines.
+		quoted []byte
+		shift  int
+	)
+	for i, line := range lines {
+		if m := excerpt.FindStringSubmatch(line); m != nil && bytes.Contains(quoted, []byte(strings.Trim(m[3], " \t\r.…"))) {
+			number, _ := strconv.Atoi(m[2]) // The pattern has only digits.
+			lines[i] = fmt.Sprintf("%*d%s", len(m[1]), number+shift, line[len(m[1]):])
+			continue
+		}
+		lines[i] = places.ReplaceAllStringFunc(line, func(text string) string {
+			m := places.FindStringSubmatch(text)
+			name, at := filepath.ToSlash(m[1]), diag.Position{}
+			at.Line, _ = strconv.Atoi(m[2])
+			at.Column, _ = strconv.Atoi(m[3]) // None gives zero.
+			n := t.made.nodeAt(name, at)
+			if quoted, shift = t.made.files[name], 0; n == nil {
+				return text
+			}
+			to := t.origin(name, n, "", at)
+			if to.pos.Line > 0 {
+				shift = to.pos.Line - at.Line
+			}
+			if m[4] == ": "+n.Path() && to.field != "" { // The variant's functions have renumbered the others.
+				m[4] = ": " + to.field
+			}
+			return to.pos.String() + m[4]
+		})
+	}
+	return lines
+}
+
+// resource returns the file and the document that a result is about, or nil if that is
+// not certain. A result's path starts at whichever subpackage holds the resource.
+func (t *tracer) resource(r krm.Result) (name string, root *document.Node) {
+	if r.File == nil {
+		return "", nil
+	}
+	best, ties := -1, 0
+	for _, file := range t.made.files.Names() {
+		dir, ok := strings.CutSuffix("/"+file, "/"+r.File.Path)
+		if !ok || t.made.files[path.Join(strings.TrimPrefix(dir, "/"), kptfile.Name)] == nil {
+			continue
+		}
+		roots := t.made.roots(file)
+		if r.File.Index < 0 || r.File.Index >= len(roots) {
+			continue
+		}
+		doc, score := roots[r.File.Index], 0
+		if r.Resource != nil {
+			if doc.Get("kind").Text() != r.Resource.Kind {
+				continue
+			}
+			if own := nameOf(doc); strings.Contains(r.Resource.Name, own) { // A step may have added a prefix.
+				score = len(own)
+			}
+		}
+		if score > best {
+			name, root, best, ties = file, doc, score, 0
+		} else if score == best {
+			ties++
+		}
+	}
+	if ties > 0 {
+		return "", nil
+	}
+	return name, root
+}
+
+// origin returns where a place in n, a node of the made file name, is written.
+// Missing is the path of a field that n lacks, if the fault is that.
+func (t *tracer) origin(name string, n *document.Node, missing string, at diag.Position) place {
+	if t.isLocal(name, n, missing) {
+		t.blamesLocal = true
+		return t.local.find(t.made, name, n, at)
+	}
+	steps := ancestry(n)
+	if p, ok := t.inFunction(name, steps); ok {
+		return p
+	}
+	if p, ok := t.inInjected(steps); ok {
+		return p
+	}
+	if t.upstream.files[name] == nil { // It is of a subpackage with an upstream of its own.
+		return place{pos: diag.Position{File: filepath.Join(t.dir, name)}}
+	}
+	if theirs, exact := t.upstream.twin(t.made, name, n); name == kptfile.ContextFile && n.Type() == document.String && (!exact || !equal(theirs, n)) {
+		return t.from
+	}
+	t.blamesUpstream = true
+	return t.upstream.find(t.made, name, n, at)
+}
+
+func (t *tracer) isLocal(name string, n *document.Node, missing string) bool {
+	if t.unedited.files == nil {
+		t.unedited = newVersion(t.dir, t.customized(t.up.Files, t.up))
+	}
+	twin, exact := t.unedited.twin(t.made, name, n)
+	if !exact {
+		return true
+	}
+	if missing != "" {
+		_, rest := twin.Locate(missing)
+		return rest == ""
+	}
+	return !equal(twin, n)
+}
+
+// inFunction places a node of one of the variant's own functions.
+func (t *tracer) inFunction(name string, steps []*document.Node) (place, bool) {
+	if name != kptfile.Name || len(steps) < 4 || steps[1].Key() != "pipeline" {
+		return place{}, false
+	}
+	own := map[string][]function{"mutators": t.settings.Pipeline.Mutators, "validators": t.settings.Pipeline.Validators}[steps[2].Key()]
+	if indexOf(steps[3]) >= len(own) {
+		return place{}, false
+	}
+	f, field := own[indexOf(steps[3])], steps[4:]
+	var e *expression
+	switch {
+	case len(field) == 1 && field[0].Key() == "when":
+		e = f.When
+	case len(field) == 3 && field[0].Key() == "configMapExprs":
+		entry := f.ConfigMapExprs[indexOf(field[1])]
+		e = map[string]*expression{"keyExpr": entry.KeyExpr, "valueExpr": entry.ValueExpr}[field[2].Key()]
+	case len(field) == 3 && field[0].Key() == "configExprs":
+		e = f.ConfigExprs[indexOf(field[1])].ValueExpr
+	}
+	if e == nil {
+		return f.place, true
+	}
+	return place{e.source.Pos, e.source.Field}, true
+}
+
+// inInjected places a node that an injector has copied from an object.
+func (t *tracer) inInjected(steps []*document.Node) (place, bool) {
+	root := steps[0]
+	if len(steps) < 2 || root.Get("metadata").Get("annotations").Get(injectionNote) == nil {
+		return place{}, false
+	}
+	from := t.candidate(root.Get("apiVersion").Text(), root.Get("kind").Text())
+	if from == nil || steps[1].Key() != from.injected() {
+		return place{}, false
+	}
+	n := from.node.YNode()
+	for _, step := range steps[1:] {
+		if step.Parent().Type() == document.Object && child(n, step.Key()) != nil {
+			n = child(n, step.Key())
+		} else if i := indexOf(step); step.Parent().Type() != document.Object && i < len(n.Content) {
+			n = n.Content[i]
+		}
+	}
+	return place{pos: diag.Position{File: from.pos.File, Line: n.Line, Column: n.Column}}, true
+}
+
+func equal(a, b *document.Node) bool { return reflect.DeepEqual(a.Value(), b.Value()) }
+
+func nameOf(root *document.Node) string { return root.Get("metadata").Get("name").Text() }
+
+func indexOf(n *document.Node) int { return slices.Index(n.Parent().Children(), n) }

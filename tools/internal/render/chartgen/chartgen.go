@@ -1,0 +1,111 @@
+// Package chartgen generates the typed package of a Helm chart. It joins the
+// chart as Helm loads it to schemas/helm, which decides the types, and to a
+// language's generator, which prints them.
+package chartgen
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/weft/weft/gen"
+	"github.com/weft/weft/gen/kcl"
+	"github.com/weft/weft/gen/pkl"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas"
+	values "github.com/weft/weft/schemas/helm"
+	"github.com/weft/weft/tools/internal/render/helm"
+)
+
+// Options say what to generate.
+type Options struct {
+	// Language is "kcl" or "pkl".
+	Language string
+	// Dir is the package's folder from the project's root, which holds knit/.
+	Dir string
+}
+
+// A Package is the types of one chart.
+type Package struct {
+	Files []gen.File
+	// Values describes what a program may set.
+	Values   *schemas.Schema
+	Warnings diag.List
+}
+
+var generators = map[string]func(gen.Chart) (*gen.Package, error){"kcl": kcl.GenerateChart, "pkl": pkl.GenerateChart}
+
+// Generate returns the package of a chart. It uses the network only through the chart's Download.
+func Generate(ctx context.Context, chart *helm.Chart, opts Options) (*Package, error) {
+	generate := generators[opts.Language]
+	if generate == nil {
+		return nil, fmt.Errorf("cannot generate a chart's types in the language %q", opts.Language)
+	}
+	schema, warnings := Values(ctx, chart)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	generated, err := generate(gen.Chart{
+		Repository: chart.Ref.Repository, Name: chart.Ref.Name, Version: chart.Ref.Version,
+		Description: chart.Loaded.Metadata.Description, Values: schema,
+		Library: strings.Repeat("../", strings.Count(path.Clean(opts.Dir), "/")+1) + "knit",
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot generate the types of the chart %s: %w", chart.Ref.Name, err)
+	}
+	return &Package{Files: generated.Files, Values: schema, Warnings: append(warnings, generated.Limits...)}, nil
+}
+
+// Values returns the schema of what a program may set, and warnings.
+func Values(ctx context.Context, chart *helm.Chart) (*schemas.Schema, diag.List) {
+	c := sources(chart.Loaded)
+	c.Referred = chart.Referred(ctx)
+	return values.Load(c)
+}
+
+func sources(chart *chartv2.Chart) values.Chart {
+	c := values.Chart{
+		Schema:    values.File{Name: chart.Name() + "/values.schema.json", Data: chart.Schema},
+		Templates: templates(chart),
+	}
+	for _, file := range chart.Raw {
+		if file.Name == "values.yaml" {
+			c.Values = values.File{Name: chart.Name() + "/" + file.Name, Data: file.Data}
+		}
+	}
+	for _, dependency := range chart.Metadata.Dependencies {
+		c.Subcharts = append(c.Subcharts, cmp.Or(dependency.Alias, dependency.Name))
+		if dependency.Condition != "" {
+			c.Conditions = append(c.Conditions, strings.Split(dependency.Condition, ",")...)
+		}
+	}
+	for _, subchart := range chart.Dependencies() {
+		c.Subcharts = append(c.Subcharts, subchart.Name())
+	}
+	return c
+}
+
+// templates returns the texts that can read a chart's values: its templates, the
+// files that it may pass to tpl, and the helpers of its library charts.
+func templates(chart *chartv2.Chart) []values.File {
+	var files []values.File
+	for _, file := range chart.Templates {
+		if chart.IsRoot() || chart.Metadata.Type == "library" {
+			files = append(files, values.File{Name: file.Name, Data: file.Data})
+		}
+	}
+	for _, file := range chart.Files {
+		if chart.IsRoot() && path.Ext(file.Name) != ".md" && bytes.Contains(file.Data, []byte(".Values")) {
+			files = append(files, values.File{Name: file.Name, Data: file.Data})
+		}
+	}
+	for _, subchart := range chart.Dependencies() {
+		files = append(files, templates(subchart)...)
+	}
+	return files
+}

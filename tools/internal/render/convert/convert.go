@@ -1,0 +1,134 @@
+// Package convert turns manifests into one typed program.
+//
+// It reads the documents with their comments (read.go, comments.go), finds each one's
+// type through the index of a generated package (packages.go), and has the server's
+// validation say whether the type will take it. gen/kcl and gen/pkl do the printing,
+// and the program is run to see that it gives the manifests back (trial.go).
+package convert
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/gen"
+	genkcl "github.com/weft/weft/gen/kcl"
+	genpkl "github.com/weft/weft/gen/pkl"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/tools/internal/render/project"
+)
+
+// Options say what to convert, and for where.
+type Options struct {
+	// Paths are files, folders, URLs, or - for Stdin.
+	Paths []string
+	Stdin io.Reader
+	// Dir is the folder that the program will be in, and Project the one that holds it.
+	Dir      string
+	Project  *project.Project
+	Language *engines.Language
+	// Packages are folders of generated packages, which come before the project's.
+	Packages []string
+	// Engine runs programs of the language.
+	Engine engine.Engine
+}
+
+// A Result is a program, and what its user should know of it.
+type Result struct {
+	Source   []byte
+	Warnings diag.List
+	// Untyped names each kind that no package has, in the order of the input.
+	Untyped []string
+}
+
+// Convert returns the program that renders as the manifests. Faults in the input are a [diag.List].
+func Convert(ctx context.Context, opts Options) (*Result, error) {
+	in, err := read(ctx, opts.Paths, opts.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	packages, warnings, err := findPackages(opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := in.dropRepeats(); err != nil {
+		return nil, err
+	}
+	result := &Result{Warnings: slices.Concat(in.warnings, warnings)}
+	program := gen.Program{Comments: in.comments}
+	write := gen.Printer(genkcl.Print)
+	if opts.Language == engines.Pkl {
+		write = genpkl.Print
+	}
+	var refusals diag.List
+	for _, doc := range in.docs {
+		resource := gen.Resource{Document: doc, Footer: in.footers[doc]}
+		if i := slices.IndexFunc(packages, func(p *typePackage) bool { return p.typeOf(doc) != nil }); i >= 0 {
+			var problems diag.List
+			if resource.Type, problems, err = packages[i].admit(ctx, doc); err != nil {
+				return nil, err
+			}
+			refusals = append(refusals, problems...)
+			if opts.Language == engines.Pkl {
+				result.Warnings = append(result.Warnings, keepType(&resource, in.comments, write)...)
+			}
+		} else if name := doc.Kind + " (" + doc.APIVersion + ")"; !slices.Contains(result.Untyped, name) {
+			result.Untyped = append(result.Untyped, name)
+		}
+		program.Resources = append(program.Resources, resource)
+	}
+	current, err := judgeByCurrent(ctx, opts.Project, in.docs, refusals)
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = append(result.Warnings, current...)
+	t := trial{Options: opts, write: write, comments: in.comments}
+	if err := t.settle(ctx, program.Resources); err != nil {
+		result.Warnings.Addf(diag.Position{File: project.Shown(opts.Dir)}, "", "the program was not tried, so render it before you rely on it: %v", err)
+	}
+	if err := cmp.Or(ctx.Err(), t.lost.Err()); err != nil {
+		return nil, err
+	}
+	source, misfits := write(program)
+	for _, p := range slices.Concat(refusals, misfits, t.untyped).Sorted() {
+		p.Message += " (so the object is written untyped)"
+		result.Warnings = append(result.Warnings, p)
+	}
+	result.Source = source
+	return result, nil
+}
+
+// dropRepeats keeps one of the equal documents that name an object. No program can render two that differ.
+func (in *input) dropRepeats() error {
+	type identity struct{ group, kind, namespace, name string }
+	first := map[identity]*document.Document{}
+	var problems diag.List
+	in.docs = slices.DeleteFunc(in.docs, func(doc *document.Document) bool {
+		metadata := doc.Root.Get("metadata")
+		group := doc.APIVersion[:strings.Index(doc.APIVersion, "/")+1]
+		id := identity{group, doc.Kind, metadata.Get("namespace").Text(), metadata.Get("name").Text()}
+		unnamed := id.name == ""
+		if unnamed { // Each makes an object of its own, but weft render takes equal variables for one.
+			id.name = string(engine.AppendJSON(nil, engine.FromGo(doc.Value())))
+		}
+		earlier := first[id]
+		if earlier == nil {
+			first[id] = doc
+			return false
+		}
+		if unnamed {
+			problems.Addf(doc.Root.Pos(), "", "this %s has no name and equals the one at %s, so only one would be rendered; make them differ, or convert one and list it twice", id.kind, earlier.Root.Pos())
+		} else if n := changed(doc.Root, engine.FromGo(earlier.Value())); n != nil {
+			problems.Addf(n.Pos(), n.Path(), "%s %s is also at %s, and differs here; convert each into a program of its own", id.kind, id.name, earlier.Root.Pos())
+		} else {
+			in.warnings.Addf(doc.Root.Pos(), "", "%s %s is also at %s, and is written once", id.kind, id.name, earlier.Root.Pos())
+		}
+		return true
+	})
+	return problems.Err()
+}

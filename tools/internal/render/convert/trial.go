@@ -1,0 +1,143 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
+)
+
+// A trial runs programs from the folder that the real one will be in. Only that shows
+// what a type makes of a value: the server takes some that a type's checks do not.
+type trial struct {
+	Options
+	write    gen.Printer
+	comments map[*document.Node][]string
+	// untyped says why resources lost their types, and lost why some cannot be written at all.
+	untyped, lost diag.List
+}
+
+// settle takes the type from each resource that does not render as it was read.
+// An error means that the programs could not be run.
+func (t *trial) settle(ctx context.Context, resources []gen.Resource) error {
+	problem, err := t.run(ctx, resources)
+	if err != nil || problem == nil {
+		return err
+	}
+	// An empty program shows whether the fault lies elsewhere, such as in a dependency.
+	if _, err := t.run(ctx, nil); err != nil {
+		return err
+	}
+	if err := t.bisect(ctx, resources); err != nil || len(t.lost) > 0 {
+		return err
+	}
+	if problem, err = t.run(ctx, resources); problem != nil {
+		t.lost.Addf(diag.Position{File: problem.Pos.File}, "", "the manifests do not render as one program; convert fewer at once")
+	}
+	return err
+}
+
+func (t *trial) bisect(ctx context.Context, resources []gen.Resource) error {
+	problem, err := t.run(ctx, resources)
+	switch half := len(resources) / 2; {
+	case err != nil || problem == nil:
+		return err
+	case half > 0:
+		return cmp.Or(t.bisect(ctx, resources[:half]), t.bisect(ctx, resources[half:]))
+	case resources[0].Type == nil:
+		t.lost = append(t.lost, *problem)
+		return nil
+	default:
+		t.untyped, resources[0].Type = append(t.untyped, *problem), nil
+		return t.bisect(ctx, resources)
+	}
+}
+
+// run returns the first thing that goes wrong, or nil. It quotes nothing of a
+// failure's report, which may show the value of a Secret.
+func (t *trial) run(ctx context.Context, resources []gen.Resource) (*diag.Diagnostic, error) {
+	source, _ := t.write(gen.Program{Resources: resources, Comments: t.comments})
+	if err := os.MkdirAll(t.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(t.Dir, ".weft-convert-*"+t.Language.Extension())
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(source)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	docs, err := t.Engine.Run(ctx, engine.Request{File: file.Name()})
+	if failed, ok := errors.AsType[*engine.ProgramError](err); err != nil && (!ok || len(resources) == 0) {
+		return nil, err
+	} else if ok {
+		return t.blame(resources[0], resources[0].Root, "fail on it", failed.Cause), nil
+	}
+	var variables engine.Map
+	if len(docs) > 0 {
+		variables, _ = docs[0].(engine.Map)
+	}
+	for i, r := range resources {
+		var got engine.Value
+		if i < len(variables) {
+			got = variables[i].Value
+		}
+		if n := changed(r.Root, got); n != nil {
+			return t.blame(r, n, "change this value", nil), nil
+		}
+	}
+	return nil, nil
+}
+
+func (t *trial) blame(r gen.Resource, n *document.Node, harm string, cause error) *diag.Diagnostic {
+	culprit := "a " + t.Language.Extension() + " program"
+	if r.Type != nil {
+		culprit = "the type " + r.Type.Name
+	}
+	p := &diag.Diagnostic{Pos: n.Pos(), Field: n.Path(), Message: culprit + " would " + harm}
+	if cause != nil {
+		p.Message += fmt.Sprintf(": %v", cause)
+	}
+	return p
+}
+
+// changed returns the first value below n that got does not hold as it is, or nil.
+func changed(n *document.Node, got engine.Value) *document.Node {
+	fields, isMap := got.(engine.Map)
+	items, isList := got.(engine.List)
+	if isMap != (n.Type() == document.Object) || isList != (n.Type() == document.Array) || got == nil {
+		return n
+	}
+	if !isMap && !isList {
+		// As JSON, 1.0 is 1. Neither side holds what JSON cannot.
+		was, _ := json.Marshal(n.Value())
+		is, _ := json.Marshal(engine.ToGo(got))
+		if slices.Equal(was, is) {
+			return nil
+		}
+		return n
+	}
+	for i, child := range n.Children() {
+		inner := fields.Get(child.Key())
+		if i < len(items) {
+			inner = items[i]
+		}
+		if found := changed(child, inner); found != nil {
+			return found
+		}
+	}
+	if len(fields)+len(items) != len(n.Children()) {
+		return n
+	}
+	return nil
+}

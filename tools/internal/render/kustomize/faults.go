@@ -1,0 +1,133 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
+)
+
+// A fault is a failure at a field of a kustomization.
+type fault struct {
+	// pos is empty for the program's own kustomization, which has clues instead.
+	pos   diag.Position
+	clues []string
+	field string
+	cause error
+}
+
+func (f *fault) Unwrap() error { return f.cause }
+func (f *fault) Error() string {
+	return diag.Diagnostic{Pos: f.pos, Field: f.field, Message: f.cause.Error()}.Error()
+}
+
+// Clues returns texts that the program may have at the place to change, the most telling first.
+func Clues(err error) []string {
+	if f := (*fault)(nil); errors.As(err, &f) {
+		return f.clues
+	}
+	return nil
+}
+
+// blame places an error at a field, unless it has a place in a file already.
+func (l *layer) blame(field string, err error, clues ...string) error {
+	if inner := (*fault)(nil); errors.As(err, &inner) && inner.pos.Line > 0 {
+		return err
+	}
+	if l.source == nil {
+		return &fault{field: field, cause: err, clues: clues}
+	}
+	return &fault{field: field, cause: err, pos: l.source.Pos(field)}
+}
+
+// read fills a layer from its file. kustomize judges it, but seldom says where the mistake is.
+func (l *layer) read(name string, data []byte) error {
+	docs, problems := document.Read(name, data)
+	if len(docs) > 0 {
+		l.source = docs[0]
+	}
+	err := l.Unmarshal(data)
+	if err == nil {
+		err = l.CheckEmpty()
+	} else if len(problems) == 0 && l.source != nil {
+		problems = misfits(l.source.Root, reflect.TypeFor[types.Kustomization]())
+	}
+	switch {
+	case err == nil:
+		return nil
+	case len(problems) > 0:
+		first := problems.Sorted()[0]
+		return &fault{pos: first.Pos, field: first.Field, cause: errors.New(first.Message)}
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// misfits lists the places where encoding/json would not decode a node into a type.
+func misfits(n *document.Node, t reflect.Type) (problems diag.List) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	want, known := map[reflect.Kind]document.Type{
+		reflect.Struct: document.Object, reflect.Map: document.Object, reflect.Slice: document.Array,
+		reflect.String: document.String, reflect.Bool: document.Bool, reflect.Int64: document.Number,
+	}[t.Kind()]
+	if !known || n.Type() == document.Null {
+		return nil
+	}
+	if n.Type() != want {
+		problems.Addf(n.Pos(), n.Path(), "must be %s, not %s", want, n.Type())
+		return problems
+	}
+	for _, child := range n.Children() {
+		if t.Kind() != reflect.Struct {
+			problems = append(problems, misfits(child, t.Elem())...)
+			continue
+		}
+		names, fields := jsonFields(t)
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, child.Key()) }); i >= 0 {
+			problems = append(problems, misfits(child, fields[i])...)
+		} else if near := suggest.Nearest(child.Key(), names); near != "" {
+			problems.Addf(child.Pos(), child.Path(), "unknown field; did you mean %q?", near)
+		} else {
+			problems.Addf(child.Pos(), child.Path(), "unknown field")
+		}
+	}
+	return problems
+}
+
+func jsonFields(t reflect.Type) (names []string, fields []reflect.Type) {
+	for _, f := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+			names, fields = append(names, name), append(fields, f.Type)
+		}
+	}
+	return names, fields
+}
+
+// warnOfTargets reports kinds that look misspelt, since kustomize passes over a patch that selects nothing.
+func (p *plan) warnOfTargets() {
+	kinds := []string{"ConfigMap", "Secret"} // Generators make these.
+	for _, doc := range p.documents {
+		kinds = append(kinds, doc.Kind)
+	}
+	for _, l := range p.order {
+		for i, patch := range l.Patches {
+			// A kind may be a regular expression.
+			if patch.Target == nil || patch.Target.Kind == "" || slices.Contains(kinds, patch.Target.Kind) || regexp.QuoteMeta(patch.Target.Kind) != patch.Target.Kind {
+				continue
+			}
+			if near := suggest.Nearest(patch.Target.Kind, kinds); near != "" {
+				err := fmt.Errorf("the build has no %s, so the patch does nothing; did you mean %q?", patch.Target.Kind, near)
+				p.opts.Warn(l.blame(fmt.Sprintf("patches[%d].target.kind", i), err).Error())
+			}
+		}
+	}
+}

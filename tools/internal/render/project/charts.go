@@ -1,0 +1,210 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/opencontainers/go-digest"
+
+	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/tools/internal/render/chartgen"
+	"github.com/weft/weft/tools/internal/render/helm"
+)
+
+// What a chart's package holds besides the types of its values.
+const (
+	archiveName = "chart.tgz"
+	crdsDir     = "crds"
+)
+
+func (c Chart) ref() helm.Ref {
+	return helm.Ref{Repository: c.Repository, Name: cmp.Or(c.Chart, c.Name), Version: c.Version}
+}
+
+// path returns the place of a local repository, or "".
+func (c Chart) path(p *Project) string {
+	if name, isURL := strings.CutPrefix(c.Repository, "file://"); isURL || IsLocal(name) {
+		return p.path(name)
+	}
+	return ""
+}
+
+// answers reports whether a package was made from an entry as it now stands.
+func (l Locked) answers(c Chart) bool {
+	return l.Repository == WithoutCredentials(c.Repository) && l.Chart == c.ref().Name && l.Wanted == c.Version
+}
+
+func (plan *Plan) chart(ctx context.Context, c Chart) error {
+	p, folder := plan.project, c.Folder()
+	locked := p.Lock.Packages[folder]
+	vendored, damage := p.openVendored(folder)
+	chart, ref := vendored, c.ref()
+	repository := WithoutCredentials(ref.Repository)
+	pinned := locked.Digest != "" && !plan.opts.Update && plan.opts.Only != folder && locked.answers(c)
+	if pinned && damage != nil {
+		return damage
+	}
+	if !pinned || vendored == nil {
+		pin := ""
+		if pinned {
+			ref.Version, pin = locked.Version, locked.Digest
+		}
+		var err error
+		if chart, err = helm.Fetch(ctx, plan.client(folder, c.Login, c.Repository), ref, p.Root, pin); err != nil {
+			return err
+		}
+	}
+	chart.Ref.Repository = repository
+	now := Locked{Repository: repository, Chart: ref.Name, Wanted: c.Version, Version: chart.Ref.Version, Local: p.chartDigest(c)}
+	if chart.Archive != nil {
+		now.Digest = digest.FromBytes(chart.Archive).String()
+	}
+	// A reference moves with the chart, as another version may mean another document by it.
+	pins, referred, err := plan.pinReferred(ctx, c, chart, plan.opts.Update || plan.opts.Only == folder || locked.Digest != now.Digest)
+	if err != nil {
+		return err
+	}
+	now.Sources = pins
+	plan.lock.Packages[folder] = now
+	if locked.Version != "" && locked.Version != now.Version {
+		plan.Moved = append(plan.Moved, fmt.Sprintf("%s: %s to %s", c.Name, locked.Version, now.Version))
+	} else if locked.Digest != "" && locked.Digest != now.Digest {
+		plan.Moved = append(plan.Moved, fmt.Sprintf("%s: the content of %s has changed", c.Name, now.Version))
+	}
+
+	types, err := chartgen.Generate(ctx, chart, chartgen.Options{Language: p.Config.Language.Name, Dir: folder})
+	if err != nil {
+		return err
+	}
+	plan.Warnings, plan.packages[folder] = append(plan.Warnings, types.Warnings...), append(types.Files, referred...)
+	if chart.Archive != nil {
+		plan.packages[folder] = append(plan.packages[folder], gen.File{Path: archiveName, Data: chart.Archive})
+	}
+	if vendored != nil && locked.Digest != now.Digest {
+		vendored.Download = func(ctx context.Context, address string) ([]byte, error) {
+			data, _, err := p.referred(ctx, fetch.Client{Offline: true}, ref, folder, address, locked.Sources[fetch.PinKey(address)])
+			return data, err
+		}
+		old, _ := chartgen.Values(ctx, vendored)
+		plan.compareSchemas(c.Name+": values", old, types.Values)
+	}
+	return plan.chartCRDs(ctx, c, chart)
+}
+
+func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) error {
+	inputs, folder := crdInputs(ctx, chart), path.Join(c.Folder(), crdsDir)
+	if len(inputs) == 0 {
+		plan.compare(c.Name, plan.vendoredKinds(folder), nil)
+		return nil
+	}
+	loaded, err := source.Load(ctx, nil, source.Options{Inputs: inputs})
+	if err != nil {
+		// The chart is of use without them.
+		plan.Warnings.Addf(c.pos, c.Name, "its CRDs get no types: %v", err)
+		return ctx.Err()
+	}
+	plan.compare(c.Name, plan.vendoredKinds(folder), loaded.Kinds)
+	files, err := plan.generate(folder, identifier(c.Name)+"_crds", nil, loaded)
+	for _, file := range files {
+		plan.packages[c.Folder()] = append(plan.packages[c.Folder()], gen.File{Path: path.Join(crdsDir, file.Path), Data: file.Data})
+	}
+	return err
+}
+
+func crdInputs(ctx context.Context, chart *helm.Chart) (inputs []source.Input) {
+	for _, file := range chart.CRDs(ctx) {
+		inputs = append(inputs, source.Bytes(file.Path, file.Data))
+	}
+	return inputs
+}
+
+// openVendored returns the chart in a package's folder, or nil if there is none.
+func (p *Project) openVendored(folder string) (*helm.Chart, error) {
+	locked, file := p.Lock.Packages[folder], filepath.Join(p.path(folder), archiveName)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) || locked.Digest == "" {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if got := digest.FromBytes(data).String(); got != locked.Digest {
+		return nil, fmt.Errorf("%s has the digest %s, but %s says %s; delete the file and run weft generate to fetch it again", Shown(file), got, LockName, locked.Digest)
+	}
+	return helm.Open(helm.Ref{Repository: locked.Repository, Name: locked.Chart, Version: locked.Version}, data)
+}
+
+// LoadChart returns the chart that a program names: the vendored one, or else one
+// that is fetched once and then pinned.
+func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.Ref) (*helm.Chart, error) {
+	bare := func(repository string) string { return strings.TrimSuffix(WithoutCredentials(repository), "/") }
+	repository := bare(ref.Repository)
+	key := "helm:" + repository + "/" + ref.Name + ":" + ref.Version
+	for _, c := range p.Config.Charts {
+		if credentials := credentialsFor(c.credential(), c.Repository); len(credentials) > 0 && bare(c.Repository) == repository {
+			client.Credentials = credentials
+		}
+	}
+	// The lock is asked, as a package outlives an entry that was renamed or removed.
+	for _, folder := range slices.Sorted(maps.Keys(p.Lock.Packages)) {
+		locked := p.Lock.Packages[folder]
+		if bare(locked.Repository) == repository && locked.Chart == ref.Name && locked.Version == ref.Version && locked.Digest != "" {
+			chart, err := p.openVendored(folder)
+			if chart == nil && err == nil {
+				chart, err = helm.Fetch(ctx, client, ref, p.Root, locked.Digest)
+			}
+			if err == nil {
+				chart.Download = p.download(client, ref, folder)
+			}
+			return chart, err
+		}
+	}
+	chart, err := helm.Fetch(ctx, client, ref, p.Root, p.Lock.Pin(key))
+	if err != nil {
+		return nil, err
+	}
+	chart.Download = p.download(client, ref, "")
+	if chart.Archive != nil {
+		p.Lock.SetPin(key, digest.FromBytes(chart.Archive).String())
+		return chart, nil
+	}
+	for _, c := range p.Config.Charts {
+		if c.path(p) == p.path(strings.TrimPrefix(ref.Repository, "file://")) && c.ref().Name == chart.Ref.Name {
+			chart.Download = p.download(client, ref, c.Folder())
+			if differs(p.Lock.Packages[c.Folder()].Local, p.chartDigest(c)) {
+				chart.CheckGiven = currentKeys(ctx, c, chart)
+			}
+			break
+		}
+	}
+	return chart, nil
+}
+
+// WithOwnName completes an entry whose repository is the chart itself.
+func (p *Project) WithOwnName(ctx context.Context, c Chart) (Chart, error) {
+	if strings.HasPrefix(c.Repository, "oci://") {
+		var tag string
+		c.Repository, c.Chart = path.Split(strings.TrimRight(c.Repository, "/"))
+		c.Chart, tag, _ = strings.Cut(c.Chart, ":")
+		c.Repository, c.Version = strings.TrimSuffix(c.Repository, "/"), cmp.Or(c.Version, tag)
+		return c, nil
+	}
+	if !IsLocal(c.Repository) {
+		return c, errors.New("name the CHART to take from the repository")
+	}
+	chart, err := helm.Fetch(ctx, fetch.Client{}, helm.Ref{Repository: c.Repository, Version: c.Version}, p.Root, "")
+	if err == nil {
+		c.Chart = chart.Ref.Name
+	}
+	return c, err
+}

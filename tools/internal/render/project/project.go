@@ -1,0 +1,131 @@
+// Package project keeps a folder's generated packages in step with what it imports.
+//
+// weft.yaml (config.go) says what the user wants, and weft.lock (lock.go) what that
+// stood for when it was fetched. [Project.Plan] works out every file in memory, and
+// only [Plan.Apply] writes, so a failure leaves the project as it was.
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+)
+
+// The files of a project.
+const (
+	ConfigName = "weft.yaml"
+	LockName   = "weft.lock"
+)
+
+// A Project is a folder with its configuration and its pins.
+type Project struct {
+	// Root is absolute.
+	Root   string
+	Config *Config
+	Lock   *Lock
+	// Declared is false for a folder that has no weft.yaml yet.
+	Declared bool
+
+	configPath string
+	// asRead holds the bytes of the configuration and the lock, by path.
+	asRead map[string][]byte
+}
+
+// Find returns the project that dir is in.
+func Find(dir string) (*Project, error) {
+	root, err := FindRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return Open(root, filepath.Join(root, ConfigName))
+}
+
+// FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
+// or else dir. A package's manifest gives way to a weft.yaml further up, within
+// one git repository.
+func FindRoot(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", fmt.Errorf("cannot locate %s: %w", dir, err)
+	}
+	root := ""
+	for at := absolute; ; at = filepath.Dir(at) {
+		if exists(at, ConfigName) {
+			return at, nil
+		}
+		if root == "" && (exists(at, engines.KCL.Manifest) || exists(at, engines.Pkl.Manifest)) {
+			root = at
+		}
+		if exists(at, ".git") || at == filepath.Dir(at) {
+			return cmp.Or(root, absolute), nil
+		}
+	}
+}
+
+// Open reads the project at root whose configuration is in a file, which need not
+// exist. The lock lies beside that file.
+func Open(root, configPath string) (*Project, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, fmt.Errorf("cannot locate %s: %w", root, err)
+	}
+	p := &Project{Root: root, configPath: configPath}
+	data, err := os.ReadFile(configPath)
+	p.asRead = map[string][]byte{configPath: data}
+	if p.Declared = err == nil; errors.Is(err, fs.ErrNotExist) {
+		language := engines.KCL
+		if !exists(root, engines.KCL.Manifest) && !exists(root, engines.KCL.Entry) && (exists(root, engines.Pkl.Manifest) || exists(root, engines.Pkl.Entry)) {
+			language = engines.Pkl
+		}
+		data = newConfig(language)
+	} else if err != nil {
+		return nil, err
+	}
+	if p.Config, err = parseConfig(Shown(configPath), data); err != nil {
+		return nil, err
+	}
+	if p.Lock, p.asRead[p.lockPath()], err = readLock(p.lockPath()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Project) lockPath() string { return filepath.Join(filepath.Dir(p.configPath), LockName) }
+
+// path returns the place of a path that is written in the project's files.
+func (p *Project) path(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(p.Root, name)
+}
+
+// Relative returns how the project's files write a path that the user typed.
+func (p *Project) Relative(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err == nil {
+		path, err = filepath.Rel(p.Root, absolute)
+	}
+	return filepath.ToSlash(path), err
+}
+
+// Shown returns a path as messages name it: from the current folder, if that is short.
+func Shown(path string) string {
+	if dir, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(dir, path); err == nil && strings.Count(relative, "..") <= 2 {
+			return relative
+		}
+	}
+	return path
+}
+
+func exists(elem ...string) bool {
+	_, err := os.Lstat(filepath.Join(elem...))
+	return err == nil
+}

@@ -1,0 +1,116 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/tools/internal/render/chartgen"
+	"github.com/weft/weft/tools/internal/render/helm"
+)
+
+// Renewals returns a function that reads the local sources of each package that may be
+// behind them, so that objects are judged by the definitions as they are now. Remote
+// sources are pinned, and are not read. Programs is nil for a command that may run none.
+func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]source.Renewal, diag.List) {
+	return func(ctx context.Context) (renewals []source.Renewal, warnings diag.List) {
+		// A package that is only perhaps behind is used if its sources cannot be read.
+		renew := func(pos diag.Position, name, folder string, behind, partial bool, load func() (*source.Result, error)) {
+			r := source.Renewal{Archive: filepath.Join(p.path(folder), archive.FileName), Partial: partial}
+			loaded, err := load()
+			switch {
+			case err == nil:
+				r.Kinds = loaded.Kinds
+			case behind:
+				r.Err = diag.Diagnostic{Pos: pos, Field: name, Message: fmt.Sprintf("%s is out of date, and its sources cannot be read: %v", folder, err)}
+			default:
+				warnings.Addf(pos, name, "cannot tell whether %s is up to date: %v", folder, err)
+				return
+			}
+			renewals = append(renewals, r)
+		}
+		for _, s := range p.Config.Schemas {
+			paths, all := p.localSources(s)
+			locked := p.Lock.Packages[s.Folder()]
+			behind := locked.Entry != s.digest() || locked.Local != p.schemasDigest(s)
+			// No digest covers what a program imports.
+			hasProgram := slices.ContainsFunc(paths, func(name string) bool { return engines.LanguageOf(name) != nil && !isFolder(name) })
+			if len(paths) == 0 || !behind && (!hasProgram || programs == nil) {
+				continue
+			}
+			renew(s.pos, s.Name, s.Folder(), behind, !all, func() (*source.Result, error) {
+				if hasProgram && programs == nil {
+					return nil, errors.New("one is a program, which this command does not run; run weft generate")
+				}
+				for i, name := range paths {
+					paths[i] = Shown(name)
+				}
+				return source.Load(ctx, paths, source.Options{Include: s.Include, Programs: programs, AllowEmpty: true})
+			})
+		}
+		for _, c := range p.Config.Charts {
+			now := p.chartDigest(c)
+			behind := now != p.Lock.Packages[c.Folder()].Local
+			if now == "" || !behind && !p.hasTemplatedCRDs(c) {
+				continue
+			}
+			renew(c.pos, c.Name, path.Join(c.Folder(), crdsDir), behind, false, func() (*source.Result, error) {
+				chart, err := helm.Fetch(ctx, fetch.Client{}, c.ref(), p.Root, "")
+				if err != nil {
+					return nil, err
+				}
+				return source.Load(ctx, nil, source.Options{Inputs: crdInputs(ctx, chart), AllowEmpty: true})
+			})
+		}
+		return renewals, warnings
+	}
+}
+
+// hasTemplatedCRDs reports whether a local chart may have CRDs that its digest does not cover.
+func (p *Project) hasTemplatedCRDs(c Chart) (found bool) {
+	outside := func(name string) bool {
+		return !strings.Contains("/"+name, "/"+crdsDir+"/") && path.Ext(name) != ".md"
+	}
+	filesDigest(p.chartRoots(c), outside, func(data []byte) bool {
+		found = found || bytes.Contains(data, []byte("CustomResourceDefinition"))
+		return false
+	})
+	return found
+}
+
+// currentKeys refuses the values that only a local chart's stale types would take. Helm ignores them.
+func currentKeys(ctx context.Context, c Chart, chart *helm.Chart) func(map[string]any) error {
+	schema, _ := chartgen.Values(ctx, chart)
+	return func(values map[string]any) error {
+		if unknown := unknownKeys(schema, values, ""); len(unknown) > 0 {
+			return fmt.Errorf("the chart has changed since %s was generated, and has no value called %s; run weft generate", c.Folder(), strings.Join(unknown, ", "))
+		}
+		return nil
+	}
+}
+
+func unknownKeys(s *schemas.Schema, values map[string]any, prefix string) (unknown []string) {
+	s = s.Resolved()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		field := cmp.Or(s.Property(key), s.AdditionalProperties)
+		if field == nil && s.Type == schemas.Object && !s.PreserveUnknownFields {
+			unknown = append(unknown, prefix+key)
+		} else if inner, ok := values[key].(map[string]any); ok && field != nil {
+			unknown = append(unknown, unknownKeys(field, inner, prefix+key+".")...)
+		}
+	}
+	return unknown
+}

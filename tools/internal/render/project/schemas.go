@@ -1,0 +1,210 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas/source"
+)
+
+// baseKinds are what the k8s package holds in a project that did not ask for it,
+// but whose packages need its ObjectMeta.
+var baseKinds = []string{"core/ConfigMap", "core/Namespace", "core/Secret", "core/ServiceAccount"}
+
+// IsLocal reports whether a source or a repository is a path.
+func IsLocal(s string) bool {
+	if _, err := os.Stat(s); err == nil {
+		return true
+	}
+	return !strings.Contains(s, "://") && !git.Is(s) && !strings.HasPrefix(s, source.BuiltinPrefix) && !strings.HasPrefix(s, source.ClusterPrefix)
+}
+
+func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
+	p, folder := plan.project, s.Folder()
+	locked := p.Lock.Packages[folder]
+	anew := plan.opts.Update || plan.opts.Only == folder
+	now := Locked{Entry: s.digest(), Local: p.schemasDigest(s)}
+	// A cluster cannot be pinned, so its package stands for it until an update.
+	if !anew && locked.Entry == now.Entry && !differs(locked.Local, now.Local) && exists(p.path(folder), gen.IndexFile) && slices.ContainsFunc(s.Sources, func(text string) bool { return strings.HasPrefix(text, source.ClusterPrefix) }) {
+		plan.lock.Packages[folder], plan.sharesMeta = locked, plan.sharesMeta || s.Language == ""
+		return nil
+	}
+	client := plan.client(folder, s.Login, s.Sources...)
+	opts := source.Options{Include: s.Include, Fetch: &client, Pins: map[string]string{}, Programs: plan.opts.Programs}
+	sources := slices.Clone(s.Sources)
+	for i, text := range sources {
+		if IsLocal(text) {
+			sources[i] = Shown(p.path(text))
+		} else if !anew {
+			opts.Pins[text] = locked.Sources[WithoutCredentials(text)]
+		}
+	}
+	loaded, err := source.Load(ctx, sources, opts)
+	if err != nil {
+		// A path that is not there is a mistake in the entry, so the error belongs there.
+		for _, text := range s.Sources {
+			if _, statErr := os.Stat(p.path(text)); IsLocal(text) && errors.Is(statErr, fs.ErrNotExist) {
+				return fmt.Errorf("cannot read %s: no such file or folder", Shown(p.path(text)))
+			}
+		}
+		return err
+	}
+	pins := map[string]string{}
+	for text, pin := range loaded.Pins {
+		pins[WithoutCredentials(text)] = pin
+	}
+	for _, text := range slices.Sorted(maps.Keys(pins)) {
+		if old := locked.Sources[text]; old != "" && old != pins[text] {
+			plan.Moved = append(plan.Moved, fmt.Sprintf("%s: %.19s to %.19s", text, old, pins[text]))
+		}
+	}
+	now.Sources = pins
+	plan.lock.Packages[folder] = now
+	plan.compare(s.Name, plan.vendoredKinds(folder), loaded.Kinds)
+	plan.packages[folder], err = plan.generate(folder, s.Name, engines.LanguageNamed(s.Language), loaded)
+	return err
+}
+
+// generate compiles a package that lies at a folder. Without a language of its own
+// it has the project's, and shares the project's ObjectMeta.
+func (plan *Plan) generate(folder, name string, own *engines.Language, loaded *source.Result) ([]gen.File, error) {
+	opts := gen.Options{Name: name, Definitions: loaded.Definitions, Augments: loaded.Augments}
+	if own == nil && !slices.ContainsFunc(loaded.Kinds, (*schemas.Kind).IsBuiltin) {
+		plan.sharesMeta = true
+		opts.K8s = &gen.Dependency{Path: strings.Repeat("../", strings.Count(folder, "/")+1) + k8sDir, Undeclared: true}
+	}
+	pkg, err := cmp.Or(own, plan.project.Config.Language).Generate(loaded.Kinds, opts)
+	if err != nil {
+		return nil, err
+	}
+	plan.Warnings = slices.Concat(plan.Warnings, loaded.Warnings, loaded.Limits, pkg.Limits)
+	return pkg.Files, nil
+}
+
+// k8s adds the package that all others share, if anything needs it.
+func (plan *Plan) k8s(ctx context.Context) error {
+	p := plan.project
+	_, had := p.Lock.Packages[k8sDir]
+	if p.Config.Language == nil || p.Config.K8s == "" && !plan.sharesMeta && !had {
+		return nil
+	}
+	if p.Config.Language == engines.KCL {
+		file := p.path(engines.KCL.Manifest)
+		text, err := os.ReadFile(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			text, err = modFile(NameFor(filepath.Base(p.Root)), defaultVersion), nil
+		}
+		if err != nil {
+			return err
+		}
+		edited, own, err := withK8sDependency(Shown(file), text)
+		if err == nil && !own && p.Config.K8s != "" {
+			err = fmt.Errorf("%s already has a dependency k8s; remove it, so that the project's own takes its place", Shown(file))
+		}
+		if err != nil || !own {
+			return err
+		}
+		plan.edits[file] = edited
+	}
+	minor, opts := cmp.Or(p.Config.K8s, p.Lock.Packages[k8sDir].Version, builtin.Default), source.Options{}
+	if p.Config.K8s == "" {
+		opts.Include = baseKinds
+	}
+	loaded, err := source.Load(ctx, []string{source.BuiltinPrefix + minor}, opts)
+	if err != nil {
+		return err
+	}
+	plan.lock.Packages[k8sDir] = Locked{Version: minor}
+	if minor != p.Lock.Packages[k8sDir].Version {
+		plan.compare("k8s", plan.vendoredKinds(k8sDir), loaded.Kinds)
+	}
+	plan.packages[k8sDir], err = plan.generate(k8sDir, "k8s", p.Config.Language, loaded)
+	return err
+}
+
+// vendoredKinds returns what a package was last generated from, as far as it can be read.
+func (plan *Plan) vendoredKinds(folder string) (kinds []*schemas.Kind) {
+	data, _ := os.ReadFile(filepath.Join(plan.project.path(folder), archive.FileName))
+	a, err := archive.Open(data)
+	if err != nil {
+		return nil
+	}
+	for _, id := range a.List() {
+		if k, err := a.Kind(id.APIVersion, id.Kind); err == nil {
+			kinds = append(kinds, k)
+		}
+	}
+	return kinds
+}
+
+// client returns a client with an entry's credentials, for the hosts of its sources.
+func (plan *Plan) client(folder string, login Login, sources ...string) fetch.Client {
+	credential := login.credential()
+	if plan.opts.Only == folder && plan.opts.Password != "" {
+		credential = fetch.Credential{Username: plan.opts.Username, Password: plan.opts.Password}
+	}
+	return fetch.Client{Policy: fetch.Refresh, Credentials: credentialsFor(credential, sources...)}
+}
+
+func (l Login) credential() fetch.Credential {
+	return fetch.Credential{Username: os.Getenv(l.UsernameEnv), Password: os.Getenv(l.PasswordEnv)}
+}
+
+var hostOf = regexp.MustCompile(`^(?:git::)?(?:[a-z]+://)?(?:[^/@]*@)?([^/?]+)`)
+
+func credentialsFor(credential fetch.Credential, sources ...string) fetch.Credentials {
+	credentials := fetch.Credentials{}
+	for _, text := range sources {
+		if m := hostOf.FindStringSubmatch(text); m != nil && credential.Password != "" && !IsLocal(text) {
+			credentials[m[1]] = credential
+		}
+	}
+	return credentials
+}
+
+// Archives returns the paths of the schemas of the project's packages, but for
+// the built-in ones.
+func (p *Project) Archives() (paths []string) {
+	var folders []string
+	for _, s := range p.Config.Schemas {
+		folders = append(folders, s.Folder())
+	}
+	for _, c := range p.Config.Charts {
+		folders = append(folders, c.Folder()+"/"+crdsDir)
+	}
+	for _, folder := range folders {
+		if path := filepath.Join(p.path(folder), archive.FileName); exists(path) {
+			paths = append(paths, Shown(path))
+		}
+	}
+	return paths
+}
+
+// AugmentSources returns the project's local sources that are files of augments.
+// Packages do not carry those.
+func (p *Project) AugmentSources() (paths []string) {
+	for _, s := range p.Config.Schemas {
+		for _, text := range s.Sources {
+			if IsLocal(text) && source.IsAugmentFile(p.path(text)) {
+				paths = append(paths, Shown(p.path(text)))
+			}
+		}
+	}
+	return paths
+}
