@@ -35,6 +35,8 @@ require (
 
 require github.com/pmezard/go-difflib v1.0.1-0.20181226105442-5d4384ee4fb2
 
+require github.com/go-json-experiment/json v1.27.2 // indirect
+
 require (
 	dario.cat/mergo v1.0.2 // indirect
 	github.com/Masterminds/goutils v1.1.1 // indirect

@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -35,11 +34,7 @@ type IndexEntry struct {
 func ParseIndex(data []byte) (*Index, error) {
 	var index Index
 	// An editor may have saved the file again, in an encoding of its own.
-	text, err := document.Normalize(data)
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &index)
-	}
-	if err != nil {
+	if err := json.Unmarshal(document.Text(data), &index); err != nil {
 		return nil, fmt.Errorf("cannot decode %s: %w", IndexFile, err)
 	}
 	if index.Version > IndexVersion {

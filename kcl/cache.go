@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/weft/weft/internal/engine"
@@ -35,7 +36,7 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 	if req.URI != "" || req.File != "" && req.Text != "" {
 		return nil, errors.New("a KCL program is either a file, a folder or text")
 	}
-	workDir, err := os.Getwd()
+	workDir, err := filepath.Abs(req.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the current folder: %w", err)
 	}

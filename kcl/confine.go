@@ -12,6 +12,7 @@ import (
 
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/kclmod"
 	"github.com/weft/weft/kcl/internal/load"
@@ -49,8 +50,10 @@ func (p *plan) confine() error {
 	for i, file := range p.Files {
 		text := file.Text
 		if at := strayFileFunction().FindStringIndex(text); at != nil && p.Jail != nil {
-			return &engine.ProgramError{Report: p.hideInline(fmt.Sprintf("%s:%d: a confined program cannot name %s, which opens files; to hash one, use file.read",
-				file.Path, 1+strings.Count(text[:at[0]], "\n"), text[at[0]:at[1]]))}
+			return engine.Failed(diag.Diagnostic{
+				Pos:     diag.Position{File: p.hideInline(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")},
+				Message: fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]),
+			})
 		}
 		for _, in := range slices.Backward(file.Imports) {
 			if in.Path != "file" {
@@ -103,7 +106,7 @@ func (r *run) vouch(call caller) error {
 		}
 		// Within a string of the tree, these quotes would be escaped.
 		if strings.Contains(parsed.AstJson, `"rawpath":"file"`) || strings.Count(parsed.AstJson, `"type":"Import"`) > len(file.Imports) {
-			return &engine.ProgramError{Report: r.hideInline(fmt.Sprintf("%s: a confined program must write each import plainly, on a line of its own", file.Path))}
+			return engine.Failed(diag.Diagnostic{Pos: diag.Position{File: r.hideInline(file.Path)}, Message: "a confined program must write each import plainly, on a line of its own"})
 		}
 	}
 	return nil

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -117,7 +119,7 @@ func TestLinkingChangesNothing(t *testing.T) {
 		var log strings.Builder
 		req.Log = &log
 		docs, err := e.Run(t.Context(), req)
-		return suggestion.ReplaceAllString(fmt.Sprintf("%s%s\n%v", &log, engine.AppendJSON(nil, engine.List(docs)), err), ""), err != nil
+		return suggestion.ReplaceAllString(fmt.Sprintf("%s%s\n%v", &log, document.AppendJSON(nil, engine.List(docs)), err), ""), err != nil
 	}
 	texts := maps.Clone(regressions)
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {

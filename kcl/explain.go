@@ -9,6 +9,7 @@ import (
 
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
 	"github.com/weft/weft/kcl/internal/load"
@@ -29,12 +30,11 @@ func (f *fault) Error() string { return f.report }
 
 // explain words the fault of an attempt that took the given time.
 func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, failed *fault, took time.Duration) *engine.ProgramError {
-	raw := r.restore(f, failed)
-	plain := colorCode().ReplaceAllString(raw, "")
+	plain := colorCode().ReplaceAllString(r.restore(f, failed), "")
 	if !r.req.KCL.Debug {
 		ctx, cancel := context.WithTimeout(ctx, searchTime)
 		defer cancel()
-		program := report.Program{Sources: r.sources(), Color: r.req.Color}
+		program := report.Program{Sources: r.sources()}
 		program.Rerun = func(changed *report.Source, text string) (string, bool) {
 			// Outside the sandbox the runtime writes files itself, and would do so twice.
 			if failed.ran == nil || took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps() {
@@ -50,14 +50,11 @@ func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, fai
 			}
 			return r.rerun(ctx, f, options, texts)
 		}
-		if text, ok := program.Rewrite(plain); ok {
-			return &engine.ProgramError{Report: r.hideInline(text)}
+		if found, ok := program.Rewrite(plain); ok {
+			return engine.Failed(found.Map(func(d *diag.Diagnostic) { d.Message = r.hideInline(d.Message) })...)
 		}
 	}
-	if !r.req.Color {
-		raw = plain
-	}
-	return &engine.ProgramError{Report: blankLines().ReplaceAllString(strings.TrimSpace(r.hideInline(raw)), "\n\n")}
+	return engine.Failed(diag.Diagnostic{Message: blankLines().ReplaceAllString(strings.TrimSpace(r.hideInline(plain)), "\n\n")})
 }
 
 // dumps reports whether the program may write a file without the file module.
@@ -82,7 +79,7 @@ func (p *plan) shown(file *load.File) string {
 	if rel, err := filepath.Rel(p.workDir, file.Path); err == nil && filepath.IsLocal(rel) && p.hideInline(file.Path) == file.Path {
 		return rel
 	}
-	return file.Path
+	return p.hideInline(file.Path)
 }
 
 func (p *plan) sources() map[string]*report.Source {

@@ -4,44 +4,42 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
 )
 
 // pathFunctions are those of kclipper's plugin filepath that turn one path into another.
 var pathFunctions = map[string]func(string) string{"base": filepath.Base, "clean": filepath.Clean, "dir": filepath.Dir, "ext": filepath.Ext}
 
 // callFilepath answers for kclipper's plugin filepath. It opens no file, so every program may call it.
-func callFilepath(name string, args []engine.Value) (engine.Value, error) {
-	var arg engine.Value
+func callFilepath(name string, args []*document.Node) (*document.Node, error) {
+	var arg *document.Node
 	if len(args) == 1 {
 		arg = args[0]
 	}
-	path, isPath := arg.(engine.String)
 	switch function := pathFunctions[name]; {
 	case name == "join":
 		return joinPaths(arg)
 	case function == nil && name != "split":
 		return nil, fmt.Errorf("there is no function %sfilepath.%s", pluginPrefix, name)
-	case !isPath:
+	case arg.Type() != document.String:
 		return nil, fmt.Errorf("filepath.%s takes one string", name)
 	case function != nil:
-		return engine.String(function(string(path))), nil
+		return document.NewString(function(arg.Text())), nil
 	default:
-		dir, file := filepath.Split(string(path))
-		return engine.List{engine.String(dir), engine.String(file)}, nil
+		dir, file := filepath.Split(arg.Text())
+		return document.NewArray(document.NewString(dir), document.NewString(file)), nil
 	}
 }
 
-func joinPaths(arg engine.Value) (engine.Value, error) {
-	list, ok := arg.(engine.List)
-	parts := make([]string, len(list))
-	for i, item := range list {
-		part, isString := item.(engine.String)
-		parts[i], ok = string(part), ok && isString
-	}
-	if !ok {
+func joinPaths(arg *document.Node) (*document.Node, error) {
+	var parts []string
+	if arg.Type() != document.Array || slices.ContainsFunc(arg.Items(), func(part *document.Node) bool {
+		parts = append(parts, part.Text())
+		return part.Type() != document.String
+	}) {
 		return nil, errors.New("filepath.join takes one list of strings")
 	}
-	return engine.String(filepath.Join(parts...)), nil
+	return document.NewString(filepath.Join(parts...)), nil
 }

@@ -72,7 +72,7 @@ func New(config engine.Config, options ...Option) *Engine {
 // manifests.yaml_stream if the program calls it. Otherwise they are the public
 // variables, if any, then the value of each bare top-level expression, with a
 // list giving a document for each element.
-func (e *Engine) Run(ctx context.Context, req engine.Request) ([]engine.Value, error) {
+func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) ([]engine.Value, e
 		return nil, err
 	}
 	req.Report(req.UnreadArguments(p.readsOption), r.unreadKeys())
-	return docs, nil
+	return &engine.Output{Documents: docs, Locate: func(_ context.Context, spots []engine.Spot) []engine.Origin { return make([]engine.Origin, len(spots)) }}, nil
 }
 
 // Inspect implements [engine.Engine]. It starts no worker.

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -40,7 +42,7 @@ func inEachMode(t *testing.T, config engine.Config, test func(*testing.T, *kcl.E
 	t.Run("ConfinedUnlinked", func(t *testing.T) { test(t, open(t, confined, kcl.WithoutLinking())) })
 }
 
-func check(t *testing.T, file string, want ...engine.Value) {
+func check(t *testing.T, file string, want ...*document.Node) {
 	t.Helper()
 	got, err := open(t, engine.Config{}).Run(t.Context(), engine.Request{File: file})
 	if err != nil {
@@ -73,8 +75,8 @@ func TestBareExpressionsBesideImports(t *testing.T) {
 	})
 }
 
-func TestColor(t *testing.T) {
-	enginetest.CheckColor(t, open(t, engine.Config{}), enginetest.Write(t, "main.k", "assert False"))
+func TestFailureIsStructured(t *testing.T) {
+	enginetest.CheckDiagnostic(t, open(t, engine.Config{}), enginetest.Write(t, "main.k", "assert False"))
 }
 
 func TestCancelled(t *testing.T) {
@@ -88,9 +90,9 @@ func TestStringsSurvive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var want []engine.Value
+	var want []*document.Node
 	for _, s := range texts {
-		want = append(want, engine.Map{{Key: s, Value: engine.String(s)}})
+		want = append(want, document.NewObject(document.NewString(s).As(s)))
 	}
 	prelude := "import file\nimport json\nimport manifests\n" +
 		"_all = [{s: s for s in [t]} for t in json.decode(file.read(r'" + enginetest.Write(t, "texts.json", string(data)) + "'))]\n"
@@ -150,7 +152,7 @@ func TestDownloadedDependencies(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			check(t, file, engine.Map{{Key: "a", Value: engine.Int(1)}})
+			check(t, file, document.NewObject(document.NewInt(1).As("a")))
 		})
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -36,12 +38,12 @@ func TestHostSurvives(t *testing.T) {
 				t.Skip("only Linux has a memory limit")
 			}
 			var e engine.Engine
-			kill := func(context.Context, engine.Call) (engine.Value, error) {
+			kill := func(context.Context, engine.Call) (*document.Node, error) {
 				process, err := os.FindProcess(e.Stats().PIDs[0])
 				if err != nil {
 					return nil, err
 				}
-				return engine.Null{}, process.Kill()
+				return document.NewNull(), process.Kill()
 			}
 			e = open(t, engine.Config{Limits: c.limits, Sandbox: &engine.Sandbox{}, Functions: map[string]engine.Function{"test.kill": kill}})
 			if _, err := e.Run(t.Context(), engine.Request{Text: c.text}); !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.words) {
@@ -53,20 +55,20 @@ func TestHostSurvives(t *testing.T) {
 }
 
 func TestNesting(t *testing.T) {
-	nested := func(levels int) engine.Value {
-		var v engine.Value = engine.Int(1)
+	nested := func(levels int) *document.Node {
+		var v *document.Node = document.NewInt(1)
 		for range levels {
-			v = engine.List{v}
+			v = document.NewArray(v)
 		}
 		return v
 	}
-	deep := func(context.Context, engine.Call) (engine.Value, error) { return nested(121), nil }
+	deep := func(context.Context, engine.Call) (*document.Node, error) { return nested(121), nil }
 	e := open(t, engine.Config{Functions: map[string]engine.Function{"test.deep": deep}})
 	echo := func(levels int) engine.Request {
 		return engine.Request{Text: `a = option("a")`, Inputs: []engine.Input{engine.Const("a", nested(levels))}}
 	}
 	// cmp.Diff takes exponential time over nested lists.
-	want := []engine.Value{engine.Map{{Key: "a", Value: nested(120)}}}
+	want := []*document.Node{document.NewObject(nested(120).As("a"))}
 	if got, err := e.Run(t.Context(), echo(120)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -112,7 +114,7 @@ func BenchmarkWarm(b *testing.B) {
 		n++
 		req := engine.Request{
 			Text:   `items = [{kind = "A", metadata.name = "a${i}", n = option("n")} for i in range(20)]`,
-			Inputs: []engine.Input{engine.Const("n", engine.Int(n))},
+			Inputs: []engine.Input{engine.Const("n", document.NewInt(n))},
 		}
 		if _, err := e.Run(b.Context(), req); err != nil {
 			b.Fatal(err)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/engine"
@@ -43,10 +45,10 @@ func (r *run) options(demand *link.Demand) ([]*api.Argument, error) {
 				return nil, err
 			}
 			value := r.input(in, wanted)
-			if nestsBeyond(value, maxNesting) {
+			if value.Depth() > maxNesting {
 				return nil, tooDeep("the input " + in.Name)
 			}
-			set(in.Name, string(engine.AppendJSON(nil, r.asData(value))))
+			set(in.Name, r.asData(value).String())
 		}
 	}
 	return options, nil
@@ -65,7 +67,7 @@ func (p *plan) asTyped(name, argument string) string {
 	if f, err := number.Float64(); err == nil && load.FloatText(f) == argument && !p.asksForText(name) {
 		return argument
 	}
-	return string(engine.AppendJSON(nil, engine.String(argument)))
+	return document.NewString(argument).String()
 }
 
 // asksForText reports whether the program reads an option with type="str", which makes "1" of 1.0.
@@ -101,45 +103,44 @@ func admit(in *engine.Input, demand *link.Demand) error {
 	return nil
 }
 
-func (r *run) input(in *engine.Input, demand *link.Demand) engine.Value {
+func (r *run) input(in *engine.Input, demand *link.Demand) *document.Node {
 	if in.Build != nil {
 		if r.built == nil {
-			r.built = map[*engine.Input]engine.Value{}
+			r.built = map[*engine.Input]*document.Node{}
 		}
 		if r.built[in] == nil {
 			r.built[in] = in.Build()
 		}
 		return prune(r.built[in], demand)
 	}
-	fields := engine.Map{}
+	var fields []*document.Node
 	for i := range in.Fields {
 		field := &in.Fields[i]
 		if wanted := demand.Field(field.Name); wanted != nil {
-			fields = append(fields, engine.Entry{Key: field.Name, Value: r.input(field, wanted)})
+			fields = append(fields, r.input(field, wanted).As(field.Name))
 		}
 	}
 	if len(fields) == 0 && len(in.Fields) > 0 {
 		return placeholder(in.Fields[0].Name)
 	}
-	return fields
+	return document.NewObject(fields...)
 }
 
-func prune(v engine.Value, demand *link.Demand) engine.Value {
-	all, ok := v.(engine.Map)
-	if !ok || demand.All || len(all) == 0 {
+func prune(v *document.Node, demand *link.Demand) *document.Node {
+	if demand.All || len(v.Fields()) == 0 {
 		return v
 	}
-	var kept engine.Map
-	for _, e := range all {
-		if wanted := demand.Field(e.Key); wanted != nil {
-			kept = append(kept, engine.Entry{Key: e.Key, Value: prune(e.Value, wanted)})
+	var kept []*document.Node
+	for _, field := range v.Fields() {
+		if wanted := demand.Field(field.Key()); wanted != nil {
+			kept = append(kept, prune(field, wanted).As(field.Key()))
 		}
 	}
 	if len(kept) == 0 {
-		return placeholder(all[0].Key)
+		return placeholder(v.Fields()[0].Key())
 	}
-	return kept
+	return document.NewObject(kept...)
 }
 
 // placeholder stands for a map that has keys, none of which can be read. An empty one would be false.
-func placeholder(key string) engine.Map { return engine.Map{{Key: key, Value: engine.Null{}}} }
+func placeholder(key string) *document.Node { return document.NewObject(document.NewNull().As(key)) }

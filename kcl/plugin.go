@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
 	"github.com/weft/weft/kcl/internal/jail"
@@ -47,25 +49,26 @@ func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
 		value = failure(err.Error())
 	}
 	r.noteData(value)
-	answer := engine.AppendJSON(nil, value)
+	answer := document.AppendJSON(nil, value)
 	if meant != asked {
 		r.answers.add(meant, answer)
 	}
 	r.answers.add(asked, answer)
 	if r.isTwin {
-		return engine.AppendJSON(nil, r.asData(value))
+		return document.AppendJSON(nil, r.asData(value))
 	}
 	return answer
 }
 
 // resolve also returns the question that is left without private keys.
-func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (engine.Value, question, error) {
+func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (*document.Node, question, error) {
 	name := strings.TrimPrefix(string(frame.Parts[0]), pluginPrefix)
-	given, err := engine.ParseJSON(string(frame.Parts[1]) + " " + string(frame.Parts[2]))
+	parts, err := document.ParseJSON(bytes.Join(frame.Parts[1:], []byte(" ")))
 	if err != nil {
 		return nil, asked, fmt.Errorf("cannot read the arguments of %s: %w", name, err)
 	}
-	if hasHiddenKey(engine.List(given)) {
+	given := document.NewArray(parts...)
+	if hasHiddenKey(given) {
 		if given, err = r.withoutPrivate(ctx, name, given); err != nil {
 			return nil, asked, err
 		}
@@ -73,14 +76,14 @@ func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (e
 	}
 	// What a program or its twin has been told, the other need not ask again.
 	if known := r.answers.byQuestion[asked]; known != nil && r.exits != nil {
-		values, err := engine.ParseJSON(string(known))
+		values, err := document.ParseJSON(known)
 		if err != nil {
 			return nil, asked, err
 		}
 		return values[0], asked, nil
 	}
 	value, err := r.invoke(ctx, name, given)
-	if err == nil && nestsBeyond(value, maxNesting) {
+	if err == nil && value.Depth() > maxNesting {
 		err = tooDeep("the result of " + name)
 	}
 	return value, asked, err
@@ -91,30 +94,30 @@ func (r *run) replay(frame child.Frame) []byte {
 	if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
 		return answer
 	}
-	return engine.AppendJSON(nil, failure("this call was not made before"))
+	return document.AppendJSON(nil, failure("this call was not made before"))
 }
 
-func failure(message string) engine.Value {
-	return engine.Map{{Key: failureKey, Value: engine.String(message)}}
+func failure(message string) *document.Node {
+	return document.NewObject(document.NewString(message).As(failureKey))
 }
 
 // invoke takes the list of arguments and the map of keywords.
-func (r *run) invoke(ctx context.Context, name string, given engine.List) (value engine.Value, err error) {
+func (r *run) invoke(ctx context.Context, name string, given *document.Node) (value *document.Node, err error) {
 	// A panic would leave the worker waiting for its answer, and its place in the pool taken.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%s failed: %v", name, cause)
 		}
 	}()
-	call := engine.Call{Log: r.req.LogWriter()}
+	call := engine.Call{Function: name, Log: r.req.LogWriter(), Warn: r.req.Warn}
 	if r.inline == "" {
 		call.Root = r.Root
 	}
-	for _, v := range given {
-		switch v := v.(type) {
-		case engine.List:
+	for _, v := range given.Items() {
+		switch v.Type() {
+		case document.Array:
 			call.Args = v
-		case engine.Map:
+		case document.Object:
 			call.Keywords = v
 		}
 	}
@@ -122,7 +125,7 @@ func (r *run) invoke(ctx context.Context, name string, given engine.List) (value
 		return function(ctx, call)
 	}
 	if member, ok := strings.CutPrefix(name, "filepath."); ok {
-		return callFilepath(member, call.Args)
+		return callFilepath(member, call.Args.Items())
 	}
 	if rest, ok := strings.CutPrefix(name, filePlugin); ok && r.cell != "" {
 		number, member, _ := strings.Cut(rest, ".")
@@ -134,14 +137,14 @@ func (r *run) invoke(ctx context.Context, name string, given engine.List) (value
 }
 
 // callFile stands in for the file module of a source file in a cell.
-func (r *run) callFile(ctx context.Context, source, member string, call engine.Call) (engine.Value, error) {
+func (r *run) callFile(ctx context.Context, source, member string, call engine.Call) (*document.Node, error) {
 	module := jail.Module{Jail: r.Jail, Env: []string{"*"}, WorkDir: r.workDir, Root: r.Root, Current: source}
 	if sandbox := r.engine.config.Sandbox; sandbox != nil {
 		module.Env = sandbox.Env
 	}
 	value, err := module.Call(ctx, member, call)
 	if r.Jail == nil && errors.Is(err, jail.ErrReadOnly) { // The program itself makes the change, not its twin.
-		return engine.Null{}, nil
+		return document.NewNull(), nil
 	}
 	return value, err
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/document"
+
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/diag"
@@ -22,45 +24,33 @@ import (
 // isHidden reports whether the stock runtime would leave a key out.
 func isHidden(key string) bool { return strings.HasPrefix(key, "_") }
 
-func hasHiddenKey(v engine.Value) bool {
-	switch v := v.(type) {
-	case engine.List:
-		return slices.ContainsFunc(v, hasHiddenKey)
-	case engine.Map:
-		return slices.ContainsFunc(v, func(e engine.Entry) bool { return isHidden(e.Key) || hasHiddenKey(e.Value) })
-	default:
-		return false
-	}
+func hasHiddenKey(v *document.Node) bool {
+	return slices.ContainsFunc(v.Children(), func(c *document.Node) bool {
+		return v.Type() == document.Object && isHidden(c.Key()) || hasHiddenKey(c)
+	})
 }
 
 // noteData records the names that an answer of the host could give to a key.
-func (r *run) noteData(v engine.Value) {
-	switch v := v.(type) {
-	case engine.String:
-		if isHidden(string(v)) {
-			r.data[string(v)] = true
+func (r *run) noteData(v *document.Node) {
+	v.Any(func(n *document.Node) bool {
+		for _, text := range []string{n.Key(), n.Text()} {
+			if isHidden(text) {
+				r.data[text] = true
+			}
 		}
-	case engine.List:
-		for _, item := range v {
-			r.noteData(item)
-		}
-	case engine.Map:
-		for _, e := range v {
-			r.noteData(engine.String(e.Key))
-			r.noteData(e.Value)
-		}
-	}
+		return false
+	})
 }
 
 // withoutPrivate returns what leaves the program, less its private keys: the arguments
 // of a function, or the documents if function is empty.
-func (r *run) withoutPrivate(ctx context.Context, function string, values engine.List) (engine.List, error) {
+func (r *run) withoutPrivate(ctx context.Context, function string, values *document.Node) (*document.Node, error) {
 	if r.Settings.ShowHidden || !hasHiddenKey(values) {
 		return values, nil
 	}
 	values, marked := r.marked(ctx, function, values)
 	s := &sieve{run: r, function: function, marked: sync.OnceValue(marked), ambiguous: map[string]bool{}}
-	kept, _ := s.sift(values).(engine.List)
+	kept := s.sift(values)
 	return kept, s.err
 }
 
@@ -69,7 +59,7 @@ type sieve struct {
 	*run
 	function string
 	// marked returns the twin's form of the value, or nil.
-	marked    func() engine.Value
+	marked    func() *document.Node
 	ambiguous map[string]bool
 	path      []step
 	err       error
@@ -81,30 +71,29 @@ type step struct {
 	index, length int
 }
 
-func (s *sieve) sift(v engine.Value) engine.Value {
-	switch v := v.(type) {
-	case engine.List:
-		kept := make(engine.List, len(v))
-		for i, item := range v {
-			kept[i] = s.descend(step{index: i, length: len(v)}, item)
+func (s *sieve) sift(v *document.Node) *document.Node {
+	var kept []*document.Node
+	switch v.Type() {
+	case document.Array:
+		for i, item := range v.Items() {
+			kept = append(kept, s.descend(step{index: i, length: len(v.Items())}, item))
 		}
-		return kept
-	case engine.Map:
-		kept := make(engine.Map, 0, len(v))
-		for _, e := range v {
-			if isHidden(e.Key) && s.isPrivate(e.Key) {
-				s.dropped[e.Key] = true
+		return document.NewArray(kept...)
+	case document.Object:
+		for _, field := range v.Fields() {
+			if key := field.Key(); isHidden(key) && s.isPrivate(key) {
+				s.dropped[key] = true
 			} else {
-				kept = append(kept, engine.Entry{Key: e.Key, Value: s.descend(step{key: e.Key}, e.Value)})
+				kept = append(kept, s.descend(step{key: key}, field).As(key))
 			}
 		}
-		return kept
+		return document.NewObject(kept...)
 	default:
 		return v
 	}
 }
 
-func (s *sieve) descend(to step, v engine.Value) engine.Value {
+func (s *sieve) descend(to step, v *document.Node) *document.Node {
 	s.path = append(s.path, to)
 	v = s.sift(v)
 	s.path = s.path[:len(s.path)-1]
@@ -122,8 +111,8 @@ func (s *sieve) isPrivate(key string) bool {
 	}
 	object := s.twinObject()
 	if object.Get(key) == nil && s.err == nil {
-		s.err = &engine.ProgramError{Report: diag.Diagnostic{Pos: s.position(place), Field: key, Message: "cannot tell this private key from data of the same name, " +
-			"as the program depends on which keys an object has; rename it if it is private, or quote it to keep it"}.Error()}
+		s.err = engine.Failed(diag.Diagnostic{Code: diag.PrivateKey, Pos: s.position(place), Field: key, Message: "cannot tell this private key from data of the same name, " +
+			"as the program depends on which keys an object has; rename it if it is private, or quote it to keep it"})
 	}
 	return object.Get(key+link.BareMark) != nil && object.Get(key+link.QuotedMark) == nil
 }
@@ -142,21 +131,19 @@ func (s *sieve) isAmbiguous(key string) bool {
 }
 
 // twinObject returns the twin's form of the object in hand, or nil if it has none.
-func (s *sieve) twinObject() engine.Map {
+func (s *sieve) twinObject() *document.Node {
 	v := s.marked()
 	for _, to := range s.path {
-		object, _ := v.(engine.Map)
-		switch list, _ := v.(engine.List); {
+		switch {
 		case to.length == 0:
-			v = object.Get(to.key)
-		case len(list) == to.length:
-			v = list[to.index]
+			v = v.Get(to.key)
+		case len(v.Items()) == to.length:
+			v = v.Items()[to.index]
 		default:
 			return nil
 		}
 	}
-	object, _ := v.(engine.Map)
-	return object
+	return v
 }
 
 // unreadKeys returns a warning for each private key that was left out and served nothing.
@@ -168,14 +155,14 @@ func (r *run) unreadKeys() (warnings diag.List) {
 			}
 		}
 	}
-	return warnings.Sorted()
+	return warnings.Sorted().Coded(diag.PrivateKey)
 }
 
 func (p *plan) position(place link.Place) diag.Position {
 	file := p.Files[place.Source]
 	before := file.Text[:place.Offset]
 	return diag.Position{
-		File: p.hideInline(p.shown(file)), Line: 1 + strings.Count(before, "\n"),
+		File: p.shown(file), Line: 1 + strings.Count(before, "\n"),
 		Column: 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
 	}
 }

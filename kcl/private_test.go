@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -29,11 +31,11 @@ func TestKeysOfInputsAreKept(t *testing.T) {
 }
 
 func TestFunctionsGetNoPrivateKeys(t *testing.T) {
-	var calls []engine.Value
+	var calls []*document.Node
 	config := engine.Config{Limits: engine.Limits{Workers: 1}, Functions: map[string]engine.Function{
-		"host.echo": func(_ context.Context, call engine.Call) (engine.Value, error) {
+		"host.echo": func(_ context.Context, call engine.Call) (*document.Node, error) {
 			calls = append(calls, call.Args[0])
-			return engine.List{call.Args[0], engine.Map{{Key: "_id", Value: engine.String("answer")}}}, nil
+			return document.NewArray(call.Args[0], document.NewObject(document.NewString("answer").As("_id"))), nil
 		},
 	}}
 	const program = "import kcl_plugin.host\n" +
@@ -52,7 +54,7 @@ func TestFunctionsGetNoPrivateKeys(t *testing.T) {
 
 func TestACallWithAChecksumOfPrivateKeys(t *testing.T) {
 	e := open(t, engine.Config{Functions: map[string]engine.Function{
-		"host.echo": func(_ context.Context, call engine.Call) (engine.Value, error) { return call.Args[0], nil },
+		"host.echo": func(_ context.Context, call engine.Call) (*document.Node, error) { return call.Args[0], nil },
 	}})
 	const header = "import kcl_plugin.host\nimport crypto\nimport json\n_data = json.decode('{\"_n\": 1, \"m\": 1}')\n" +
 		"_send = lambda v { host.echo({v = v, sum = crypto.md5(json.encode(_own))}).v }\n_own = {_n = 1, m = _n}\n"

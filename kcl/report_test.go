@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -114,9 +116,9 @@ func TestWholeReport(t *testing.T) {
 func TestSearchRepeatsNoEffect(t *testing.T) {
 	project(t)
 	calls := 0
-	e := open(t, engine.Config{Functions: map[string]engine.Function{"host.weight": func(context.Context, engine.Call) (engine.Value, error) {
+	e := open(t, engine.Config{Functions: map[string]engine.Function{"host.weight": func(context.Context, engine.Call) (*document.Node, error) {
 		calls++
-		return engine.Int(-1), nil
+		return document.NewInt(-1), nil
 	}}})
 	write(t, ".", map[string]string{"main.k": "import kcl_plugin.host\n" + strings.Replace(goodBox, "weight = 2", "weight = host.weight()", 1)})
 	expect(t, e, engine.Request{File: "main.k"}, "error: main.k:8:20: parts[1].weight: must")

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -32,13 +34,13 @@ func TestRequests(t *testing.T) {
 			"carried": func(context.Context) (string, error) { return filepath.Join(dir, "lib"), nil },
 		},
 		Functions: map[string]engine.Function{
-			"host.echo": func(_ context.Context, c engine.Call) (engine.Value, error) {
+			"host.echo": func(_ context.Context, c engine.Call) (*document.Node, error) {
 				return append(engine.List(c.Args), c.Keywords), nil
 			},
-			"host.fail": func(context.Context, engine.Call) (engine.Value, error) { return nil, errors.New("no such chart") },
+			"host.fail": func(context.Context, engine.Call) (*document.Node, error) { return nil, errors.New("no such chart") },
 		},
 	}
-	inputs := []engine.Input{engine.Const("v", enginetest.Parse(t, data)[0]), engine.Const("digits", engine.String("12"))}
+	inputs := []engine.Input{engine.Const("v", enginetest.Parse(t, data)[0]), engine.Const("digits", document.NewString("12"))}
 	cases := map[string]struct {
 		req  request
 		want string
@@ -69,18 +71,18 @@ func TestRequests(t *testing.T) {
 		}
 		var texts engine.List
 		for _, s := range enginetest.Strings(1000) {
-			texts = append(texts, engine.Map{{Key: s, Value: engine.String(s)}})
+			texts = append(texts, document.NewObject(document.NewString(s).As(s)))
 		}
 		got, err := e.Run(t.Context(), request{Text: "(option('v'))", Inputs: []engine.Input{engine.Const("v", texts)}})
-		if diff := cmp.Diff([]engine.Value(texts), got); err != nil || diff != "" {
+		if diff := cmp.Diff([]*document.Node(texts), got); err != nil || diff != "" {
 			t.Errorf("%v (-want +got):\n%.2000s", err, diff)
 		}
 	})
 }
 
 func TestUnreadInputsAreNotBuilt(t *testing.T) {
-	unread := engine.Input{Name: "unread", Build: func() engine.Value { t.Error("it was built"); return engine.Null{} }}
-	inputs := []engine.Input{unread, {Name: "params", Fields: []engine.Input{unread, engine.Const("n", engine.Int(1))}}}
+	unread := engine.Input{Name: "unread", Build: func() *document.Node { t.Error("it was built"); return document.NewNull() }}
+	inputs := []engine.Input{unread, {Name: "params", Fields: []engine.Input{unread, engine.Const("n", document.NewInt(1))}}}
 	expect(t, open(t, engine.Config{}), engine.Request{Text: `a = option("params").n`, Inputs: inputs}, `{"a": 1}`)
 }
 

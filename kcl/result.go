@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/diag"
@@ -70,7 +72,7 @@ func (r *run) prepare(call caller) (*prepared, error) {
 			var outputs []output
 			insertions, outputs = captures(file, count)
 			for _, o := range outputs {
-				o.pos.File = r.hideInline(r.shown(r.Entries[i]))
+				o.pos.File = r.shown(r.Entries[i])
 				done.outputs = append(done.outputs, o)
 			}
 		}
@@ -117,22 +119,33 @@ func insert(text string, insertions []insertion) string {
 }
 
 // readResult returns the documents of a prepared program.
-func (r *run) readResult(result *api.ExecProgramResult, ran *prepared) ([]engine.Value, error) {
-	docs, err := engine.ParseJSON(result.JsonResult)
-	if len(docs) == 1 {
-		if variables, ok := docs[0].(engine.Map); ok && variables.Get(variablesMarker) != nil {
-			return splitVariables(variables, r.Settings.ShowHidden), ran.checkOutputs(variables)
-		}
+func (r *run) readResult(result *api.ExecProgramResult, ran *prepared) ([]*document.Node, error) {
+	docs, err := document.ParseJSON([]byte(result.JsonResult))
+	if len(docs) == 1 && docs[0].Get(variablesMarker) != nil {
+		return splitVariables(docs[0], r.Settings.ShowHidden), ran.checkOutputs(docs[0])
 	}
 	if err == nil {
-		// The JSON form of a stream lacks the documents that are not objects, and the
-		// YAML form its last line break.
-		docs, err = engine.ParseYAML(result.YamlResult + "\n")
+		docs, err = wholeStream(docs, result.YamlResult)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the result of %s: %w", r.hideInline(r.Entries[0].Path), err)
 	}
 	return docs, ran.checkStreams()
+}
+
+// wholeStream returns the documents of a stream or a selection. Their JSON form lacks those that are not objects.
+// Their YAML form leaves some strings bare that kubectl would misread, and lacks its last line break.
+func wholeStream(objects []*document.Node, stream string) ([]*document.Node, error) {
+	if parts, _ := document.Split("", []byte(stream)); len(parts) == len(objects) {
+		return objects, nil
+	}
+	docs, err := document.Parse("", []byte(stream+"\n"))
+	for i, doc := range docs {
+		if doc.Type() == document.Object && len(objects) > 0 {
+			docs[i], objects = objects[0], objects[1:]
+		}
+	}
+	return docs, err
 }
 
 // checkStreams refuses a second call of yaml_stream, for which the runtime forgets the first.
@@ -141,46 +154,44 @@ func (p *prepared) checkStreams() error {
 	if len(calls) < 2 {
 		return nil
 	}
-	return &engine.ProgramError{Report: diag.Diagnostic{Pos: calls[1].pos, Message: fmt.Sprintf("this yaml_stream would discard that of %s; give all documents to one call", calls[0].pos)}.Error()}
+	return engine.Failed(diag.Diagnostic{
+		Pos: calls[1].pos, Message: "this yaml_stream would discard an earlier one; give all documents to one call",
+		Related: []diag.Related{{Message: "the earlier one is at", Pos: calls[0].pos}},
+	})
 }
 
 // checkOutputs refuses an output that has no value, as after a look-up of a key that
 // is not there. The runtime would leave it out, and so seem to say that nothing is wanted.
-func (p *prepared) checkOutputs(variables engine.Map) error {
+func (p *prepared) checkOutputs(variables *document.Node) error {
 	for _, o := range p.outputs {
 		value := variables.Get(o.variable)
 		problem := diag.Diagnostic{Pos: o.pos, Message: "this expression is undefined, so it gives no resources; if none are meant, make it []"}
 		if o.variable == engine.Items {
 			problem.Field, problem.Message = engine.Items, "has no value; if no resources are meant, set it to []"
 		}
-		if value == nil && o.variable != "" || o.variable == engine.Items && value == (engine.Null{}) {
-			return &engine.ProgramError{Report: problem.Error()}
+		if value == nil && o.variable != "" || o.variable == engine.Items && value.Type() == document.Null {
+			return engine.Failed(problem)
 		}
 	}
 	return nil
 }
 
-func splitVariables(variables engine.Map, showHidden bool) []engine.Value {
-	var (
-		public      engine.Map
-		expressions []engine.Value
-	)
-	for _, v := range variables {
-		switch {
-		case strings.HasPrefix(v.Key, expressionPrefix):
-			if list, ok := v.Value.(engine.List); ok {
-				expressions = append(expressions, list...)
-			} else {
-				expressions = append(expressions, v.Value)
-			}
-		case !isHidden(v.Key), showHidden && v.Key != variablesMarker:
+func splitVariables(variables *document.Node, showHidden bool) []*document.Node {
+	var public, expressions []*document.Node
+	for _, v := range variables.Fields() {
+		switch isExpression := strings.HasPrefix(v.Key(), expressionPrefix); {
+		case isExpression && v.Type() == document.Array:
+			expressions = append(expressions, v.Items()...)
+		case isExpression:
+			expressions = append(expressions, v)
+		case !isHidden(v.Key()), showHidden && v.Key() != variablesMarker:
 			public = append(public, v)
 		}
 	}
 	if len(public) == 0 {
 		return expressions
 	}
-	return append([]engine.Value{public}, expressions...)
+	return append([]*document.Node{document.NewObject(public...)}, expressions...)
 }
 
 // isSyntaxError is false for an import that is not found, and for the advice that comes with that.

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+
 	"google.golang.org/protobuf/proto"
 	"kcl-lang.io/lib/go/api"
 
@@ -21,14 +24,14 @@ type run struct {
 	// log is what the last attempt printed.
 	log string
 	// built has the inputs that an attempt has built, for the next.
-	built map[*engine.Input]engine.Value
+	built map[*engine.Input]*document.Node
 	// given are the options of the last attempt, and answers what the host's functions told it.
 	given   []*api.Argument
 	answers *transcript
 	// data has the strings of those answers that begin with an underscore, and dropped the private keys that were left out.
 	data, dropped map[string]bool
 	// exits has what left the twin, once that has begun.
-	exits map[question]engine.Value
+	exits map[question]*document.Node
 }
 
 // A caller calls a method of the runtime.
@@ -37,7 +40,7 @@ type caller func(method string, args, result proto.Message) error
 // errRetry is a failure that may be the link step's doing.
 var errRetry = errors.New("the linked program failed")
 
-func (r *run) documents(ctx context.Context) ([]engine.Value, error) {
+func (r *run) documents(ctx context.Context) ([]*document.Node, error) {
 	first := int(r.first.Load())
 	for i := first; ; i++ {
 		docs, err := r.attempt(ctx, r.forms[i]())
@@ -51,7 +54,7 @@ func (r *run) documents(ctx context.Context) ([]engine.Value, error) {
 	}
 }
 
-func (r *run) attempt(ctx context.Context, f *form) (docs []engine.Value, err error) {
+func (r *run) attempt(ctx context.Context, f *form) (docs []*document.Node, err error) {
 	options, err := r.options(f.options)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,8 @@ func (r *run) attempt(ctx context.Context, f *form) (docs []engine.Value, err er
 	if err != nil {
 		return nil, err
 	}
-	return r.withoutPrivate(ctx, "", docs)
+	kept, err := r.withoutPrivate(ctx, "", document.NewArray(docs...))
+	return kept.Items(), err
 }
 
 // onWorker lends a worker to job. plugin answers for the host's functions.
@@ -94,7 +98,7 @@ func (r *run) onWorker(ctx context.Context, plugin func(context.Context, child.F
 	})
 }
 
-func (r *run) execute(f *form, options []*api.Argument, call caller) ([]engine.Value, error) {
+func (r *run) execute(f *form, options []*api.Argument, call caller) ([]*document.Node, error) {
 	entries, err := r.prepare(call)
 	if err != nil {
 		return nil, err
@@ -109,7 +113,7 @@ func (r *run) execute(f *form, options []*api.Argument, call caller) ([]engine.V
 	r.log = result.LogMessage
 	switch {
 	case strings.Contains(result.ErrMessage, parserGaveUp):
-		return nil, &engine.ProgramError{Report: tooDeep(r.hideInline(r.Entries[0].Path) + ": a value").Error()}
+		return nil, engine.Failed(diag.Diagnostic{Code: diag.Limit, Pos: diag.Position{File: r.hideInline(r.Entries[0].Path)}, Message: tooDeep("a value").Error()})
 	case errors.As(err, &refused) && f.linked != nil, result.ErrMessage != "" && f.linked != nil && f.linked.Speculative:
 		return nil, errRetry
 	case errors.As(err, &refused):

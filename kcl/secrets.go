@@ -7,6 +7,8 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/watch"
@@ -30,9 +32,8 @@ func (r *run) secrets(ctx context.Context) *conceal.Set {
 	}
 	p.Read = func(function, argument string) string {
 		if r.Jail != nil {
-			value, _ := r.callFile(ctx, "", function, engine.Call{Args: []engine.Value{engine.String(argument)}}) // What it cannot read, it cannot show.
-			text, _ := value.(engine.String)
-			return string(text)
+			value, _ := r.callFile(ctx, "", function, engine.Call{Args: document.NewArray(document.NewString(argument))}) // What it cannot read, it cannot show.
+			return value.Text()
 		}
 		if function == "read_env" {
 			return os.Getenv(argument)

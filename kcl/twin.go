@@ -3,13 +3,13 @@ package kcl
 import (
 	"context"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -39,9 +39,9 @@ func (p *plan) twinPlan(e *Engine) *plan {
 
 // marked returns values as the program has them, and a function that gives them as its
 // twin has them. That is nil if the twin fails, or never has these values.
-func (r *run) marked(ctx context.Context, function string, values engine.List) (engine.List, func() engine.Value) {
+func (r *run) marked(ctx context.Context, function string, values *document.Node) (*document.Node, func() *document.Node) {
 	if !r.isTwin {
-		return values, func() engine.Value {
+		return values, func() *document.Node {
 			exits := r.runTwin(ctx)
 			if same := exits[exitOf(function, values)]; same != nil {
 				return same
@@ -49,44 +49,43 @@ func (r *run) marked(ctx context.Context, function string, values engine.List) (
 			return exits[exitOf(function, outline(values))]
 		}
 	}
-	plain, _ := mapObjects(values, withoutMarks).(engine.List)
+	plain := mapObjects(values, withoutMarks)
 	// Marks show in an encoded object or its checksum, so a call is also known by its
 	// outline, as long as all calls with that outline have their marks in the same places.
-	like, marks := exitOf(function, outline(plain)), engine.Value(outline(values))
-	if other, seen := r.exits[like]; seen && !reflect.DeepEqual(other, marks) {
+	like, marks := exitOf(function, outline(plain)), outline(values)
+	if other, seen := r.exits[like]; seen && other.String() != marks.String() {
 		marks = nil
 	}
 	r.exits[like], r.exits[exitOf(function, plain)] = marks, values
-	return plain, func() engine.Value { return values }
+	return plain, func() *document.Node { return values }
 }
 
 // outline returns values with null for each string of an object.
-func outline(values engine.List) engine.List {
-	list, _ := mapObjects(values, func(object engine.Map) engine.Map {
-		for i, e := range object {
-			if _, isText := e.Value.(engine.String); isText {
-				object[i].Value = engine.Null{}
+func outline(values *document.Node) *document.Node {
+	return mapObjects(values, func(object []*document.Node) []*document.Node {
+		for i, field := range object {
+			if field.Type() == document.String {
+				object[i] = document.NewNull().As(field.Key())
 			}
 		}
 		return object
-	}).(engine.List)
-	return list
+	})
 }
 
 // exitOf identifies a call by its arguments. The documents leave only once.
-func exitOf(function string, values engine.List) question {
+func exitOf(function string, values *document.Node) question {
 	if function == "" {
 		return question{}
 	}
-	return questionOf([]byte(function), engine.AppendJSON(nil, values))
+	return questionOf([]byte(function), document.AppendJSON(nil, values))
 }
 
 // runTwin returns all that left the twin. It runs once for an attempt.
-func (r *run) runTwin(ctx context.Context) map[question]engine.Value {
+func (r *run) runTwin(ctx context.Context) map[question]*document.Node {
 	if r.exits != nil {
 		return r.exits
 	}
-	r.exits = map[question]engine.Value{}
+	r.exits = map[question]*document.Node{}
 	if p := r.twin(); p != nil {
 		twin := &run{plan: p, engine: r.engine, req: r.req, built: r.built, answers: r.answers, exits: r.exits}
 		twin.req.Log = nil
@@ -96,42 +95,32 @@ func (r *run) runTwin(ctx context.Context) map[question]engine.Value {
 }
 
 // asData returns an input or an answer as the program is to get it. For a twin, its keys count as quoted.
-func (r *run) asData(v engine.Value) engine.Value {
+func (r *run) asData(v *document.Node) *document.Node {
 	if !r.isTwin {
 		return v
 	}
-	return mapObjects(v, func(object engine.Map) engine.Map {
+	return mapObjects(v, func(object []*document.Node) []*document.Node {
 		for _, e := range object {
-			if _, isBare := r.keys().Bare(e.Key); isBare {
-				object = append(object, engine.Entry{Key: e.Key + link.QuotedMark, Value: e.Value})
+			if _, isBare := r.keys().Bare(e.Key()); isBare {
+				object = append(object, e.As(e.Key()+link.QuotedMark))
 			}
 		}
 		return object
 	})
 }
 
-func withoutMarks(object engine.Map) engine.Map {
-	return slices.DeleteFunc(object, func(e engine.Entry) bool {
-		return strings.HasSuffix(e.Key, link.BareMark) || strings.HasSuffix(e.Key, link.QuotedMark)
+func withoutMarks(object []*document.Node) []*document.Node {
+	return slices.DeleteFunc(object, func(e *document.Node) bool {
+		return strings.HasSuffix(e.Key(), link.BareMark) || strings.HasSuffix(e.Key(), link.QuotedMark)
 	})
 }
 
-// mapObjects copies v, and gives each of the copy's maps to change.
-func mapObjects(v engine.Value, change func(engine.Map) engine.Map) engine.Value {
-	switch v := v.(type) {
-	case engine.List:
-		items := make(engine.List, len(v))
-		for i, item := range v {
-			items[i] = mapObjects(item, change)
+// mapObjects copies v, and gives the fields of each of the copy's objects to change.
+func mapObjects(v *document.Node, change func([]*document.Node) []*document.Node) *document.Node {
+	return v.Rebuild(func(parent *document.Node, children []*document.Node) []*document.Node {
+		if parent.Type() == document.Object {
+			return change(children)
 		}
-		return items
-	case engine.Map:
-		entries := make(engine.Map, len(v))
-		for i, e := range v {
-			entries[i] = engine.Entry{Key: e.Key, Value: mapObjects(e.Value, change)}
-		}
-		return change(entries)
-	default:
-		return v
-	}
+		return children
+	})
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -103,7 +105,10 @@ main.pkl:1:29: end
 func TestLocatingRepeatsNoEffect(t *testing.T) {
 	calls := 0
 	e := configured(t, engine.Config{Functions: map[string]engine.Function{
-		"count": func(context.Context, engine.Call) (engine.Value, error) { calls++; return engine.Int(calls), nil },
+		"count": func(context.Context, engine.Call) (*document.Node, error) {
+			calls++
+			return document.NewInt(calls), nil
+		},
 	}})
 	var log strings.Builder
 	expect(t, e, engine.Request{Text: "class A { x: Int }\na = trace(read(\"weft:call/count\").text)\nb = new A {}", Log: &log}, "! prog.pkl:3:1: b.x: is required")
@@ -127,7 +132,7 @@ func TestLargeLibrary(t *testing.T) {
 	run := func(n int, want string) {
 		t.Helper()
 		const text = "import \"@big/reader.pkl\"\nimport \"@big/types/T0.pkl\"\na: T0 = reader.it\nb: T0 = new { n = a.n - 1 }"
-		expect(t, e, engine.Request{Text: text, Inputs: []engine.Input{engine.Const("n", engine.Int(n))}}, want)
+		expect(t, e, engine.Request{Text: text, Inputs: []engine.Input{engine.Const("n", document.NewInt(n))}}, want)
 	}
 	run(2, `{"a":{"n":2},"b":{"n":1}}`)
 	run(3, `{"a":{"n":3},"b":{"n":2}}`)

@@ -66,7 +66,7 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	}
-	return "", engine.Conceal(e.explain(ctx, run, call, string(failure), req.Color), run.Secrets().Set)
+	return "", engine.Conceal(e.explain(ctx, run, call, string(failure)), run.Secrets().Set)
 }
 
 // send has a worker make a call, or a second one if the first is lost before the program begins.

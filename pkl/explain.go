@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/link"
 	"github.com/weft/weft/pkl/internal/report"
@@ -26,15 +26,15 @@ const locateTimeout = 5 * time.Second
 var conversion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\s(])(\w+)(\.toManifest\(\))`) })
 
 // explain returns the error for a call that pkl has refused.
-func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, failure string, color bool) error {
+func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, failure string) error {
 	for line := range strings.Lines(failure) {
 		if strings.HasPrefix(line, "java.lang.OutOfMemoryError") || strings.HasPrefix(line, "Garbage-collected heap size exceeded") {
-			return &engine.ProgramError{Cause: engine.ErrMemory, Report: fmt.Sprintf("%v of %d MiB; --max-memory raises it", engine.ErrMemory, e.memory>>20)}
+			return engine.Stopped(engine.ErrMemory, " of %d MiB; --max-memory raises it", e.memory>>20)
 		}
 	}
 	parsed := run.Report(failure)
 	if parsed == nil || os.Getenv("WEFT_DEBUG") == "1" {
-		return &engine.ProgramError{Report: strings.TrimSpace(run.Restore(failure))}
+		return engine.Failed(diag.Diagnostic{Message: strings.TrimSpace(run.Restore(failure))})
 	}
 	// An error of the engine's own modules is about no value.
 	if !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.Name != "" }) {
@@ -43,7 +43,7 @@ func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, f
 		e.nameArgument(ctx, run, call, parsed, uri)
 	}
 	parsed.Conceal()
-	return &engine.ProgramError{Report: parsed.Format(color)}
+	return engine.Failed(parsed.Diagnostic())
 }
 
 // locate runs the program again under locate.pkl, and adds what that finds to the report.

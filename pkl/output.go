@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
 )
 
 // escapeMark begins a string that wire.pkl has put in base64.
 const escapeMark = "weft-escaped-"
 
 // readOutput takes apart what render.pkl gives: a line of JSON, and then the program's text.
-func readOutput(result string, write func(string, []byte) error) ([]engine.Value, error) {
+func readOutput(result string, write func(string, []byte) error) ([]*document.Node, error) {
 	line, text, _ := strings.Cut(result, "\n")
 	var header struct {
 		Escaped bool              `json:"escaped"`
@@ -27,33 +27,27 @@ func readOutput(result string, write func(string, []byte) error) ([]engine.Value
 		return nil, fmt.Errorf("cannot read output.files: %w", err)
 	}
 	// JSON is not quite a subset of YAML: it allows more characters in a string.
-	docs, err := engine.ParseJSON(text)
+	docs, err := document.ParseJSON([]byte(text))
 	if err != nil {
-		if docs, err = engine.ParseYAML(text); err != nil {
+		if docs, err = document.Parse("", []byte(text)); err != nil {
 			return nil, fmt.Errorf("cannot read the program's output as YAML or JSON: %w", err)
 		}
 	}
 	if header.Escaped && strings.Contains(text, escapeMark) {
-		unescape(engine.List(docs))
+		docs = document.NewArray(docs...).Rebuild(unescape).Items()
 	}
 	return docs, writeFiles(header.Files, write)
 }
 
-// unescape changes lists and maps in place.
-func unescape(v engine.Value) engine.Value {
-	switch v := v.(type) {
-	case engine.String:
-		return engine.String(unescapeText(string(v)))
-	case engine.List:
-		for i, item := range v {
-			v[i] = unescape(item)
+func unescape(_ *document.Node, children []*document.Node) []*document.Node {
+	for i, c := range children {
+		key := unescapeText(c.Key())
+		if c.Type() == document.String {
+			c = document.NewString(unescapeText(c.Text()))
 		}
-	case engine.Map:
-		for i, e := range v {
-			v[i] = engine.Entry{Key: unescapeText(e.Key), Value: unescape(e.Value)}
-		}
+		children[i] = c.As(key)
 	}
-	return v
+	return children
 }
 
 func unescapeText(text string) string {

@@ -49,7 +49,7 @@ func New(config engine.Config) *Engine {
 // properties, or none if the program has only output.files. In it an object with a
 // toManifest method is replaced by that method's result, and another typed object
 // loses its null properties, which is how Pkl spells "unset". Every other null is kept.
-func (e *Engine) Run(ctx context.Context, req engine.Request) ([]engine.Value, error) {
+func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, error) {
 	if ctx.Err() == nil {
 		e.pool.Warm("", e.start)
 	}
@@ -70,7 +70,7 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) ([]engine.Value, e
 		return nil, fmt.Errorf("%s: %w", cmp.Or(req.File, program.Name()), err)
 	}
 	req.Report(req.UnreadArguments(program.Reads))
-	return docs, nil
+	return &engine.Output{Documents: docs, Locate: func(_ context.Context, spots []engine.Spot) []engine.Origin { return make([]engine.Origin, len(spots)) }}, nil
 }
 
 // Inspect implements [engine.Engine]. A program is pure if each of its reads names,

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -29,7 +31,7 @@ func configured(t *testing.T, config engine.Config) *pkl.Engine {
 	return e
 }
 
-func check(t *testing.T, file string, want ...engine.Value) {
+func check(t *testing.T, file string, want ...*document.Node) {
 	t.Helper()
 	got, err := newEngine(t).Run(t.Context(), engine.Request{File: file})
 	if err != nil {
@@ -44,8 +46,8 @@ func TestCases(t *testing.T) {
 	enginetest.RunCases(t, newEngine(t))
 }
 
-func TestColor(t *testing.T) {
-	enginetest.CheckColor(t, newEngine(t), enginetest.Write(t, "main.pkl", `a = throw("no")`))
+func TestFailureIsStructured(t *testing.T) {
+	enginetest.CheckDiagnostic(t, newEngine(t), enginetest.Write(t, "main.pkl", `a = throw("no")`))
 }
 
 func TestCancelled(t *testing.T) {
@@ -78,7 +80,7 @@ func TestStringsSurvive(t *testing.T) {
 	}
 	var want engine.List
 	for _, s := range texts {
-		want = append(want, engine.Map{{Key: s, Value: engine.String(s)}})
+		want = append(want, document.NewObject(document.NewString(s).As(s)))
 	}
 	prelude := "import \"pkl:json\"\nlocal texts = new json.Parser {}.parse(###\"" + string(data) + "\"###).toList()\n" +
 		"local all = texts.map((s) -> Map(s, s))\nlocal class Wire { m: Map; function toManifest() = m }\n"
@@ -97,7 +99,7 @@ func TestStringsSurvive(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			docs := want
 			if !c.stream {
-				docs = engine.List{want}
+				docs = document.NewArray(want)
 			}
 			check(t, enginetest.Write(t, "main.pkl", prelude+"output { "+c.output+" }"), docs...)
 		})
@@ -109,11 +111,11 @@ func TestFileNameStaysText(t *testing.T) {
 	if filepath.Separator == '\\' {
 		name = "my app #2 100% é.pkl"
 	}
-	check(t, enginetest.Write(t, name, "a = 1"), engine.Map{{Key: "a", Value: engine.Int(1)}})
+	check(t, enginetest.Write(t, name, "a = 1"), document.NewObject(document.NewInt(1).As("a")))
 }
 
 func TestFilesAsSaved(t *testing.T) {
-	check(t, enginetest.Write(t, "main.pkl", "a = 1\r\n"), engine.Map{{Key: "a", Value: engine.Int(1)}})
+	check(t, enginetest.Write(t, "main.pkl", "a = 1\r\n"), document.NewObject(document.NewInt(1).As("a")))
 	for _, text := range []string{"\ufeffa = 1", "\xff\xfea\x00"} {
 		_, err := newEngine(t).Run(t.Context(), engine.Request{File: enginetest.Write(t, "main.pkl", text)})
 		if err == nil || !strings.Contains(err.Error(), "UTF-8 without a byte order mark") {

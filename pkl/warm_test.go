@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -40,7 +42,7 @@ func expect(t *testing.T, e engine.Engine, req engine.Request, want string) {
 		}
 	} else if err != nil {
 		t.Error(err)
-	} else if diff := cmp.Diff("["+want+"]", string(engine.AppendJSON(nil, engine.List(docs)))); diff != "" {
+	} else if diff := cmp.Diff("["+want+"]", string(document.AppendJSON(nil, engine.List(docs)))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -68,7 +70,7 @@ e = middle.back`,
 			for i := range 25 {
 				n := g*100 + i
 				expect(t, e, engine.Request{
-					File: dir, Inputs: []engine.Input{engine.Const("n", engine.Int(n))}, Arguments: []string{fmt.Sprint("stage=", i%2)},
+					File: dir, Inputs: []engine.Input{engine.Const("n", document.NewInt(n))}, Arguments: []string{fmt.Sprint("stage=", i%2)},
 					Resources: map[string]func() ([]byte, error){"crossplane:request": func() ([]byte, error) { return fmt.Append(nil, n), nil }},
 				}, fmt.Sprintf(`{"a":"%d","b":"%[1]d","c":["parts/one.pkl","parts/deep/two.pkl"],"d":"%d","e":"%[1]d"}`, n, i%2))
 			}
@@ -83,7 +85,7 @@ e = middle.back`,
 func TestProgramIsLoadedAgain(t *testing.T) {
 	dir, e := put(t, t.TempDir(), files{"main.pkl": `a = read("weft:input/n").text`}), newEngine(t)
 	for n := range 3 {
-		inputs, want := []engine.Input{engine.Const("n", engine.Int(n))}, fmt.Sprintf(`{"a":"%d"}`, n)
+		inputs, want := []engine.Input{engine.Const("n", document.NewInt(n))}, fmt.Sprintf(`{"a":"%d"}`, n)
 		expect(t, e, engine.Request{File: dir, Inputs: inputs}, want)
 		expect(t, e, engine.Request{Text: `a = read("weft:input/n").text`, Inputs: inputs}, want)
 	}
@@ -99,14 +101,14 @@ func TestEditsAreSeen(t *testing.T) {
 
 func TestInline(t *testing.T) {
 	e := configured(t, engine.Config{Functions: map[string]engine.Function{
-		"t.echo": func(_ context.Context, c engine.Call) (engine.Value, error) {
+		"t.echo": func(_ context.Context, c engine.Call) (*document.Node, error) {
 			return append(engine.List(c.Args), c.Keywords), nil
 		},
-		"t.fail": func(context.Context, engine.Call) (engine.Value, error) { return nil, errors.New("no chart") },
+		"t.fail": func(context.Context, engine.Call) (*document.Node, error) { return nil, errors.New("no chart") },
 	}})
 	inputs := []engine.Input{{Name: "in", Fields: []engine.Input{
-		engine.Const("v", engine.Map{{Key: "z", Value: engine.Int(1<<63 - 1)}, {Key: "default", Value: engine.Null{}}, {Key: "a", Value: engine.String("\x00é")}}),
-		{Name: "unread", Build: func() engine.Value { t.Error("an input was built but not read"); return nil }},
+		engine.Const("v", document.NewObject(document.NewInt(1<<63-1).As("z"), document.NewNull().As("default"), document.NewString("\x00é").As("a"))),
+		{Name: "unread", Build: func() *document.Node { t.Error("an input was built but not read"); return nil }},
 	}}}
 	for _, c := range [][2]string{
 		{`a = new (import("pkl:json")).Parser {}`, "! prog.pkl:1:10: "},

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/diag"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -105,12 +107,12 @@ func TestBuiltinVerdicts(t *testing.T) {
 			case inScope(m, want):
 				refused++
 			default:
-				if beyond++; got.Status == validate.Invalid {
+				if beyond++; got.Status == diag.Invalid {
 					beyondCaught++
 				}
 				continue
 			}
-			if want.Valid() != (got.Status == validate.Valid) {
+			if want.Valid() != (got.Status == diag.Valid) {
 				t.Errorf("%s %s (%s): the server says %.200s; weft says %s %v", o["kind"], m.path, m.class, want, got.Status, got.Errors)
 			}
 		}

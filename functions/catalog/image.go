@@ -6,6 +6,8 @@ import (
 	"errors"
 	"regexp"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -92,7 +94,7 @@ func setImage(env Env, _ string) krm.Function {
 			if err == nil && o.is("batch", "CronJob") {
 				err = o.apply(func(n *yaml.Node, _ reach) error {
 					if change.of(n.Value) != n.Value {
-						o.report(list, krm.Info, "spec.jobTemplate", "the image %q was left alone; name its field in additionalImageFields to change it", n.Value)
+						o.report(list, diag.Info, "spec.jobTemplate", "the image %q was left alone; name its field in additionalImageFields to change it", n.Value)
 					}
 					return nil
 				}, jobs)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -83,7 +85,7 @@ func (x *index) followDependency(list *krm.List, o *object) {
 		switch now := x.dependency(written); {
 		case now == written:
 		case strings.Contains(n.Value, ","):
-			o.report(list, krm.Info, "metadata.annotations["+dependsOnKey+"]", "%q was left alone, as it is one of several; its target is now %q", written, now)
+			o.report(list, diag.Info, "metadata.annotations["+dependsOnKey+"]", "%q was left alone, as it is one of several; its target is now %q", written, now)
 		default:
 			setText(n, now)
 		}

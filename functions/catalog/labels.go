@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -76,7 +78,7 @@ func setLabels(env Env, tag string) krm.Function {
 			return err
 		}
 		if len(labels) == 0 {
-			list.Results = append(list.Results, krm.Result{Message: "the functionConfig has no labels to set", Severity: krm.Warning})
+			list.Results = append(list.Results, diag.Result{Message: "the functionConfig has no labels to set", Severity: diag.Warning})
 			return nil
 		}
 		objects, err := readObjects(ctx, env, list, customKinds)

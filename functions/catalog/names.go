@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/setters"
@@ -102,7 +104,7 @@ func ensureNameSubstring(env Env, _ string) krm.Function {
 		}
 		for _, l := range links {
 			if o := renamed[l.name.Value]; o != nil && l.to == nil {
-				l.from.report(list, krm.Info, l.path, "%q was left alone: %s had that name, but this field is not known to refer to it", l.name.Value, o)
+				l.from.report(list, diag.Info, l.path, "%q was left alone: %s had that name, but this field is not known to refer to it", l.name.Value, o)
 			}
 		}
 		reportCollisions(list, objects)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
@@ -74,7 +76,7 @@ func setNamespace(env Env, tag string) krm.Function {
 		}
 		if !hasMatcher && m.from != "" {
 			m.from = ""
-			list.Results = append(list.Results, krm.Result{Message: "set-namespace " + tag + " ignores namespaceMatcher", Severity: krm.Warning})
+			list.Results = append(list.Results, diag.Result{Message: "set-namespace " + tag + " ignores namespaceMatcher", Severity: diag.Warning})
 		}
 		objects, err := readObjects(ctx, env, list, allKinds)
 		if err != nil {
@@ -141,7 +143,7 @@ func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpe
 		case l.from.custom:
 			setText(n, now)
 		default: // Built-in kinds get what kpt's catalog gives them, and no more.
-			l.from.report(list, krm.Info, l.path, "the namespace %q was left alone, though %s has moved; name its field in additionalNamespaceFields to change it", n.Value, l.to)
+			l.from.report(list, diag.Info, l.path, "the namespace %q was left alone, though %s has moved; name its field in additionalNamespaceFields to change it", n.Value, l.to)
 		}
 	}
 	for _, o := range objects {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -65,7 +67,7 @@ func readObjects(ctx context.Context, env Env, list *krm.List, all bool) ([]*obj
 						return nil, err
 					}
 					for _, problem := range known.CheckAugments() {
-						list.Results = append(list.Results, krm.Result{Message: problem.Error(), Severity: krm.Warning})
+						list.Results = append(list.Results, diag.Result{Message: problem.Error(), Severity: diag.Warning})
 					}
 				}
 				if err = t.describe(known, id); err != nil {
@@ -116,10 +118,10 @@ func (o *object) String() string {
 }
 
 // report adds a result about a field of o, or about o itself if path is empty.
-func (o *object) report(list *krm.List, severity krm.Severity, path, format string, args ...any) {
-	r := krm.Result{Message: fmt.Sprintf(format, args...), Severity: severity, Resource: new(krm.RefOf(o.item)), File: krm.FileOf(o.item)}
+func (o *object) report(list *krm.List, severity diag.Severity, path, format string, args ...any) {
+	r := diag.Result{Message: fmt.Sprintf(format, args...), Severity: severity, Resource: new(krm.RefOf(o.item)), File: krm.FileOf(o.item)}
 	if path != "" {
-		r.Field = &krm.Field{Path: path}
+		r.Field = &diag.ResultField{Path: path}
 	}
 	list.Results = append(list.Results, r)
 }
@@ -139,7 +141,7 @@ func reportCollisions(list *krm.List, objects []*object) {
 		if first := seen[id]; first == nil {
 			seen[id] = o
 		} else if id.name != "" && (first.name != o.name || first.namespace != o.namespace) {
-			o.report(list, krm.Error, "", "%s and %s would be duplicates", first, o)
+			o.report(list, diag.Error, "", "%s and %s would be duplicates", first, o)
 		}
 	}
 }

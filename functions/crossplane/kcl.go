@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -30,19 +32,19 @@ func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	}
 
 	env, explain := f.opts.Engines.EnvironmentInputs()
-	docs, err := f.run(ctx, program, field, func(r *engine.Request) {
-		r.Arguments, r.KCL = in.Spec.Config.Arguments, in.settings()
+	out, err := f.run(ctx, program, field, func(r *engine.Request) {
+		r.Arguments, r.KCL = in.Spec.Config.Arguments, in.Spec.Config.KCLSettings
 		r.Inputs = append(kclOptions(ctx, req, program.Source), env...)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("failed to run kcl function pipelines: %w", explain(err))
 	}
-	items, err := itemsOf(docs)
+	items, err := itemsOf(out.Documents)
 	if err != nil {
 		return nil, fmt.Errorf("invalid output of the KCL program: %w", err)
 	}
 	reply := newKCLReply(req)
-	if err := reply.apply(in, items); err != nil {
+	if err := reply.apply(ctx, in, items); err != nil {
 		return nil, fmt.Errorf("invalid output of the KCL program: %w", err)
 	}
 	return reply.rsp, nil
@@ -51,32 +53,32 @@ func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 // kclOptions returns what a program can ask option() for. Nothing is converted until it does.
 func kclOptions(ctx context.Context, req *fnv1.RunFunctionRequest, source string) []engine.Input {
 	params := engine.Input{Name: "params", Fields: kclParams(ctx, req)}
-	spec := []engine.Input{params, engine.Const("source", engine.String(engines.Redact(source)))}
+	spec := []engine.Input{params, engine.Const("source", document.NewString(engines.Redact(source)))}
 	given := valueAt(req.GetInput(), "spec").GetStructValue().GetFields()
 	for _, key := range []string{"config", "dependencies", "resources", "target"} {
 		if v, ok := given[key]; ok {
 			spec = append(spec, lazy(key, v))
 		}
 	}
-	noItems := engine.Const("items", engine.List{})
+	noItems := engine.Const("items", document.NewArray())
 	return []engine.Input{
 		params,
 		noItems,
 		{Name: "resource_list", Fields: []engine.Input{
-			engine.Const("apiVersion", engine.String("config.kubernetes.io/v1")),
-			engine.Const("kind", engine.String("ResourceList")),
+			engine.Const("apiVersion", document.NewString("config.kubernetes.io/v1")),
+			engine.Const("kind", document.NewString("ResourceList")),
 			noItems,
 			{Name: "functionConfig", Fields: []engine.Input{
-				engine.Const("apiVersion", engine.String("krm.kcl.dev/v1alpha1")),
-				engine.Const("kind", engine.String("KCLRun")),
-				{Name: "metadata", Build: func() engine.Value { return fromStruct(valueAt(req.GetInput(), "metadata").GetStructValue()) }},
+				engine.Const("apiVersion", document.NewString("krm.kcl.dev/v1alpha1")),
+				engine.Const("kind", document.NewString("KCLRun")),
+				{Name: "metadata", Build: func() *document.Node { return fromStruct(valueAt(req.GetInput(), "metadata").GetStructValue()) }},
 				{Name: "spec", Fields: spec},
 			}},
 		}},
-		{Name: "credentials", Build: func() engine.Value { return ownCredentials(req) }},
+		{Name: "credentials", Build: func() *document.Node { return ownCredentials(req) }},
 		{Name: "request", Fields: []engine.Input{
-			{Name: "capabilities", Build: func() engine.Value { return capabilities(req) }},
-			{Name: "connectionDetails", Build: func() engine.Value { return encoded(req.GetObserved().GetComposite().GetConnectionDetails()) }},
+			{Name: "capabilities", Build: func() *document.Node { return capabilities(req) }},
+			{Name: "connectionDetails", Build: func() *document.Node { return encoded(req.GetObserved().GetComposite().GetConnectionDetails()) }},
 		}},
 	}
 }
@@ -84,28 +86,28 @@ func kclOptions(ctx context.Context, req *fnv1.RunFunctionRequest, source string
 func kclParams(ctx context.Context, req *fnv1.RunFunctionRequest) []engine.Input {
 	oxr := req.GetObserved().GetComposite().GetResource()
 	fields := []engine.Input{
-		{Name: "oxr", Build: func() engine.Value { return fromStruct(oxr) }},
-		{Name: "dxr", Build: func() engine.Value {
+		{Name: "oxr", Build: func() *document.Node { return fromStruct(oxr) }},
+		{Name: "dxr", Build: func() *document.Node {
 			return fromStruct(typedLike(oxr, req.GetDesired().GetComposite().GetResource()))
 		}},
-		{Name: "ocds", Build: func() engine.Value {
-			return mapOf(observedResources(ctx), func(r *fnv1.Resource) engine.Value {
-				return append(wrapped(r), engine.Entry{Key: "ConnectionDetails", Value: encoded(r.GetConnectionDetails())})
+		{Name: "ocds", Build: func() *document.Node {
+			return document.ObjectOf(observedResources(ctx), func(r *fnv1.Resource) *document.Node {
+				return wrapped(r).With(encoded(r.GetConnectionDetails()), "ConnectionDetails")
 			})
 		}},
-		{Name: "dcds", Build: func() engine.Value {
-			return mapOf(req.GetDesired().GetResources(), func(r *fnv1.Resource) engine.Value {
-				return append(wrapped(r), engine.Entry{Key: "Ready", Value: engine.String(readyNames[r.GetReady()])})
+		{Name: "dcds", Build: func() *document.Node {
+			return document.ObjectOf(req.GetDesired().GetResources(), func(r *fnv1.Resource) *document.Node {
+				return wrapped(r).With(document.NewString(readyNames[r.GetReady()]), "Ready")
 			})
 		}},
-		{Name: "ctx", Build: func() engine.Value { return fromStruct(req.GetContext()) }},
-		{Name: "extraResources", Build: func() engine.Value { return mapOf(req.GetExtraResources(), wrappedList) }}, //nolint:staticcheck // Crossplane v1 sends only the old field.
-		{Name: "requiredResources", Build: func() engine.Value { return mapOf(req.GetRequiredResources(), wrappedList) }},
+		{Name: "ctx", Build: func() *document.Node { return fromStruct(req.GetContext()) }},
+		{Name: "extraResources", Build: func() *document.Node { return document.ObjectOf(req.GetExtraResources(), wrappedList) }}, //nolint:staticcheck // Crossplane v1 sends only the old field.
+		{Name: "requiredResources", Build: func() *document.Node { return document.ObjectOf(req.GetRequiredResources(), wrappedList) }},
 	}
 	// Only a program that asked for schemas gets this key, which function-kcl does not reserve.
 	if schemas := req.GetRequiredSchemas(); len(schemas) > 0 {
-		fields = append(fields, engine.Input{Name: "requiredSchemas", Build: func() engine.Value {
-			return mapOf(schemas, func(s *fnv1.Schema) engine.Value { return fromStruct(s.GetOpenapiV3()) })
+		fields = append(fields, engine.Input{Name: "requiredSchemas", Build: func() *document.Node {
+			return document.ObjectOf(schemas, func(s *fnv1.Schema) *document.Node { return fromStruct(s.GetOpenapiV3()) })
 		}})
 	}
 	reserved := len(fields)
@@ -119,47 +121,45 @@ func kclParams(ctx context.Context, req *fnv1.RunFunctionRequest) []engine.Input
 }
 
 func lazy(name string, v *structpb.Value) engine.Input {
-	return engine.Input{Name: name, Build: func() engine.Value { return fromProto(v) }}
+	return engine.Input{Name: name, Build: func() *document.Node { return fromProto(v) }}
 }
 
-func wrapped(r *fnv1.Resource) engine.Map {
-	return engine.Map{{Key: "Resource", Value: fromStruct(r.GetResource())}}
+func wrapped(r *fnv1.Resource) *document.Node {
+	return document.NewObject(fromStruct(r.GetResource()).As("Resource"))
 }
 
-func wrappedList(resources *fnv1.Resources) engine.Value {
-	list := make(engine.List, len(resources.GetItems()))
-	for i, r := range resources.GetItems() {
-		list[i] = wrapped(r)
-	}
-	return list
+func wrappedList(resources *fnv1.Resources) *document.Node {
+	return document.ArrayOf(resources.GetItems(), wrapped)
 }
 
 // itemsOf finds the objects among a program's documents.
-func itemsOf(docs []engine.Value) ([]item, error) {
+func itemsOf(docs []*document.Node) ([]item, error) {
+	// route leads to the list, of which the first skipped are no items.
+	var route document.Route
+	skipped := 0
 	if len(docs) > 0 {
-		first, isMap := docs[0].(engine.Map)
-		list, isList := docs[0].(engine.List)
+		first, isMap := docs[0], docs[0].Type() == document.Object
 		switch own := first.Get(engine.Items); {
 		case own != nil && len(docs) == 1:
-			if docs, isList = own.(engine.List); !isList {
+			if docs, route = own.Items(), route.Item(0).Field(engine.Items); own.Type() != document.Array {
 				return nil, errors.New("items must be a list of objects")
 			}
 		case own != nil && first.Get("kind") == nil:
 			return nil, errors.New("the program has both items and a bare expression; put all of its resources in items")
 		case isMap && first.Get("kind") == nil && len(docs) > 1 && !looksLikePatch(first):
-			docs = docs[1:] // The program's variables come before its bare expressions.
-		case isMap && len(first) == 0:
-			docs = docs[1:]
-		case isList && len(docs) == 1:
-			docs = list
+			skipped = 1 // The program's variables come before its bare expressions.
+		case isMap && len(first.Fields()) == 0:
+			skipped = 1
+		case first.Type() == document.Array && len(docs) == 1:
+			docs, route = first.Items(), route.Item(0)
 		}
 	}
 	items := make([]item, 0, len(docs))
-	for i, doc := range docs {
-		switch doc := doc.(type) {
-		case engine.Null:
-		case engine.Map:
-			it, err := newItem(i, doc)
+	for i, doc := range docs[skipped:] {
+		switch doc.Type() {
+		case document.Null:
+		case document.Object:
+			it, err := newItem(i, doc, route.Item(skipped+i))
 			if err != nil {
 				return nil, err
 			}
@@ -172,8 +172,8 @@ func itemsOf(docs []engine.Value) ([]item, error) {
 }
 
 // looksLikePatch reports whether an object with no kind has only an object's usual fields.
-func looksLikePatch(m engine.Map) bool {
-	return len(m) > 0 && !slices.ContainsFunc(m, func(e engine.Entry) bool {
-		return !slices.Contains([]string{"apiVersion", "metadata", "spec", "status", "data"}, e.Key)
+func looksLikePatch(m *document.Node) bool {
+	return len(m.Fields()) > 0 && !slices.ContainsFunc(m.Fields(), func(e *document.Node) bool {
+		return !slices.Contains([]string{"apiVersion", "metadata", "spec", "status", "data"}, e.Key())
 	})
 }

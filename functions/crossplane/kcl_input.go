@@ -1,45 +1,31 @@
 package crossplane
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
+
+	"github.com/weft/weft/internal/document"
 
 	"github.com/BurntSushi/toml"
 	"google.golang.org/protobuf/types/known/structpb"
-	strictjson "sigs.k8s.io/json"
 
 	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/internal/engine"
 )
 
 // A kclInput is a step's KCLInput. Its params are read from the request, when a program asks.
 type kclInput struct {
-	APIVersion string                     `json:"apiVersion"`
-	Kind       string                     `json:"kind"`
-	Metadata   map[string]json.RawMessage `json:"metadata"`
+	APIVersion string                    `json:"apiVersion"`
+	Kind       string                    `json:"kind"`
+	Metadata   map[string]*document.Node `json:"metadata"`
 	Spec       struct {
-		Source       string                     `json:"source"`
-		Target       string                     `json:"target"`
-		Params       map[string]json.RawMessage `json:"params"`
-		Dependencies string                     `json:"dependencies"`
-		Credentials  login                      `json:"credentials"`
-		Config       struct {
-			Arguments        []string `json:"arguments"`
-			Settings         []string `json:"settings"`
-			Overrides        []string `json:"overrides"`
-			PathSelectors    []string `json:"pathSelectors"`
-			Vendor           bool     `json:"vendor"`
-			SortKeys         bool     `json:"sortKeys"`
-			ShowHidden       bool     `json:"showHidden"`
-			DisableNone      bool     `json:"disableNone"`
-			Debug            bool     `json:"debug"`
-			StrictRangeCheck bool     `json:"strictRangeCheck"`
-		} `json:"config"`
-		Resources []struct {
+		Source       string                    `json:"source"`
+		Target       string                    `json:"target"`
+		Params       map[string]*document.Node `json:"params"`
+		Dependencies string                    `json:"dependencies"`
+		Credentials  engines.Credentials       `json:"credentials"`
+		Config       engines.RunConfig         `json:"config"`
+		Resources    []struct {
 			Name string           `json:"name"`
 			Base *structpb.Struct `json:"base"`
 		} `json:"resources"`
@@ -50,14 +36,12 @@ type kclInput struct {
 
 func readKCLInput(input *structpb.Struct) (*kclInput, error) {
 	in := &kclInput{}
-	if err := decodeFields(input, in, strictjson.DisallowUnknownFields); err != nil {
+	if err := decodeFields(input, in, document.Strict); err != nil {
 		return nil, err
 	}
 	in.insecure = allowsInsecure(input)
-	for i, argument := range in.Spec.Config.Arguments {
-		if !strings.Contains(argument, "=") {
-			return nil, fmt.Errorf("spec.config.arguments[%d] must be NAME=VALUE", i)
-		}
+	if err := in.Spec.Config.Check().Err(); err != nil {
+		return nil, err
 	}
 	if in.Spec.Target == "PatchResources" {
 		if len(in.Spec.Resources) == 0 {
@@ -76,19 +60,6 @@ func allowsInsecure(input *structpb.Struct) bool {
 	return engines.AllowsInsecure(func(key string) string { return stringAt(input, "metadata", "annotations", key) })
 }
 
-// decodeFields fills a Go struct from an object. Errors name fields, and never quote values.
-func decodeFields(object *structpb.Struct, into any, strict ...strictjson.StrictOption) error {
-	if len(strict) == 0 {
-		strict = []strictjson.StrictOption{strictjson.DisallowDuplicateFields} // None would mean all.
-	}
-	unknown, err := strictjson.UnmarshalStrict(engine.AppendJSON(nil, fromStruct(object)), into, strict...)
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		wanted := map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "a list"}
-		return fmt.Errorf("%s: found %s where %s belongs", mistyped.Field, mistyped.Value, cmp.Or(wanted[mistyped.Type.Kind()], "an object"))
-	}
-	return errors.Join(append(unknown, err)...)
-}
-
 func (in *kclInput) program(opts Options) (engines.Program, error) {
 	source := in.Spec.Source
 	if strings.TrimSpace(source) == "" {
@@ -103,14 +74,6 @@ func (in *kclInput) program(opts Options) (engines.Program, error) {
 		Dependencies: joinDependencies(opts.Dependencies, in.Spec.Dependencies),
 		Insecure:     in.insecure,
 	}, nil
-}
-
-func (in *kclInput) settings() engine.KCLSettings {
-	c := in.Spec.Config
-	return engine.KCLSettings{
-		Files: c.Settings, Overrides: c.Overrides, PathSelectors: c.PathSelectors, Vendor: c.Vendor, SortKeys: c.SortKeys,
-		ShowHidden: c.ShowHidden, DisableNone: c.DisableNone, Debug: c.Debug, StrictRangeCheck: c.StrictRangeCheck,
-	}
 }
 
 // joinDependencies puts the server's lines before the input's, which win. The
@@ -129,4 +92,9 @@ func joinDependencies(shared, own string) string {
 		}
 	}
 	return joined.String() + "\n" + own
+}
+
+// decodeFields fills a struct from a step's input or from an item. Errors name fields, and never quote values.
+func decodeFields[T any](input *structpb.Struct, into *T, lenient document.Leniency) error {
+	return document.Decode(document.Rooted(fromStruct(input)), into, lenient).Err()
 }

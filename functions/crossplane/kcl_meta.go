@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -47,7 +49,7 @@ func (r *kclReply) addDetails(object *structpb.Struct) error {
 	var payload struct {
 		Data map[string]*string `json:"data"`
 	}
-	if err := decodeFields(object, &payload); err != nil {
+	if err := decodeFields(object, &payload, document.UnknownFields); err != nil {
 		return err
 	}
 	xr := r.xr()
@@ -106,7 +108,7 @@ func (r *kclReply) addConditions(object *structpb.Struct) error {
 			} `json:"condition"`
 		} `json:"conditions"`
 	}
-	if err := decodeFields(object, &payload); err != nil {
+	if err := decodeFields(object, &payload, document.UnknownFields); err != nil {
 		return err
 	}
 	statuses := map[string]fnv1.Status{"True": fnv1.Status_STATUS_CONDITION_TRUE, "False": fnv1.Status_STATUS_CONDITION_FALSE}
@@ -139,7 +141,7 @@ func (r *kclReply) addEvents(object *structpb.Struct) error {
 			} `json:"event"`
 		} `json:"events"`
 	}
-	if err := decodeFields(object, &payload); err != nil {
+	if err := decodeFields(object, &payload, document.UnknownFields); err != nil {
 		return err
 	}
 	severities := map[string]fnv1.Severity{"Normal": fnv1.Severity_SEVERITY_NORMAL, "Warning": fnv1.Severity_SEVERITY_WARNING, "Fatal": fnv1.Severity_SEVERITY_FATAL}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 )
@@ -59,7 +61,7 @@ func addKCLRequirements[T any](into *map[string]T, object *structpb.Struct, sele
 	var payload struct {
 		Requirements map[string]kclRequirement `json:"requirements"`
 	}
-	if err := decodeFields(object, &payload); err != nil {
+	if err := decodeFields(object, &payload, document.UnknownFields); err != nil {
 		return err
 	}
 	if *into == nil {

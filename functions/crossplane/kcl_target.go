@@ -2,14 +2,17 @@ package crossplane
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 
+	"github.com/weft/weft/internal/diag"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
 )
 
 const (
@@ -24,16 +27,14 @@ type item struct {
 	index      int
 	kind, name string
 	object     *structpb.Struct
+	// route leads to it in the program's documents.
+	route document.Route
 }
 
-func newItem(index int, m engine.Map) (item, error) {
-	metadata, _ := m.Get("metadata").(engine.Map)
-	annotations, _ := metadata.Get("annotations").(engine.Map)
-	given := cmp.Or(annotations.Get(nameAnnotation), metadata.Get("name"))
-	name, isString := given.(engine.String)
-	kind, _ := m.Get("kind").(engine.String)
-	it := item{index: index, kind: string(kind), name: string(name)}
-	if _, isNull := given.(engine.Null); given != nil && !isNull && !isString {
+func newItem(index int, m *document.Node, route document.Route) (item, error) {
+	name := cmp.Or(m.Get("metadata", "annotations", nameAnnotation), m.Get("metadata", "name"))
+	it := item{index: index, kind: m.Get("kind").Text(), name: name.Text(), route: route}
+	if name.Type() != document.Null && name.Type() != document.String {
 		return it, fmt.Errorf("%s: metadata.name and the annotation %s must be strings", it, nameAnnotation)
 	}
 	var err error
@@ -92,7 +93,7 @@ func typedLike(model, object *structpb.Struct) *structpb.Struct {
 }
 
 // apply reports the problems of all items at once.
-func (r *kclReply) apply(in *kclInput, items []item) error {
+func (r *kclReply) apply(ctx context.Context, in *kclInput, items []item) error {
 	desired := r.rsp.GetDesired().GetResources()
 	applyItem, readsAllAnnotations := r.applyDefault, true
 	switch in.Spec.Target {
@@ -111,9 +112,19 @@ func (r *kclReply) apply(in *kclInput, items []item) error {
 		readsAllAnnotations = false
 	}
 	var problems []error
+	step := stepOf(ctx)
 	for _, it := range items {
+		if in.Spec.Target == "XR" || r.isXR(it) {
+			step.note("", it.route)
+		} else {
+			step.note(it.name, it.route)
+		}
 		if err := applyItem(it); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", it, err))
+			problem := diag.Diagnostic{Field: it.String(), Message: err.Error()}
+			if step.routes != nil {
+				problem.Pos = step.Locate(ctx, it.route)[0]
+			}
+			problems = append(problems, problem)
 		}
 	}
 	if readsAllAnnotations && len(problems) == 0 {
@@ -126,9 +137,13 @@ func (r *kclReply) apply(in *kclInput, items []item) error {
 	return errors.Join(problems...)
 }
 
+func (r *kclReply) isXR(it item) bool {
+	return r.oxr != nil && stringAt(it.object, "apiVersion") == stringAt(r.oxr, "apiVersion") && it.kind == stringAt(r.oxr, "kind")
+}
+
 func (r *kclReply) applyDefault(it item) error {
-	switch apiVersion := stringAt(it.object, "apiVersion"); {
-	case r.oxr != nil && apiVersion == stringAt(r.oxr, "apiVersion") && it.kind == stringAt(r.oxr, "kind"):
+	switch {
+	case r.isXR(it):
 		xr := r.xr()
 		switch status := valueAt(it.object, "status"); status.GetKind().(type) {
 		case nil, *structpb.Value_NullValue:
@@ -138,7 +153,7 @@ func (r *kclReply) applyDefault(it item) error {
 			return errors.New("status must be an object")
 		}
 		return takeReady(it.object, xr)
-	case apiVersion == metaAPIVersion:
+	case stringAt(it.object, "apiVersion") == metaAPIVersion:
 		return r.applyMeta(it)
 	default:
 		return r.compose(it, nil)

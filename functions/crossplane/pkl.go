@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -25,18 +26,18 @@ type pklInput struct {
 			File       string `json:"file"`
 			ProjectDir string `json:"projectDir"`
 		} `json:"local"`
-		Dependencies string `json:"dependencies"`
-		Credentials  login  `json:"credentials"`
+		Dependencies string              `json:"dependencies"`
+		Credentials  engines.Credentials `json:"credentials"`
 	} `json:"spec"`
 }
 
 // runPkl runs the program of a Pkl input.
 func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	var in pklInput
-	if err := decodeFields(req.GetInput(), &in); err != nil {
+	if err := decodeFields(req.GetInput(), &in, document.UnknownFields); err != nil {
 		return nil, fmt.Errorf("invalid Pkl input: %w", err)
 	}
-	source, project, err := in.source()
+	source, project, err := in.source(f.opts.Engines)
 	if err != nil {
 		return nil, fmt.Errorf("invalid Pkl input: %w", err)
 	}
@@ -48,7 +49,7 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 		Credentials:  f.stepLogin(ctx, in.Spec.Credentials, kclRegistry, pklRegistry),
 		Insecure:     allowsInsecure(req.GetInput()),
 	}
-	docs, err := f.run(ctx, program, "spec."+in.Spec.Type, func(run *engine.Request) {
+	out, err := f.run(ctx, program, "spec."+in.Spec.Type, func(run *engine.Request) {
 		run.Project = project
 		run.Inputs = pklInputs(ctx, req)
 		run.Resources = map[string]func() ([]byte, error){
@@ -58,9 +59,14 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	if err != nil {
 		return nil, err
 	}
-	rsp, err := pklResponse(docs)
+	rsp, err := pklResponse(out.Documents)
 	if err != nil {
 		return nil, fmt.Errorf("the program's output is not a response: %w", err)
+	}
+	step, desired := stepOf(ctx), document.Route{}.Item(0).Field("desired")
+	step.note("", desired.Field("composite").Field("resource"))
+	for name := range rsp.GetDesired().GetResources() {
+		step.note(name, desired.Field("resources").Field(name).Field("resource"))
 	}
 	// A function must pass on what it has no opinion of. Crossplane would else delete
 	// all that earlier steps composed.
@@ -74,7 +80,7 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 }
 
 // source returns the source that spec.type picks, and the folder of its project if it names one.
-func (in *pklInput) source() (source, project string, err error) {
+func (in *pklInput) source(e *engines.Engines) (source, project string, err error) {
 	switch spec := in.Spec; spec.Type {
 	case "inline":
 		if strings.TrimSpace(spec.Inline) == "" {
@@ -91,19 +97,19 @@ func (in *pklInput) source() (source, project string, err error) {
 		}
 		return uri, "", nil
 	case "local":
-		return pklLocal(spec.Local.File, spec.Local.ProjectDir)
+		return pklLocal(e, spec.Local.File, spec.Local.ProjectDir)
 	default:
 		return "", "", fmt.Errorf("spec.type must be uri, inline or local, not %q", spec.Type)
 	}
 }
 
 // pklLocal looks for a relative file in the project, and then in the working directory.
-func pklLocal(file, dir string) (source, project string, err error) {
+func pklLocal(e *engines.Engines, file, dir string) (source, project string, err error) {
 	if file == "" {
 		return "", "", errors.New("spec.local.file must not be empty")
 	}
 	if dir != "" {
-		if project, err = filepath.Abs(dir); err != nil {
+		if project, err = filepath.Abs(e.Path(dir)); err != nil {
 			return "", "", fmt.Errorf("spec.local.projectDir: %w", err)
 		}
 		inside := filepath.Join(project, file)
@@ -111,6 +117,6 @@ func pklLocal(file, dir string) (source, project string, err error) {
 			file = inside
 		}
 	}
-	source, err = filepath.Abs(file)
+	source, err = filepath.Abs(e.Path(file))
 	return source, project, err
 }

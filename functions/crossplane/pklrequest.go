@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 
 	"github.com/weft/weft/internal/engine"
@@ -11,7 +13,7 @@ import (
 
 // pklWholeRequest returns the YAML that a program reads at crossplane:request.
 func pklWholeRequest(ctx context.Context, req *fnv1.RunFunctionRequest) ([]byte, error) {
-	return engine.FormatYAML([]engine.Value{(&pklWire{}).request(ctx, req)})
+	return document.FormatYAML((&pklWire{}).request(ctx, req))
 }
 
 // pklInputs returns the same request as an outline, and parts that are built only if read.
@@ -29,104 +31,90 @@ type pklWire struct {
 	parts []engine.Input
 }
 
-func (w *pklWire) part(name string, build func() engine.Value) engine.Value {
+func (w *pklWire) part(name string, build func() *document.Node) *document.Node {
 	if !w.split {
 		return build()
 	}
 	w.parts = append(w.parts, engine.Input{Name: name, Build: build})
-	return engine.String(name)
+	return document.NewString(name)
 }
 
-func (w *pklWire) object(m engine.Map) engine.Value {
+func (w *pklWire) object(m *document.Node) *document.Node {
 	if !w.split {
 		return m
 	}
-	return engine.String(engine.AppendJSON(nil, m))
+	return document.NewString(m.String())
 }
 
-func (w *pklWire) request(ctx context.Context, req *fnv1.RunFunctionRequest) engine.Map {
+func (w *pklWire) request(ctx context.Context, req *fnv1.RunFunctionRequest) *document.Node {
 	extras := w.required("extra", req.GetExtraResources()) //nolint:staticcheck // Crossplane v1 sends only this field.
-	out := pklFilled(engine.Map{
-		{Key: "meta", Value: pklFilled(engine.Map{
-			{Key: "tag", Value: engine.String(req.GetMeta().GetTag())},
-			{Key: "capabilities", Value: capabilities(req)},
-		})},
-		{Key: "extraResources", Value: extras},
-		{Key: "extra_resources", Value: extras},
-		{Key: "requiredResources", Value: w.required("required", req.GetRequiredResources())},
-		{Key: "input", Value: w.object(inputWithoutLogin(req))},
-		{Key: "credentials", Value: ownCredentials(req)},
-	})
+	out := pklFilled(
+		pklFilled(
+			document.NewString(req.GetMeta().GetTag()).As("tag"),
+			capabilities(req).As("capabilities"),
+		).As("meta"),
+		extras.As("extraResources"),
+		extras.As("extra_resources"),
+		w.required("required", req.GetRequiredResources()).As("requiredResources"),
+		w.object(inputWithoutLogin(req)).As("input"),
+		ownCredentials(req).As("credentials"),
+	)
 	// An empty state or context is still one that a program can amend.
 	if s := req.GetObserved(); s != nil {
-		resources := w.part("observed", func() engine.Value { return mapOf(observedResources(ctx), w.resource) })
-		out = append(out, engine.Entry{Key: "observed", Value: w.state(s.GetComposite(), resources)})
+		resources := w.part("observed", func() *document.Node { return document.ObjectOf(observedResources(ctx), w.resource) })
+		out = out.With(w.state(s.GetComposite(), resources), "observed")
 	}
 	if s := req.GetDesired(); s != nil {
-		var resources engine.Value = engine.Map{}
+		resources := document.NewObject()
 		if len(s.GetResources()) > 0 {
-			resources = w.part("desired", func() engine.Value { return mapOf(s.GetResources(), w.resource) })
+			resources = w.part("desired", func() *document.Node { return document.ObjectOf(s.GetResources(), w.resource) })
 		}
-		out = append(out, engine.Entry{Key: "desired", Value: w.state(s.GetComposite(), resources)})
+		out = out.With(w.state(s.GetComposite(), resources), "desired")
 	}
 	if req.GetContext() != nil {
-		out = append(out, engine.Entry{Key: "context", Value: w.object(fromStruct(req.GetContext()))})
+		out = out.With(w.object(fromStruct(req.GetContext())), "context")
 	}
 	if schemas := req.GetRequiredSchemas(); len(schemas) > 0 {
-		all := mapOf(schemas, func(s *fnv1.Schema) engine.Value { return fromStruct(s.GetOpenapiV3()) })
-		out = append(out, engine.Entry{Key: "requiredSchemas", Value: w.object(all)})
+		all := document.ObjectOf(schemas, func(s *fnv1.Schema) *document.Node { return fromStruct(s.GetOpenapiV3()) })
+		out = out.With(w.object(all), "requiredSchemas")
 	}
 	return out
 }
 
-func (w *pklWire) state(composite *fnv1.Resource, resources engine.Value) engine.Map {
-	out := pklFilled(engine.Map{{Key: "resources", Value: resources}})
+func (w *pklWire) state(composite *fnv1.Resource, resources *document.Node) *document.Node {
+	out := pklFilled(resources.As("resources"))
 	if composite != nil {
-		out = append(out, engine.Entry{Key: "composite", Value: w.resource(composite)})
+		out = out.With(w.resource(composite), "composite")
 	}
 	return out
 }
 
-func (w *pklWire) required(name string, all map[string]*fnv1.Resources) engine.Value {
+func (w *pklWire) required(name string, all map[string]*fnv1.Resources) *document.Node {
 	if len(all) == 0 {
-		return engine.Map{}
+		return document.NewObject()
 	}
-	return w.part(name, func() engine.Value {
-		return mapOf(all, func(found *fnv1.Resources) engine.Value {
-			var items engine.List
-			for _, item := range found.GetItems() {
-				items = append(items, w.resource(item))
-			}
-			return pklFilled(engine.Map{{Key: "items", Value: items}})
+	return w.part(name, func() *document.Node {
+		return document.ObjectOf(all, func(found *fnv1.Resources) *document.Node {
+			return pklFilled(document.ArrayOf(found.GetItems(), w.resource).As("items"))
 		})
 	})
 }
 
-func (w *pklWire) resource(r *fnv1.Resource) engine.Value {
+func (w *pklWire) resource(r *fnv1.Resource) *document.Node {
 	// function-pkl sends the first spelling, and its library reads the second.
 	details := encoded(r.GetConnectionDetails())
-	return w.object(pklFilled(engine.Map{
-		{Key: "resource", Value: fromStruct(r.GetResource())},
-		{Key: "connection_details", Value: details},
-		{Key: "connectionDetails", Value: details},
-		{Key: "ready", Value: engine.Int(r.GetReady())},
-	}))
+	return w.object(pklFilled(
+		fromStruct(r.GetResource()).As("resource"),
+		details.As("connection_details"),
+		details.As("connectionDetails"),
+		document.NewInt(int64(r.GetReady())).As("ready"),
+	))
 }
 
-// pklFilled drops empty fields, as function-pkl does.
-func pklFilled(m engine.Map) engine.Map {
-	return slices.DeleteFunc(m, func(e engine.Entry) bool {
-		switch v := e.Value.(type) {
-		case engine.Map:
-			return len(v) == 0
-		case engine.List:
-			return len(v) == 0
-		case engine.String:
-			return v == ""
-		case engine.Int:
-			return v == 0
-		default:
-			return false
-		}
-	})
+// pklFilled returns an object of the fields that are not empty, as function-pkl sends one.
+func pklFilled(fields ...*document.Node) *document.Node {
+	return document.NewObject(slices.DeleteFunc(fields, func(f *document.Node) bool {
+		n, _ := f.Int()
+		return len(f.Children()) == 0 && f.Text() == "" && n == 0
+	})...)
 }

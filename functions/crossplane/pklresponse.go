@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/weft/weft/internal/engine"
 )
 
 // pklOutput is what a program renders. Enums are protobuf's numbers, and unknown keys are ignored.
@@ -52,7 +52,7 @@ type pklSelector struct {
 	} `json:"match"`
 }
 
-func pklResponse(docs []engine.Value) (*fnv1.RunFunctionResponse, error) {
+func pklResponse(docs []*document.Node) (*fnv1.RunFunctionResponse, error) {
 	out, err := decodePklOutput(docs)
 	if err != nil {
 		return nil, err
@@ -128,20 +128,20 @@ func (out *pklOutput) check() error {
 	return errors.Join(problems...)
 }
 
-func decodePklOutput(docs []engine.Value) (*pklOutput, error) {
+func decodePklOutput(docs []*document.Node) (*pklOutput, error) {
 	out := &pklOutput{}
 	if len(docs) == 0 {
 		return out, nil
 	}
-	doc, isMap := docs[0].(engine.Map)
-	if !isMap || len(docs) > 1 {
+	doc := docs[0]
+	if doc.Type() != document.Object || len(docs) > 1 {
 		return nil, errors.New("it must be one object; amend @crossplane.contrib/CompositionResponse.pkl")
 	}
 	// JSON would round a large number without a word.
 	if _, err := toStruct(doc); err != nil {
 		return nil, err
 	}
-	err := json.Unmarshal(engine.AppendJSON(nil, doc), out)
+	err := json.Unmarshal(document.AppendJSON(nil, doc), out)
 	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
 		return nil, fmt.Errorf("%s cannot be this %s", wrong.Field, wrong.Value)
 	}

@@ -2,6 +2,7 @@ package crossplane
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"strings"
@@ -13,18 +14,12 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-type enclosureKey struct{}
-
-// WithEnclosure returns a context for a step whose input is written in a file, so
-// that the errors of an inline program name that file's lines.
-func WithEnclosure(ctx context.Context, in engines.Enclosure) context.Context {
-	return context.WithValue(ctx, enclosureKey{}, in)
-}
-
 // run fetches and runs the program that a field of the input gives. Prepare adds
 // inputs and settings to the request. Ctx must come from [Function.RunFunction].
-func (f *Function) run(ctx context.Context, p engines.Program, field string, prepare func(*engine.Request)) ([]engine.Value, error) {
+func (f *Function) run(ctx context.Context, p engines.Program, field string, prepare func(*engine.Request)) (*engine.Output, error) {
 	c := callOf(ctx)
+	step := stepOf(ctx)
+	step.Field = field
 	req, err := f.opts.Engines.Resolve(ctx, p)
 	if err != nil {
 		return nil, err
@@ -44,15 +39,18 @@ func (f *Function) run(ctx context.Context, p engines.Program, field string, pre
 	if f.opts.Output != nil || f.opts.Logger.Enabled(ctx, slog.LevelDebug) {
 		req.Log = &printed
 	}
-	in, _ := ctx.Value(enclosureKey{}).(engines.Enclosure)
+	step.relocate = func(found diag.List) diag.List { return p.Relocate(found, field, step.In) }
 	req.Warn = func(w diag.Diagnostic) {
-		c.warnings = append(c.warnings, &fnv1.Result{Severity: fnv1.Severity_SEVERITY_WARNING, Message: p.Relocate(w, field, in).Error(), Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
+		c.warnings = append(c.warnings, &fnv1.Result{Severity: fnv1.Severity_SEVERITY_WARNING, Message: step.relocate(diag.List{w})[0].Result(nil).Message, Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
 	}
-	docs, err := e.Run(ctx, req)
+	out, err := e.Run(ctx, req)
 	if printed.text.Len() > 0 {
 		f.print(ctx, c, redact(printed.text.String(), c.secrets(nil)))
 	}
-	return docs, p.Relocate(err, field, in)
+	if _, ran := errors.AsType[*engine.ProgramError](err); ran || err == nil || req.Text != "" {
+		step.Field, step.output = "", out
+	}
+	return out, p.RelocateError(err, field, step.In)
 }
 
 // A printout keeps what a program prints until its secrets can be taken out. It drops

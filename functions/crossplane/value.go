@@ -8,62 +8,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
-
-	"github.com/weft/weft/internal/engine"
 )
 
 // fromStruct converts an object, with its keys sorted. Nil gives an empty map.
-func fromStruct(s *structpb.Struct) engine.Map { return mapOf(s.GetFields(), fromProto) }
+func fromStruct(s *structpb.Struct) *document.Node {
+	return document.ObjectOf(s.GetFields(), fromProto)
+}
 
 // fromProto converts a value. Protobuf has only doubles, so whole numbers become ints.
-func fromProto(v *structpb.Value) engine.Value {
+func fromProto(v *structpb.Value) *document.Node {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_BoolValue:
-		return engine.Bool(kind.BoolValue)
+		return document.NewBool(kind.BoolValue)
 	case *structpb.Value_StringValue:
-		return engine.String(kind.StringValue)
+		return document.NewString(kind.StringValue)
 	case *structpb.Value_NumberValue:
 		if n := kind.NumberValue; n == math.Trunc(n) && n >= -(1<<63) && n < 1<<63 {
-			return engine.Int(n)
+			return document.NewInt(int64(n))
 		}
-		return engine.Float(kind.NumberValue)
+		return document.NewFloat(kind.NumberValue)
 	case *structpb.Value_StructValue:
 		return fromStruct(kind.StructValue)
 	case *structpb.Value_ListValue:
-		list := make(engine.List, len(kind.ListValue.GetValues()))
-		for i, item := range kind.ListValue.GetValues() {
-			list[i] = fromProto(item)
-		}
-		return list
+		return document.ArrayOf(kind.ListValue.GetValues(), fromProto)
 	default:
-		return engine.Null{}
+		return document.NewNull()
 	}
-}
-
-// mapOf converts each value of m, and sorts the keys.
-func mapOf[T any](m map[string]T, convert func(T) engine.Value) engine.Map {
-	out := make(engine.Map, 0, len(m))
-	for key, v := range m {
-		out = append(out, engine.Entry{Key: key, Value: convert(v)})
-	}
-	slices.SortFunc(out, func(a, b engine.Entry) int { return strings.Compare(a.Key, b.Key) })
-	return out
 }
 
 // encoded returns secret data in base64.
-func encoded(data map[string][]byte) engine.Map {
-	return mapOf(data, func(b []byte) engine.Value { return engine.String(base64.StdEncoding.EncodeToString(b)) })
+func encoded(data map[string][]byte) *document.Node {
+	return document.ObjectOf(data, func(b []byte) *document.Node { return document.NewString(base64.StdEncoding.EncodeToString(b)) })
 }
 
 // capabilities returns the names of what the calling Crossplane supports.
-func capabilities(req *fnv1.RunFunctionRequest) engine.List {
-	names := engine.List{}
-	for _, c := range req.GetMeta().GetCapabilities() {
-		names = append(names, engine.String(c.String()))
-	}
-	return names
+func capabilities(req *fnv1.RunFunctionRequest) *document.Node {
+	return document.ArrayOf(req.GetMeta().GetCapabilities(), func(c fnv1.Capability) *document.Node { return document.NewString(c.String()) })
 }
 
 // A numberError is a number that would not reach Crossplane as it was written.
@@ -74,7 +58,7 @@ func (e *numberError) Error() string {
 }
 
 // toStruct converts an object. The error names the field of a number that a double cannot hold.
-func toStruct(m engine.Map) (*structpb.Struct, error) {
+func toStruct(m *document.Node) (*structpb.Struct, error) {
 	v, err := convertValue(m)
 	if err != nil {
 		return nil, err
@@ -82,25 +66,23 @@ func toStruct(m engine.Map) (*structpb.Struct, error) {
 	return v.GetStructValue(), nil
 }
 
-func convertValue(v engine.Value) (*structpb.Value, *numberError) {
-	switch v := v.(type) {
-	case engine.Bool:
-		return structpb.NewBoolValue(bool(v)), nil
-	case engine.String:
-		return structpb.NewStringValue(string(v)), nil
-	case engine.Int:
-		if n := float64(v); n >= 1<<63 || engine.Int(n) != v {
-			return nil, &numberError{number: fmt.Sprint(v)}
+func convertValue(v *document.Node) (*structpb.Value, *numberError) {
+	switch v.Type() {
+	case document.Bool:
+		return structpb.NewBoolValue(v.Bool()), nil
+	case document.String:
+		return structpb.NewStringValue(v.Text()), nil
+	case document.Number:
+		n, _ := v.Float()
+		if i, isInt := v.Int(); isInt {
+			if n = float64(i); n >= 1<<63 || int64(n) != i {
+				return nil, &numberError{number: v.String()}
+			}
 		}
-		return structpb.NewNumberValue(float64(v)), nil
-	case engine.Float:
-		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-			return nil, &numberError{number: fmt.Sprint(v)}
-		}
-		return structpb.NewNumberValue(float64(v)), nil
-	case engine.List:
-		list := make([]*structpb.Value, len(v))
-		for i, item := range v {
+		return structpb.NewNumberValue(n), nil
+	case document.Array:
+		list := make([]*structpb.Value, len(v.Items()))
+		for i, item := range v.Items() {
 			var err *numberError
 			if list[i], err = convertValue(item); err != nil {
 				err.path = fmt.Sprintf("[%d]%s", i, err.path)
@@ -108,12 +90,12 @@ func convertValue(v engine.Value) (*structpb.Value, *numberError) {
 			}
 		}
 		return structpb.NewListValue(&structpb.ListValue{Values: list}), nil
-	case engine.Map:
-		fields := make(map[string]*structpb.Value, len(v))
-		for _, e := range v {
+	case document.Object:
+		fields := make(map[string]*structpb.Value, len(v.Fields()))
+		for _, field := range v.Fields() {
 			var err *numberError
-			if fields[e.Key], err = convertValue(e.Value); err != nil {
-				err.path = "." + e.Key + err.path
+			if fields[field.Key()], err = convertValue(field); err != nil {
+				err.path = "." + field.Key() + err.path
 				return nil, err
 			}
 		}

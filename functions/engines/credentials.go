@@ -19,7 +19,11 @@ const credentialsPrefix = "KCL_SRC_"
 
 // Credentials are a login for one server, and serve a source and its
 // dependencies alike. Without a URL they are for the server of the source.
-type Credentials struct{ URL, Username, Password string }
+type Credentials struct {
+	URL      string `yaml:"url"`
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+}
 
 // Format keeps credentials out of whatever prints them.
 func (Credentials) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "(credentials)") }

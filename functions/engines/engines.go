@@ -7,6 +7,7 @@
 package engines
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"maps"
@@ -20,8 +21,12 @@ import (
 
 // Options hold what is the same for all programs.
 type Options struct {
-	// Config is given to both engines. Its libraries win over those that Weft carries.
+	// Config is given to both engines.
 	Config engine.Config
+	// Libraries, if set, returns a language's further libraries. They win over those that Weft carries.
+	Libraries func(language string) map[string]func(context.Context) (string, error)
+	// Dir is where the relative paths of programs begin. Empty means the current folder.
+	Dir string
 	// Fetch gets sources and dependencies. Each request adds its credentials to a copy.
 	Fetch fetch.Client
 	// RefreshAfter is how long a tag, a branch or a URL is taken to stand for the
@@ -34,6 +39,7 @@ type Options struct {
 type Engines struct {
 	kcl, pkl engine.Engine
 
+	dir     string
 	sandbox *engine.Sandbox
 	// allowedEnv is as the user gave it, where the sandbox has * spelt out.
 	allowedEnv []string
@@ -44,7 +50,7 @@ type Engines struct {
 
 // New returns both engines. It starts no process and touches no file.
 func New(opts Options) *Engines {
-	e := &Engines{fetch: opts.Fetch, ages: ages{limit: opts.RefreshAfter, answers: map[[sha256.Size]byte]func() (string, error){}}, shelf: shelf{fetch: opts.Fetch}}
+	e := &Engines{dir: opts.Dir, fetch: opts.Fetch, ages: ages{limit: opts.RefreshAfter, answers: map[[sha256.Size]byte]func() (string, error){}}, shelf: shelf{fetch: opts.Fetch}}
 	if box := opts.Config.Sandbox; box != nil {
 		e.allowedEnv = box.Env
 		e.sandbox = &engine.Sandbox{Read: box.Read, Env: visibleVariables(box.Env), Network: box.Network}
@@ -52,7 +58,9 @@ func New(opts Options) *Engines {
 	config := func(lang *Language) engine.Config {
 		c := opts.Config
 		c.Sandbox, c.Libraries = e.sandbox, e.shelf.libraries(lang)
-		maps.Copy(c.Libraries, opts.Config.Libraries)
+		if opts.Libraries != nil {
+			maps.Copy(c.Libraries, opts.Libraries(lang.Name))
+		}
 		return c
 	}
 	e.kcl, e.pkl = kcl.New(config(KCL)), pkl.New(config(Pkl))

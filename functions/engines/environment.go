@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -15,14 +17,13 @@ import (
 func (e *Engines) EnvironmentInputs() (inputs []engine.Input, explain func(error) error) {
 	var readEnv, readPath atomic.Bool
 	inputs = []engine.Input{
-		{Name: "env", Admit: e.admitVariable, Build: func() engine.Value {
+		{Name: "env", Admit: e.admitVariable, Build: func() *document.Node {
 			readEnv.Store(true)
 			return e.environment()
 		}},
-		{Name: "PATH", Build: func() engine.Value {
+		{Name: "PATH", Build: func() *document.Node {
 			readPath.Store(true)
-			path, _ := e.environment().Get("PATH").(engine.String)
-			return path
+			return document.NewString(e.environment().Get("PATH").Text())
 		}},
 	}
 	return inputs, func(err error) error {
@@ -35,18 +36,18 @@ func (e *Engines) EnvironmentInputs() (inputs []engine.Input, explain func(error
 }
 
 // environment returns the variables of the host that programs may see, sorted by name.
-func (e *Engines) environment() engine.Map {
+func (e *Engines) environment() *document.Node {
 	allowed := []string{"*"}
 	if e.sandbox != nil {
 		allowed = e.sandbox.Env
 	}
-	env := engine.Map{}
+	var env []*document.Node
 	for _, name := range visibleVariables(allowed) {
 		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, engine.Entry{Key: name, Value: engine.String(value)})
+			env = append(env, document.NewString(value).As(name))
 		}
 	}
-	return env
+	return document.NewObject(env...)
 }
 
 func (e *Engines) showsAllVariables() bool {

@@ -1,16 +1,13 @@
 package engines
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
+	"errors"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
 )
 
 // An Enclosure is a YAML file that may hold an inline program. The zero value is no file.
@@ -21,73 +18,50 @@ type Enclosure struct {
 	Line int
 }
 
-// A placedError is an error with other places in its words.
-type placedError struct {
-	cause   error
-	message string
-}
-
-func (e placedError) Error() string { return e.message }
-func (e placedError) Unwrap() error { return e.cause }
-
-var (
-	inlinePlace = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[\s(\x60])prog\.(?:k|pkl)\b(?::(\d+))?(?::(\d+))?`)
-	})
-	excerptLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^( *)(\d*) \|(.*)$`) })
-)
-
-// Relocate returns the error of an inline program with its places, and the numbers
-// of the lines that it quotes, moved to the enclosing file. Where the file does not
-// hold the program line for line, a place becomes "FIELD line N". Field is the path
-// of the program in its config, such as spec.source.
-func (p Program) Relocate(err error, field string, in Enclosure) error {
-	if err == nil || p.kind() != inlineSource {
-		return err
+// Relocate returns findings about an inline program with their places moved to the enclosing
+// file. Where the file does not hold the program line for line, a place becomes "FIELD line N".
+// Field is the path of the program in its config, such as spec.source.
+func (p Program) Relocate(found diag.List, field string, in Enclosure) diag.List {
+	if p.kind() != inlineSource {
+		return found
 	}
 	source := strings.Split(trimmed(p.Source), "\n")
-	start, found := in.find(field[strings.LastIndexByte(field, '.')+1:], source)
-	report := inlinePlace().ReplaceAllStringFunc(err.Error(), func(place string) string {
-		m := inlinePlace().FindStringSubmatch(place)
-		line, _ := strconv.Atoi(m[2]) // None gives zero.
-		column, _ := strconv.Atoi(m[3])
-		if line > len(source) { // The end of the program is not the file's next field.
-			line, column = len(source), 0
+	start, isPlaced := in.find(field[strings.LastIndexByte(field, '.')+1:], source)
+	move := func(at *diag.Position) {
+		if at.File != engine.InlineName+p.Language.Extension() {
+			return
 		}
-		if !found {
-			return m[1] + fieldPlace(in.File, field, line, column)
+		if at.Line > len(source) { // The end of the program is not the file's next field.
+			at.Line, at.Column = len(source), 0
 		}
-		at := diag.Position{File: in.File, Line: start.Line + max(line, 1) - 1}
-		if column > 0 {
-			at.Column = start.Column + column - 1
+		if at.File = in.File; !isPlaced {
+			at.Within = field
+			return
 		}
-		return m[1] + at.String()
-	})
-	if found {
-		report = renumber(report, source, start.Line-1)
+		if at.Line = start.Line + max(at.Line, 1) - 1; at.Column > 0 {
+			at.Column += start.Column - 1
+		}
 	}
-	return placedError{err, report}
+	return found.Map(func(d *diag.Diagnostic) {
+		move(&d.Pos)
+		for i := range d.Related {
+			move(&d.Related[i].Pos)
+		}
+	})
 }
 
-// fieldPlace leaves out the parts that are empty or zero.
-func fieldPlace(file, field string, line, column int) string {
-	if file != "" {
-		field = file + ": " + field
+// RelocateError is [Program.Relocate] for the error of a run, which may be nil.
+func (p Program) RelocateError(err error, field string, in Enclosure) error {
+	if failed, ok := errors.AsType[*engine.ProgramError](err); ok {
+		failed.Diagnostics = p.Relocate(failed.Diagnostics, field, in)
 	}
-	if line > 0 {
-		field += fmt.Sprintf(" line %d", line)
-	}
-	if column > 0 {
-		field += fmt.Sprintf(", column %d", column)
-	}
-	return field
+	return err
 }
 
 // find returns where the first character of a program is. It compares text, so a
 // scalar that is folded or escaped, or that a function has changed, is not found.
 func (in Enclosure) find(key string, source []string) (start diag.Position, found bool) {
-	text := strings.ReplaceAll(strings.TrimPrefix(string(in.Text), "\uFEFF"), "\r\n", "\n")
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(string(document.Normalize(in.Text)), "\n")
 	for i := max(in.Line-1, 0); i < len(lines); i++ {
 		at, ok := scalarAt(lines, i, key, source)
 		switch {
@@ -131,28 +105,4 @@ func scalarAt(lines []string, i int, key string, source []string) (diag.Position
 		}
 	}
 	return diag.Position{Line: i + 2, Column: len(indent) + 1}, true
-}
-
-// renumber adds offset to the number of each excerpt of source, and keeps the marks
-// below it in their column. Excerpts of other files are told apart by their text.
-func renumber(report string, source []string, offset int) string {
-	lines, grown := strings.Split(report, "\n"), 0
-	for i, line := range lines {
-		m := excerptLine().FindStringSubmatch(line)
-		if m != nil && m[2] == "" || m == nil && strings.HasPrefix(strings.TrimSpace(line), "^") {
-			lines[i] = strings.Repeat(" ", grown) + line
-			continue
-		}
-		if grown = 0; m == nil {
-			continue
-		}
-		n, _ := strconv.Atoi(m[2]) // Too many digits give no line of the source.
-		quoted := strings.Split(cmp.Or(strings.Trim(m[3], " \t\r.…"), m[3]), conceal.Mark)
-		if n < 1 || n > len(source) || slices.ContainsFunc(quoted, func(part string) bool { return !strings.Contains(source[n-1], part) }) {
-			continue
-		}
-		lines[i] = fmt.Sprintf("%*d |%s", len(m[1]+m[2]), n+offset, m[3])
-		grown = len(lines[i]) - len(line)
-	}
-	return strings.Join(lines, "\n")
 }

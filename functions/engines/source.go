@@ -125,7 +125,7 @@ func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error
 	if err != nil {
 		return engine.Request{}, err
 	}
-	req := engine.Request{Dependencies: p.Dependencies, Fetch: client}
+	req := engine.Request{Dir: e.dir, Dependencies: p.Dependencies, Fetch: client}
 	switch kind := p.kind(); {
 	case source == "":
 		err = errors.New("the source must not be empty")
@@ -134,7 +134,7 @@ func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error
 	case kind == inlineSource:
 		req.Text = p.Source
 	case kind == localSource:
-		req.File, err = localPath(source, p.Language)
+		req.File, err = e.localPath(source, p.Language)
 	case kind == packageSource && p.Language != Pkl:
 		err = errors.New("a package:// source is a Pkl program, not a KCL one")
 	case kind == packageSource:
@@ -152,7 +152,7 @@ func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error
 	return req, nil
 }
 
-func localPath(source string, lang *Language) (string, error) {
+func (e *Engines) localPath(source string, lang *Language) (string, error) {
 	if strings.HasPrefix(source, "file://") {
 		u, err := url.Parse(source)
 		if err != nil {
@@ -160,7 +160,7 @@ func localPath(source string, lang *Language) (string, error) {
 		}
 		source = filepath.FromSlash(u.Path)
 	}
-	info, err := os.Stat(source)
+	info, err := os.Stat(e.Path(source))
 	if err != nil {
 		return "", fmt.Errorf("cannot read the program: %w", err)
 	}
@@ -169,4 +169,12 @@ func localPath(source string, lang *Language) (string, error) {
 		return "", fmt.Errorf("the source %s must be a folder or a %s file", source, extension)
 	}
 	return source, nil
+}
+
+// Path returns the place of a path that a program's config gives.
+func (e *Engines) Path(name string) string {
+	if e.dir == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(e.dir, name)
 }

@@ -127,10 +127,7 @@ func (f Files) ignorer() func(name string) bool {
 			return false
 		}
 		if matchers[dir] == nil {
-			if text, err := document.Normalize(rules); err == nil {
-				rules = bytes.TrimPrefix(text, []byte("\uFEFF"))
-			}
-			matchers[dir] = gitignore.NewGitIgnoreFromReader(filepath.FromSlash(dir), bytes.NewReader(rules))
+			matchers[dir] = gitignore.NewGitIgnoreFromReader(filepath.FromSlash(dir), bytes.NewReader(document.Normalize(rules)))
 		}
 		for at := name; at != dir; at = path.Dir(at) {
 			if matchers[dir].Match(filepath.FromSlash(at), at != name) {

@@ -2,30 +2,35 @@ package krm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/engine"
 )
 
 // A spec is a KCLRun or a PklRun, in whichever form it was written.
 type spec struct {
-	program   engines.Program
-	field     string // The path of the source.
-	params    engine.Value
-	arguments []string
-	settings  engine.KCLSettings
-	rules     []rule
+	program engines.Program
+	field   string // The path of the source.
+	params  *document.Node
+	config  engines.RunConfig
+	rules   []rule
 }
 
 // A rule selects items. An empty list, or one with *, accepts anything.
-type rule struct{ apiGroups, apiVersions, kinds []string }
+type rule struct {
+	APIGroups   []string `yaml:"apiGroups"`
+	APIVersions []string `yaml:"apiVersions"`
+	Kinds       []string `yaml:"kinds"`
+}
 
 func isProgram(item *yaml.RNode) bool {
 	kind := item.GetKind()
@@ -39,81 +44,68 @@ func (s *spec) selects(item *yaml.RNode) bool {
 	apiVersion := item.GetApiVersion()
 	group := apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
 	return len(s.rules) == 0 || slices.ContainsFunc(s.rules, func(r rule) bool {
-		return accepts(r.apiGroups, group) && accepts(r.apiVersions, apiVersion) && accepts(r.kinds, item.GetKind())
+		return accepts(r.APIGroups, group) && accepts(r.APIVersions, apiVersion) && accepts(r.Kinds, item.GetKind())
 	})
 }
 
 // readSpec ignores fields that it does not know, as the other implementations do.
 func readSpec(config *yaml.RNode) (*spec, error) {
-	top := section{node: config.YNode(), problems: new([]error)}
-	body := top
+	const lenient = document.AnyScalar | document.UnknownFields
+	top := document.Rooted(yamllayout.Written("", config.YNode()))
+	s, body := &spec{field: "source", params: document.NewObject()}, top
 	switch {
 	case config.GetKind() == "ConfigMap":
-		body = top.object("data")
-	case child(top.node, "spec") != nil || child(top.node, "source") == nil:
-		body = top.object("spec")
+		s.field, body = "data.source", top.Get("data")
+	case top.Get("spec") != nil || top.Get("source") == nil:
+		s.field, body = "spec.source", top.Get("spec")
 	}
-	s := &spec{field: body.path + "source", params: engine.Map{}}
+	var common struct {
+		Source       string `yaml:"source"`
+		Dependencies string `yaml:"dependencies"`
+	}
+	if err := document.Decode(body, &common, lenient).Err(); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(common.Source) == "" {
+		return nil, fmt.Errorf("%s must not be empty", s.field)
+	}
 	s.program = engines.Program{
-		Language:     engines.KCL,
-		Source:       body.text("source"),
-		Dependencies: body.text("dependencies"),
-		Insecure:     engines.AllowsInsecure(top.object("metadata").object("annotations").text),
-	}
-	if strings.TrimSpace(s.program.Source) == "" && len(*top.problems) == 0 {
-		return nil, fmt.Errorf("%ssource must not be empty", body.path)
+		Language: engines.KCL, Source: common.Source, Dependencies: common.Dependencies,
+		Insecure: engines.AllowsInsecure(func(key string) string { return top.Get("metadata", "annotations", key).Spelling() }),
 	}
 	switch config.GetKind() {
 	case "ConfigMap":
-		s.readConfigMap(body)
+		s.params = body.With(document.NewString(engines.Redact(common.Source)), "source")
+		// Any other value is a parameter that happens to have this name.
+		s.program.Language = cmp.Or(engines.LanguageNamed(strings.ToLower(body.Get("language").Text())), engines.LanguageOfSource(common.Source))
+		return s, nil
 	case "PklRun":
 		s.program.Language = engines.Pkl
-		fallthrough
-	default:
-		s.readFields(body)
 	}
-	return s, errors.Join(*top.problems...)
-}
-
-func (s *spec) readConfigMap(data section) {
-	if data.node != nil {
-		s.params = with(valueOf(data.node), engine.String(engines.Redact(s.program.Source)), "source")
+	var run struct {
+		Params           map[string]*document.Node `yaml:"params"`
+		Credentials      engines.Credentials       `yaml:"credentials"`
+		Config           engines.RunConfig         `yaml:"config"`
+		MatchConstraints struct {
+			ResourceRules []rule `yaml:"resourceRules"`
+		} `yaml:"matchConstraints"`
 	}
-	// Any other value is a parameter that happens to have this name.
-	s.program.Language = cmp.Or(engines.LanguageNamed(strings.ToLower(data.text("language"))), engines.LanguageOfSource(s.program.Source))
-}
-
-func (s *spec) readFields(body section) {
-	if params := body.object("params"); params.node != nil {
-		s.params = valueOf(params.node)
+	problems := document.Decode(body, &run, lenient)
+	if run.Params != nil {
+		s.params = body.Get("params")
 	}
-	login := body.object("credentials")
-	s.program.Credentials = engines.Credentials{URL: login.text("url"), Username: login.text("username"), Password: login.text("password")}
-	for _, r := range body.object("matchConstraints").list("resourceRules", yaml.MappingNode) {
-		s.rules = append(s.rules, rule{r.texts("apiGroups"), r.texts("apiVersions"), r.texts("kinds")})
-	}
-	c := body.object("config")
-	s.arguments = c.texts("arguments")
-	for i, argument := range s.arguments {
-		if !strings.Contains(argument, "=") {
-			*c.problems = append(*c.problems, fmt.Errorf("%sarguments[%d] must be NAME=VALUE", c.path, i))
-		}
-	}
-	s.settings = engine.KCLSettings{
-		Files: c.texts("settings"), Overrides: c.texts("overrides"), PathSelectors: c.texts("pathSelectors"),
-		Vendor: c.flag("vendor"), SortKeys: c.flag("sortKeys"), ShowHidden: c.flag("showHidden"),
-		DisableNone: c.flag("disableNone"), Debug: c.flag("debug"), StrictRangeCheck: c.flag("strictRangeCheck"),
-	}
+	s.program.Credentials, s.config, s.rules = run.Credentials, run.Config, run.MatchConstraints.ResourceRules
+	return s, append(problems, run.Config.Check()...).Err()
 }
 
 // withoutCredentials returns a config as a program may see it.
-func withoutCredentials(config engine.Value) engine.Value {
-	config = with(with(config, nil, "spec", "credentials"), nil, "credentials")
+func withoutCredentials(config *document.Node) *document.Node {
+	config = config.With(nil, "spec", "credentials").With(nil, "credentials")
 	// This annotation holds a copy of the whole object.
-	config = with(config, nil, "metadata", "annotations", conceal.LastApplied)
+	config = config.With(nil, "metadata", "annotations", conceal.LastApplied)
 	for _, keys := range [][]string{{"source"}, {"spec", "source"}, {"data", "source"}} {
-		if source := textAt(config, keys...); source != "" {
-			config = with(config, engine.String(engines.Redact(source)), keys...)
+		if source := config.Get(keys...).Text(); source != "" {
+			config = config.With(document.NewString(engines.Redact(source)), keys...)
 		}
 	}
 	return config

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/document"
 )
 
 var itemsKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`) })
@@ -39,9 +41,9 @@ func cutItems(text string) *input {
 	}
 	bounds[0], end = key+1, bounds[len(dashes)]
 
-	b := budget(maxAliased)
+	b := document.NewExpander("", len(text))
 	rest := strings.Join(lines[:key], "") + "items: []\n" + strings.Repeat("\n", end-key-1) + strings.Join(lines[end:], "")
-	doc, err := parse(rest, 0, &b)
+	doc, err := parse(rest, 0, b)
 	if err != nil || doc == nil || !isEnvelope(doc.Content[0]) {
 		return nil
 	}
@@ -53,7 +55,7 @@ func cutItems(text string) *input {
 		own := lines[bounds[i]:bounds[i+1]]
 		o := &origin{text: strings.Join(own, "")}
 		lines[dash] = strings.Replace(lines[dash], "-", " ", 1)
-		if o.document, err = parse(strings.Join(own, ""), bounds[i], &b); err != nil || o.document == nil || in.add(o) != nil {
+		if o.document, err = parse(strings.Join(own, ""), bounds[i], b); err != nil || o.document == nil || in.add(o) != nil {
 			return nil
 		}
 	}

@@ -20,6 +20,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
@@ -35,7 +37,7 @@ type List struct {
 	Config *yaml.RNode
 	// ConfigFile, if set, is where Config is written, for the places in errors.
 	ConfigFile engines.Enclosure
-	Results    []Result
+	Results    []diag.Result
 	// Log is for free text. It is never nil.
 	Log io.Writer
 	// OpenAPI, if set, returns the schemas of the items' kinds as JSON.
@@ -98,7 +100,7 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 		list.AddSecrets(secrets)
 	}
 	if err != nil {
-		list.Results = append(list.Results, Result{Message: err.Error(), Severity: Error})
+		list.Results = append(list.Results, diag.Result{Message: err.Error(), Severity: diag.Error})
 		// The function may have changed nodes in place.
 		if in, err = read(data); err != nil {
 			return err
@@ -116,7 +118,7 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	}
 	for _, r := range list.Results {
 		// Kustomize shows no results, and the other forms have no place for them.
-		if r.Severity != Info || !in.isResourceList() {
+		if r.Severity != diag.Info || !in.isResourceList() {
 			fmt.Fprintln(stderr, r)
 		}
 	}

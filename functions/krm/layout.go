@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -35,7 +36,7 @@ func (o *origin) laidOut(old, item *yaml.Node) (string, bool) {
 
 // spells reports whether text has the values and the comments of item.
 func spells(text string, item *yaml.Node) bool {
-	back, err := parse(text, 0, new(budget(maxAliased)))
+	back, err := parse(text, 0, document.NewExpander("", len(text)))
 	if err != nil || back == nil || !yamllayout.Equal(back.Content[0], item) {
 		return false
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 )
 
 var errTooDeep = fmt.Errorf("values nest more than %d levels deep", document.MaxDepth)
@@ -22,23 +21,4 @@ func checkSize(text string) error {
 		return fmt.Errorf("it has more than the limit of %d values, counted as lines, commas and brackets", document.MaxValues)
 	}
 	return nil
-}
-
-// tooDeep holds JSON, whose parser allows more, to the depth that YAML may have.
-func tooDeep(v engine.Value, depth int) bool {
-	switch v := v.(type) {
-	case engine.Map:
-		for _, e := range v {
-			if tooDeep(e.Value, depth+1) {
-				return true
-			}
-		}
-	case engine.List:
-		for _, item := range v {
-			if tooDeep(item, depth+1) {
-				return true
-			}
-		}
-	}
-	return depth > document.MaxDepth
 }

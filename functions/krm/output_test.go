@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/weft/weft/internal/document"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/google/go-cmp/cmp"
 )
 
 func TestMisnamedOutput(t *testing.T) {
@@ -20,7 +20,7 @@ func TestMisnamedOutput(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, _, err = readOutput([]engine.Value{doc}, nil)
+		_, _, err = readOutput([]*document.Node{doc}, nil)
 		if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
 			t.Errorf("%s: %s", output, diff)
 		}

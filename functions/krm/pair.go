@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
-	"github.com/weft/weft/internal/engine"
 )
 
 var twins = map[string]string{bookkeeping.Path: bookkeeping.LegacyPath, bookkeeping.LegacyPath: bookkeeping.Path, bookkeeping.Index: bookkeeping.LegacyIndex, bookkeeping.LegacyIndex: bookkeeping.Index}
@@ -19,17 +20,17 @@ func isBookkeeping(key string) bool {
 
 // A pairing says which old value each new one stands for. Each is used once.
 type pairing struct {
-	before, after []engine.Value
+	before, after []*document.Node
 	from          []int // By new value; -1 if it has no partner.
 	taken         []bool
 }
 
-func newPairing(before, after []engine.Value) *pairing {
+func newPairing(before, after []*document.Node) *pairing {
 	return &pairing{before, after, slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))}
 }
 
 // by pairs, in order, the remaining values that have the same key, unless it is empty.
-func (p *pairing) by(key func(engine.Value) string) {
+func (p *pairing) by(key func(*document.Node) string) {
 	waiting := map[string][]int{}
 	for i, v := range p.before {
 		if !p.taken[i] {
@@ -49,7 +50,7 @@ func (p *pairing) by(key func(engine.Value) string) {
 }
 
 // byPosition pairs the remaining values that are alike and stand at the same index.
-func (p *pairing) byPosition(alike func(before, after engine.Value) bool) {
+func (p *pairing) byPosition(alike func(before, after *document.Node) bool) {
 	for i := range min(len(p.before), len(p.after)) {
 		if p.from[i] < 0 && !p.taken[i] && alike(p.before[i], p.after[i]) {
 			p.from[i], p.taken[i] = i, true
@@ -57,38 +58,37 @@ func (p *pairing) byPosition(alike func(before, after engine.Value) bool) {
 	}
 }
 
-func annotations(item engine.Value) engine.Map {
-	notes, _ := get(item, "metadata", "annotations").(engine.Map)
-	return notes
+func annotations(item *document.Node) *document.Node {
+	return item.Get("metadata", "annotations")
 }
 
-func identity(item engine.Value) string {
-	return strings.Join([]string{textAt(item, "apiVersion"), textAt(item, "kind"), textAt(item, "metadata", "namespace"), textAt(item, "metadata", "name")}, "\x00")
+func identity(item *document.Node) string {
+	return strings.Join([]string{item.Get("apiVersion").Text(), item.Get("kind").Text(), item.Get("metadata", "namespace").Text(), item.Get("metadata", "name").Text()}, "\x00")
 }
 
 // tracking returns the mark that an orchestrator gave an item, or "".
-func tracking(item engine.Value) string {
+func tracking(item *document.Node) string {
 	notes := annotations(item)
-	place := cmp.Or(textAt(notes, bookkeeping.Path), textAt(notes, bookkeeping.LegacyPath))
+	place := cmp.Or(notes.Get(bookkeeping.Path).Text(), notes.Get(bookkeeping.LegacyPath).Text())
 	if place != "" {
-		place += "\x00" + cmp.Or(textAt(notes, bookkeeping.Index), textAt(notes, bookkeeping.LegacyIndex), "0")
+		place += "\x00" + cmp.Or(notes.Get(bookkeeping.Index).Text(), notes.Get(bookkeeping.LegacyIndex).Text(), "0")
 	}
-	return cmp.Or(textAt(notes, bookkeeping.ID), textAt(notes, bookkeeping.LegacyID), textAt(notes, bookkeeping.Migration), textAt(notes, bookkeeping.KustomizeID), place)
+	return cmp.Or(notes.Get(bookkeeping.ID).Text(), notes.Get(bookkeeping.LegacyID).Text(), notes.Get(bookkeeping.Migration).Text(), notes.Get(bookkeeping.KustomizeID).Text(), place)
 }
 
 // replace returns items with those at the indexes in shown, whose values are
 // before, replaced by after. The others keep their places.
-func replace(items []*yaml.RNode, shown []int, before, after []engine.Value) []*yaml.RNode {
+func replace(items []*yaml.RNode, shown []int, before, after []*document.Node) []*yaml.RNode {
 	p := newPairing(before, after)
-	p.by(func(v engine.Value) string { return identity(v) + "\x00" + tracking(v) })
+	p.by(func(v *document.Node) string { return identity(v) + "\x00" + tracking(v) })
 	p.by(identity)
 	p.by(tracking)
 	// Without an orchestrator, only its position tells that an item was renamed.
-	p.byPosition(func(a, b engine.Value) bool {
-		return tracking(a) == "" && tracking(b) == "" && textAt(a, "kind") == textAt(b, "kind")
+	p.byPosition(func(a, b *document.Node) bool {
+		return tracking(a) == "" && tracking(b) == "" && a.Get("kind").Text() == b.Get("kind").Text()
 	})
 
-	originals := map[string]engine.Value{}
+	originals := map[string]*document.Node{}
 	for _, v := range before {
 		originals[tracking(v)] = v
 	}
@@ -98,7 +98,7 @@ func replace(items []*yaml.RNode, shown []int, before, after []engine.Value) []*
 	var run []*yaml.RNode
 	for i, v := range after {
 		if p.from[i] < 0 {
-			run = append(run, yaml.NewRNode(nodeOf(asCopy(v, originals[tracking(v)]))))
+			run = append(run, yaml.NewRNode(document.ToYAML(asCopy(v, originals[tracking(v)]))))
 			continue
 		}
 		item := items[shown[p.from[i]]]
@@ -122,11 +122,11 @@ func replace(items []*yaml.RNode, shown []int, before, after []engine.Value) []*
 
 // withBookkeeping gives back the orchestrator's annotations to an item whose
 // program replaced them all, so that it stays in its file.
-func withBookkeeping(item, original engine.Value) engine.Value {
+func withBookkeeping(item, original *document.Node) *document.Node {
 	own := annotations(item)
-	for _, e := range annotations(original) {
-		if isBookkeeping(e.Key) && own.Get(e.Key) == nil && (twins[e.Key] == "" || own.Get(twins[e.Key]) == nil) {
-			item = with(item, e.Value, "metadata", "annotations", e.Key)
+	for _, e := range annotations(original).Fields() {
+		if isBookkeeping(e.Key()) && own.Get(e.Key()) == nil && (twins[e.Key()] == "" || own.Get(twins[e.Key()]) == nil) {
+			item = item.With(e, "metadata", "annotations", e.Key())
 		}
 	}
 	return item
@@ -134,16 +134,16 @@ func withBookkeeping(item, original engine.Value) engine.Value {
 
 // asCopy removes what a new item took over from the bookkeeping of an original,
 // since two items cannot have one place. A path of the program's own choice stays.
-func asCopy(item, original engine.Value) engine.Value {
+func asCopy(item, original *document.Node) *document.Node {
 	if original == nil {
 		return item
 	}
 	inherited := annotations(original)
-	kept := slices.DeleteFunc(slices.Clone(annotations(item)), func(e engine.Entry) bool {
-		return isBookkeeping(e.Key) && e.Key != bookkeeping.Prefix+"seqindent" && textAt(e.Value) == textAt(inherited, e.Key)
+	kept := slices.DeleteFunc(slices.Clone(annotations(item).Fields()), func(e *document.Node) bool {
+		return isBookkeeping(e.Key()) && e.Key() != bookkeeping.Prefix+"seqindent" && e.Text() == inherited.Get(e.Key()).Text()
 	})
 	if len(kept) == 0 {
-		return with(item, nil, "metadata", "annotations")
+		return item.With(nil, "metadata", "annotations")
 	}
-	return with(item, kept, "metadata", "annotations")
+	return item.With(document.NewObject(kept...), "metadata", "annotations")
 }

@@ -4,29 +4,31 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"github.com/weft/weft/internal/yamllayout"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // patch returns a node with the value v and as much of n as can be kept: n itself
 // if nothing differs but the order of keys. It does not change n.
-func patch(n *yaml.Node, v engine.Value) *yaml.Node {
-	switch v := v.(type) {
-	case engine.Map:
+func patch(n *yaml.Node, v *document.Node) *yaml.Node {
+	switch v.Type() {
+	case document.Object:
 		if n.Kind == yaml.MappingNode {
-			return withContent(n, patchFields(n.Content, v))
+			return withContent(n, patchFields(n.Content, v.Fields()))
 		}
-	case engine.List:
+	case document.Array:
 		if n.Kind == yaml.SequenceNode {
-			return withContent(n, patchElements(n.Content, v))
+			return withContent(n, patchElements(n.Content, v.Items()))
 		}
 	default:
-		if n.Kind == yaml.ScalarNode && valueOf(n) == v {
+		if n.Kind == yaml.ScalarNode && yamllayout.Value(n).String() == v.String() {
 			return n
 		}
 	}
-	fresh := withComments(nodeOf(v), n)
+	fresh := withComments(document.ToYAML(v), n)
 	if fresh.Tag == yaml.NodeTagString && n.ShortTag() == yaml.NodeTagString {
 		style := n.Style &^ yaml.TaggedStyle
 		isOneLine := !strings.ContainsAny(fresh.Value, "\n\u0085\u2028\u2029")
@@ -61,10 +63,10 @@ func liftLineComment(n *yaml.Node) *yaml.Node {
 }
 
 // patchFields keeps the order of the old keys, and puts new ones after them.
-func patchFields(old []*yaml.Node, fields engine.Map) []*yaml.Node {
-	left := make(map[string]engine.Value, len(fields))
+func patchFields(old []*yaml.Node, fields []*document.Node) []*yaml.Node {
+	left := make(map[string]*document.Node, len(fields))
 	for _, e := range fields {
-		left[e.Key] = e.Value
+		left[e.Key()] = e
 	}
 	content := make([]*yaml.Node, 0, 2*len(fields))
 	for field := range slices.Chunk(old, 2) {
@@ -74,32 +76,32 @@ func patchFields(old []*yaml.Node, fields engine.Map) []*yaml.Node {
 		}
 	}
 	for _, e := range fields {
-		if _, ok := left[e.Key]; ok {
-			content = append(content, stringNode(e.Key), nodeOf(e.Value))
+		if _, ok := left[e.Key()]; ok {
+			content = append(content, document.ToYAML(document.NewString(e.Key())), document.ToYAML(e))
 		}
 	}
 	return content
 }
 
 // patchElements lets comments follow an element that has moved.
-func patchElements(old []*yaml.Node, list engine.List) []*yaml.Node {
+func patchElements(old []*yaml.Node, list []*document.Node) []*yaml.Node {
 	if len(old) == 1 && len(list) == 1 {
 		return []*yaml.Node{patch(old[0], list[0])}
 	}
-	before := make([]engine.Value, len(old))
+	before := make([]*document.Node, len(old))
 	for i, n := range old {
-		before[i] = valueOf(n)
+		before[i] = yamllayout.Value(n)
 	}
 	p := newPairing(before, list)
-	p.by(func(v engine.Value) string { return string(engine.AppendJSON(nil, v)) })
-	p.by(func(v engine.Value) string { return textAt(v, "name") })
-	p.byPosition(func(_, _ engine.Value) bool { return true })
+	p.by((*document.Node).String)
+	p.by(func(v *document.Node) string { return v.Get("name").Text() })
+	p.byPosition(func(_, _ *document.Node) bool { return true })
 	content := make([]*yaml.Node, len(list))
 	for i, v := range list {
 		if from := p.from[i]; from >= 0 {
 			content[i] = patch(old[from], v)
 		} else {
-			content[i] = nodeOf(v)
+			content[i] = document.ToYAML(v)
 		}
 	}
 	return content

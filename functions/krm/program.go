@@ -7,6 +7,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
@@ -43,49 +47,49 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	}
 	var (
 		shown  []int
-		before = engine.List{}
+		before []*document.Node
 	)
 	for i, item := range list.Items {
 		// Programs are hidden, as they may hold credentials.
 		if !isProgram(item) && s.selects(item) {
-			shown, before = append(shown, i), append(before, valueOf(item.YNode()))
+			shown, before = append(shown, i), append(before, yamllayout.Value(item.YNode()))
 		}
 	}
 	env, explain := f.engines.EnvironmentInputs()
-	req.Arguments, req.KCL, req.Log = s.arguments, s.settings, list.Log
+	req.Arguments, req.KCL, req.Log = s.config.Arguments, s.config.KCLSettings, list.Log
 	req.Warn = func(p diag.Diagnostic) {
-		list.Results = append(list.Results, Result{Severity: Warning, Message: s.program.Relocate(p, s.field, list.enclosure()).Error()})
+		list.Results = append(list.Results, s.program.Relocate(diag.List{p}, s.field, list.enclosure())[0].Result(nil))
 	}
 	req.Inputs = []engine.Input{
 		{Name: "resource_list", Fields: []engine.Input{
-			engine.Const("apiVersion", engine.String("config.kubernetes.io/v1")),
-			engine.Const("kind", engine.String("ResourceList")),
-			engine.Const("items", before),
-			{Name: "functionConfig", Build: func() engine.Value { return withoutCredentials(valueOf(list.Config.YNode())) }},
+			engine.Const("apiVersion", document.NewString("config.kubernetes.io/v1")),
+			engine.Const("kind", document.NewString("ResourceList")),
+			engine.Const("items", document.NewArray(before...)),
+			{Name: "functionConfig", Build: func() *document.Node { return withoutCredentials(yamllayout.Written("", list.Config.YNode())) }},
 		}},
-		engine.Const("items", before),
+		engine.Const("items", document.NewArray(before...)),
 		engine.Const("params", s.params),
 	}
 	req.Inputs = append(req.Inputs, env...)
 	var schemaErr atomic.Pointer[error]
 	if list.OpenAPI != nil {
-		req.Inputs = append(req.Inputs, engine.Input{Name: "openapi", Build: func() engine.Value {
-			document, err := openAPIValue(list)
+		req.Inputs = append(req.Inputs, engine.Input{Name: "openapi", Build: func() *document.Node {
+			value, err := openAPIValue(list)
 			if err != nil {
 				schemaErr.Store(&err)
-				return engine.Null{}
+				return document.NewNull()
 			}
-			return document
+			return value
 		}})
 	}
-	docs, err := f.engines.For(s.program.Language).Run(ctx, req)
+	out, err := f.engines.For(s.program.Language).Run(ctx, req)
 	if cause := schemaErr.Load(); cause != nil {
 		return fmt.Errorf("cannot build the input openapi: %w", *cause)
 	}
 	if err != nil {
-		return explain(s.program.Relocate(err, s.field, list.enclosure()))
+		return explain(s.program.RelocateError(err, s.field, list.enclosure()))
 	}
-	after, reported, err := readOutput(docs, before)
+	after, reported, err := readOutput(out.Documents, before)
 	if err != nil {
 		return err
 	}
@@ -98,7 +102,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	return nil
 }
 
-func openAPIValue(list *List) (engine.Value, error) {
+func openAPIValue(list *List) (*document.Node, error) {
 	data, err := list.OpenAPI()
 	if err != nil {
 		return nil, err

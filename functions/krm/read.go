@@ -1,7 +1,6 @@
 package krm
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -52,7 +51,7 @@ func (in *input) config() *yaml.RNode {
 	if in.envelope == nil {
 		return nil
 	}
-	if config := child(in.envelope.YNode(), "functionConfig"); config != nil && (len(config.Content) > 0 || !isNull(valueOf(config)) && config.Kind == yaml.ScalarNode) {
+	if config := child(in.envelope.YNode(), "functionConfig"); config != nil && (len(config.Content) > 0 || yamllayout.Value(config).Type() != document.Null && config.Kind == yaml.ScalarNode) {
 		return yaml.NewRNode(config)
 	}
 	return nil
@@ -64,7 +63,7 @@ func (in *input) add(o *origin) error {
 	}
 	root := o.document.Content[0]
 	if root.Kind != yaml.MappingNode {
-		return fmt.Errorf("line %d: a resource must be an object, not %s", root.Line, describe(valueOf(root)))
+		return fmt.Errorf("line %d: a resource must be an object, not %s", root.Line, yamllayout.Value(root).Type())
 	}
 	// Passing a misspelt ResourceList through would let it pass every policy.
 	if !isEnvelope(root) && child(root, "functionConfig") != nil && child(root, "items") != nil {
@@ -78,16 +77,10 @@ func (in *input) add(o *origin) error {
 func read(data []byte) (*input, error) { return readAs(data, false, false) }
 
 func readAs(data []byte, isFile, takesLists bool) (*input, error) {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		var err error
-		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, err
-		}
-	}
-	if !utf8.Valid(data) {
+	text := string(document.Text(data))
+	if !utf8.ValidString(text) {
 		return nil, errors.New("the text must be UTF-8")
 	}
-	text := strings.TrimPrefix(string(data), "\uFEFF")
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
@@ -98,7 +91,7 @@ func readAs(data []byte, isFile, takesLists bool) (*input, error) {
 	in := &input{origins: map[*yaml.Node]*origin{}, crlf: strings.HasSuffix(firstLine, "\r"), isFile: isFile, takesLists: takesLists}
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		// YAML parsers refuse some JSON, and some YAML begins with a brace.
-		if docs, err := engine.ParseJSON(text); err == nil {
+		if docs, err := document.ParseJSON([]byte(text)); err == nil {
 			return in, in.readJSON(text, docs)
 		}
 	}
@@ -109,14 +102,14 @@ func readAs(data []byte, isFile, takesLists bool) (*input, error) {
 	return in, in.readStream(text)
 }
 
-func (in *input) readJSON(text string, docs []engine.Value) error {
-	if tooDeep(engine.List(docs), -1) {
+func (in *input) readJSON(text string, docs []*document.Node) error {
+	if document.NewArray(docs...).Depth() > document.MaxDepth+1 {
 		return errTooDeep
 	}
 	var raw struct {
 		Items []json.RawMessage `json:"items"`
 	}
-	if root := nodeOf(docs[0]); len(docs) == 1 && !in.isFile && isEnvelope(root) {
+	if root := document.ToYAML(docs[0]); len(docs) == 1 && !in.isFile && isEnvelope(root) {
 		in.json = true
 		if err := in.unwrap(root); err != nil {
 			return err
@@ -134,7 +127,7 @@ func (in *input) readJSON(text string, docs []engine.Value) error {
 		if err := dec.Decode(&source); err != nil {
 			return err
 		}
-		if err := in.add(&origin{text: string(source), document: documentOf(nodeOf(doc))}); err != nil {
+		if err := in.add(&origin{text: string(source), document: documentOf(document.ToYAML(doc))}); err != nil {
 			return err
 		}
 	}
@@ -151,11 +144,11 @@ func (in *input) readStream(text string) error {
 	var (
 		start, offset, startLine, lineCount int
 		comments                            strings.Builder
-		sharedBudget                        = budget(maxAliased)
+		aliases                             = document.NewExpander("", len(text))
 	)
 	flush := func() error {
 		part := text[start:offset]
-		doc, err := parse(part, startLine, &sharedBudget)
+		doc, err := parse(part, startLine, aliases)
 		if start, startLine = offset, lineCount; err != nil || doc == nil {
 			comments.WriteString(part)
 			return err
@@ -199,7 +192,7 @@ func (in *input) unwrap(root *yaml.Node) error {
 		return nil
 	}
 	if items.Kind != yaml.SequenceNode {
-		return fmt.Errorf("line %d: items must be a list, not %s", items.Line, describe(valueOf(items)))
+		return fmt.Errorf("line %d: items must be a list, not %s", items.Line, yamllayout.Value(items).Type())
 	}
 	for _, item := range items.Content {
 		if err := in.add(&origin{document: documentOf(item)}); err != nil {
@@ -211,7 +204,7 @@ func (in *input) unwrap(root *yaml.Node) error {
 
 // parse returns the one document in text, which begins after the given number of
 // lines, or nil if it is empty.
-func parse(text string, linesBefore int, b *budget) (*yaml.Node, error) {
+func parse(text string, linesBefore int, aliases *document.Expander) (*yaml.Node, error) {
 	// The parser takes CRLF in a comment for two line ends.
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	var doc yaml.Node
@@ -227,7 +220,7 @@ func parse(text string, linesBefore int, b *budget) (*yaml.Node, error) {
 	}
 	if !errors.Is(err, io.EOF) {
 		if linesBefore > 0 { // Have the parser name the line of the whole input.
-			return parse(strings.Repeat("\n", linesBefore)+text, 0, b)
+			return parse(strings.Repeat("\n", linesBefore)+text, 0, aliases)
 		}
 		return nil, err
 	}
@@ -235,5 +228,5 @@ func parse(text string, linesBefore int, b *budget) (*yaml.Node, error) {
 		return nil, nil
 	}
 	yamllayout.Spell(text, &doc)
-	return &doc, b.expand(&doc, linesBefore, 0)
+	return &doc, settle(&doc, aliases, linesBefore)
 }

@@ -3,12 +3,13 @@ package krm
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/comments"
 	"sigs.k8s.io/kustomize/kyaml/order"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -27,14 +28,8 @@ func Restore(sent, item *yaml.RNode) error {
 		if yamllayout.Equal(was, is) {
 			return true
 		}
-		a, b := valueOf(was), valueOf(is)
-		if on, ok := yamllayout.OldBool(was); ok && (b == engine.Bool(on) || keepsStyles) {
-			return b == engine.Bool(on)
-		}
-		// JSON has one type for 1.0 and 1.
-		f, isFloat := a.(engine.Float)
-		i, isInt := b.(engine.Int)
-		return a == b || isFloat && isInt && f == engine.Float(i)
+		// A bare yes that comes back as the string that kyaml takes it for has not been changed.
+		return document.Equal(yamllayout.Value(was), yamllayout.Value(is)) || !keepsStyles && document.Equal(yamllayout.Written("", was), yamllayout.Written("", is))
 	})
 	return order.SyncOrder(sent, item)
 }

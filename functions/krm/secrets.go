@@ -3,6 +3,8 @@ package krm
 import (
 	"maps"
 
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/weft/weft/internal/conceal"
 )
 
@@ -16,7 +18,7 @@ func (l *List) AddSecrets(secrets *conceal.Set) {
 }
 
 // Conceal takes secrets out of results.
-func Conceal(results []Result, secrets *conceal.Set) {
+func Conceal(results []diag.Result, secrets *conceal.Set) {
 	for i := range results {
 		r := &results[i]
 		r.Message, r.Tags = secrets.Hide(r.Message), maps.Clone(r.Tags)
@@ -24,7 +26,7 @@ func Conceal(results []Result, secrets *conceal.Set) {
 			r.Tags[key] = secrets.Hide(value)
 		}
 		if f := r.Field; f != nil {
-			r.Field = &Field{Path: f.Path, Current: secrets.HideNode(f.Current), Proposed: secrets.HideNode(f.Proposed)}
+			r.Field = &diag.ResultField{Path: f.Path, Current: secrets.HideNode(f.Current), Proposed: secrets.HideNode(f.Proposed)}
 		}
 	}
 }

@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -83,9 +86,9 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 			if kept = same(old, p.Item); kept {
 				items[i] = old
 			} else {
-				document := *o.document
-				document.Content = []*yaml.Node{p.Item.YNode()}
-				o.document = &document
+				doc := *o.document
+				doc.Content = []*yaml.Node{p.Item.YNode()}
+				o.document = &doc
 				if text, ok := o.laidOut(old.YNode(), p.Item.YNode()); ok {
 					o.text, o.fingerprint = out.lineEnds(text), fingerprint(p.Item.YNode())
 				}
@@ -100,7 +103,7 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 		}
 		if asJSON && !kept {
 			var text bytes.Buffer
-			if err := json.Indent(&text, engine.AppendJSON(nil, valueOf(p.Item.YNode())), "", "  "); err != nil {
+			if err := json.Indent(&text, document.AppendJSON(nil, yamllayout.Value(p.Item.YNode())), "", "  "); err != nil {
 				return nil, err
 			}
 			o.text, o.fingerprint = out.lineEnds(text.String()+"\n"), fingerprint(p.Item.YNode())
@@ -112,7 +115,7 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 		return s.data, nil
 	}
 	data, err := out.writeStream(items)
-	if bom := []byte("\uFEFF"); bytes.HasPrefix(s.data, bom) {
+	if bom := []byte(document.BOM); bytes.HasPrefix(s.data, bom) {
 		data = append(bom, data...)
 	}
 	return data, err
@@ -131,7 +134,7 @@ func same(old, item *yaml.RNode) bool {
 		}
 	}
 	return yamllayout.Equal(old.YNode(), item.YNode()) &&
-		bytes.Equal(engine.AppendJSON(nil, valueOf(old.YNode())), engine.AppendJSON(nil, valueOf(item.YNode()))) &&
+		yamllayout.Value(old.YNode()).String() == yamllayout.Value(item.YNode()).String() &&
 		slices.Equal(commentWords(nil, old.YNode()), commentWords(nil, item.YNode()))
 }
 
@@ -144,7 +147,7 @@ func commentWords(words []string, n *yaml.Node) []string {
 }
 
 // ReadOutput reads what a function printed: a ResourceList, a List or a stream.
-func ReadOutput(data []byte) (items []*yaml.RNode, results []Result, err error) {
+func ReadOutput(data []byte) (items []*yaml.RNode, results []diag.Result, err error) {
 	in, err := read(data)
 	if err != nil {
 		return nil, nil, err
@@ -174,11 +177,11 @@ func NodeOfJSON(data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nodeOf(v), nil
+	return document.ToYAML(v), nil
 }
 
-func parseOneJSON(data []byte) (engine.Value, error) {
-	docs, err := engine.ParseJSON(string(data))
+func parseOneJSON(data []byte) (*document.Node, error) {
+	docs, err := document.ParseJSON(data)
 	if err != nil || len(docs) != 1 {
 		return nil, errors.Join(errors.New("not one JSON value"), err)
 	}

@@ -4,17 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A View is a list as plain values, for an interpreter that knows no nodes.
 type View struct {
-	Items engine.List
+	Items []*document.Node
 	// Config is nil if the list has none.
-	Config engine.Value
+	Config *document.Node
 
 	list  *List
 	shown []int
@@ -25,19 +26,19 @@ func NewView(list *List) *View {
 	v := &View{list: list}
 	for i, item := range list.Items {
 		if !isProgram(item) {
-			v.shown, v.Items = append(v.shown, i), append(v.Items, valueOf(item.YNode()))
+			v.shown, v.Items = append(v.shown, i), append(v.Items, yamllayout.Value(item.YNode()))
 		}
 	}
 	if list.Config != nil {
-		v.Config = valueOf(list.Config.YNode())
+		v.Config = yamllayout.Written("", list.Config.YNode())
 	}
 	return v
 }
 
 // Apply lays items over the nodes that they came from, and adds results, which
 // may be nil. The view is of no use afterwards.
-func (v *View) Apply(items, results engine.Value) error {
-	after, _, err := readOutput([]engine.Value{engine.Map{{Key: "items", Value: items}}}, nil)
+func (v *View) Apply(items, results *document.Node) error {
+	after, _, err := readOutput([]*document.Node{document.NewObject(items.As("items"))}, nil)
 	if err != nil {
 		return err
 	}
@@ -57,15 +58,11 @@ func ParseNode(text string) (*yaml.Node, error) {
 		return nil, err
 	}
 	if len(doc.Content) == 0 {
-		return nodeOf(engine.Null{}), nil
+		return document.ToYAML(document.NewNull()), nil
 	}
 	yamllayout.Spell(text, &doc)
-	left := budget(maxAliased)
-	return doc.Content[0], left.expand(doc.Content[0], 0, 0)
+	return doc.Content[0], settle(doc.Content[0], document.NewExpander("", len(text)), 0)
 }
-
-// PlainValue returns the value of a node that holds no aliases.
-func PlainValue(n *yaml.Node) engine.Value { return valueOf(n) }
 
 // Tracks reports whether an annotation is one by which an orchestrator follows an item.
 func Tracks(annotation string) bool { return isBookkeeping(annotation) }

@@ -5,14 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
 // write returns items in the form of the input.
-func (in *input) write(items []*yaml.RNode, results []Result) ([]byte, error) {
+func (in *input) write(items []*yaml.RNode, results []diag.Result) ([]byte, error) {
 	if in.envelope == nil {
 		return in.writeStream(items)
 	}
@@ -40,12 +43,12 @@ func (in *input) write(items []*yaml.RNode, results []Result) ([]byte, error) {
 }
 
 // envelopeFields returns the keys and values of the output, with an empty list for the items.
-func (in *input) envelopeFields(results []Result) ([]*yaml.Node, error) {
+func (in *input) envelopeFields(results []diag.Result) ([]*yaml.Node, error) {
 	root := *in.envelope.YNode()
 	root.Content = slices.Clone(root.Content)
-	setChild(&root, "items", nodeOf(engine.List{}))
+	setChild(&root, "items", document.ToYAML(document.NewArray()))
 	if config := in.config(); config != nil && (isProgram(config) || config.GetKind() == "ConfigMap") {
-		setChild(&root, "functionConfig", patch(config.YNode(), withoutCredentials(valueOf(config.YNode()))))
+		setChild(&root, "functionConfig", patch(config.YNode(), withoutCredentials(yamllayout.Value(config.YNode()))))
 	}
 	if in.isResourceList() && len(results) > 0 {
 		encoded, err := yamllayout.NodeOf(results)
@@ -143,9 +146,9 @@ func (in *input) writeJSON(fields []*yaml.Node, items []*yaml.RNode) []byte {
 	var out []byte
 	before := "{"
 	for field := range slices.Chunk(fields, 2) {
-		out = append(engine.AppendJSON(append(out, before...), engine.String(field[0].Value)), ':')
+		out = append(document.AppendJSON(append(out, before...), document.NewString(field[0].Value)), ':')
 		if before = ","; field[0].Value != "items" {
-			out = engine.AppendJSON(out, valueOf(field[1]))
+			out = document.AppendJSON(out, yamllayout.Value(field[1]))
 			continue
 		}
 		out = append(out, '[')
@@ -156,7 +159,7 @@ func (in *input) writeJSON(fields []*yaml.Node, items []*yaml.RNode) []byte {
 			if text, ok := in.source(item); ok {
 				out = append(out, text...)
 			} else {
-				out = engine.AppendJSON(out, valueOf(item.YNode()))
+				out = document.AppendJSON(out, yamllayout.Value(item.YNode()))
 			}
 		}
 		out = append(out, ']')

@@ -4,6 +4,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -29,7 +33,7 @@ func FuzzSet(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, printed)
 		}
-		v := krm.PlainValue(n)
+		v := yamllayout.Value(n)
 		for _, s := range segments {
 			switch parent := v.(type) {
 			case engine.Map:
@@ -38,7 +42,7 @@ func FuzzSet(f *testing.F) {
 				v = parent[max(0, indexOf(s.key))] // Only the first port can match.
 			}
 		}
-		if v != engine.String("MARK") && !slices.ContainsFunc([]byte(path), func(b byte) bool { return b >= 0x80 }) {
+		if v != document.NewString("MARK") && !slices.ContainsFunc([]byte(path), func(b byte) bool { return b >= 0x80 }) {
 			t.Fatalf("the path leads to %v in\n%s", v, printed)
 		}
 	})

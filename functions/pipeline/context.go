@@ -4,6 +4,8 @@ import (
 	"context"
 	"path"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
@@ -37,7 +39,7 @@ func (PackageContext) Run(_ context.Context, list *krm.List) error {
 			return err
 		}
 		items = append(items, made)
-		list.Results = append(list.Results, krm.Result{Message: "generated package context", Severity: krm.Info, File: &krm.File{Path: file}})
+		list.Results = append(list.Results, diag.Result{Message: "generated package context", Severity: diag.Info, File: &diag.ResultFile{Path: file}})
 	}
 	list.Items = items
 	return nil

@@ -138,12 +138,12 @@ type Result struct {
 
 // A Report says what one function did, in the form of kpt's results file.
 type Report struct {
-	Image    string       `yaml:"image,omitempty"`
-	Exec     string       `yaml:"exec,omitempty"`
-	Stderr   string       `yaml:"stderr,omitempty"`
-	ExitCode int          `yaml:"exitCode"`
-	Skipped  bool         `yaml:"skipped,omitempty"`
-	Results  []krm.Result `yaml:"results,omitempty"`
+	Image    string        `yaml:"image,omitempty"`
+	Exec     string        `yaml:"exec,omitempty"`
+	Stderr   string        `yaml:"stderr,omitempty"`
+	ExitCode int           `yaml:"exitCode"`
+	Skipped  bool          `yaml:"skipped,omitempty"`
+	Results  []diag.Result `yaml:"results,omitempty"`
 }
 
 // Render runs the pipelines of a package and its subpackages. It does not change

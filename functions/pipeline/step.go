@@ -63,7 +63,7 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	(&krm.List{Items: s.items}).AddSecrets(s.secrets)
 	results, err := r.call(ctx, s, st, log)
 	krm.Conceal(results, s.secrets)
-	report.Results, report.Stderr, report.Skipped, err = results, s.secrets.Hide(log.text.String()), st.skipped, s.secrets.Error(err)
+	report.Results, report.Stderr, report.Skipped, err = results, s.secrets.Hide(log.text.String()), st.skipped, diag.Hide(err, s.secrets)
 	status := "PASS"
 	switch {
 	case err != nil:
@@ -93,7 +93,7 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	return report, err
 }
 
-func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([]krm.Result, error) {
+func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([]diag.Result, error) {
 	var (
 		chosen   []int
 		selected []*yaml.RNode

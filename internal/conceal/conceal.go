@@ -15,8 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/weft/weft/internal/diag"
+	"unicode/utf8"
 )
 
 // Mark stands for what was taken out.
@@ -62,12 +61,23 @@ func (s *Set) Hide(text string) string {
 	if text == "" {
 		return ""
 	}
+	return s.mask(text).String()
+}
+
+// HideLine is [Set.Hide] for one line, and also returns where a column of it has gone.
+func (s *Set) HideLine(line string, column int) (string, int) {
+	m, runes := s.mask(line), []rune(line)
+	lead := string(runes[:min(max(column-1, 0), len(runes))])
+	return m.String(), 1 + utf8.RuneCountInString(m.slice(0, min(len(lead), len(line))))
+}
+
+func (s *Set) mask(text string) *mask {
 	m, x := newMask(text), s.indexed()
 	x.findWhole(m)
 	x.findParts(m)
 	m.spare(place())
 	m.coverEvident()
-	return m.String()
+	return m
 }
 
 func (s *Set) indexed() *index {
@@ -79,22 +89,10 @@ func (s *Set) indexed() *index {
 	return s.index
 }
 
-// Problems returns a copy of a list with its messages hidden.
-func (s *Set) Problems(list diag.List) diag.List {
-	list = slices.Clone(list)
-	for i := range list {
-		list[i].Message = s.Hide(list[i].Message)
-	}
-	return list
-}
-
 // Error returns err with its text hidden. It is err itself if there is nothing to hide.
 func (s *Set) Error(err error) error {
 	if err == nil {
 		return nil
-	}
-	if list, ok := err.(diag.List); ok { //nolint:errorlint // A wrapper has text of its own.
-		return s.Problems(list)
 	}
 	if text := s.Hide(err.Error()); text != err.Error() {
 		return hiddenError{text, err}

@@ -1,25 +1,40 @@
-// Package diag describes problems in users' input. Each has a place, and they
-// are collected so that one run reports them all.
+// Package diag describes what is wrong with users' input, and prints that.
+//
+// A [Diagnostic] stays data from whoever finds it until it is printed, so code that
+// must tell one from another goes by its [Code] and never by its words. A [Printer]
+// writes text, JSON, GitHub's annotations or SARIF, and [Diagnostic.Result] gives the
+// form of a KRM function. [List.Hidden] takes secrets out.
 package diag
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// A Position is a place in a source. Line and Column count from 1 and are zero
-// when unknown.
+// A Position is a place in a source. Line and Column count from 1, the latter in
+// characters, and are zero when unknown.
 type Position struct {
 	File   string
 	Line   int
 	Column int
+	// Within, if set, is the field of File whose text Line and Column count in, as the file does not hold that line for line.
+	Within string
+	// Ordinal tells apart the values that File computes, which are on no line. It is never printed.
+	Ordinal int
 }
 
 // String returns file:line:column, without the parts that are unknown.
 func (p Position) String() string {
 	switch {
+	case p.Within != "" && p.Line == 0:
+		return join(": ", p.File, p.Within)
+	case p.Within != "" && p.Column == 0:
+		return join(": ", p.File, fmt.Sprintf("%s line %d", p.Within, p.Line))
+	case p.Within != "":
+		return join(": ", p.File, fmt.Sprintf("%s line %d, column %d", p.Within, p.Line, p.Column))
 	case p.Line == 0:
 		return p.File
 	case p.Column == 0:
@@ -29,45 +44,146 @@ func (p Position) String() string {
 	}
 }
 
-// A Diagnostic is one finding. Field is a path such as spec.ports[0].name, or empty.
+// Compare orders positions by file, and then as they come in it.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Within, q.Within), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column), cmp.Compare(p.Ordinal, q.Ordinal))
+}
+
+// A Severity says whether a finding fails the run. Any but [Warning] and [Info] does, the zero value too.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+// Fails reports whether the severity is that of an error.
+func (s Severity) Fails() bool { return s != Warning && s != Info }
+
+// An Object is what a Kubernetes object calls itself.
+type Object struct {
+	APIVersion   string `yaml:"apiVersion"`
+	Kind         string `yaml:"kind"`
+	Name         string `yaml:"name"`
+	Namespace    string `yaml:"namespace,omitempty"`
+	GenerateName string `yaml:"-"`
+}
+
+// String returns the object as messages name it, such as "Cart shop/main".
+func (o Object) String() string {
+	name := o.Name
+	if name == "" && o.GenerateName != "" {
+		name = o.GenerateName + "*"
+	}
+	if name != "" && o.Namespace != "" {
+		name = o.Namespace + "/" + name
+	}
+	return strings.TrimSpace(o.Kind + " " + name)
+}
+
+// A Diagnostic is one finding. Only Message is needed.
 type Diagnostic struct {
-	Pos     Position
+	Severity Severity
+	Code     Code
+	Pos      Position
+	// Width is how many characters it is about, from Pos on, or zero if that is unknown.
+	Width  int
+	Object Object
+	// Field is a path such as spec.ports[0].name.
 	Field   string
 	Message string
+	// Full is set if Message was shortened for people. Programs get this in its place.
+	Full string
+	// Excerpt is the line of a program at Pos.
+	Excerpt Excerpt
+	Related []Related
+	// Fix is what the characters at Pos were probably meant to be.
+	Fix string
 }
 
-// Error returns "position: field: message", without the parts that are empty.
-func (p Diagnostic) Error() string {
-	parts := []string{p.Pos.String(), p.Field, p.Message}
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
+// An Excerpt is a line of a source. Its mark is at Column, which a hidden secret can make differ from the position's.
+type Excerpt struct {
+	Text   string
+	Column int
 }
 
-// AsWarning returns "position: warning: field: message".
-func (p Diagnostic) AsWarning() string {
-	return Diagnostic{Pos: p.Pos, Field: "warning", Message: Diagnostic{Field: p.Field, Message: p.Message}.Error()}.Error()
+// A Related is a further line of a finding: words that lead up to a place, such as "called from", or either alone.
+type Related struct {
+	Message string
+	Pos     Position
 }
 
-// A List collects problems. The zero value is ready to use.
+// Error returns the finding as text, without colours.
+func (d Diagnostic) Error() string { return d.Text(false) }
+
+// Compare orders findings by their place. It is zero for one that repeats the other.
+func (d Diagnostic) Compare(e Diagnostic) int {
+	return cmp.Or(d.Pos.Compare(e.Pos), cmp.Compare(d.Field, e.Field), cmp.Compare(d.Message, e.Message),
+		cmp.Compare(d.Object.String(), e.Object.String()), cmp.Compare(d.Severity, e.Severity))
+}
+
+// A List collects findings. The zero value is ready to use.
 type List []Diagnostic
 
-// Addf appends a problem.
+// Of returns the findings that an error holds, or else one with its text. It is empty for nil.
+func Of(err error) List {
+	if list, ok := errors.AsType[List](err); ok || err == nil {
+		return list
+	}
+	if d, ok := errors.AsType[Diagnostic](err); ok {
+		return List{d}
+	}
+	return List{{Message: err.Error()}}
+}
+
+// Addf appends an error.
 func (l *List) Addf(pos Position, field, format string, args ...any) {
 	*l = append(*l, Diagnostic{Pos: pos, Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
-// Sorted returns the problems in source order, without repeats.
+// Map returns a copy of the list in which each finding has been changed.
+func (l List) Map(change func(*Diagnostic)) List {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].Related = slices.Clone(l[i].Related)
+		change(&l[i])
+	}
+	return l
+}
+
+// AsWarnings returns a copy of the list in which all are warnings.
+func (l List) AsWarnings() List { return l.Map(func(d *Diagnostic) { d.Severity = Warning }) }
+
+// Coded returns a copy of the list in which the findings that had no code have one.
+func (l List) Coded(code Code) List {
+	return l.Map(func(d *Diagnostic) { d.Code = cmp.Or(d.Code, code) })
+}
+
+// Filter returns the findings that keep accepts.
+func (l List) Filter(keep func(Diagnostic) bool) List {
+	return slices.DeleteFunc(slices.Clone(l), func(d Diagnostic) bool { return !keep(d) })
+}
+
+// Errors returns the findings that fail a run.
+func (l List) Errors() List { return l.Filter(func(d Diagnostic) bool { return d.Severity.Fails() }) }
+
+// Warnings returns the others.
+func (l List) Warnings() List {
+	return l.Filter(func(d Diagnostic) bool { return !d.Severity.Fails() })
+}
+
+// Has reports whether the list holds d, or what repeats it.
+func (l List) Has(d Diagnostic) bool {
+	return slices.ContainsFunc(l, func(e Diagnostic) bool { return d.Compare(e) == 0 })
+}
+
+// Sorted returns the findings in source order, without repeats.
 func (l List) Sorted() List {
 	sorted := slices.Clone(l)
-	slices.SortFunc(sorted, func(a, b Diagnostic) int {
-		return cmp.Or(
-			cmp.Compare(a.Pos.File, b.Pos.File),
-			cmp.Compare(a.Pos.Line, b.Pos.Line),
-			cmp.Compare(a.Pos.Column, b.Pos.Column),
-			cmp.Compare(a.Field, b.Field),
-			cmp.Compare(a.Message, b.Message),
-		)
-	})
-	return slices.Compact(sorted)
+	slices.SortFunc(sorted, Diagnostic.Compare)
+	return slices.CompactFunc(sorted, func(d, e Diagnostic) bool { return d.Compare(e) == 0 })
 }
 
 // Err returns the sorted list as an error, or nil if it is empty.
@@ -78,11 +194,5 @@ func (l List) Err() error {
 	return l.Sorted()
 }
 
-// Error returns one problem per line.
-func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, p := range l {
-		lines[i] = p.Error()
-	}
-	return strings.Join(lines, "\n")
-}
+// Error returns the findings as text, without colours.
+func (l List) Error() string { return l.Text(false) }

@@ -1,10 +1,13 @@
-// Package document reads YAML and JSON the way kubectl does, and keeps the
-// position of every value.
+// Package document holds the one tree of values that Weft passes around, and reads and prints it.
 //
-// [Read] turns a file into documents. A caller that wants to parse one large
-// file on several cores uses [Split] and [Part.Parse] instead. Anchors, merge
-// keys, lists and encodings are resolved here, so callers see only a tree of
-// JSON values.
+// [Read] turns a file into documents the way kubectl does, and keeps the position of
+// every value. A caller that wants to parse one large file on several cores uses [Split]
+// and [Part.Parse] instead. Anchors, merge keys, lists and encodings are resolved here,
+// so callers see only JSON values, whose keys keep their order.
+//
+// Values also come from programs (output.go), from other parsers ([FromYAML]) and
+// from Go (build.go). [Computed] makes documents of those. [Decode] fills a struct
+// from a value, and [FormatYAML] and [AppendJSON] print one.
 package document
 
 import (
@@ -30,6 +33,8 @@ var ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20)
 // A Document is one YAML document, one JSON value, or one item of a List.
 type Document struct {
 	Root *Node
+	// Route leads to Root, if that is inside another value, such as a List.
+	Route Route
 	// APIVersion and Kind are empty unless the root has them as strings.
 	APIVersion string
 	Kind       string

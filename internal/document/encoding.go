@@ -2,57 +2,30 @@ package document
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var bom = []byte("\ufeff")
+// BOM is the byte order mark of UTF-8.
+const BOM = "\ufeff"
 
-// Normalize returns data as UTF-8 with \n line ends, which is the text whose lines
-// positions count. On an error, it returns the text before the fault. It keeps a
-// byte order mark of UTF-8, and leaves it to parsing to check bytes that claim to be so.
-func Normalize(data []byte) (text []byte, err error) {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return nil, errors.New("the text is UTF-32; save it as UTF-8")
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		data, err = fromUTF16(data[2:], binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		data, err = fromUTF16(data[2:], binary.BigEndian)
-	case bytes.IndexByte(data[:min(len(data), 16)], 0) >= 0:
-		return nil, errors.New("the content is binary, or UTF-16 without a byte order mark; save it as UTF-8")
-	}
-	// Neither format keeps a raw carriage return in a value.
-	if bytes.IndexByte(data, '\r') >= 0 {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	return data, err
+// Text returns a file as UTF-8 without a byte order mark, as kubectl decodes one.
+// What is then no UTF-8 is left for a parser to refuse.
+func Text(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // It replaces what it cannot decode.
+	return text
 }
 
-// fromUTF16 refuses damaged text, where the usual decoders put U+FFFD in its place.
-func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	text := make([]byte, 0, len(data)/2)
-	for len(data) >= 2 {
-		r := rune(order.Uint16(data))
-		data = data[2:]
-		if utf16.IsSurrogate(r) {
-			if len(data) < 2 {
-				return text, errors.New("the UTF-16 text ends in the middle of a character")
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return text, errors.New("the text is not valid UTF-16")
-			}
-			data = data[2:]
-		}
-		text = utf8.AppendRune(text, r)
+// Normalize returns the [Text] of a file with \n line ends, whose lines positions count.
+func Normalize(data []byte) []byte {
+	text := Text(data)
+	// Neither format keeps a raw carriage return in a value.
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	if len(data) > 0 {
-		return text, errors.New("the UTF-16 text ends in the middle of a character")
-	}
-	return text, nil
+	return text
 }
 
 // invalidUTF8 returns the offset of the first byte that is not UTF-8, or -1.

@@ -2,60 +2,47 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// parseJSON returns a tree for each of the part's concatenated values, and at
-// least one. The standard decoder judges the syntax; since it gives no
-// positions, a jsonWalker then goes over what it accepted.
+// parseJSON returns a tree for each of the part's concatenated values, and at least one.
 func (p Part) parseJSON() []*tree {
 	var trees []*tree
 	at := p.cursor()
 	for start := 0; start < len(p.text); {
-		decoder := json.NewDecoder(bytes.NewReader(p.text[start:]))
-		err := decoder.Decode(&discard{})
-		if errors.Is(err, io.EOF) {
-			break
+		b := newJSONBuilder(p.newTree(), p.text[start:])
+		b.at, b.start = at, start
+		b.root = b.next(nil)
+		err := b.fill(b.root, 0)
+		if b.stopped {
+			return append(trees, b.tree)
 		}
 		if err != nil {
 			offset, message := describeJSONError(err, p.text, start)
-			trees = append(trees, syntaxError(p.pos(at.seek(offset)), message))
-			start = nextJSONDocument(p.text, max(offset-1, start))
+			trees = append(trees, syntaxError(p.pos(at.seek(max(offset, at.offset))), message))
+			start = nextJSONDocument(p.text, max(at.offset-1, start))
 			continue
 		}
-		end := start + int(decoder.InputOffset())
-		w := jsonWalker{tree: newTree(p.file), text: p.text[:end], offset: start, at: at}
-		w.root = w.next(nil)
-		w.fill(w.root, 0)
-		trees = append(trees, w.tree)
-		start = len(p.text) - len(bytes.TrimLeft(p.text[end:], whitespace+string(bom)))
+		trees = append(trees, b.tree)
+		start = len(p.text) - len(bytes.TrimLeft(p.text[start+int(b.decoder.InputOffset()):], whitespace+BOM))
 	}
 	return trees
 }
 
-// discard takes any JSON value without copying it.
-type discard struct{}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (*discard) UnmarshalJSON([]byte) error { return nil }
-
 func describeJSONError(err error, text []byte, start int) (offset int, message string) {
-	syntax, ok := errors.AsType[*json.SyntaxError](err)
-	if !ok {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
 		return max(start, len(bytes.TrimRight(text, whitespace))), "invalid JSON: the text ends in the middle of a value"
 	}
-	offset = start + int(syntax.Offset) - 1
-	if strings.Contains(syntax.Error(), "exceeded max depth") {
-		return offset, tooDeep
-	}
-	if bytes.HasPrefix(text[offset:], []byte("//")) {
+	if offset = start + int(syntax.ByteOffset); bytes.HasPrefix(text[offset:], []byte("//")) {
 		return offset, "invalid JSON: comments are not allowed"
 	}
-	return offset, "invalid JSON: " + syntax.Error()
+	return offset, "invalid JSON: " + syntax.Err.Error()
 }
 
 // nextJSONDocument finds where to go on after an error: at a brace that begins
@@ -74,100 +61,82 @@ func nextJSONDocument(text []byte, offset int) int {
 	}
 }
 
-// A jsonWalker builds a tree from text that is known to be one valid value.
-type jsonWalker struct {
+// A jsonBuilder builds a tree from the decoder's tokens.
+type jsonBuilder struct {
 	*tree
-	text   []byte
-	offset int
-	at     *cursor
+	decoder *jsontext.Decoder
+	// at, if set, places each value. The decoder's text begins at its offset start.
+	at    *cursor
+	start int
 }
 
-// peek passes over spaces and separators, and returns the byte after them.
-func (w *jsonWalker) peek() byte {
-	for {
-		switch c := w.text[w.offset]; c {
-		case ' ', '\t', '\n', ',', ':':
-			w.offset++
-		default:
-			return c
-		}
-	}
+func newJSONBuilder(t *tree, text []byte) *jsonBuilder {
+	// The tree reports repeated keys. Half a surrogate pair becomes U+FFFD, as on the server.
+	return &jsonBuilder{tree: t, decoder: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 }
 
 // next returns an empty node at the next token.
-func (w *jsonWalker) next(parent *Node) *Node {
-	w.peek()
-	line, column := w.at.seek(w.offset)
-	return w.node(parent, line, column)
+func (b *jsonBuilder) next(parent *Node) *Node {
+	if b.at == nil {
+		return b.node(parent, 0, 0)
+	}
+	rest := bytes.TrimLeft(b.at.text[b.start+int(b.decoder.InputOffset()):], whitespace+",")
+	line, column := b.at.seek(len(b.at.text) - len(rest))
+	return b.node(parent, line, column)
 }
 
-func (w *jsonWalker) fill(n *Node, depth int) {
-	if !w.within(n, depth) {
-		return
+func (b *jsonBuilder) fill(n *Node, depth int) error {
+	if !b.within(n, depth) {
+		return b.problems
 	}
-	switch w.peek() {
-	case '{':
-		n.typ = Object
-		for w.offset++; !w.stopped && w.peek() != '}'; {
-			field := w.next(n)
-			field.key = w.quoted(field)
-			if old := n.set(field); old != nil {
-				w.duplicates = append(w.duplicates, duplicate{field, old.line})
-			}
-			w.fill(field, depth+1)
-		}
-		w.offset++
-	case '[':
-		n.typ = Array
-		for w.offset++; !w.stopped && w.peek() != ']'; {
-			item := w.next(n)
-			n.push(item)
-			w.fill(item, depth+1)
-		}
-		w.offset++
+	token, err := b.decoder.ReadToken()
+	switch token.Kind() {
+	case '{', '[':
+		return b.members(n, token.Kind() == '{', depth)
 	case '"':
-		n.typ, n.text = String, w.quoted(n)
-	default:
-		w.literal(n)
+		n.typ, n.text = String, token.String()
+	case 't', 'f':
+		n.typ, n.scalar = Bool, token.Bool()
+	case '0':
+		b.number(n, token.String())
 	}
+	return err
 }
 
-func (w *jsonWalker) quoted(n *Node) string {
-	start, escaped := w.offset, false
-	for w.offset++; w.text[w.offset] != '"'; w.offset++ {
-		if w.text[w.offset] == '\\' {
-			escaped = true
-			w.offset++
-		}
+func (b *jsonBuilder) members(n *Node, isObject bool, depth int) error {
+	if n.typ = Array; isObject {
+		n.typ = Object
 	}
-	w.offset++
-	if !escaped {
-		return string(w.text[start+1 : w.offset-1])
-	}
-	var s string
-	if err := json.Unmarshal(w.text[start:w.offset], &s); err != nil {
-		w.fail(n, "invalid JSON: %v", err)
-	}
-	return s
-}
-
-func (w *jsonWalker) literal(n *Node) {
-	word := w.text[w.offset:]
-	if end := bytes.IndexAny(word, ",]}"+whitespace); end >= 0 {
-		word = word[:end]
-	}
-	w.offset += len(word)
-	switch s := string(word); s {
-	case "null":
-	case "true", "false":
-		n.typ, n.scalar = Bool, s == "true"
-	default:
-		if i, err := strconv.ParseInt(s, 10, 64); err == nil {
-			n.typ, n.scalar = Number, i
-		} else if f, err := strconv.ParseFloat(s, 64); err == nil {
-			n.typ, n.scalar = Number, wholeIfPossible(f)
+	for kind := b.decoder.PeekKind(); kind != '}' && kind != ']'; kind = b.decoder.PeekKind() {
+		child := b.next(n)
+		if isObject {
+			key, err := b.decoder.ReadToken()
+			if err != nil {
+				return err
+			}
+			child.key = key.String()
+			b.add(n, child)
 		} else {
-			w.fail(n, "the number is too large")
+			n.push(child)
 		}
+		if err := b.fill(child, depth+1); err != nil {
+			return err
+		}
+	}
+	_, err := b.decoder.ReadToken()
+	return err
+}
+
+func (b *jsonBuilder) number(n *Node, text string) {
+	if !strings.ContainsAny(text, ".eE") {
+		if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+			b.setNumber(n, i, text)
+			return
+		}
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil {
+		b.setNumber(n, f, text)
+	} else {
+		b.fail(n, "the number is too large")
 	}
 }

@@ -20,8 +20,9 @@ func (t Type) String() string {
 	return [...]string{"null", "a boolean", "a number", "a string", "a list", "an object"}[t]
 }
 
-// A Node is a JSON value with its place in a document. Nodes never change, so
-// goroutines can share them.
+// A Node is a JSON value, with its origin if it was read. Nodes never change, so
+// goroutines and trees can share them. One that is put in another tree keeps its
+// origin: its position, parent and path still say where it was read.
 //
 // A nil *Node stands for an absent value and reads as null, so that calls of
 // [Node.Get] can be chained. Only the methods that give a place need a real node.
@@ -31,11 +32,12 @@ type Node struct {
 	children []*Node
 	byKey    map[string]int // Indexes the children of wide objects only.
 	key      string
-	text     string
-	scalar   any // A bool, an int64 or a float64.
+	text     string // A string's value, or another scalar as it is spelt.
+	scalar   any    // A bool, an int64 or a float64.
 
 	line, column int32
 	index        int32
+	width        uint16 // Of a key that is written bare.
 	typ          Type
 	keyConverted bool
 }
@@ -53,7 +55,14 @@ func (n *Node) Type() Type {
 
 // Pos returns where the node is written: at its key, if it is a field.
 func (n *Node) Pos() diag.Position {
-	return diag.Position{File: *n.file, Line: int(n.line), Column: int(n.column)}
+	switch {
+	case n.file == nil:
+		return diag.Position{}
+	case n.line == 0:
+		return diag.Position{File: *n.file, Ordinal: int(n.column)}
+	default:
+		return diag.Position{File: *n.file, Line: int(n.line), Column: int(n.column)}
+	}
 }
 
 // Key returns the name of a field, and "" for any other node.
@@ -74,10 +83,41 @@ func (n *Node) KeyConverted() bool {
 
 // Text returns the value of a string, and "" for any other node.
 func (n *Node) Text() string {
-	if n == nil {
+	if n.Type() != String {
 		return ""
 	}
 	return n.text
+}
+
+// Spelling returns a scalar as it is written, such as 1.10 or yes, and "" for null and any other node.
+func (n *Node) Spelling() string {
+	switch t := n.Type(); {
+	case t == Null || t >= Array:
+		return ""
+	case t == String || n.text != "":
+		return n.text
+	default:
+		return string(AppendJSON(nil, n))
+	}
+}
+
+// Bool reports whether the node is true.
+func (n *Node) Bool() bool { return n != nil && n.scalar == true }
+
+// Int returns a number that is written without a point.
+func (n *Node) Int() (i int64, ok bool) {
+	if n != nil {
+		i, ok = n.scalar.(int64)
+	}
+	return i, ok
+}
+
+// Float returns any other number.
+func (n *Node) Float() (f float64, ok bool) {
+	if n != nil {
+		f, ok = n.scalar.(float64)
+	}
+	return f, ok
 }
 
 // Children returns an object's fields or a list's items, in source order.
@@ -88,15 +128,35 @@ func (n *Node) Children() []*Node {
 	return n.children
 }
 
-// Get returns a field of an object, or nil.
-func (n *Node) Get(key string) *Node {
+// Fields returns the children of an object, and nil for any other node.
+func (n *Node) Fields() []*Node {
 	if n.Type() != Object {
 		return nil
 	}
-	if i := n.find(key); i >= 0 {
-		return n.children[i]
+	return n.children
+}
+
+// Items returns the children of a list, and nil for any other node.
+func (n *Node) Items() []*Node {
+	if n.Type() != Array {
+		return nil
 	}
-	return nil
+	return n.children
+}
+
+// Get follows keys through objects, and returns nil where there is no such field.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		if n.Type() != Object {
+			return nil
+		}
+		i := n.find(key)
+		if i < 0 {
+			return nil
+		}
+		n = n.children[i]
+	}
+	return n
 }
 
 // Value returns a fresh copy of the node as Kubernetes holds JSON: nil, bool,
@@ -120,9 +180,11 @@ func (n *Node) Value() any {
 			fields[c.key] = c.Value()
 		}
 		return fields
-	default:
-		return n.scalar
 	}
+	if f, ok := n.scalar.(float64); ok {
+		return wholeIfPossible(f)
+	}
+	return n.scalar
 }
 
 func (n *Node) find(key string) int {
@@ -149,16 +211,21 @@ func (n *Node) set(field *Node) *Node {
 		return old
 	}
 	n.children = append(n.children, field)
-	switch {
-	case n.byKey != nil:
+	if n.byKey != nil {
 		n.byKey[field.key] = len(n.children) - 1
-	case len(n.children) > wide:
+	} else {
+		n.indexIfWide()
+	}
+	return nil
+}
+
+func (n *Node) indexIfWide() {
+	if n.typ == Object && len(n.children) > wide {
 		n.byKey = make(map[string]int, cap(n.children))
 		for i, c := range n.children {
 			n.byKey[c.key] = i
 		}
 	}
-	return nil
 }
 
 // push adds an item to a list.

@@ -1,30 +1,75 @@
 package document
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// Path returns the way from the document's root to n, such as
-// spec.ports[0].name or metadata.labels[example.org/team].
-func (n *Node) Path() string {
-	return strings.TrimPrefix(n.steps(), ".")
+// A Step leads to the item of a list at Index or, if that is less than zero, to the field of an object at Key.
+type Step struct {
+	Key   string
+	Index int
 }
 
-func (n *Node) steps() string {
-	switch {
-	case n.parent == nil:
-		return ""
-	case n.parent.typ == Array:
-		return n.parent.steps() + "[" + strconv.Itoa(int(n.index)) + "]"
-	case n.key == "" || strings.ContainsFunc(n.key, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return n.parent.steps() + "[" + strconv.Quote(n.key) + "]"
-	case strings.ContainsAny(n.key, ".[] "):
-		return n.parent.steps() + "[" + n.key + "]"
-	default:
-		return n.parent.steps() + "." + n.key
+// A Route leads from a value to one inside it.
+type Route []Step
+
+// Field returns the route, and then a field.
+func (r Route) Field(key string) Route { return append(slices.Clip(r), Step{Key: key, Index: -1}) }
+
+// Item returns the route, and then an item.
+func (r Route) Item(index int) Route { return append(slices.Clip(r), Step{Index: index}) }
+
+// String returns a path such as spec.ports[0].name or metadata.labels[example.org/team].
+func (r Route) String() string {
+	var b strings.Builder
+	for _, s := range r {
+		switch {
+		case s.Index >= 0:
+			b.WriteString("[" + strconv.Itoa(s.Index) + "]")
+		case s.Key == "" || strings.ContainsFunc(s.Key, func(r rune) bool { return !unicode.IsPrint(r) }):
+			b.WriteString("[" + strconv.Quote(s.Key) + "]")
+		case strings.ContainsAny(s.Key, ".[] "):
+			b.WriteString("[" + s.Key + "]")
+		default:
+			b.WriteString("." + s.Key)
+		}
 	}
+	return strings.TrimPrefix(b.String(), ".")
+}
+
+// Route returns the way from the root of the node's document to it.
+func (n *Node) Route() (r Route) {
+	for ; n.parent != nil; n = n.parent {
+		if n.parent.typ == Array {
+			r = append(r, Step{Index: int(n.index)})
+		} else {
+			r = append(r, Step{Key: n.key, Index: -1})
+		}
+	}
+	slices.Reverse(r)
+	return r
+}
+
+// Path returns the node's route as text.
+func (n *Node) Path() string { return n.Route().String() }
+
+// Follow returns the value at the end of a route, or nil.
+func (n *Node) Follow(r Route) *Node {
+	for _, s := range r {
+		switch items := n.Items(); {
+		case s.Index < 0:
+			n = n.Get(s.Key)
+		case s.Index < len(items):
+			n = items[s.Index]
+		default:
+			return nil
+		}
+	}
+	return n
 }
 
 // Locate follows a path below n as far as it leads. It returns the last node
@@ -77,4 +122,19 @@ func (n *Node) step(s string) *Node {
 		return n.Get(unquoted)
 	}
 	return nil
+}
+
+// Steps yields each child with the step that leads to it.
+func (n *Node) Steps() iter.Seq2[Step, *Node] {
+	return func(yield func(Step, *Node) bool) {
+		for i, c := range n.Children() {
+			step := Step{Index: i}
+			if n.typ == Object {
+				step = Step{Key: c.key, Index: -1}
+			}
+			if !yield(step, c) {
+				return
+			}
+		}
+	}
 }

@@ -114,6 +114,11 @@ func wholeIfPossible(f float64) any {
 
 // resolveKey returns the string that a scalar becomes as the key of a JSON object.
 func resolveKey(y *yaml.Node) (string, error) {
+	if y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle != 0 {
+		return "", errors.New("a key cannot be a list or an object" + templateHint)
+	} else if y.Kind != yaml.ScalarNode {
+		return "", errors.New("a key cannot be a list or an object")
+	}
 	value, text, isText, err := resolve(y)
 	if isText || err != nil {
 		return text, err

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/weft/weft/internal/diag"
 )
@@ -12,18 +13,20 @@ type Part struct {
 	file string
 	line int
 	text []byte
+	// output is set for what a program has printed.
+	output bool
 }
 
 // Split decodes data and cuts it at each --- and ... that begins a line. YAML
 // allows neither inside a value. Parts that hold only comments are left out.
 func Split(file string, data []byte) ([]Part, diag.List) {
 	if len(data) > MaxBytes {
-		return nil, diag.List{{Pos: diag.Position{File: file}, Message: ErrTooLarge.Error()}}
+		return nil, diag.List{{Code: diag.Limit, Pos: diag.Position{File: file}, Message: ErrTooLarge.Error()}}
 	}
-	text, err := Normalize(data)
-	if err != nil {
-		pos := diag.Position{File: file, Line: 1 + bytes.Count(text, []byte("\n"))}
-		return nil, diag.List{{Pos: pos, Message: err.Error()}}
+	text := Normalize(data)
+	if before, _, replaced := bytes.Cut(text, []byte("\ufffd")); replaced && !utf8.Valid(data) {
+		pos := diag.Position{File: file, Line: 1 + bytes.Count(before, []byte("\n"))}
+		return nil, diag.List{{Code: diag.Syntax, Pos: pos, Message: "a character is damaged; save the text as UTF-8"}}
 	}
 
 	var (
@@ -41,7 +44,7 @@ func Split(file string, data []byte) ([]Part, diag.List) {
 	for raw := range bytes.Lines(text) {
 		number++
 		// Files joined with cat keep their byte order marks.
-		line := bytes.TrimPrefix(raw, bom)
+		line := bytes.TrimPrefix(raw, []byte(BOM))
 		content := line
 		if isMarker(line) {
 			closePart(offset)
@@ -86,15 +89,11 @@ func (p Part) Contains(text string) bool {
 // JSON. Its problems are those that no returned document answers for, so they
 // do not include [Document.Duplicates].
 func (p Part) Parse() ([]*Document, diag.List) {
-	if offset := invalidUTF8(p.text); offset >= 0 {
-		return nil, diag.List{{Pos: p.pos(p.cursor().seek(offset)), Message: "the text is not valid UTF-8; save it as UTF-8"}}
-	}
-	trees := p.parse()
 	var (
 		docs     []*Document
 		problems diag.List
 	)
-	for _, t := range trees {
+	for _, t := range p.parse() {
 		docs = append(docs, t.documents()...)
 		problems = append(problems, t.problems...)
 	}
@@ -104,6 +103,9 @@ func (p Part) Parse() ([]*Document, diag.List) {
 // parse tries JSON first, because YAML refuses some of it: tabs, \/ and
 // surrogate pairs. What only resembles JSON may still be YAML in flow style.
 func (p Part) parse() []*tree {
+	if offset := invalidUTF8(p.text); offset >= 0 {
+		return []*tree{syntaxError(p.pos(p.cursor().seek(offset)), "the text is not valid UTF-8; save it as UTF-8")}
+	}
 	body := bytes.TrimLeft(p.text, whitespace)
 	if body[0] != '{' && body[0] != '[' {
 		return []*tree{p.parseYAML()}

@@ -51,7 +51,9 @@ func (p Part) yamlError(err error) *tree {
 		}
 	}
 	if strings.Contains(message, "exceeded max depth") {
-		return syntaxError(p.pos(p.line+reported-1, 0), tooDeep)
+		t := p.newTree()
+		t.stop(p.pos(p.line+reported-1, 0), tooDeep(t.maxDepth))
+		return t
 	}
 	// The parser quotes the name, which may be a password that begins with a star.
 	if strings.HasPrefix(message, "unknown anchor ") {
@@ -66,6 +68,8 @@ func likelyCause(text []byte) string {
 	text = bytes.TrimSuffix(text, []byte("\n"))
 	line := string(bytes.TrimLeft(text[bytes.LastIndexByte(text, '\n')+1:], " "))
 	switch {
+	case bytes.IndexByte(text, 0) >= 0:
+		return "; the content is binary, UTF-32, or UTF-16 without a byte order mark: save it as UTF-8"
 	case strings.Contains(line, "{{"):
 		return templateHint
 	case strings.HasPrefix(line, "\t"):

@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
@@ -9,14 +10,17 @@ import (
 
 // A tree is one top-level value while it is built from YAML or JSON.
 type tree struct {
-	file       *string
-	root       *Node
-	values     int
-	spare      []Node // Nodes are allocated in batches, as there are so many.
-	duplicates []duplicate
-	problems   diag.List
-	malformed  bool // The text has a syntax error.
-	stopped    bool // A limit was passed, so the rest is not read.
+	file                *string
+	root                *Node
+	values              int
+	maxDepth, maxValues int
+	exact               bool   // An integer that would lose digits is a problem.
+	spare               []Node // Nodes are allocated in batches, as there are so many.
+	duplicates          []duplicate
+	repeated            map[diag.Position]bool
+	problems            diag.List
+	malformed           bool // The text has a syntax error.
+	stopped             bool // A limit was passed, so the rest is not read.
 }
 
 // A duplicate is a field whose key was already given on an earlier line.
@@ -25,12 +29,8 @@ type duplicate struct {
 	line  int32
 }
 
-func newTree(file string) *tree {
-	return &tree{file: &file}
-}
-
 func syntaxError(pos diag.Position, message string) *tree {
-	return &tree{malformed: true, problems: diag.List{{Pos: pos, Message: message}}}
+	return &tree{malformed: true, problems: diag.List{{Code: diag.Syntax, Pos: pos, Message: message}}}
 }
 
 func (t *tree) node(parent *Node, line, column int) *Node {
@@ -47,28 +47,49 @@ func (t *tree) node(parent *Node, line, column int) *Node {
 // within reports whether n, which has depth ancestors, is inside the limits.
 func (t *tree) within(n *Node, depth int) bool {
 	switch {
-	case depth > MaxDepth:
-		t.stop(n.Pos(), tooDeep)
-	case t.values > MaxValues:
+	case depth > t.maxDepth:
+		t.stop(n.Pos(), tooDeep(t.maxDepth))
+	case t.values > t.maxValues:
 		t.stop(n.Pos(), tooManyValues)
 	}
 	return !t.stopped
 }
 
-var (
-	tooDeep       = fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
-	tooManyValues = fmt.Sprintf("the document has more than the limit of %d values; split it up", MaxValues)
-)
+func tooDeep(limit int) string {
+	return fmt.Sprintf("nested deeper than the limit of %d levels", limit)
+}
+
+var tooManyValues = fmt.Sprintf("the document has more than the limit of %d values; split it up", MaxValues)
 
 func (t *tree) stop(pos diag.Position, message string) {
 	if !t.stopped {
-		t.problems = append(t.problems, diag.Diagnostic{Pos: pos, Message: message})
+		t.problems = append(t.problems, diag.Diagnostic{Code: diag.Limit, Pos: pos, Message: message})
 	}
 	t.stopped = true
 }
 
 func (t *tree) fail(n *Node, format string, args ...any) {
-	t.problems.Addf(n.Pos(), n.Path(), format, args...)
+	t.problems = append(t.problems, n.Problem(diag.Syntax, format, args...))
+}
+
+// add gives an object a field. A duplicate inside an anchor is noted there, and not again for each alias.
+func (t *tree) add(object, field *Node) {
+	if old := object.set(field); old != nil && (field.line == 0 || !t.repeated[field.Pos()]) {
+		if t.repeated == nil {
+			t.repeated = map[diag.Position]bool{}
+		}
+		t.duplicates, t.repeated[field.Pos()] = append(t.duplicates, duplicate{field, old.line}), true
+	}
+}
+
+// setNumber takes an int64 or a float64, and the text that it was read from.
+func (t *tree) setNumber(n *Node, number any, text string) {
+	n.typ, n.scalar, n.text = Number, number, text
+	if f, ok := n.Float(); ok && (math.IsInf(f, 0) || math.IsNaN(f)) {
+		t.fail(n, "infinity and NaN are not numbers that JSON can hold; quote the value if it is text")
+	} else if ok && t.exact && math.Abs(f) >= 1<<63 && !strings.ContainsAny(text, ".eE") {
+		t.problems = append(t.problems, n.Problem(diag.Limit, "%s is not a 64-bit integer", text))
+	}
 }
 
 // documents returns what a finished tree holds, and nothing if it is broken.
@@ -77,30 +98,33 @@ func (t *tree) documents() []*Document {
 		t.reportDuplicates(nil)
 		return nil
 	}
-	docs := t.expand(nil, t.root)
+	docs := t.expand(nil, t.root, nil)
 	t.reportDuplicates(docs)
 	return docs
 }
 
 // expand appends the document n or, if it is a list of resources, its items.
-func (t *tree) expand(docs []*Document, n *Node) []*Document {
+func (t *tree) expand(docs []*Document, n *Node, route Route) []*Document {
 	if n.Type() == Null {
 		return docs
 	}
 	n.parent = nil
-	doc := &Document{Root: n, APIVersion: n.Get("apiVersion").Text(), Kind: n.Get("kind").Text()}
+	doc := &Document{Root: n, Route: route, APIVersion: n.Get("apiVersion").Text(), Kind: n.Get("kind").Text()}
 	items, ok := doc.items()
 	if !ok {
 		return append(docs, doc)
 	}
 	itemKind := strings.TrimSuffix(doc.Kind, "List")
-	for _, item := range items {
+	if n.typ == Object {
+		route = route.Field("items")
+	}
+	for i, item := range items {
 		// The server leaves the type off the items of a typed list.
 		if itemKind != "" && item.typ == Object && item.Get("kind") == nil && item.Get("apiVersion") == nil {
 			t.setText(item, "apiVersion", doc.APIVersion)
 			t.setText(item, "kind", itemKind)
 		}
-		docs = t.expand(docs, item)
+		docs = t.expand(docs, item, route.Item(i))
 	}
 	return docs
 }
@@ -151,10 +175,13 @@ func (t *tree) reportDuplicates(docs []*Document) {
 		if !ok {
 			list = &t.problems
 		}
-		hint := ""
-		if d.field.keyConverted {
-			hint = fmt.Sprintf("; YAML reads this one as %q unless it is quoted", d.field.key)
+		where := "in this object"
+		if d.line > 0 {
+			where = fmt.Sprintf("on line %d", d.line)
 		}
-		list.Addf(d.field.Pos(), d.field.Path(), "the key is already given on line %d%s", d.line, hint)
+		if d.field.keyConverted {
+			where += fmt.Sprintf("; YAML reads this one as %q unless it is quoted", d.field.key)
+		}
+		*list = append(*list, d.field.Problem(diag.DuplicateKey, "the key is already given %s", where))
 	}
 }

@@ -2,28 +2,16 @@ package document
 
 import (
 	"bytes"
-	"fmt"
 	"math"
-	"slices"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-)
 
-// Aliases may add this many values to a document, so that the work stays in
-// proportion to the input. A long string counts as several values.
-const (
-	aliasAllowance = 1_000
-	aliasesPerByte = 10
-	maxAliasValues = 1_000_000
-	bytesPerValue  = 32
+	"github.com/weft/weft/internal/diag"
 )
 
 func (p Part) parseYAML() *tree {
-	b := yamlBuilder{
-		tree:       newTree(p.file),
-		lineOffset: p.line - 1 - paddingLines,
-		aliasLimit: min(aliasAllowance+aliasesPerByte*int64(len(p.text)), maxAliasValues),
-	}
+	b := yamlBuilder{tree: p.newTree(), lineOffset: p.line - 1 - paddingLines}
 	if mayExceedValues(p.text) {
 		b.stop(p.pos(p.line, 0), tooManyValues)
 		return b.tree
@@ -32,10 +20,15 @@ func (p Part) parseYAML() *tree {
 	if err != nil {
 		return p.yamlError(err)
 	}
-	if root != nil {
-		b.root = b.at(nil, root)
-		b.fill(b.root, root, 0)
+	if root == nil {
+		return b.tree
 	}
+	if err := NewExpander(p.file, len(p.text)).Expand(root); err != nil {
+		b.problems = diag.Of(err).Map(func(d *diag.Diagnostic) { d.Pos.Line += b.lineOffset })
+		return b.tree
+	}
+	b.root = b.at(nil, root)
+	b.fill(b.root, root, 0)
 	return b.tree
 }
 
@@ -52,14 +45,21 @@ func mayExceedValues(text []byte) bool {
 	return count > MaxValues
 }
 
-// A yamlBuilder builds a tree from the parser's nodes. An alias becomes a copy
-// of its anchor, so that every node has one path.
+// FromYAML returns the value of a node that an [Expander] has been over, and all that is wrong with it.
+// A scalar is read as kubectl reads it, unless isText says that it is a string. Package yamllayout is the caller.
+func FromYAML(file string, y *yaml.Node, isText func(scalar *yaml.Node, isKey bool) bool) (*Node, diag.List) {
+	b := yamlBuilder{tree: &tree{file: &file, maxDepth: MaxOutputDepth, maxValues: math.MaxInt, exact: true}, isText: isText}
+	root := b.at(nil, y)
+	b.fill(root, y, 0)
+	b.reportDuplicates(nil)
+	return root, b.problems
+}
+
+// A yamlBuilder builds a tree from the parser's nodes.
 type yamlBuilder struct {
 	*tree
-	lineOffset  int
-	aliases     []*yaml.Node // Those being expanded, the outermost first.
-	aliasValues int64
-	aliasLimit  int64
+	lineOffset int
+	isText     func(scalar *yaml.Node, isKey bool) bool
 }
 
 func (b *yamlBuilder) at(parent *Node, y *yaml.Node) *Node {
@@ -67,20 +67,18 @@ func (b *yamlBuilder) at(parent *Node, y *yaml.Node) *Node {
 }
 
 func (b *yamlBuilder) fill(n *Node, y *yaml.Node, depth int) {
-	if !b.within(n, depth) || !b.charge(y) {
+	if !b.within(n, depth) {
 		return
 	}
 	switch y.Kind {
-	case yaml.AliasNode:
-		if slices.Contains(b.aliases, y) {
-			b.stop(b.at(nil, y).Pos(), fmt.Sprintf("the alias *%s is inside its own anchor", y.Value))
-			return
-		}
-		b.aliases = append(b.aliases, y)
-		b.fill(n, y.Alias, depth)
-		b.aliases = b.aliases[:len(b.aliases)-1]
 	case yaml.MappingNode:
-		b.mapping(n, y, depth)
+		n.typ, n.children = Object, make([]*Node, 0, len(y.Content)/2)
+		for i := 0; i+1 < len(y.Content) && !b.stopped; i += 2 {
+			if field := b.at(n, y.Content[i]); b.name(field, y.Content[i]) {
+				b.add(n, field)
+				b.fill(field, y.Content[i+1], depth+1)
+			}
+		}
 	case yaml.SequenceNode:
 		n.typ, n.children = Array, make([]*Node, 0, len(y.Content))
 		for i := 0; i < len(y.Content) && !b.stopped; i++ {
@@ -93,122 +91,35 @@ func (b *yamlBuilder) fill(n *Node, y *yaml.Node, depth int) {
 	}
 }
 
-// charge counts y if an alias led to it, and reports whether to go on.
-func (b *yamlBuilder) charge(y *yaml.Node) bool {
-	if len(b.aliases) == 0 {
-		return true
-	}
-	b.aliasValues += int64(1 + len(y.Value)/bytesPerValue)
-	if b.aliasValues > b.aliasLimit {
-		message := fmt.Sprintf("aliases expand to more than %d values, the limit for a document of this size", b.aliasLimit)
-		b.stop(b.at(nil, b.aliases[0]).Pos(), message)
-	}
-	return !b.stopped
-}
-
 func (b *yamlBuilder) scalar(n *Node, y *yaml.Node) {
-	value, text, isText, err := resolve(y)
-	if err != nil {
+	if b.isText != nil && b.isText(y, false) {
+		n.typ, n.text = String, y.Value
+		return
+	}
+	switch value, text, isText, err := resolve(y); {
+	case err != nil:
 		b.fail(n, "%v", err)
-		return
-	}
-	if isText {
+	case isText:
 		n.typ, n.text = String, text
-		return
-	}
-	switch v := value.(type) {
-	case bool:
-		n.typ, n.scalar = Bool, value
-	case int64:
-		n.typ, n.scalar = Number, value
-	case float64:
-		if math.IsInf(v, 0) || math.IsNaN(v) {
-			b.fail(n, "infinity and NaN are not numbers that JSON can hold; quote the value if it is text")
-		}
-		n.typ, n.scalar = Number, wholeIfPossible(v)
-	}
-}
-
-func (b *yamlBuilder) mapping(n *Node, y *yaml.Node, depth int) {
-	n.typ, n.children = Object, make([]*Node, 0, len(y.Content)/2)
-	// A field may override a merged one, so once a merge key is met, the keys
-	// that the mapping writes itself are tracked apart.
-	var written map[string]*Node
-	for i := 0; i+1 < len(y.Content) && !b.stopped; i += 2 {
-		key, value := y.Content[i], y.Content[i+1]
-		if key.Tag == "!!merge" && key.Value == "<<" {
-			if written == nil {
-				written = make(map[string]*Node)
-				for _, field := range n.children {
-					written[field.key] = field
-				}
-			}
-			b.merge(n, key, value, depth)
-			continue
-		}
-		field := b.at(n, key)
-		if !b.name(field, key) {
-			continue
-		}
-		old := n.set(field)
-		if written != nil {
-			old, written[field.key] = written[field.key], field
-		}
-		// A duplicate inside an anchor is reported there, not at each alias.
-		if old != nil && len(b.aliases) == 0 {
-			b.duplicates = append(b.duplicates, duplicate{field, old.line})
-		}
-		b.fill(field, value, depth+1)
+	case value == true, value == false:
+		n.typ, n.scalar, n.text = Bool, value, y.Value
+	case value != nil:
+		b.setNumber(n, value, y.Value)
 	}
 }
 
 // name gives a field its key, and reports whether JSON can hold that key.
 func (b *yamlBuilder) name(field *Node, key *yaml.Node) bool {
-	if key.Kind == yaml.AliasNode {
-		b.aliases = append(b.aliases, key)
-		defer func() { b.aliases = b.aliases[:len(b.aliases)-1] }()
-		key = key.Alias
-	}
-	if !b.charge(key) {
-		return false
-	}
-	if key.Kind != yaml.ScalarNode {
-		hint := ""
-		if key.Kind == yaml.MappingNode && key.Style&yaml.FlowStyle != 0 {
-			hint = templateHint
-		}
-		b.problems.Addf(field.Pos(), field.parent.Path(), "a key cannot be a list or an object%s", hint)
-		return false
-	}
 	name, err := resolveKey(key)
+	if key.Kind == yaml.ScalarNode && b.isText != nil && b.isText(key, true) {
+		name, err = key.Value, nil
+	}
 	if err != nil {
-		b.problems.Addf(field.Pos(), field.parent.Path(), "%v", err)
+		b.problems = append(b.problems, diag.Diagnostic{Code: diag.Syntax, Pos: field.Pos(), Field: field.parent.Path(), Message: err.Error()})
 		return false
 	}
-	field.key, field.keyConverted = name, name != key.Value
+	if field.key, field.keyConverted = name, name != key.Value; key.Style == 0 {
+		field.width = uint16(min(utf8.RuneCountInString(key.Value), math.MaxUint16))
+	}
 	return true
-}
-
-// merge applies a << key. As in kubectl, and unlike in the YAML specification,
-// it also overrides the fields written before it.
-func (b *yamlBuilder) merge(n *Node, key, value *yaml.Node, depth int) {
-	merged := b.at(n, key)
-	merged.key = key.Value
-	b.fill(merged, value, depth+1)
-	sources := []*Node{merged}
-	if merged.typ == Array {
-		sources = merged.children
-	}
-	for _, source := range slices.Backward(sources) {
-		if b.stopped {
-			return
-		}
-		if source.typ != Object {
-			b.fail(source, "only objects can be merged, and this is %s", source.typ)
-			continue
-		}
-		for _, field := range source.children {
-			n.set(field)
-		}
-	}
 }

@@ -1,29 +1,27 @@
 // Package engine is what the KCL and Pkl engines have in common, so that a
 // command or a function is written once for both languages.
 //
-// An [Engine] runs a program in a supervised process and returns its documents as
-// [Value] trees, which keep what generic Go maps lose: the order of keys, and the
-// difference between 1 and 1.0. [ParseJSON] and [ParseYAML] read a runtime's output
-// into values, and [FormatYAML] prints them. Engines know nothing of Kubernetes:
-// picking manifests out of the documents is their caller's job.
+// An [Engine] runs a program in a supervised process. It returns the documents as values
+// of package document, or else diagnostics, and can say which line set a value ([Output]).
+// Engines know nothing of Kubernetes: picking manifests out of the documents is their caller's job.
 package engine
 
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"time"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
 )
 
 // An Engine runs the programs of one language. It is safe for concurrent use, and
 // starts no process until it needs one.
 type Engine interface {
-	// Run returns the documents that a program yields, in order. A program's
-	// public top-level variables come as one [Map]. If the program is at
-	// fault, the error is a [*ProgramError]. If ctx ends, so does the program.
-	Run(ctx context.Context, req Request) ([]Value, error)
+	// Run returns what a program yields. If the program is at fault, the error
+	// is a [*ProgramError]. If ctx ends, so does the program.
+	Run(ctx context.Context, req Request) (*Output, error)
 	// Inspect says what can be known of a program without running it.
 	Inspect(ctx context.Context, req Request) (Facts, error)
 	// Bundled returns the file called name from the root of each package that
@@ -100,48 +98,40 @@ type Sandbox struct {
 	Network bool
 }
 
-// A Function runs in the host for a program. An error fails the program at the call.
-type Function func(ctx context.Context, call Call) (Value, error)
-
-// A Call is what a program passes to a [Function].
-type Call struct {
-	Args     []Value
-	Keywords Map
-	// Root is the folder of the program's package or project, or else of its file.
-	Root string
-	// Log and Source are the request's.
-	Log    io.Writer
-	Source func(path string)
-}
-
-// Reads notes that the function reads a local file for the program.
-func (c Call) Reads(path string) {
-	if c.Source != nil {
-		c.Source(path)
-	}
-}
-
-// A ProgramError is a report of why a program failed.
+// A ProgramError says why a program failed.
 type ProgramError struct {
-	// Report spans several lines, and names the file and line.
-	Report string
+	Diagnostics diag.List
 	// Cause is one of the errors below if the program did not end by itself.
 	Cause error
 }
 
-// Error returns the report.
-func (e *ProgramError) Error() string { return e.Report }
+// Failed returns the error for some findings.
+func Failed(found ...diag.Diagnostic) *ProgramError {
+	return &ProgramError{Diagnostics: diag.List(found).Coded(diag.ProgramFailed)}
+}
 
-// Unwrap returns the cause.
-func (e *ProgramError) Unwrap() error { return e.Cause }
+// Stopped returns the error for a program that has lost its worker. The words follow those of the cause.
+func Stopped(cause error, format string, args ...any) *ProgramError {
+	return &ProgramError{Cause: cause, Diagnostics: diag.List{{Code: diag.Limit, Message: cause.Error() + fmt.Sprintf(format, args...)}}}
+}
+
+func (e *ProgramError) Error() string { return e.Diagnostics.Error() }
+
+// Unwrap returns the diagnostics and the cause.
+func (e *ProgramError) Unwrap() []error {
+	if e.Cause == nil {
+		return []error{e.Diagnostics}
+	}
+	return []error{e.Diagnostics, e.Cause}
+}
 
 // Conceal returns a run's error, which may be nil, without secrets.
 func Conceal(err error, secrets *conceal.Set) error {
 	if failed, ok := errors.AsType[*ProgramError](err); ok {
-		failed.Report = secrets.Hide(failed.Report)
+		failed.Diagnostics = failed.Diagnostics.Hidden(secrets)
 		return err
 	}
-	return secrets.Error(err)
+	return diag.Hide(err, secrets)
 }
 
 // The ways in which a call can lose its worker.

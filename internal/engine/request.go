@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 )
 
@@ -25,7 +26,7 @@ type Request struct {
 	// whence messages name files. Empty means the current folder.
 	Dir string
 	// Overlay stands in for the program's sources.
-	Overlay Overlay
+	Overlay document.Overlay
 
 	// Dependencies add to the program's own. For KCL they are the body of a
 	// kcl.mod's dependencies table, and for Pkl lines of NAME = "package://...".
@@ -55,21 +56,24 @@ type Request struct {
 	Log io.Writer
 	// Warn receives what is doubtful about a program that succeeds. If it is nil, Log does.
 	Warn func(diag.Diagnostic)
-	// Color allows ANSI colours in errors.
-	Color bool
 }
 
-// An Overlay has the text of files that are not saved, by their clean absolute paths.
-// Such a file need not exist, but its folder must.
-type Overlay map[string]string
+// InlineName, with the extension of its language, is the file name of an inline program, as in the other functions.
+const InlineName = "prog"
 
 // KCLSettings are the flags of kcl run.
 type KCLSettings struct {
 	// Files are settings files, as after -Y.
-	Files                    []string
-	Overrides, PathSelectors []string
+	Files         []string `yaml:"settings"`
+	Overrides     []string `yaml:"overrides"`
+	PathSelectors []string `yaml:"pathSelectors"`
 
-	SortKeys, ShowHidden, DisableNone, Debug, StrictRangeCheck, Vendor bool
+	SortKeys         bool `yaml:"sortKeys"`
+	ShowHidden       bool `yaml:"showHidden"`
+	DisableNone      bool `yaml:"disableNone"`
+	Debug            bool `yaml:"debug"`
+	StrictRangeCheck bool `yaml:"strictRangeCheck"`
+	Vendor           bool `yaml:"vendor"`
 }
 
 // LogWriter returns Log, or a writer that discards if Log is nil.
@@ -82,11 +86,11 @@ func (r Request) LogWriter() io.Writer {
 
 // Report passes warnings on.
 func (r Request) Report(warnings ...diag.List) {
-	for _, w := range slices.Concat(warnings...) {
+	for _, w := range slices.Concat(warnings...).AsWarnings() {
 		if r.Warn != nil {
 			r.Warn(w)
 		} else {
-			fmt.Fprintln(r.LogWriter(), w.AsWarning())
+			fmt.Fprintln(r.LogWriter(), w)
 		}
 	}
 }
@@ -98,7 +102,7 @@ func (r Request) UnreadArguments(reads func(name string) bool) (warnings diag.Li
 			warnings.Addf(diag.Position{File: r.File}, "", "the argument %q has no effect, as the program reads none of that name", name)
 		}
 	}
-	return warnings.Sorted()
+	return warnings.Sorted().Coded(diag.UnreadArgument)
 }
 
 // An Input is a named value that is built only if the program can read it.
@@ -107,7 +111,7 @@ type Input struct {
 	// Build, if set, makes the value. Otherwise the value is a map of Fields, of
 	// which an engine may leave out those that the program cannot read. Pkl can
 	// read one field alone, as weft:input/NAME/FIELD.
-	Build  func() Value
+	Build  func() *document.Node
 	Fields []Input
 	// Admit, if set, is asked about each field that a KCL program reads by name. Its
 	// error fails the run, where a hidden field would only be undefined.
@@ -115,18 +119,18 @@ type Input struct {
 }
 
 // Const returns an input for a value that is already built.
-func Const(name string, v Value) Input {
-	return Input{Name: name, Build: func() Value { return v }}
+func Const(name string, v *document.Node) Input {
+	return Input{Name: name, Build: func() *document.Node { return v }}
 }
 
 // Value returns the whole of the input.
-func (in Input) Value() Value {
+func (in Input) Value() *document.Node {
 	if in.Build != nil {
 		return in.Build()
 	}
-	fields := make(Map, len(in.Fields))
+	fields := make([]*document.Node, len(in.Fields))
 	for i, field := range in.Fields {
-		fields[i] = Entry{Key: field.Name, Value: field.Value()}
+		fields[i] = field.Value().As(field.Name)
 	}
-	return fields
+	return document.NewObject(fields...)
 }

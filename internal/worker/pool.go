@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -157,12 +156,12 @@ func (p *Pool[W]) supervise(ctx context.Context, w W, call func(context.Context,
 	case ctx.Err() != nil:
 		return true, ctx.Err()
 	case errors.Is(cause, engine.ErrTimeout):
-		return true, &engine.ProgramError{Cause: cause, Report: fmt.Sprintf("%v of %s; look for a loop that does not end, or raise --timeout", cause, p.limits.Timeout)}
+		return true, engine.Stopped(cause, " of %s; look for a loop that does not end, or raise --timeout", p.limits.Timeout)
 	case errors.Is(cause, engine.ErrMemory):
-		return true, &engine.ProgramError{Cause: cause, Report: fmt.Sprintf("%v of %d MiB; --max-memory raises it", cause, p.limits.Memory>>20)}
+		return true, engine.Stopped(cause, " of %d MiB; --max-memory raises it", p.limits.Memory>>20)
 	default:
 		process.Kill()
-		return true, &engine.ProgramError{Cause: cause, Report: fmt.Sprintf("%v: %s", cause, process.lastWords())}
+		return true, engine.Stopped(cause, ": %s", process.lastWords())
 	}
 }
 

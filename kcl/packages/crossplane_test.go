@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/functions/engines"
@@ -85,7 +87,7 @@ func TestCrossplane(t *testing.T) {
 			var sent []string
 			params := engine.Input{Name: "params"}
 			for _, part := range parse(t, request).(engine.Map) {
-				params.Fields = append(params.Fields, engine.Input{Name: part.Key, Build: func() engine.Value {
+				params.Fields = append(params.Fields, engine.Input{Name: part.Key, Build: func() *document.Node {
 					sent = append(sent, part.Key)
 					return part.Value
 				}})
@@ -111,7 +113,7 @@ func TestCrossplane(t *testing.T) {
 	}
 }
 
-func parse(t *testing.T, text string) engine.Value {
+func parse(t *testing.T, text string) *document.Node {
 	t.Helper()
 	docs, err := engine.ParseYAML(text)
 	if err != nil {

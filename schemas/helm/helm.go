@@ -11,7 +11,6 @@
 package helm
 
 import (
-	"bytes"
 	"regexp"
 	"sync"
 
@@ -24,16 +23,6 @@ import (
 type File struct {
 	Name string
 	Data []byte
-}
-
-// text returns the file as its positions count it. What cannot be decoded is
-// returned as it is, for [document.Read] to report.
-func (f File) text() []byte {
-	text, err := document.Normalize(f.Data)
-	if err != nil {
-		return f.Data
-	}
-	return bytes.TrimPrefix(text, []byte("\ufeff"))
 }
 
 // A Chart holds what tells about a chart's values. Any part may be empty.
@@ -61,7 +50,7 @@ func Load(chart Chart) (*schemas.Schema, diag.List) {
 		at.use.whole = true
 	} else if len(docs) > 0 && docs[0].Root.Type() == document.Object {
 		at.value = docs[0].Root
-		l.comments = readComments(chart.Values.text(), at.value)
+		l.comments = readComments(document.Normalize(chart.Values.Data), at.value)
 	}
 	declared := l.readSchema(chart)
 	if declared == nil {

@@ -16,7 +16,7 @@ var outsideRef = lazily(`"\$ref"\s*:\s*"[^#"]`)
 
 // readSchema returns nil if the chart has no schema that can be used.
 func (l *loader) readSchema(chart Chart) *schemas.Schema {
-	file, data := chart.Schema, bytes.Clone(chart.Schema.text())
+	file, data := chart.Schema, bytes.Clone(document.Normalize(chart.Schema.Data))
 	s, err := loadSchema(file.Name, data, chart.Referred)
 	if outside := outsideRef().FindAllIndex(data, -1); err != nil && len(outside) > 0 {
 		for _, found := range outside {

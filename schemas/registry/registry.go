@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/document"
+
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/weft/weft/internal/diag"
@@ -38,6 +40,8 @@ type Options struct {
 	Minor string
 	// Stdin is read for the source "-".
 	Stdin io.Reader
+	// Overlay stands in for local files.
+	Overlay document.Overlay
 	// Programs run the sources that are programs.
 	Programs source.Runners
 	// Descriptions keeps those of built-in kinds, which are then slower to load.
@@ -69,7 +73,7 @@ func Open(ctx context.Context, opts Options) (r *Registry, warnings diag.List, e
 	if opts.Renew != nil {
 		renewals, warnings = opts.Renew(ctx)
 	}
-	catalog, more, err := source.Open(ctx, sources, source.Options{Stdin: opts.Stdin, Programs: opts.Programs, Renewals: renewals})
+	catalog, more, err := source.Open(ctx, sources, source.Options{Stdin: opts.Stdin, Overlay: opts.Overlay, Programs: opts.Programs, Renewals: renewals})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -201,4 +205,11 @@ func (r *Registry) Advice(id ID) string {
 		return ""
 	}
 	return builtin.Advice(r.minor, id)
+}
+
+// Preferring returns a registry in which some kinds take the place of any that r has of their names.
+func (r *Registry) Preferring(kinds []*schemas.Kind) *Registry {
+	out := r.With(nil)
+	out.catalog.Replace(kinds)
+	return out
 }

@@ -242,3 +242,11 @@ func sameRules(a, b *schemas.Kind) bool {
 	y, errY := archive.Encode([]*schemas.Kind{b}, archive.Options{})
 	return errX == nil && errY == nil && bytes.Equal(x, y)
 }
+
+// Replace is [Catalog.Add] for kinds that win over all that the catalog holds.
+func (c *Catalog) Replace(kinds []*schemas.Kind) {
+	for _, k := range kinds {
+		delete(c.kinds, archive.ID{APIVersion: k.APIVersion(), Kind: k.Name})
+	}
+	_ = c.Add(kinds) // Only two of these can differ now, and the first wins.
+}

@@ -71,6 +71,11 @@ func resolve(ctx context.Context, sources []string, opts Options) ([]Input, diag
 		}
 		seen[source] = true
 	}
+	for i, in := range r.inputs {
+		if text, ok := opts.Overlay.Unsaved(in.name); ok {
+			r.inputs[i].read = Bytes(in.name, []byte(text)).read
+		}
+	}
 	return r.inputs, r.problems
 }
 

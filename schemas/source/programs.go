@@ -18,6 +18,12 @@ type Runners map[string]Runner
 // naming a file says that it is trusted, which naming its folder or its server does not.
 func (r *resolver) local(ctx context.Context, name string) {
 	run := r.opts.Programs[filepath.Ext(name)]
+	if _, unsaved := r.opts.Overlay.Unsaved(name); unsaved && run == nil {
+		if r.visit(realPath(name)) {
+			r.inputs = append(r.inputs, Input{name: name, regular: true})
+		}
+		return
+	}
 	if info, err := os.Stat(name); run == nil || err != nil || !info.Mode().IsRegular() {
 		r.path(ctx, name)
 		return

@@ -14,6 +14,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas"
@@ -22,6 +24,8 @@ import (
 
 // Options adjust [Load].
 type Options struct {
+	// Overlay stands in for local files.
+	Overlay document.Overlay
 	// Stdin is read for the source "-".
 	Stdin io.Reader
 	// Inputs are read after the sources.

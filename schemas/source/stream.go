@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"io"
 	"slices"
 
 	"github.com/weft/weft/internal/diag"
@@ -14,8 +13,8 @@ import (
 // Inputs lists the streams of documents at paths, which are written as sources
 // are. Each can be read more than once: a file is opened again, and what came
 // from a pipe or a download is kept.
-func Inputs(ctx context.Context, paths []string, stdin io.Reader) ([]Input, diag.List) {
-	inputs, problems := resolve(ctx, paths, Options{Stdin: stdin})
+func Inputs(ctx context.Context, paths []string, opts Options) ([]Input, diag.List) {
+	inputs, problems := resolve(ctx, paths, opts)
 	for i, in := range inputs {
 		if !in.regular {
 			data, err := in.read(ctx)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/diag"
+
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	quantity "k8s.io/apimachinery/pkg/api/resource"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -47,14 +49,14 @@ type walk struct {
 }
 
 func (w walk) fail(n *document.Node, message string) {
-	w.errors = append(w.errors, explain.Of(n, message))
+	w.errors = append(w.errors, n.Problem(diag.InvalidValue, "%s", message))
 }
 
 func (w walk) value(n *document.Node, site, outer *schemas.Schema) {
 	s := site.Resolved()
 	is := func(t document.Type, name string) bool {
 		if n.Type() != t {
-			w.fail(n, explain.Mismatch(name, n))
+			w.errors = append(w.errors, n.Mismatch(name))
 		}
 		return n.Type() == t
 	}
@@ -94,9 +96,9 @@ func isNotByte(n *document.Node) bool {
 
 func (w walk) integer(n *document.Node, want, format string) {
 	if n.Type() != document.Number {
-		w.fail(n, explain.Mismatch(want, n))
+		w.errors = append(w.errors, n.Mismatch(want))
 	} else if i, whole := n.Value().(int64); !whole || format == "int32" && (i < math.MinInt32 || i > math.MaxInt32) {
-		w.fail(n, explain.Mismatch(want, n))
+		w.errors = append(w.errors, n.Mismatch(want))
 	}
 }
 
@@ -136,7 +138,7 @@ func (w walk) object(n *document.Node, def *schemas.Definition, s, outer *schema
 		case s.AdditionalProperties != nil:
 			w.value(child, s.AdditionalProperties, outer)
 		case !s.PreserveUnknownFields:
-			w.fail(child, "unknown field"+fieldHint(child, outline(s, 2), outline(outer, 1)))
+			w.errors = append(w.errors, unknownField(child, outline(s, 2), outline(outer, 1)))
 		}
 	}
 	if w.decodeOnly {

@@ -43,7 +43,7 @@ func (j *judgement) decode(object map[string]any) *metav1.ObjectMeta {
 	if failure != nil {
 		before := len(j.errors)
 		if j.malformedResources(j.root, j.shape); len(j.errors) == before {
-			j.malformed(explain.At(j.root, failure.Field, "is malformed"))
+			j.malformed(j.root.ProblemAt(failure.Field, diag.WrongType, "is malformed"))
 		}
 		coerce.DropInvalidFields = true
 		_, embedded = objectmeta.CoerceWithOptions(nil, object, j.shape, false, coerce)
@@ -96,43 +96,44 @@ func (j *judgement) pruned(n *document.Node, value any, s, outer *structural.Str
 			if kept, ok := value[child.Key()]; ok {
 				j.pruned(child, kept, childShape(s, child), s)
 			} else {
-				j.errors = append(j.errors, explain.Of(child, "unknown field"+fieldHint(child, s, outer)))
+				j.errors = append(j.errors, unknownField(child, s, outer))
 			}
 		}
 	}
 }
 
-// fieldHint guesses what an unknown field was meant to be: a misspelling of one
+// unknownField guesses what a field was meant to be: a misspelling of one
 // in s, or one that is indented too much or too little.
-func fieldHint(n *document.Node, s, outer *structural.Structural) string {
+func unknownField(n *document.Node, s, outer *structural.Structural) diag.Diagnostic {
+	hinted := func(hint string) diag.Diagnostic { return n.Problem(diag.UnknownField, "unknown field%s", hint) }
 	if n.KeyConverted() {
-		return "; YAML reads the key this way unless it is quoted"
+		return hinted("; YAML reads the key this way unless it is quoted")
 	}
 	if s == nil {
-		return ""
+		return hinted("")
 	}
 	declared := slices.Sorted(maps.Keys(s.Properties))
 	candidates := declared
 	if n.Parent().Parent() == nil || s.XEmbeddedResource {
 		candidates = append([]string{"apiVersion", "kind", "metadata"}, declared...)
 		if schemas.ObjectMeta().Schema.Property(n.Key()) != nil {
-			return "; it belongs in metadata"
+			return hinted("; it belongs in metadata")
 		}
 	}
-	if hint := explain.DidYouMean(n.Key(), candidates); hint != "" {
-		return hint
+	if p := n.Unknown(candidates); p.Fix != "" {
+		return p
 	}
 	if outer != nil {
 		if _, ok := outer.Properties[n.Key()]; ok {
-			return "; a field of this name belongs one level up"
+			return hinted("; a field of this name belongs one level up")
 		}
 	}
 	for _, name := range declared {
 		if _, ok := s.Properties[name].Properties[n.Key()]; ok && name != "status" {
-			return "; a field of this name belongs in " + name
+			return hinted("; a field of this name belongs in " + name)
 		}
 	}
-	return ""
+	return hinted("")
 }
 
 func (j *judgement) unknownMetadata(path string) {
@@ -147,7 +148,7 @@ func (j *judgement) unknownMetadata(path string) {
 	for i, p := range s.Properties {
 		names[i] = p.Name
 	}
-	j.errors = append(j.errors, explain.At(j.root, path, "unknown field"+explain.DidYouMean(n.Key(), names)))
+	j.errors = append(j.errors, n.Unknown(names))
 }
 
 // malformedResources reports what cannot be decoded in the embedded resources below n.
@@ -159,7 +160,7 @@ func (j *judgement) malformedResources(n *document.Node, s *structural.Structura
 		j.malformedMetadata(n)
 		for _, key := range []string{"apiVersion", "kind"} {
 			if field := n.Get(key); field != nil && field.Type() != document.String {
-				j.malformed(explain.Of(field, explain.Mismatch("a string", field)))
+				j.malformed(field.Mismatch("a string"))
 			}
 		}
 	}

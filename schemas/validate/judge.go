@@ -38,7 +38,7 @@ type judgement struct {
 
 func (j *judgement) run(ctx context.Context, stored map[string]any) {
 	if leastJSONSize(j.root) > maxRequestBytes {
-		j.errors.Addf(j.root.Pos(), "", "the object is larger than the server's limit of %d MiB for a request", maxRequestBytes>>20)
+		j.errors = append(j.errors, j.root.Problem(diag.Limit, "the object is larger than the server's limit of %d MiB for a request", maxRequestBytes>>20))
 		return
 	}
 	object, _ := j.root.Value().(map[string]any) // It has an apiVersion, so it is an object.

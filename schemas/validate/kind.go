@@ -12,7 +12,6 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/internal/explain"
 	"github.com/weft/weft/schemas/internal/props"
 )
 
@@ -61,9 +60,9 @@ func (k *kind) validate(ctx context.Context, doc *document.Document, old map[str
 	r := Result{SchemaErrors: k.faults}
 	switch {
 	case k.absence != nil && k.absence.certain:
-		r.Errors = diag.List{explain.At(doc.Root, k.absence.field, k.absence.message)}
+		r.Errors = diag.List{doc.Root.ProblemAt(k.absence.field, diag.UnknownKind, "%s", k.absence.message)}
 	case k.absence != nil:
-		r.NoSchema = new(explain.At(doc.Root, k.absence.field, k.absence.message))
+		r.NoSchema = new(doc.Root.ProblemAt(k.absence.field, diag.NoSchema, "%s", k.absence.message))
 	case k.model != nil:
 		j := judgement{kind: k, root: doc.Root, opts: opts}
 		if k.partial {
@@ -75,7 +74,7 @@ func (k *kind) validate(ctx context.Context, doc *document.Document, old map[str
 		r.Errors, r.Warnings = j.errors, j.warnings
 	}
 	if k.deprecation != "" {
-		r.Warnings = append(r.Warnings, explain.At(doc.Root, "apiVersion", k.deprecation))
+		r.Warnings = append(r.Warnings, doc.Root.ProblemAt("apiVersion", diag.Deprecated, "%s", k.deprecation))
 	}
 	return r
 }

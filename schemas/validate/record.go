@@ -43,7 +43,7 @@ func (j *judgement) record(errs field.ErrorList) {
 				continue
 			}
 			p := explain.Error(j.root, err, true)
-			j.add(explain.At(j.root, "metadata.generateName", "the generated name is invalid: "+p.Message))
+			j.add(j.root.ProblemAt("metadata.generateName", diag.InvalidValue, "%s", "the generated name is invalid: "+p.Message))
 			continue
 		}
 		p := explain.Error(j.root, pinpoint(j.root, err), conceal)

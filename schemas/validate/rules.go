@@ -125,7 +125,7 @@ func (j *judgement) runRules(ctx context.Context, object map[string]any, correla
 			return
 		}
 		if errs = errs[max(len(errs)-1, 0):]; len(errs) == 0 || !isEvaluationError(errs[0]) {
-			j.errors.Addf(j.root.Pos(), "", "the CEL rules cost more on this object than the server allows")
+			j.errors = append(j.errors, j.root.Problem(diag.Limit, "the CEL rules cost more on this object than the server allows"))
 			return
 		}
 	}
@@ -141,7 +141,7 @@ func (j *judgement) runRules(ctx context.Context, object map[string]any, correla
 		case conceal && !j.rules.fixed[message]:
 			message = concealed
 		}
-		j.add(explain.At(j.root, strings.TrimPrefix(err.Field, "<nil>"), message))
+		j.add(j.root.ProblemAt(strings.TrimPrefix(err.Field, "<nil>"), diag.RuleFailed, "%s", message))
 	}
 }
 
@@ -157,5 +157,5 @@ func (r ratchetRecorder) AddWarning(_, text string) {
 		message = concealed
 	}
 	message = fmt.Sprintf("accepted only because it has not changed: %s", strings.TrimPrefix(message, "Invalid value: "))
-	r.warnings = append(r.warnings, explain.At(r.root, strings.TrimPrefix(path, "<nil>"), message))
+	r.warnings = append(r.warnings, r.root.ProblemAt(strings.TrimPrefix(path, "<nil>"), diag.Ratcheted, "%s", message))
 }

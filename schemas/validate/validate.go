@@ -21,7 +21,6 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
-	"github.com/weft/weft/schemas/internal/explain"
 )
 
 // An ID names a kind as a manifest does.
@@ -53,23 +52,9 @@ type Options struct {
 	JudgeStatus bool
 }
 
-// A Status is the verdict on a document.
-type Status string
-
-// The verdicts.
-const (
-	Valid   Status = "valid"
-	Invalid Status = "invalid"
-	// Unchecked means that nothing wrong was found, but the kind has no schema
-	// or one that cannot be used in full.
-	Unchecked Status = "unchecked"
-	// Skipped means that the document has no apiVersion and no kind.
-	Skipped Status = "skipped"
-)
-
 // A Result is the judgement of one document. Its lists are sorted.
 type Result struct {
-	Status   Status
+	Status   diag.Status
 	Errors   diag.List
 	Warnings diag.List
 	// NoSchema is set if the kind is unknown. It is the same for every object of
@@ -108,27 +93,27 @@ func (v *Validator) Check(id ID) diag.List {
 // for old. It may change old. The result means nothing if ctx has ended.
 func (v *Validator) Validate(ctx context.Context, doc *document.Document, old map[string]any) Result {
 	if doc.Root.Get("apiVersion") == nil && doc.Root.Get("kind") == nil {
-		return Result{Status: Skipped}
+		return Result{Status: diag.Skipped}
 	}
 	r := Result{Errors: typeProblems(doc)}
 	if len(r.Errors) == 0 {
 		r = v.kind(ID{APIVersion: doc.APIVersion, Kind: doc.Kind}).validate(ctx, doc, old, v.opts)
 	}
 	r.Errors = append(r.Errors, doc.Duplicates...)
-	r.Settle()
+	r.settle()
 	return r
 }
 
-// Settle sorts the result's lists, and sets its status from what it holds.
-func (r *Result) Settle() {
+// settle sorts the result's lists, and sets its status from what it holds.
+func (r *Result) settle() {
 	r.Errors, r.Warnings = r.Errors.Sorted(), r.Warnings.Sorted()
 	switch {
 	case len(r.Errors) > 0:
-		r.Status = Invalid
+		r.Status = diag.Invalid
 	case r.NoSchema != nil || len(r.SchemaErrors) > 0:
-		r.Status = Unchecked
+		r.Status = diag.Unchecked
 	default:
-		r.Status = Valid
+		r.Status = diag.Valid
 	}
 }
 
@@ -173,9 +158,9 @@ func typeProblems(doc *document.Document) diag.List {
 		case n == nil:
 			problems = append(problems, missingTypeField(doc.Root, key))
 		case n.Type() != document.String:
-			problems = append(problems, explain.Of(n, "must be a string, not "+n.Type().String()))
+			problems = append(problems, n.Problem(diag.WrongType, "must be a string, not %s", n.Type()))
 		case n.Text() == "":
-			problems = append(problems, explain.Of(n, "must not be empty"))
+			problems = append(problems, n.Problem(diag.Required, "must not be empty"))
 		}
 	}
 	return problems
@@ -183,9 +168,9 @@ func typeProblems(doc *document.Document) diag.List {
 
 func missingTypeField(root *document.Node, key string) diag.Diagnostic {
 	for _, n := range root.Children() {
-		if hint := explain.DidYouMean(n.Key(), []string{key}); hint != "" {
-			return explain.Of(n, "unknown field"+hint)
+		if p := n.Unknown([]string{key}); p.Fix != "" {
+			return p
 		}
 	}
-	return explain.At(root, key, "is required")
+	return root.ProblemAt(key, diag.Required, "is required")
 }

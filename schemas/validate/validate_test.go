@@ -5,6 +5,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/document"
@@ -55,12 +57,12 @@ func run(t *testing.T, cases map[string]testCase) {
 			}
 			r := validate.New(kinds, tc.opts).Validate(t.Context(), parse(t, tc.object), old)
 			var got []string
-			status := validate.Valid
+			status := diag.Valid
 			if r.NoSchema != nil {
-				got, status = append(got, "unknown "+r.NoSchema.Error()), validate.Unchecked
+				got, status = append(got, "unknown "+r.NoSchema.Error()), diag.Unchecked
 			}
 			for _, p := range r.Errors {
-				got, status = append(got, p.Error()), validate.Invalid
+				got, status = append(got, p.Error()), diag.Invalid
 			}
 			for _, p := range r.Warnings {
 				got = append(got, "warning "+p.Error())
@@ -206,7 +208,7 @@ func TestUpdates(t *testing.T) {
 func TestSkipsWhatIsNoManifest(t *testing.T) {
 	v := validate.New(catalog(t), validate.Options{})
 	for _, text := range []string{"replicas: 1", "- op: add", "text"} {
-		if got := v.Validate(t.Context(), parse(t, text), nil).Status; got != validate.Skipped {
+		if got := v.Validate(t.Context(), parse(t, text), nil).Status; got != diag.Skipped {
 			t.Errorf("%q is %s, want it skipped", text, got)
 		}
 	}

@@ -11,16 +11,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/tools/txtar"
 
 	"github.com/weft/weft/internal/engine"
 )
 
 // Parse returns the documents of a JSON stream.
-func Parse(t testing.TB, text string) []engine.Value {
+func Parse(t testing.TB, text string) []*document.Node {
 	t.Helper()
-	docs, err := engine.ParseJSON(text)
+	docs, err := document.ParseJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +105,7 @@ func runCase(t *testing.T, e engine.Engine, path string) {
 	}
 
 	var log strings.Builder
-	docs, err := e.Run(t.Context(), engine.Request{File: filepath.Join(dir, archive.Files[0].Name), Log: &log})
+	docs, err := Run(t.Context(), e, engine.Request{File: filepath.Join(dir, archive.Files[0].Name), Log: &log})
 	if (err != nil) != (want["want.error"] != "") {
 		t.Fatalf("got error %v, want %q", err, want["want.error"])
 	}
@@ -112,7 +116,7 @@ func runCase(t *testing.T, e engine.Engine, path string) {
 		t.Errorf("unexpected log:\n%s", &log)
 	}
 	checkLines(t, log.String(), want["want.log"])
-	if diff := cmp.Diff(Parse(t, want["want.json"]), docs); diff != "" {
+	if diff := Diff(Parse(t, want["want.json"]), docs); diff != "" {
 		t.Errorf("%s(-want +got):\n%s", archive.Comment, diff)
 	}
 }
@@ -127,14 +131,31 @@ func checkLines(t *testing.T, got, want string) {
 	}
 }
 
-// CheckColor runs a program that fails, and expects a report in colour.
-func CheckColor(t *testing.T, e engine.Engine, file string) {
+// CheckDiagnostic runs a program that fails on its first line, and expects that as data.
+func CheckDiagnostic(t *testing.T, e engine.Engine, file string) {
 	t.Helper()
-	_, err := e.Run(t.Context(), engine.Request{File: file, Color: true})
-	var failure *engine.ProgramError
-	if !errors.As(err, &failure) || !strings.Contains(failure.Report, "\x1b[") {
-		t.Errorf("got %q, want a program error in colour", err)
+	_, err := e.Run(t.Context(), engine.Request{File: file})
+	failure, ok := errors.AsType[*engine.ProgramError](err)
+	if !ok || len(failure.Diagnostics) != 1 {
+		t.Fatalf("got %q, want a program error with one diagnostic", err)
 	}
+	if d := failure.Diagnostics[0]; d.Code != diag.ProgramFailed || d.Pos.File != file || d.Pos.Line != 1 || d.Excerpt.Text == "" || strings.Contains(d.Message, file) {
+		t.Errorf("got %#v, want a code, the place and its line, each apart from the message", d)
+	}
+}
+
+// Run is [engine.Engine.Run] for a test that wants only the documents.
+func Run(ctx context.Context, e engine.Engine, req engine.Request) ([]*document.Node, error) {
+	out, err := e.Run(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return out.Documents, nil
+}
+
+// Diff returns how two lists of documents differ, the order of keys and the point in 1.0 included, or "".
+func Diff(want, got []*document.Node) string {
+	return cmp.Diff(want, got, cmp.Transformer("JSON", (*document.Node).String), cmpopts.EquateEmpty())
 }
 
 // CheckCancelled expects a run under a context that has ended to say so.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/watch"
 )
@@ -29,42 +31,36 @@ type Module struct {
 }
 
 // Call runs one of the module's functions.
-func (m Module) Call(ctx context.Context, name string, call engine.Call) (engine.Value, error) {
+func (m Module) Call(ctx context.Context, name string, call engine.Call) (*document.Node, error) {
 	switch name {
 	case "workdir":
-		return engine.String(m.WorkDir), nil
+		return document.NewString(m.WorkDir), nil
 	case "modpath":
-		return engine.String(m.Root), nil
+		return document.NewString(m.Root), nil
 	case "current":
-		return engine.String(m.Current), nil
+		return document.NewString(m.Current), nil
 	case "write", "append", "mkdir", "delete", "cp", "mv":
 		return nil, fmt.Errorf("file.%s is refused: %w", name, ErrReadOnly)
 	case "read", "read_env", "glob", "exists", "size", "abs":
 	default:
 		return nil, fmt.Errorf("the file module has no function %s", name)
 	}
-	given := slices.Clone(call.Args)
-	for _, keyword := range call.Keywords {
-		given = append(given, keyword.Value)
-	}
-	if len(given) == 1 {
-		if arg, ok := given[0].(engine.String); ok && len(arg) <= maxPath {
-			return m.callWith(ctx, name, string(arg))
-		}
+	if given := slices.Concat(call.Args.Items(), call.Keywords.Fields()); len(given) == 1 && given[0].Type() == document.String && len(given[0].Text()) <= maxPath {
+		return m.callWith(ctx, name, given[0].Text())
 	}
 	return nil, fmt.Errorf("file.%s takes one string of at most %d bytes", name, maxPath)
 }
 
-func (m Module) callWith(ctx context.Context, name, arg string) (engine.Value, error) {
+func (m Module) callWith(ctx context.Context, name, arg string) (*document.Node, error) {
 	switch name {
 	case "read_env":
 		if !slices.Contains(m.Env, arg) && !slices.Contains(m.Env, "*") {
 			return nil, fmt.Errorf("the program may not read the variable %s; --allow-env allows it", arg)
 		}
 		if value, ok := os.LookupEnv(arg); ok {
-			return engine.String(value), nil
+			return document.NewString(value), nil
 		}
-		return engine.Null{}, nil
+		return document.NewNull(), nil
 	case "glob":
 		return m.glob(ctx, arg)
 	}
@@ -75,19 +71,19 @@ func (m Module) callWith(ctx context.Context, name, arg string) (engine.Value, e
 	info, err := os.Stat(path)
 	switch {
 	case name == "exists":
-		return engine.Bool(err == nil), nil
+		return document.NewBool(err == nil), nil
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", arg, err)
 	case name == "size":
-		return engine.Int(info.Size()), nil
+		return document.NewInt(info.Size()), nil
 	case name == "abs":
-		return engine.String(path), nil
+		return document.NewString(path), nil
 	}
 	text, err := watch.ReadFile(path)
 	if err == nil && !utf8.ValidString(text) {
 		err = fmt.Errorf("%s is not UTF-8 text", arg)
 	}
-	return engine.String(text), err
+	return document.NewString(text), err
 }
 
 // base returns the folder at which a path starts. That is the working directory,
@@ -104,12 +100,8 @@ func (m Module) base(path string) string {
 	return m.Root
 }
 
-func (m Module) glob(ctx context.Context, pattern string) (engine.Value, error) {
+func (m Module) glob(ctx context.Context, pattern string) (*document.Node, error) {
 	fixed, _ := splitPattern(pattern)
 	found, err := m.Jail.Glob(ctx, m.base(fixed), pattern)
-	list := engine.List{}
-	for _, path := range found {
-		list = append(list, engine.String(path))
-	}
-	return list, err
+	return document.ArrayOf(found, document.NewString), err
 }

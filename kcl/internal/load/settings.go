@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weft/weft/internal/engine"
@@ -118,16 +121,14 @@ func (l *loader) readSettings(path string) ([]listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	var file struct {
-		Configs layer `yaml:"kcl_cli_configs"`
-	}
-	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	file, err := parseSettings(path, text)
+	if err != nil {
+		return nil, err
 	}
 	l.apply(file.Configs)
 	l.applied = append(l.applied, path)
-	if err := l.readOptions(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	for _, option := range file.Options {
+		l.Arguments = append(l.Arguments, option.Key+"="+optionText(option.Value))
 	}
 	dir := filepath.Dir(path)
 	for _, name := range slices.Sorted(maps.Keys(file.Configs.PackageMaps)) {
@@ -146,47 +147,45 @@ func (l *loader) readSettings(path string) ([]listed, error) {
 	return entries, nil
 }
 
-// readOptions reads a settings file as values, which keep the order of keys.
-func (l *loader) readOptions(text string) error {
-	docs, err := engine.ParseYAML(text)
-	if err != nil {
-		return err
+// A settingsFile is the content of a kcl.yaml.
+type settingsFile struct {
+	Configs layer `yaml:"kcl_cli_configs"`
+	Options []struct {
+		Key   string         `weft:"required" yaml:"key"`
+		Value *document.Node `yaml:"value"`
+	} `yaml:"kcl_options"`
+}
+
+// parseSettings takes a bare yes for a string, as kcl-go does.
+func parseSettings(path, text string) (file settingsFile, err error) {
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
+		return file, fmt.Errorf("%s: %w", path, err)
 	}
-	var numbers struct {
-		Options []struct{ Value yaml.Node } `yaml:"kcl_options"`
+	if err := document.NewExpander(path, len(text)).Expand(&doc); err != nil || len(doc.Content) == 0 {
+		return file, err
 	}
-	_ = yaml.Unmarshal([]byte(text), &numbers) // The loop reports an option of another shape.
-	for _, doc := range docs {
-		fields, _ := doc.(engine.Map)
-		options, _ := fields.Get("kcl_options").(engine.List)
-		for i, item := range options {
-			option, _ := item.(engine.Map)
-			key, ok := option.Get("key").(engine.String)
-			if !ok {
-				return fmt.Errorf("kcl_options[%d]: an option needs a key that is a string", i)
-			}
-			value := option.Get("value")
-			// To kcl-go, a mode such as 0755 is octal.
-			if n, isInt := value.(engine.Int); isInt && len(docs) == 1 && i < len(numbers.Options) && numbers.Options[i].Value.Decode(&n) == nil {
-				value = n
-			}
-			l.Arguments = append(l.Arguments, string(key)+"="+optionText(value))
-		}
-	}
-	return nil
+	return file, document.Decode(yamllayout.Written(path, doc.Content[0]), &file, document.AnyScalar|document.UnknownFields).Err()
 }
 
 // optionText writes a value as kcl-go does. The runtime reads that as JSON if it can,
 // so the string "3" is a number. Null stays null, where kcl-go gives the string "<nil>".
-func optionText(value engine.Value) string {
-	switch value := wholeNumbers(value).(type) {
-	case engine.String:
-		return string(value)
-	case engine.Float:
-		return FloatText(float64(value))
-	default:
-		return string(engine.AppendJSON(nil, value))
+func optionText(value *document.Node) string {
+	switch plain := value.Value().(type) {
+	case string:
+		return plain
+	case float64:
+		return FloatText(plain)
 	}
+	// Go's JSON turns 1.0 into 1.
+	return document.NewArray(value).Rebuild(func(_ *document.Node, children []*document.Node) []*document.Node {
+		for i, c := range children {
+			if c.Type() == document.Number {
+				children[i] = document.From(c.Value()).As(c.Key())
+			}
+		}
+		return children
+	}).Items()[0].String()
 }
 
 // FloatText returns a number as KCL prints a float.
@@ -196,23 +195,4 @@ func FloatText(f float64) string {
 		text += ".0"
 	}
 	return text
-}
-
-// wholeNumbers turns 1.0 into 1, as Go's JSON does. It reuses the storage of v.
-func wholeNumbers(v engine.Value) engine.Value {
-	switch v := v.(type) {
-	case engine.Float:
-		if f := float64(v); f == math.Trunc(f) && math.Abs(f) < math.MaxInt64 {
-			return engine.Int(v)
-		}
-	case engine.List:
-		for i := range v {
-			v[i] = wholeNumbers(v[i])
-		}
-	case engine.Map:
-		for i := range v {
-			v[i].Value = wholeNumbers(v[i].Value)
-		}
-	}
-	return v
 }

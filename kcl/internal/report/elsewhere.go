@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -30,7 +31,7 @@ func (f *failure) lookElsewhere(found *problem, want *target) {
 		}
 	default:
 		for _, at := range places[:min(len(places), maxSuspects)] {
-			found.notes = append(found.notes, "perhaps at "+at.String())
+			found.notes = append(found.notes, diag.Related{Message: "perhaps at", Pos: at.position()})
 		}
 	}
 }

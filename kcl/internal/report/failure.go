@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -138,23 +139,23 @@ func (p *Program) explainFailure(d diagnostic) problem {
 		f.lookElsewhere(&found, want)
 	}
 	if at := f.innermost; !at.source.Library && !slices.Contains(f.callers, at) {
-		found.notes = append(found.notes, "declared at "+at.String())
+		found.notes = append(found.notes, diag.Related{Message: "declared at", Pos: at.position()})
 	}
 	found.notes = append(found.notes, f.calls()...)
 	return found
 }
 
 // calls lists the callers after the first, without the lines of one statement or of a recursion.
-func (f *failure) calls() []string {
-	var notes []string
+func (f *failure) calls() []diag.Related {
+	var notes []diag.Related
 	for i, at := range f.callers[1:] {
-		note := "called from " + at.String()
+		note := diag.Related{Message: "called from", Pos: at.position()}
 		if before := f.callers[i]; !slices.Contains(notes, note) && !before.spans(at) && !at.spans(before) {
 			notes = append(notes, note)
 		}
 	}
 	if more := len(notes) - maxCallers; more > 0 {
-		notes = append(notes[:maxCallers], fmt.Sprintf("and from %d more", more))
+		notes = append(notes[:maxCallers], diag.Related{Message: fmt.Sprintf("and from %d more", more)})
 	}
 	return notes
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -120,11 +121,11 @@ func (f *failure) locate(found *problem, at place, want target) {
 	if part != nil {
 		found.place = source.atOffset(part.Start)
 		if origins := f.origins(source, part); len(origins) == 1 {
-			found.notes = append(found.notes, "see "+origins[0].String())
+			found.notes = append(found.notes, diag.Related{Message: "see", Pos: origins[0].position()})
 		}
 	}
 	for _, p := range suspects[:min(len(suspects), maxSuspects)] {
-		found.notes = append(found.notes, "perhaps at "+source.atOffset(p.Start).String())
+		found.notes = append(found.notes, diag.Related{Message: "perhaps at", Pos: source.atOffset(p.Start).position()})
 	}
 	switch {
 	case part == nil || !slices.Contains(parts, part):

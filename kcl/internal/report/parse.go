@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/internal/diag"
 )
 
 const evaluationError = "EvaluationError"
@@ -25,7 +27,7 @@ type diagnostic struct {
 	warning bool
 	// There is at least one label. Frames have no message, and the innermost is first.
 	labels, frames []label
-	notes          []string
+	notes          []diag.Related
 }
 
 type label struct {
@@ -83,7 +85,7 @@ func parse(raw string) []diagnostic {
 		} else if m := take(g.note); m == nil {
 			return nil
 		} else if m[1] != "backtrace:" {
-			d.notes = append(d.notes, m[1])
+			d.notes = append(d.notes, diag.Related{Message: m[1]})
 		}
 	}
 	return all

@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/internal/diag"
 )
 
 // maxProblems is how many of the compiler's errors are shown.
@@ -32,32 +34,31 @@ type Program struct {
 	// innermost line. If changed is set, that file has the given text. The report is
 	// empty after a success, and ok is unset if the run was not possible.
 	Rerun func(changed *Source, text string) (report string, ok bool)
-	Color bool
 }
 
 // Rewrite takes a report without colours. It returns false if it cannot read all of it.
-func (p *Program) Rewrite(raw string) (string, bool) {
+func (p *Program) Rewrite(raw string) (diag.List, bool) {
 	diagnostics := parse(raw)
 	if diagnostics == nil {
-		return "", false
+		return nil, false
 	}
 	for _, d := range diagnostics {
 		if p.Sources[d.labels[0].path] == nil {
-			return "", false
+			return nil, false
 		}
 	}
 	if d := diagnostics[0]; len(diagnostics) == 1 && d.kind == evaluationError {
-		return p.explainFailure(d).format(p.Color), true
+		return diag.List{p.explainFailure(d).diagnostic(diag.ProgramFailed)}, true
 	}
 	problems := p.compileProblems(diagnostics)
-	var texts []string
+	var found diag.List
 	for _, problem := range problems[:min(len(problems), maxProblems)] {
-		texts = append(texts, problem.format(p.Color))
+		found = append(found, problem.diagnostic(diag.CompileError))
 	}
 	if more := len(problems) - maxProblems; more > 0 {
-		texts = append(texts, fmt.Sprintf("and %d more", more))
+		found = append(found, diag.Diagnostic{Code: diag.CompileError, Message: fmt.Sprintf("and %d more", more)})
 	}
-	return strings.Join(texts, "\n"), true
+	return found, true
 }
 
 var suggestions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`did you mean '\[(".*")\]'\?`) })
@@ -106,7 +107,7 @@ func (p *Program) compileProblem(d diagnostic) problem {
 	}
 	for _, l := range d.labels[1:] {
 		if other := p.Sources[l.path]; other != nil && !other.Library {
-			found.notes = append(found.notes, other.at(l.line, l.column).String()+": "+l.message)
+			found.notes = append(found.notes, diag.Related{Message: l.message + ", at", Pos: other.at(l.line, l.column).position()})
 		}
 	}
 	return found

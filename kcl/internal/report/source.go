@@ -64,8 +64,8 @@ func (p place) offset() int {
 	return start + len(string(runes[:min(max(p.column-1, 0), len(runes))]))
 }
 
-func (p place) String() string {
-	return diag.Position{File: p.source.Name, Line: p.line, Column: p.column}.String()
+func (p place) position() diag.Position {
+	return diag.Position{File: p.source.Name, Line: p.line, Column: p.column}
 }
 
 // fieldAt returns the innermost field around a place, or nil.

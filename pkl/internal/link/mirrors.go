@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -150,8 +151,8 @@ func (l *Linker) readSettings(ctx context.Context, client fetch.Client, name str
 
 var (
 	setsHeaders = lazy(`\bheaders\s*[{=]`)
-	// faultPlace takes a report's place, and its message if that only names something.
-	faultPlace = lazy("^.*?:\\d+:\\d+(: Cannot find (property|resource) `[\\w:]+`)?")
+	// onlyNames matches those of pkl's messages that only name something.
+	onlyNames = lazy("^Cannot find (property|resource) `[\\w:]+`")
 )
 
 // withoutValues returns pkl's error without its message and its source line, either of which may quote a header.
@@ -160,6 +161,10 @@ func withoutValues(file string, err error) error {
 	if !ok || failure.Cause != nil {
 		return err
 	}
-	return &engine.ProgramError{Report: fmt.Sprintf("%s: cannot evaluate these settings, which may hold credentials; pkl eval %s says why",
-		cmp.Or(faultPlace().FindString(failure.Report), file), file)}
+	first := failure.Diagnostics[0]
+	message := fmt.Sprintf("cannot evaluate these settings, which may hold credentials; pkl eval %s says why", file)
+	if missing := onlyNames().FindString(first.Message); missing != "" {
+		message = missing + ": " + message
+	}
+	return engine.Failed(diag.Diagnostic{Pos: cmp.Or(first.Pos, diag.Position{File: file}), Message: message})
 }

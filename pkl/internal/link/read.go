@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -185,15 +187,14 @@ func (r *Run) input(ref string) ([]byte, error) {
 	if i := find(r.req.Inputs, name); i >= 0 {
 		in := r.req.Inputs[i]
 		if !nested {
-			return engine.AppendJSON(nil, in.Value()), nil
+			return document.AppendJSON(nil, in.Value()), nil
 		}
 		if in.Build != nil {
-			fields, _ := in.Build().(engine.Map)
-			if i := slices.IndexFunc(fields, func(e engine.Entry) bool { return e.Key == field }); i >= 0 {
-				return engine.AppendJSON(nil, fields[i].Value), nil
+			if value := in.Build().Get(field); value != nil {
+				return document.AppendJSON(nil, value), nil
 			}
 		} else if i := find(in.Fields, field); i >= 0 {
-			return engine.AppendJSON(nil, in.Fields[i].Value()), nil
+			return document.AppendJSON(nil, in.Fields[i].Value()), nil
 		}
 	}
 	return nil, absent("cannot find resource `%s%s`: this run has no such input", inputPrefix, ref)
@@ -209,22 +210,15 @@ func (r *Run) call(ctx context.Context, text string) ([]byte, error) {
 	if function == nil {
 		return nil, fmt.Errorf("there is no host function `%s` here", name)
 	}
-	call := engine.Call{Root: r.program.root, Log: r.req.LogWriter(), Source: r.req.Source}
+	call := engine.Call{Function: name, Root: r.program.root, Log: r.req.LogWriter(), Warn: r.req.Warn, Source: r.req.Source}
 	if query != "" {
-		var fields engine.Map
-		docs, err := engine.ParseJSON(query)
-		ok := err == nil && len(docs) == 1
+		docs, err := document.ParseJSON([]byte(query))
+		ok := err == nil && len(docs) == 1 && docs[0].Type() == document.Object
 		if ok {
-			fields, ok = docs[0].(engine.Map)
-		}
-		for _, e := range fields {
-			if args, is := e.Value.(engine.List); is && e.Key == "args" {
-				call.Args = args
-			} else if keywords, is := e.Value.(engine.Map); is && e.Key == "keywords" {
-				call.Keywords = keywords
-			} else {
-				ok = false
-			}
+			call.Args, call.Keywords = docs[0].Get("args"), docs[0].Get("keywords")
+			ok = !slices.ContainsFunc(docs[0].Fields(), func(f *document.Node) bool {
+				return (f != call.Args || f.Type() != document.Array) && (f != call.Keywords || f.Type() != document.Object)
+			})
 		}
 		if !ok {
 			return nil, fmt.Errorf(`%s: after the question mark, want JSON such as {"args": [], "keywords": {}}`, name)
@@ -234,6 +228,6 @@ func (r *Run) call(ctx context.Context, text string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r.answers[text] = engine.AppendJSON(nil, result)
+	r.answers[text] = document.AppendJSON(nil, result)
 	return r.answers[text], nil
 }

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/diag"
 )
 
-const (
-	// maxCallers is how many of the user's further frames are listed.
-	maxCallers = 6
-	// maxSource is how many characters of a line are quoted.
-	maxSource = 160
-)
+// maxCallers is how many of the user's further frames are listed.
+const maxCallers = 6
 
 // split returns the frames that the user wrote. The declaration of a property
 // is set apart, since it is the value that has to change.
@@ -50,14 +48,8 @@ func (r *Report) Converter() (uri string, ok bool) {
 	return "", false
 }
 
-// Format returns the place and the fault, then the line, pkl's hints and the user's other frames.
-func (r *Report) Format(color bool) string {
-	paint := func(s string) string {
-		if color {
-			return "\x1b[31m" + s + "\x1b[0m"
-		}
-		return s
-	}
+// Diagnostic returns the fault at the user's line, with pkl's hints and the user's other frames.
+func (r *Report) Diagnostic() diag.Diagnostic {
 	declared, own := r.split()
 	at, subject := Place{Name: r.Program}, r.Subject
 	switch {
@@ -71,54 +63,30 @@ func (r *Report) Format(color bool) string {
 	case declared != nil:
 		at, declared = declared.Place, nil
 	}
-	if subject != "" {
-		subject += ": "
-	}
-	message, rest, _ := strings.Cut(r.wording(), "\n")
-	lines := []string{paint(at.String()+":") + " " + subject + message}
-	if rest != "" {
-		lines = append(lines, "  "+strings.ReplaceAll(rest, "\n", "\n  "))
-	}
-	if at.Source != "" {
-		source, lead := excerpt(at)
-		gutter := fmt.Sprintf("%5d", at.Line)
-		lines = append(lines, gutter+" | "+source, strings.Repeat(" ", len(gutter))+" | "+lead+paint("^"))
+
+	d := diag.Diagnostic{Pos: at.position(), Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
+	d.Message = strings.ReplaceAll(r.wording(), "\n", "\n  ")
+	note := func(message string, at Place) {
+		d.Related = append(d.Related, diag.Related{Message: message, Pos: at.position()})
 	}
 	for _, hint := range r.Hints {
 		for _, line := range hintLines(hint) {
-			lines = append(lines, strings.TrimRight("  "+line, " "))
+			note(line, Place{})
 		}
 	}
 	if declared != nil && (declared.Place.Name != at.Name || declared.Place.Line != at.Line) {
-		lines = append(lines, "  declared at "+declared.Place.String())
+		note("declared at", declared.Place)
 	}
 	// With no line of the user's and no path, a library's line is all that there is to go by.
 	if i := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Place.Name != "" }); i >= 0 && at.Line == 0 && subject == "" {
-		lines = append(lines, "  raised at "+r.Frames[i].Place.String())
+		note("raised at", r.Frames[i].Place)
 	}
 	for i, f := range own {
 		if i == maxCallers {
-			lines = append(lines, fmt.Sprintf("  and %d more", len(own)-i))
+			note(fmt.Sprintf("and %d more", len(own)-i), Place{})
 			break
 		}
-		lines = append(lines, "  called from "+f.Place.String())
+		note("called from", f.Place)
 	}
-	return strings.Join(lines, "\n")
-}
-
-// excerpt returns the part of a line around its column, and the blanks that lead to that.
-func excerpt(at Place) (source, lead string) {
-	line, column := []rune(at.Source), at.Column-1
-	if start := column - maxSource/2; len(line) > maxSource && start > 0 {
-		line, column = append([]rune("..."), line[start:]...), column-start+len("...")
-	}
-	if len(line) > maxSource {
-		line = append(line[:maxSource], []rune("...")...)
-	}
-	return string(line), strings.Map(func(r rune) rune {
-		if r == '\t' {
-			return r
-		}
-		return ' '
-	}, string(line[:column]))
+	return d
 }

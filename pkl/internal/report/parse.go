@@ -1,7 +1,7 @@
 // Package report turns pkl's account of an error into one that begins at the user's own line.
 //
 // Pkl gives a message and a stack, as text. [Parse] takes that apart, the caller says
-// where each frame is and whether the user wrote it, and [Report.Format] prints the few
+// where each frame is and whether the user wrote it, and [Report.Diagnostic] keeps the few
 // lines that matter. Text of an unknown form is not parsed, so it can be passed on whole.
 package report
 
@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/internal/diag"
 )
 
 const header = "–– Pkl Error ––\n"
@@ -49,11 +51,8 @@ type Place struct {
 	Secret bool
 }
 
-func (p Place) String() string {
-	if p.Line == 0 {
-		return p.Name
-	}
-	return p.Name + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
+func (p Place) position() diag.Position {
+	return diag.Position{File: p.Name, Line: p.Line, Column: p.Column}
 }
 
 func lazy(pattern string) func() *regexp.Regexp {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -17,18 +18,6 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/suggest"
 )
-
-// At returns a problem with the field at path, which is placed at the nearest
-// enclosing field if the document does not have it.
-func At(root *document.Node, path, message string) diag.Diagnostic {
-	found, rest := root.Locate(path)
-	return diag.Diagnostic{Pos: found.Pos(), Field: strings.TrimPrefix(found.Path()+rest, "."), Message: message}
-}
-
-// Of returns a problem with a node.
-func Of(n *document.Node, message string) diag.Diagnostic {
-	return diag.Diagnostic{Pos: n.Pos(), Field: n.Path(), Message: message}
-}
 
 // DidYouMean returns a clause that names the candidate nearest to name, or "".
 func DidYouMean(name string, candidates []string) string {
@@ -101,7 +90,29 @@ func Error(root *document.Node, err *field.Error, secret bool) diag.Diagnostic {
 	if after, ok := strings.CutPrefix(message, "should "); ok {
 		message = "must " + strings.Replace(after, " chars long", " characters", 1)
 	}
-	return At(root, path, FirstLine(message))
+	p := root.ProblemAt(path, cmp.Or(codes[err.Type], diag.InvalidValue), "%s", FirstLine(message))
+	if short := shorten(p.Message); short != p.Message {
+		p.Message, p.Full = short, p.Message
+	}
+	return p
+}
+
+var codes = map[field.ErrorType]diag.Code{
+	field.ErrorTypeRequired: diag.Required, field.ErrorTypeTypeInvalid: diag.WrongType, field.ErrorTypeDuplicate: diag.DuplicateItem,
+}
+
+// The server's examples and words say what its own patterns do. Of a schema's pattern or a list of values, the start will do.
+var (
+	ownPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`,? +regex used for validation is '[^']*'`) })
+	longPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(must match '.{80}).{4,}?('(?: \(got ".*)?)$`) })
+	longList    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^(must be one of (?:"(?:[^"\\]|\\.)*", ){12})(?:"(?:[^"\\]|\\.)*", )+"(?:[^"\\]|\\.)*"`)
+	})
+)
+
+func shorten(message string) string {
+	message = strings.ReplaceAll(ownPattern().ReplaceAllString(message, ""), "',  or '", "', or '")
+	return longList().ReplaceAllString(longPattern().ReplaceAllString(message, "$1...$2"), "$1...")
 }
 
 // FirstLine drops the excerpts that follow a CEL compiler's error.

@@ -25,10 +25,10 @@ func wrongType(found *document.Node, detail, value string) string {
 	}
 	want := rest[:strings.IndexByte(rest+":", ':')]
 	if name, ok := typeNames[want]; ok {
-		return Mismatch(name, found)
+		return mismatch(name, found)
 	}
 	if found.Type() == document.Number && (want == "int32" || want == "int64") {
-		return Mismatch("an integer", found)
+		return mismatch("an integer", found)
 	}
 	if found.Type() != document.String {
 		value = ""
@@ -36,20 +36,12 @@ func wrongType(found *document.Node, detail, value string) string {
 	return "must have the format " + want + got(value)
 }
 
-// Mismatch says that n is not what is wanted, such as "a string".
-func Mismatch(want string, n *document.Node) string {
+// mismatch says that n, which may be absent, is not what is wanted.
+func mismatch(want string, n *document.Node) string {
 	if n == nil {
 		return "must be " + want
 	}
-	have := n.Type()
-	switch {
-	case have == document.Number && strings.HasPrefix(want, "an integer"):
-		return "must be " + want + ", and this number has a fraction or is too large"
-	case want == "a string" && (have == document.Number || have == document.Bool):
-		return "must be a string, not " + have.String() + "; put it in quotes"
-	default:
-		return "must be " + want + ", not " + have.String()
-	}
+	return n.Mismatch(want).Message
 }
 
 // Undecodable returns a problem for each innermost value of n that decode
@@ -77,7 +69,7 @@ func Undecodable(n *document.Node, decode func(value any) error) diag.List {
 		}
 	}
 	if len(problems) == 0 {
-		problems = diag.List{Of(n, decodeFailure(n, err))}
+		problems = diag.List{n.Problem(diag.WrongType, "%s", decodeFailure(n, err))}
 	}
 	return problems
 }
@@ -87,22 +79,22 @@ func decodeFailure(n *document.Node, err error) string {
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
 		return "must be a time such as 2006-01-02T15:04:05Z"
 	}
-	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return "is malformed"
 	}
-	switch mismatch.Type.Kind() {
+	switch wrong.Type.Kind() {
 	case reflect.String:
-		return Mismatch("a string", n)
+		return mismatch("a string", n)
 	case reflect.Bool:
-		return Mismatch("a boolean", n)
+		return mismatch("a boolean", n)
 	case reflect.Int, reflect.Int32, reflect.Int64:
-		return Mismatch("an integer", n)
+		return mismatch("an integer", n)
 	case reflect.Float64:
-		return Mismatch("a number", n)
+		return mismatch("a number", n)
 	case reflect.Slice:
-		return Mismatch("a list", n)
+		return mismatch("a list", n)
 	default:
-		return Mismatch("an object", n)
+		return mismatch("an object", n)
 	}
 }

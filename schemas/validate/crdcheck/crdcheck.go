@@ -28,7 +28,7 @@ import (
 // old is not nil, as a replacement for old.
 func Check(ctx context.Context, doc *document.Document, old map[string]any) diag.List {
 	if served := v1.SchemeGroupVersion.String(); doc.APIVersion != served {
-		return diag.List{explain.At(doc.Root, "apiVersion", "Kubernetes 1.22 and later serve a CustomResourceDefinition only as "+served)}
+		return diag.List{doc.Root.ProblemAt("apiVersion", diag.UnknownKind, "%s", "Kubernetes 1.22 and later serve a CustomResourceDefinition only as "+served)}
 	}
 	crd, unknown, err := decode(doc.Value())
 	if err != nil {

@@ -20,7 +20,7 @@ func unknownField(root *document.Node, path string) diag.Diagnostic {
 		}
 		message += explain.DidYouMean(n.Key(), names)
 	}
-	return explain.At(root, path, message)
+	return root.ProblemAt(path, diag.UnknownField, "%s", message)
 }
 
 // goType returns the type that a node of a CRD is decoded into, or nil.

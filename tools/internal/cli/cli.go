@@ -16,7 +16,6 @@ import (
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/engine"
 )
 
 // The exit codes.
@@ -74,7 +73,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	var (
 		usage    usageError
 		problems diag.List
-		program  *engine.ProgramError
 		secrets  = secretsAmong(args)
 	)
 	switch {
@@ -86,9 +84,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case !parsed || errors.As(err, &usage):
 		root.PrintErrf("weft: %v\nRun '%s --help' for usage.\n", secrets.Error(err), cmd.CommandPath())
 		return exitUsage
-	case errors.As(err, &problems), errors.As(err, &program):
+	case errors.As(err, &problems):
 		// These begin with their place, where editors look for it.
-		root.PrintErrln(secrets.Error(err))
+		if err.Error() == problems.Error() {
+			root.PrintErrln(problems.Hidden(secrets).Text(wantsColor(stderr)))
+		} else {
+			root.PrintErrln(secrets.Error(err))
+		}
 	default:
 		root.PrintErrln("weft:", secrets.Error(err))
 	}
@@ -107,8 +109,11 @@ func usagef(format string, args ...any) error {
 	return usageError(fmt.Sprintf(format, args...))
 }
 
-func printWarnings(cmd *cobra.Command, warnings diag.List) {
-	for _, w := range new(conceal.Set).Problems(warnings) {
-		cmd.PrintErrln(w.AsWarning())
+// printWarnings is printFindings for a list of which none is an error, whether it says so or not.
+func printWarnings(cmd *cobra.Command, warnings diag.List) { printFindings(cmd, warnings.AsWarnings()) }
+
+func printFindings(cmd *cobra.Command, found diag.List) {
+	if len(found) > 0 {
+		cmd.PrintErrln(found.Hidden(new(conceal.Set)).Text(wantsColor(cmd.ErrOrStderr())))
 	}
 }

@@ -6,11 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/render/convert"
 	"github.com/weft/weft/tools/internal/render/project"
@@ -85,23 +86,20 @@ func (f convertFlags) language(p *project.Project) (*engines.Language, error) {
 
 func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {
 	dir := filepath.Dir(f.file)
-	p, err := project.Find(dir)
+	w, err := workspace.Open(dir, workspace.Options{})
 	if err != nil {
 		return err
 	}
-	lang, err := f.language(p)
+	defer w.Close()
+	lang, err := f.language(w.Project)
 	if err != nil {
 		return err
 	}
 	if _, err := os.Lstat(f.file); err == nil && !f.force {
 		return fmt.Errorf("%s is there already; --force replaces it", f.file)
 	}
-	limits := engine.Limits{Timeout: trustedTimeout, Memory: trustedMemory}
-	all := engines.New(engines.Options{Config: engine.Config{Limits: limits}})
-	defer all.Close()
 	result, err := convert.Convert(cmd.Context(), convert.Options{
-		Paths: paths, Stdin: cmd.InOrStdin(), Dir: dir, Project: p, Language: lang, Packages: f.packages,
-		Engine: all.For(lang),
+		Paths: paths, Stdin: cmd.InOrStdin(), Dir: dir, Workspace: w, Language: lang, Packages: f.packages,
 	})
 	if err != nil {
 		return err

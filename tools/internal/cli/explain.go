@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/tools/internal/render/describe"
@@ -44,7 +46,12 @@ func newExplainCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.descriptions = true
-			known, warnings, err := f.open(cmd)
+			w, err := workspace.Open(".", f.workspace(cmd))
+			if err != nil {
+				return err
+			}
+			defer w.Close()
+			known, warnings, err := w.Schemas(cmd.Context())
 			if err != nil {
 				return err
 			}

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/catalog"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/tools/internal/render/programs"
 )
 
 const fnRunHelp = `Run a KCL or Pkl program as a KRM function, as the program weft-krm does.
@@ -62,7 +63,7 @@ func newFnRunCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := flags.Config()
 		opts, optsErr := schemas.Options()
-		opts.Programs = programs.Runners(cmd.ErrOrStderr())
+		opts.Programs = workspace.Runners(cmd.ErrOrStderr())
 		both := engines.New(engines.Options{Config: config})
 		f, nameErr := catalog.Named(catalog.Env{Engines: both, Limits: config.Limits, Registry: catalog.Registries(opts)}, strings.Join(args, ""))
 		if err := errors.Join(err, optsErr, nameErr); err != nil {

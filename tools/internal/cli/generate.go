@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/tools/internal/render/programs"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -76,7 +77,7 @@ func declaredProject(file string) (*project.Project, error) {
 }
 
 func planProject(cmd *cobra.Command, p *project.Project, opts project.Options) (*project.Plan, error) {
-	opts.Programs = programs.Runners(cmd.ErrOrStderr())
+	opts.Programs = workspace.Runners(cmd.ErrOrStderr())
 	plan, err := p.Plan(cmd.Context(), opts)
 	if err != nil {
 		return nil, err

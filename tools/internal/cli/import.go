@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/gen"
@@ -12,7 +14,6 @@ import (
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/cli/progress"
-	"github.com/weft/weft/tools/internal/render/programs"
 )
 
 const importHelp = `Compile CRDs, Crossplane XRDs, OpenAPI documents and JSON Schemas into one
@@ -92,7 +93,7 @@ func runImport(cmd *cobra.Command, sources []string, f importFlags) error {
 	if err != nil {
 		return err
 	}
-	job.load.Programs = programs.Runners(cmd.ErrOrStderr())
+	job.load.Programs = workspace.Runners(cmd.ErrOrStderr())
 	// This saves about a tenth of the CPU, and a large provider still needs under 200 MB.
 	collectLessOften()
 	bar := newProgressBar(cmd.ErrOrStderr())

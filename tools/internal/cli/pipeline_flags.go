@@ -13,7 +13,6 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // pullPolicies maps kpt's names, in lower case, to those of container engines.
@@ -52,11 +51,11 @@ func (f *pipelineFlags) withRenderer(cmd *cobra.Command, log io.Writer, use func
 	if err != nil {
 		return usagef("%v", err)
 	}
-	p, err := project.Find(".")
+	known, err := f.schemas.options(cmd)
 	if err != nil {
 		return err
 	}
-	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(f.schemas.options(cmd, p))}
+	env := catalog.Env{Engines: engines.New(engines.Options{Config: config}), Limits: config.Limits, Registry: catalog.Registries(known)}
 	opts.Lookup = func(image string) (krm.Function, bool) { return catalog.Lookup(env, image) }
 	opts.Registry, opts.Log, opts.Truncate = env.Registry, log, truncates(cmd)
 	opts.ImagePrefix = cmp.Or(opts.ImagePrefix, os.Getenv("KPT_IMAGE_PREFIX"))

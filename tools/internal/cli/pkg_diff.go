@@ -16,7 +16,6 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/merge"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 	"github.com/weft/weft/tools/internal/kpt/variants"
-	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const pkgDiffHelp = `Compare a kpt package with its upstream, as kpt pkg diff does.
@@ -122,11 +121,11 @@ func (f *pkgDiffFlags) run(cmd *cobra.Command, target string) error {
 }
 
 func (f *pkgDiffFlags) compareSite(cmd *cobra.Command, dir string, files kptfile.Files) (comparison, error) {
-	p, err := project.Find(".")
+	known, err := f.schemas.options(cmd)
 	if err != nil {
 		return comparison{}, err
 	}
-	before, after, err := variants.SiteEdits(cmd.Context(), files, merge.Options{Registry: catalog.Registries(f.schemas.options(cmd, p))})
+	before, after, err := variants.SiteEdits(cmd.Context(), files, merge.Options{Registry: catalog.Registries(known)})
 	if err != nil {
 		return comparison{}, fmt.Errorf("%s: %w", dir, err)
 	}

@@ -3,15 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
-	"time"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/tools/internal/render/manifest"
-	"github.com/weft/weft/tools/internal/render/rendered"
 )
 
 const renderHelp = `Run a KCL (.k) or Pkl (.pkl) program, check its manifests, and print them as a
@@ -58,12 +56,9 @@ const renderExample = `  # Print the manifests of the project
 
 type renderFlags struct {
 	judgeFlags
-	dir               string
-	arguments         []string
-	check, noValidate bool
-	allowEmpty        bool
-	timeout           time.Duration
-	memory            int64
+	limitFlags
+	target workspace.Target
+	check  bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -83,26 +78,25 @@ func newRenderCommand() *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return render(cmd, append(args, "")[0], f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.dir, "output", "o", "", "write a file for each manifest to `DIR`")
+	flags.StringVarP(&f.target.Output, "output", "o", "", "write a file for each manifest to `DIR`")
 	flags.BoolVar(&f.check, "check", false, "write nothing; print how DIR differs, and fail if it does")
-	flags.BoolVar(&f.allowEmpty, "allow-empty", false, "succeed if there is no manifest, and so empty DIR")
-	flags.StringArrayVarP(&f.arguments, "argument", "D", nil, "set `NAME=VALUE`, for option(NAME) in KCL or read(\"prop:NAME\") in Pkl; may be repeated")
+	flags.BoolVar(&f.target.AllowEmpty, "allow-empty", false, "succeed if there is no manifest, and so empty DIR")
+	flags.StringArrayVarP(&f.target.Arguments, "argument", "D", nil, "set `NAME=VALUE`, for option(NAME) in KCL or read(\"prop:NAME\") in Pkl; may be repeated")
 	f.register(cmd)
-	flags.BoolVar(&f.noValidate, "no-validate", false, "do not judge the manifests")
-	flags.DurationVar(&f.timeout, "timeout", trustedTimeout, "stop the program after `DURATION`")
-	flags.Var(newMemoryFlag(&f.memory), "max-memory", "stop the program if it uses more than `SIZE`")
+	flags.BoolVar(&f.target.Unchecked, "no-validate", false, "do not judge the manifests")
+	f.registerLimits(cmd, workspace.TrustedTimeout, "stop the program after `DURATION`", "stop the program if it uses more than `SIZE`")
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	return cmd
 }
 
 func (f renderFlags) verify() error {
-	if f.noValidate && f.strict {
+	if f.target.Unchecked && f.strict {
 		return usagef("--no-validate cannot be combined with --strict")
 	}
-	if f.check && f.dir == "" {
+	if f.check && f.target.Output == "" {
 		return usagef("--check needs -o DIR, the folder to compare with")
 	}
-	for _, argument := range f.arguments {
+	for _, argument := range f.target.Arguments {
 		if name, _, ok := strings.Cut(argument, "="); !ok || name == "" {
 			return usagef("-D must be NAME=VALUE")
 		}
@@ -110,82 +104,52 @@ func (f renderFlags) verify() error {
 	return nil
 }
 
-func render(cmd *cobra.Command, target string, f renderFlags) error {
+func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
 	if err := f.verify(); err != nil {
 		return err
 	}
-	r, err := newRendering(cmd, target, f)
+	opts, target := f.workspace(cmd), f.target
+	opts.Limits, target.Strict = f.limits, f.strict
+	if target.Program, err = workspace.FindProgram(path, opts); err != nil {
+		return usageError(err.Error())
+	}
+	w, err := workspace.Open(target.Program, opts)
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	printWarnings(cmd, r.project.Stale())
-	docs, files, err := r.run()
-	if err != nil {
-		return err
-	}
-	found, err := manifest.Collect(r.file, docs)
-	if err != nil {
-		return err
-	}
-	printWarnings(cmd, found.Warnings)
-	if !f.allowEmpty && rendered.IsEmpty(found.Manifests, files) {
-		return fmt.Errorf("%s: the program yields no manifest, which would delete all that it made before; if that is meant, give --allow-empty", r.file)
-	}
-	stream, err := engine.FormatYAML(found.Manifests)
-	if err != nil {
-		return err
-	}
-	if !f.noValidate {
-		if err := rendered.CheckIdentities(r.file, found.Manifests); err != nil {
-			return err
-		}
-		if err := r.validate(stream, files); err != nil {
-			return err
-		}
-	}
-	if f.dir == "" {
-		return r.print(stream, files)
-	}
-	own, err := rendered.Files(notIn(files, found.Manifests))
-	if err != nil {
-		return err
-	}
-	if err = r.write(append(own, files...)); err == nil && !f.check {
-		r.nameFiles(files)
-	}
-	return err
-}
+	defer w.Close()
 
-func (r *rendering) print(stream []byte, files []output.File) error {
-	if err := errors.Join(r.project.SavePins(r.cmd.Context()), rendered.WriteEach(files)); err != nil {
+	r, err := w.Render(cmd.Context(), target)
+	printFindings(cmd, r.Findings)
+	switch {
+	case errors.Is(err, workspace.ErrInvalid):
+		return fmt.Errorf("nothing was printed: checked %s", r.Summary)
+	case err != nil:
+		return err
+	case f.check:
+		diff, err := r.Diff()
+		if _, _ = cmd.OutOrStdout().Write(diff); len(diff) > 0 {
+			return fmt.Errorf("%s is out of date", target.Output)
+		}
 		return err
 	}
-	r.nameFiles(files)
-	if _, err := r.cmd.OutOrStdout().Write(stream); err != nil {
+
+	stream, written, err := w.Save(cmd.Context(), r)
+	if err != nil {
+		return err
+	}
+	if target.Output != "" {
+		summary := diag.Count(written.Written+written.Unchanged, "file")
+		if notes := nonZero(tally{written.Unchanged, "unchanged"}, tally{written.Removed, "stale removed"}); notes != "" {
+			summary += " (" + notes + ")"
+		}
+		cmd.PrintErrf("Rendered %s into %s\n", summary, target.Output)
+	}
+	for _, file := range r.Files {
+		cmd.PrintErrf("Wrote %s\n", filepath.Join(target.Output, filepath.FromSlash(file.Path)))
+	}
+	if _, err := cmd.OutOrStdout().Write(stream); err != nil {
 		return fmt.Errorf("cannot print the manifests: %w", err)
 	}
 	return nil
-}
-
-func (r *rendering) write(files []output.File) error {
-	dir := r.flags.dir
-	if r.flags.check {
-		diff, err := rendered.Diff(dir, files)
-		if err != nil || len(diff) == 0 {
-			return err
-		}
-		fmt.Fprintf(r.cmd.OutOrStdout(), "%s", diff)
-		return fmt.Errorf("%s is out of date", dir)
-	}
-	written, err := output.Write(dir, files)
-	if err != nil {
-		return err
-	}
-	summary := count(len(files), "file")
-	if notes := nonZero(tally{written.Unchanged, "unchanged"}, tally{written.Removed, "stale removed"}); notes != "" {
-		summary += " (" + notes + ")"
-	}
-	r.cmd.PrintErrf("Rendered %s into %s\n", summary, dir)
-	return r.project.SavePins(r.cmd.Context())
 }

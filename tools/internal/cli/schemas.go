@@ -1,19 +1,12 @@
 package cli
 
 import (
-	"cmp"
-	"io"
-	"slices"
-	"strings"
+	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/registry"
-	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/render/programs"
-	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // schemaFlags are those of every command that consults schemas.
@@ -31,34 +24,19 @@ func (f *schemaFlags) register(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("k8s", cobra.FixedCompletions(builtin.Minors(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// open returns the registry of the flags, and of the project that the current folder is in.
-func (f *schemaFlags) open(cmd *cobra.Command) (*registry.Registry, diag.List, error) {
-	p, err := project.Find(".")
+// workspace returns the options that the flags and the command's streams give.
+func (f *schemaFlags) workspace(cmd *cobra.Command) workspace.Options {
+	return workspace.Options{Schemas: f.sources, Minor: string(f.minor), Descriptions: f.descriptions, Stdin: cmd.InOrStdin(), Log: cmd.ErrOrStderr()}
+}
+
+// options returns what opens the schemas of the flags, and of the project that the current folder is in.
+func (f *schemaFlags) options(cmd *cobra.Command) (registry.Options, error) {
+	w, err := workspace.Open(".", f.workspace(cmd))
 	if err != nil {
-		return nil, nil, err
+		return registry.Options{}, err
 	}
-	known, warnings, err := registry.Open(cmd.Context(), f.options(cmd, p))
-	return known, append(p.Stale(), warnings...), err
-}
-
-// openIn is [schemaFlags.open] for a command that trusts the programs of a given project. It prints the warnings.
-func (f *schemaFlags) openIn(cmd *cobra.Command, p *project.Project) (*registry.Registry, error) {
-	opts := f.options(cmd, p)
-	opts.Renew = p.Renewals(programs.Runners(io.Discard))
-	known, warnings, err := registry.Open(cmd.Context(), opts)
-	printWarnings(cmd, warnings)
-	return known, err
-}
-
-func (f *schemaFlags) options(cmd *cobra.Command, p *project.Project) registry.Options {
-	opts := registry.Options{
-		Sources: slices.Concat(f.sources, p.Archives(), p.AugmentSources()), Minor: string(f.minor),
-		Stdin: cmd.InOrStdin(), Programs: programs.Runners(cmd.ErrOrStderr()), Descriptions: f.descriptions, Renew: p.Renewals(nil),
-	}
-	if !slices.ContainsFunc(f.sources, func(s string) bool { return strings.HasPrefix(s, source.BuiltinPrefix) }) {
-		opts.Minor = cmp.Or(opts.Minor, p.Config.K8s)
-	}
-	return opts
+	defer w.Close()
+	return w.SchemaOptions(), nil
 }
 
 // A minorFlag is a supported version of Kubernetes, or empty.

@@ -3,12 +3,11 @@ package cli
 import (
 	"slices"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/audit"
-	"github.com/weft/weft/tools/internal/report"
 )
 
 const validateHelp = `Judge manifests as the API server would, with its own code and without a cluster:
@@ -66,16 +65,16 @@ func newValidateCommand() *cobra.Command {
 	}
 	f.register(cmd)
 	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
-	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json or github")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json, github or sarif")
 	// This fails only for a flag that does not exist.
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(diag.Formats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
 func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
-	format := report.Named(f.output)
-	if format == nil {
-		return usagef("--output must be text, json or github, not %q", f.output)
+	printer := diag.NewPrinter(cmd.OutOrStdout(), f.output)
+	if printer == nil {
+		return usagef("--output must be text, json, github or sarif, not %q", f.output)
 	}
 	readers := slices.DeleteFunc([][]string{paths, f.sources, f.old}, func(names []string) bool { return !slices.Contains(names, "-") })
 	if len(readers) > 1 {
@@ -83,42 +82,23 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 	}
 	// Little outlives an object, so the heap is small and would be collected often.
 	collectLessOften()
-	out := report.New(cmd.OutOrStdout(), format)
-	if err := validatePaths(cmd, paths, f, out); err != nil {
+	var summary diag.Summary
+	if w, err := workspace.Open(".", f.workspace(cmd)); err != nil {
+		broken := diag.Verdict{Findings: diag.Of(err)}
+		summary.Add(broken)
+		printer.Print(broken)
+	} else {
+		defer w.Close()
+		if summary, err = w.Validate(cmd.Context(), workspace.Files{Paths: paths, Old: f.old, Strict: f.strict}, printer.Print); err != nil {
+			return err
+		}
+	}
+	if err := printer.Close(summary); err != nil {
 		return err
 	}
-	if err := out.Close(); err != nil {
-		return err
-	}
-	cmd.PrintErrln("Checked " + out.Summary.String())
-	if out.Summary.Errors > 0 {
+	cmd.PrintErrln("Checked " + summary.String())
+	if summary.Errors > 0 {
 		return errReported
 	}
 	return nil
-}
-
-// validatePaths fails only if it is interrupted: all else is a finding.
-func validatePaths(cmd *cobra.Command, paths []string, f validateFlags, out *report.Report) error {
-	ctx, stdin := cmd.Context(), cmd.InOrStdin()
-	inputs, unreadable := source.Inputs(ctx, paths, stdin)
-	old, unreadableOld := source.Inputs(ctx, f.old, stdin)
-	out.Problems(report.Error, slices.Concat(unreadable, unreadableOld)...)
-	if len(inputs) == 0 && len(unreadable) == 0 {
-		for _, path := range paths {
-			out.Problems(report.Error, diag.Diagnostic{Pos: diag.Position{File: path}, Message: "there is no .yaml, .yml or .json file to check"})
-		}
-	}
-	known, warnings, err := f.open(cmd)
-	if err != nil {
-		// Verdicts from some of the schemas would mislead.
-		out.Problems(report.Error, audit.Problems(err)...)
-		return ctx.Err()
-	}
-	out.Problems(report.Warning, warnings...)
-	err = audit.Job{Inputs: inputs, Old: old, Registry: known, Strict: f.strict}.Run(ctx, out)
-	// This is what a command that failed earlier in a pipeline leaves.
-	if s := out.Summary; s.Valid+s.Invalid+s.Unchecked+s.Errors == 0 {
-		out.Problems(report.Warning, diag.Diagnostic{Message: "the input holds no manifest"})
-	}
-	return err
 }

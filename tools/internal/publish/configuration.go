@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -38,8 +40,9 @@ var admitted = map[string][]string{
 
 // packageYAML returns the package's name, and the stream of its metadata and objects.
 func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
-	var origins compose.Origins
-	docs, err := j.documents(ctx, &origins)
+	programs := &workspace.Programs{Options: workspace.Options{Fetch: j.Fetch, Log: j.Log}}
+	defer programs.Close()
+	docs, err := j.documents(ctx, programs)
 	if err != nil {
 		return "", nil, err
 	}
@@ -78,9 +81,9 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		}
 		seen[key] = doc.Pos("metadata.name")
 	}
-	j.Warnings = origins.Problems(j.Warnings)
-	if err := problems.Err(); err != nil {
-		return "", nil, origins.Trace(err)
+	j.Warnings = programs.Place(ctx, j.Warnings)
+	if len(problems) > 0 {
+		return "", nil, programs.Place(ctx, problems.Sorted())
 	}
 	// A Configuration may do nothing but depend on others.
 	if len(objects) == 0 && meta == nil {

@@ -10,15 +10,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/tools/internal/workspace"
+
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/tools/internal/composition/compose"
-	"github.com/weft/weft/tools/internal/render/knit"
-	"github.com/weft/weft/tools/internal/render/manifest"
 	"github.com/weft/weft/tools/internal/render/project"
-	"github.com/weft/weft/tools/internal/report"
 )
 
 // notContent is what a project holds beside the objects of its Configuration.
@@ -38,17 +35,17 @@ var (
 const kindNames = "CompositeResourceDefinition|Composition|Configuration|ManagedResourceActivationPolicy|(?:Cron|Watch)?Operation"
 
 // documents returns what the folder's YAML files hold, and what its programs yield.
-func (j *job) documents(ctx context.Context, origins *compose.Origins) ([]*document.Document, error) {
+func (j *job) documents(ctx context.Context, programs *workspace.Programs) ([]*document.Document, error) {
 	files, err := j.read(ctx, j.dir, filter{essential: []string{metaFile}, skip: func(name string, isDir bool) bool {
 		ext := path.Ext(name)
 		// A name without an extension may be a link to a folder, which must not be lost in silence.
-		return slices.Contains(notContent, name) || !isDir && languages[ext] == "" && ext != ".yaml" && ext != ".yml" && ext != ""
+		return slices.Contains(notContent, name) || !isDir && engines.LanguageOf(name) == nil && ext != ".yaml" && ext != ".yml" && ext != ""
 	}})
 	if err != nil {
 		return nil, err
 	}
 	for _, glob := range j.Programs {
-		if !slices.ContainsFunc(files, func(f file) bool { return languages[path.Ext(f.path)] != "" && matches([]string{glob}, f.path) }) {
+		if !slices.ContainsFunc(files, func(f file) bool { return engines.LanguageOf(f.path) != nil && matches([]string{glob}, f.path) }) {
 			return nil, fmt.Errorf("--program %s matches no program in %s", glob, j.dir)
 		}
 	}
@@ -63,10 +60,9 @@ func (j *job) documents(ctx context.Context, origins *compose.Origins) ([]*docum
 			found diag.List
 		)
 		if lang := engines.LanguageOf(ext); lang != nil && j.runs(f, place) {
-			if data, err = j.run(ctx, lang, place); err != nil {
+			if docs, err = programs.Objects(ctx, place, j.Arguments...); err != nil {
 				return nil, err
 			}
-			docs, found = origins.Read(place, data, report.NewTracer(place, j.dir, ext, filepath.Clean).Note)
 		} else if lang == nil && ext != "" {
 			docs, found = document.Read(place, data)
 		}
@@ -88,18 +84,4 @@ func (j *job) runs(f file, place string) bool {
 		j.Warnings.Addf(diag.Position{File: place}, "", "not run, as it names no XRD or Composition; --program chooses the programs")
 		return false
 	}
-}
-
-func (j *job) run(ctx context.Context, lang *engines.Language, place string) ([]byte, error) {
-	all := engines.New(engines.Options{Config: engine.Config{Libraries: knit.Libraries(lang.Name)}})
-	defer func() { _ = all.Close() }() // The result does not depend on it.
-	docs, err := all.For(lang).Run(ctx, engine.Request{File: place, Arguments: j.Arguments, Fetch: j.Fetch, Log: j.Log})
-	if err != nil {
-		return nil, err
-	}
-	found, err := manifest.Collect(place, docs)
-	if err != nil {
-		return nil, err
-	}
-	return engine.FormatYAML(found.Manifests)
 }

@@ -1,5 +1,5 @@
 // Package kubeconform is the function kubeconform. It takes that function's
-// config, and judges with [validate] and the registry in place of JSON schemas
+// config, and judges with [check] and the registry in place of JSON schemas
 // from the network.
 package kubeconform
 
@@ -11,14 +11,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
-	"github.com/weft/weft/schemas/validate"
 )
 
 // Function is kubeconform.
@@ -42,23 +45,39 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 	if err != nil {
 		return err
 	}
-	v := validate.New(kinds, validate.Options{})
+	var (
+		computed document.Computed
+		docs     []*document.Document
+		items    = map[diag.Position]*yaml.RNode{}
+	)
 	for _, item := range list.Items {
 		if c.skips(item) {
 			continue
 		}
-		docs, problems := document.Read("", engine.AppendJSON(nil, krm.PlainValue(item.YNode())))
-		for _, p := range problems {
-			list.Results = append(list.Results, scalars.Result(item, krm.Error, p.Field, p.Message))
-		}
-		for _, doc := range docs {
-			list.Results = append(list.Results, c.results(item, v.Validate(ctx, doc, nil))...)
-		}
-		if err := ctx.Err(); err != nil {
-			return err
+		value, problems := yamllayout.Sent(item.YNode())
+		for _, doc := range computed.Add(value, nil) {
+			doc.Duplicates, problems = problems, nil
+			docs, items[doc.Root.Pos()] = append(docs, doc), item
 		}
 	}
-	return nil
+	_, err = check.New(kinds, check.Options{Strict: true, EachMissing: true}).Run(ctx, objects.Of(docs...), objects.Set{}, func(v diag.Verdict) {
+		for _, d := range v.Findings {
+			switch {
+			case d.Code == diag.NoSchema && c.ignoreMissing:
+				continue
+			case d.Code == diag.NoSchema:
+				d.Message += "; add its definition, or set skip_kinds or ignore_missing_schemas"
+			case d.Code == diag.UnknownField && !c.strict:
+				d.Severity = diag.Warning
+			}
+			var file *diag.ResultFile
+			if v.Status != "" {
+				file = krm.FileOf(items[v.Pos])
+			}
+			list.Results = append(list.Results, d.Result(file))
+		}
+	})
+	return err
 }
 
 // read also warns of the keys that have no effect.
@@ -79,8 +98,8 @@ func read(list *krm.List) (config, error) {
 	}
 	for _, key := range []string{"schema_location", "additional_schema_locations"} {
 		if data[key] != "" {
-			list.Results = append(list.Results, krm.Result{
-				Severity: krm.Warning,
+			list.Results = append(list.Results, diag.Result{
+				Severity: diag.Warning,
 				Message:  key + " is not read: schemas come from the built-in kinds, the definitions among the resources and --schema",
 			})
 		}
@@ -104,25 +123,4 @@ func (c config) skips(item *yaml.RNode) bool {
 		kind == "Kptfile" && strings.HasPrefix(apiVersion, "kpt.dev/") ||
 		strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") ||
 		kind != "" && slices.Contains(c.skip, kind) || slices.Contains(c.skip, apiVersion+"/"+kind)
-}
-
-func (c config) results(item *yaml.RNode, r validate.Result) []krm.Result {
-	var all []krm.Result
-	for _, p := range r.Errors {
-		severity := krm.Error
-		if !c.strict && strings.HasPrefix(p.Message, "unknown field") {
-			severity = krm.Warning
-		}
-		all = append(all, scalars.Result(item, severity, p.Field, p.Message))
-	}
-	for _, p := range r.Warnings {
-		all = append(all, scalars.Result(item, krm.Warning, p.Field, p.Message))
-	}
-	if r.NoSchema != nil && !c.ignoreMissing {
-		all = append(all, scalars.Result(item, krm.Error, r.NoSchema.Field, r.NoSchema.Message+"; add its definition, or set skip_kinds or ignore_missing_schemas"))
-	}
-	for _, p := range r.SchemaErrors {
-		all = append(all, scalars.Result(item, krm.Error, "", "the definition of the kind is faulty: "+p.Error()))
-	}
-	return all
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/utils"
@@ -43,7 +45,7 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 		return fmt.Errorf("replacements: %w", err)
 	}
 	if name := unknownField(field.Value); name != "" {
-		list.Results = append(list.Results, scalars.Result(list.Config, krm.Warning, "replacements", "unknown field "+name+" is ignored"))
+		list.Results = append(list.Results, scalars.Result(list.Config, diag.Warning, "replacements", "unknown field "+name+" is ignored"))
 	}
 	for i, r := range all {
 		if err := f.apply(ctx, r, list.Items); err != nil {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -105,11 +107,11 @@ func CommentList(key, list *yaml.Node, comment string) {
 }
 
 // Result returns a finding about a field of an item, or about all of it if path is empty.
-func Result(item *yaml.RNode, severity krm.Severity, path, message string) krm.Result {
+func Result(item *yaml.RNode, severity diag.Severity, path, message string) diag.Result {
 	ref := krm.RefOf(item)
-	r := krm.Result{Message: message, Severity: severity, Resource: &ref, File: krm.FileOf(item)}
+	r := diag.Result{Message: message, Severity: severity, Resource: &ref, File: krm.FileOf(item)}
 	if path != "" {
-		r.Field = &krm.Field{Path: path}
+		r.Field = &diag.ResultField{Path: path}
 	}
 	return r
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
@@ -49,7 +51,7 @@ func (Function) Run(ctx context.Context, list *krm.List) error {
 		}
 	}
 	if len(list.Results) == before {
-		list.Results = append(list.Results, krm.Result{Message: "no matches", Severity: krm.Info})
+		list.Results = append(list.Results, diag.Result{Message: "no matches", Severity: diag.Info})
 	}
 	return nil
 }
@@ -87,7 +89,7 @@ func (s *search) apply(item *yaml.RNode, list *krm.List) error {
 		if err != nil {
 			return scalars.Fault(item, at, err)
 		}
-		list.Results = append(list.Results, scalars.Result(item, krm.Info, at, message))
+		list.Results = append(list.Results, scalars.Result(item, diag.Info, at, message))
 		return nil
 	}
 	switch at := strings.Join(s.path, "."); {
@@ -116,7 +118,7 @@ func (s *search) apply(item *yaml.RNode, list *krm.List) error {
 			return found(at, n)
 		}
 		scalars.CommentList(key, n, comment(s.putComment))
-		list.Results = append(list.Results, scalars.Result(item, krm.Info, at, fmt.Sprintf("Mutated field comment to %q", s.putComment)))
+		list.Results = append(list.Results, scalars.Result(item, diag.Info, at, fmt.Sprintf("Mutated field comment to %q", s.putComment)))
 		return nil
 	})
 }

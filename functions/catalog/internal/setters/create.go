@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
@@ -41,9 +44,9 @@ func (Create) Run(ctx context.Context, list *krm.List) error {
 			}
 			// The rest of the pattern is a part of the value, which may be a secret.
 			refs := strings.Join(reference().FindAllString(pattern, -1), ", ")
-			list.Results = append(list.Results, scalars.Result(item, krm.Info, path, "marked for "+refs))
+			list.Results = append(list.Results, scalars.Result(item, diag.Info, path, "marked for "+refs))
 			if comment(key, n, mark+pattern) {
-				list.Results = append(list.Results, scalars.Result(item, krm.Warning, path, "its earlier kpt-set comment was replaced"))
+				list.Results = append(list.Results, scalars.Result(item, diag.Warning, path, "its earlier kpt-set comment was replaced"))
 			}
 			return nil
 		})
@@ -93,7 +96,7 @@ func elements(list *yaml.Node) string {
 	texts := make([]string, len(list.Content))
 	for i, n := range list.Content {
 		if texts[i] = n.Value; n.Kind != yaml.ScalarNode {
-			texts[i] = fmt.Sprintf("%#v", krm.PlainValue(n))
+			texts[i] = fmt.Sprintf("%#v", yamllayout.Value(n))
 		}
 	}
 	slices.Sort(texts)

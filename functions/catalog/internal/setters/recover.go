@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
@@ -31,7 +33,7 @@ type history struct {
 // A field is known by its place and not by its node, since a program or a script returns new nodes.
 type field struct {
 	pkg  string
-	file krm.File
+	file diag.ResultFile
 	path string
 }
 

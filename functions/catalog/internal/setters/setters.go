@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
@@ -85,9 +87,9 @@ func (Apply) Run(ctx context.Context, list *krm.List) error {
 				return scalars.Fault(item, path, err)
 			}
 			set[was] = n
-			list.Results = append(list.Results, scalars.Result(item, krm.Info, path, fmt.Sprintf("set field value to %q", value)))
+			list.Results = append(list.Results, scalars.Result(item, diag.Info, path, fmt.Sprintf("set field value to %q", value)))
 			if doubt != "" {
-				list.Results = append(list.Results, scalars.Result(item, krm.Warning, path, doubt))
+				list.Results = append(list.Results, scalars.Result(item, diag.Warning, path, doubt))
 			}
 			return nil
 		})
@@ -96,7 +98,7 @@ func (Apply) Run(ctx context.Context, list *krm.List) error {
 		}
 	}
 	if len(list.Results) == before {
-		list.Results = append(list.Results, krm.Result{Message: "no matches for input setter(s)", Severity: krm.Info})
+		list.Results = append(list.Results, diag.Result{Message: "no matches for input setter(s)", Severity: diag.Info})
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
 )
@@ -78,8 +80,8 @@ func zoneVariables() []string {
 }
 
 // call runs a script in a worker, and returns what it made of resources.
-func (f Function) call(ctx context.Context, source string, resources engine.Map, log io.Writer) (engine.Map, error) {
-	request := engine.AppendJSON(nil, engine.List{engine.String(source), engine.Int(cmp.Or(f.steps, maxSteps)), resources})
+func (f Function) call(ctx context.Context, source string, resources *document.Node, log io.Writer) (*document.Node, error) {
+	request := document.AppendJSON(nil, document.NewArray(document.NewString(source), document.NewInt(cmp.Or(f.steps, maxSteps)), resources))
 	var reply []byte
 	err := poolFor(f.Limits).Do(ctx, "",
 		func() (*remote, error) { return start(cmp.Or(f.Limits.Memory, engine.DefaultMemory)) },
@@ -90,12 +92,11 @@ func (f Function) call(ctx context.Context, source string, resources engine.Map,
 	if err != nil {
 		return nil, err
 	}
-	values, err := engine.ParseJSON(string(reply))
+	values, err := document.ParseJSON(reply)
 	if err != nil {
 		return nil, fmt.Errorf("ctx.resource_list: %w", err)
 	}
-	out, _ := values[0].(engine.Map)
-	return out, nil
+	return values[0], nil
 }
 
 func (r *remote) exchange(request []byte, log io.Writer) ([]byte, error) {

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"github.com/qri-io/starlib/encoding/base64"
 	"github.com/qri-io/starlib/encoding/csv"
 	"github.com/qri-io/starlib/hash"
@@ -17,7 +21,6 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/internal/engine"
 )
 
 type loader func() (starlark.StringDict, error)
@@ -93,7 +96,7 @@ func loadYAML(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwar
 	if err != nil {
 		return nil, fmt.Errorf("loads: %w", err)
 	}
-	return toScript(krm.PlainValue(n)), nil
+	return toScript(yamllayout.Value(n)), nil
 }
 
 func dumpYAML(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -105,6 +108,6 @@ func dumpYAML(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwar
 	if err != nil {
 		return nil, fmt.Errorf("dumps: value%w", err)
 	}
-	text, err := engine.FormatYAML([]engine.Value{value})
+	text, err := document.FormatYAML(value)
 	return starlark.String(text), err
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/document"
+
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
-
-	"github.com/weft/weft/internal/engine"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // execute runs a script in this process, and returns what it made of list.
-func execute(source string, steps uint64, list engine.Value, show func(string)) (engine.Value, error) {
+func execute(source string, steps uint64, list *document.Node, show func(string)) (*document.Node, error) {
 	resources := toScript(list)
 	globals := starlark.StringDict{
 		"ctx":    starlarkstruct.FromStringDict(starlarkstruct.Default, starlark.StringDict{"resource_list": resources, "environment": starlark.NewDict(0)}),

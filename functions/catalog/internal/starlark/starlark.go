@@ -14,6 +14,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
@@ -57,13 +59,13 @@ func sourceOf(config *yaml.RNode) (string, error) {
 
 func (f Function) run(ctx context.Context, source string, list *krm.List) error {
 	view := krm.NewView(list)
-	out, err := f.call(ctx, source, engine.Map{
-		{Key: "apiVersion", Value: engine.String("config.kubernetes.io/v1")},
-		{Key: "kind", Value: engine.String("ResourceList")},
-		{Key: "items", Value: view.Items},
-		{Key: "functionConfig", Value: view.Config},
-		{Key: "results", Value: engine.List{}},
-	}, list.Log)
+	out, err := f.call(ctx, source, document.NewObject(
+		document.NewString("config.kubernetes.io/v1").As("apiVersion"),
+		document.NewString("ResourceList").As("kind"),
+		document.NewArray(view.Items...).As("items"),
+		view.Config.As("functionConfig"),
+		document.NewArray().As("results"),
+	), list.Log)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 )
 
 // maxAdded bounds the values that a script adds, each of which becomes a node in the host.
@@ -18,51 +17,46 @@ const maxAdded = 2_000_000
 // errTooMuch is given no path, which would be as long as the nesting is deep.
 var errTooMuch = fmt.Errorf(": holds itself, nests more than %d levels deep or has more than %d new values", document.MaxDepth, maxAdded)
 
-func toScript(v engine.Value) starlark.Value {
-	switch v := v.(type) {
-	case engine.Map:
-		dict := starlark.NewDict(len(v))
-		for _, e := range v {
-			_ = dict.SetKey(starlark.String(e.Key), toScript(e.Value)) // A new dict takes any string.
+func toScript(v *document.Node) starlark.Value {
+	switch v.Type() {
+	case document.Object:
+		dict := starlark.NewDict(len(v.Fields()))
+		for _, field := range v.Fields() {
+			_ = dict.SetKey(starlark.String(field.Key()), toScript(field)) // A new dict takes any string.
 		}
 		return dict
-	case engine.List:
-		elements := make([]starlark.Value, len(v))
-		for i, e := range v {
-			elements[i] = toScript(e)
+	case document.Array:
+		elements := make([]starlark.Value, len(v.Items()))
+		for i, item := range v.Items() {
+			elements[i] = toScript(item)
 		}
 		return starlark.NewList(elements)
-	case engine.String:
-		return starlark.String(v)
-	case engine.Bool:
-		return starlark.Bool(v)
-	case engine.Int:
-		return starlark.MakeInt64(int64(v))
-	case engine.Float:
-		return starlark.Float(v)
+	case document.String:
+		return starlark.String(v.Text())
+	case document.Bool:
+		return starlark.Bool(v.Bool())
+	case document.Number:
+		if i, ok := v.Int(); ok {
+			return starlark.MakeInt64(i)
+		}
+		f, _ := v.Float()
+		return starlark.Float(f)
 	default:
 		return starlark.None
 	}
 }
 
 // count returns the number of values at and below v.
-func count(v engine.Value) int {
+func count(v *document.Node) int {
 	n := 1
-	switch v := v.(type) {
-	case engine.Map:
-		for _, e := range v {
-			n += count(e.Value)
-		}
-	case engine.List:
-		for _, e := range v {
-			n += count(e)
-		}
+	for _, c := range v.Children() {
+		n += count(c)
 	}
 	return n
 }
 
 // fromScript returns an error that starts with the path below v, and so can follow v's name.
-func fromScript(v starlark.Value, limit int) (engine.Value, error) {
+func fromScript(v starlark.Value, limit int) (*document.Node, error) {
 	r := reader{left: limit}
 	value, err := r.read(v, 0)
 	if r.exhausted {
@@ -76,33 +70,33 @@ type reader struct {
 	exhausted bool
 }
 
-func (r *reader) read(v starlark.Value, depth int) (engine.Value, error) {
+func (r *reader) read(v starlark.Value, depth int) (*document.Node, error) {
 	if r.left--; r.left < 0 || depth > document.MaxDepth {
 		r.exhausted = true
 		return nil, errTooMuch
 	}
 	switch v := v.(type) {
 	case starlark.NoneType:
-		return engine.Null{}, nil
+		return document.NewNull(), nil
 	case starlark.Bool:
-		return engine.Bool(v), nil
+		return document.NewBool(bool(v)), nil
 	case starlark.String:
 		if !utf8.ValidString(string(v)) {
 			return nil, errors.New(": the string is not UTF-8")
 		}
-		return engine.String(v), nil
+		return document.NewString(string(v)), nil
 	case starlark.Int:
 		if i, ok := v.Int64(); ok {
-			return engine.Int(i), nil
+			return document.NewInt(i), nil
 		}
 		return nil, fmt.Errorf(": %s does not fit in 64 bits", v)
 	case starlark.Float:
 		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
 			return nil, fmt.Errorf(": %s is not a finite number", v)
 		}
-		return engine.Float(v), nil
+		return document.NewFloat(float64(v)), nil
 	case *starlark.Dict:
-		fields := make(engine.Map, 0, v.Len())
+		fields := make([]*document.Node, 0, v.Len())
 		for key, element := range v.Entries() {
 			name, ok := key.(starlark.String)
 			if !ok {
@@ -112,11 +106,11 @@ func (r *reader) read(v starlark.Value, depth int) (engine.Value, error) {
 			if err != nil {
 				return nil, fmt.Errorf("[%s]%w", name, err)
 			}
-			fields = append(fields, engine.Entry{Key: string(name), Value: value})
+			fields = append(fields, value.As(string(name)))
 		}
-		return fields, nil
+		return document.NewObject(fields...), nil
 	case starlark.Sequence:
-		list := make(engine.List, 0, v.Len())
+		list := make([]*document.Node, 0, v.Len())
 		for element := range starlark.Elements(v) {
 			value, err := r.read(element, depth+1)
 			if err != nil {
@@ -124,7 +118,7 @@ func (r *reader) read(v starlark.Value, depth int) (engine.Value, error) {
 			}
 			list = append(list, value)
 		}
-		return list, nil
+		return document.NewArray(list...), nil
 	default:
 		return nil, fmt.Errorf(": a %s cannot be written as YAML", v.Type())
 	}

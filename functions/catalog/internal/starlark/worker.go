@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 )
 
 // workerName is a worker's argument zero. The next is its limit of memory, in bytes.
@@ -67,18 +66,17 @@ func serve(in io.Reader, out io.Writer) {
 
 // answer takes a list of the script, its limit of steps and the ResourceList.
 func answer(request []byte, show func(string)) ([]byte, error) {
-	values, err := engine.ParseJSON(string(request))
+	values, err := document.ParseJSON(request)
 	if err != nil {
 		return nil, err
 	}
-	parts, _ := values[0].(engine.List)
-	source, _ := parts[0].(engine.String)
-	steps, _ := parts[1].(engine.Int)
-	value, err := execute(string(source), uint64(steps), parts[2], show)
+	parts := values[0].Items()
+	steps, _ := parts[1].Int()
+	value, err := execute(parts[0].Text(), uint64(steps), parts[2], show)
 	if err != nil {
 		return nil, err
 	}
-	result := engine.AppendJSON(nil, value)
+	result := document.AppendJSON(nil, value)
 	if len(result) > document.MaxBytes {
 		return nil, fmt.Errorf("ctx.resource_list is %w", document.ErrTooLarge)
 	}

@@ -1,12 +1,11 @@
 // Package compose does for one composite resource (XR) what Crossplane's
 // reconciler does, with files in place of a cluster.
 //
-// [Job.Run] is the way in. It prepares the XR (composite.go), runs the
+// [Render] reads the inputs, and is the way in. [Job.Run] prepares the XR (composite.go), runs the
 // Composition's steps (pipeline.go) until each has what it requires
 // (requirements.go), and gives the desired resources their names, labels and owner
 // (composed.go). [Functions] decides where a step runs, and [Schemas] defaults and
-// judges what goes in and comes out. [Origins] places the faults of inputs that are programs,
-// and [Composition.Programs] those of what the steps compose.
+// judges what goes in and comes out. place.go finds the lines that set what is refused.
 //
 // Crossplane's own code for this is internal to its module. The tests in
 // e2e/crossplane hold the two to the same output.
@@ -23,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/document"
 )
@@ -78,6 +78,7 @@ type Outcome struct {
 	Context map[string]any
 
 	secrets *conceal.Set
+	steps   []*crossplane.Step
 }
 
 // Run runs the pipeline. A step's fatal result is an error. The outcome is never
@@ -104,6 +105,7 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 	if out.Events = append(out.Events, p.events...); err != nil {
 		return out, err
 	}
+	out.steps = p.steps
 	var unready []string
 	for _, name := range slices.Sorted(maps.Keys(p.desired.GetResources())) {
 		desired := p.desired.GetResources()[name]

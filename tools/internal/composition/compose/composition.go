@@ -15,35 +15,61 @@ import (
 // A Composition holds the fields of one that bear on rendering.
 type Composition struct {
 	Metadata struct {
-		Name   string
-		Labels map[string]string
+		Name   string            `json:"name"`
+		Labels map[string]string `json:"labels"`
 	}
 	Spec struct {
-		CompositeTypeRef                  struct{ APIVersion, Kind string }
-		Mode                              string
-		Pipeline                          []step
-		WriteConnectionSecretsToNamespace string
+		CompositeTypeRef struct {
+			APIVersion string `json:"apiVersion"`
+			Kind       string `json:"kind"`
+		} `json:"compositeTypeRef"`
+		Mode                              string `json:"mode"`
+		Pipeline                          []step `json:"pipeline"`
+		WriteConnectionSecretsToNamespace string `json:"writeConnectionSecretsToNamespace"`
+
+		// Crossplane 1 admits these too.
+		Environment *document.Node `json:"environment"`
+		PatchSets   *document.Node `json:"patchSets"`
+		Resources   *document.Node `json:"resources"`
+		StoreConfig *document.Node `json:"publishConnectionDetailsWithStoreConfigRef"`
 	}
+
 	doc *document.Document
 	// text is that of the file, if the Composition was read from one.
 	text []byte
 }
 
 type step struct {
-	Step        string
-	FunctionRef struct{ Name string }
-	Input       map[string]any
+	Step        string `json:"step"`
+	FunctionRef struct {
+		Name string `json:"name"`
+	} `json:"functionRef"`
+	Input       map[string]any `json:"input"`
 	Credentials []struct {
-		Name, Source string
-		SecretRef    *struct{ Namespace, Name string }
-	}
-	Requirements struct{ RequiredResources, RequiredSchemas []requirement }
+		Name      string `json:"name"`
+		Source    string `json:"source"`
+		SecretRef *struct {
+			Namespace string `json:"namespace"`
+			Name      string `json:"name"`
+		} `json:"secretRef"`
+	} `json:"credentials"`
+	Requirements struct {
+		RequiredResources []requirement     `json:"requiredResources"`
+		RequiredSchemas   []kindRequirement `json:"requiredSchemas"`
+	} `json:"requirements"`
+}
+
+type kindRequirement struct {
+	RequirementName string `json:"requirementName"`
+	APIVersion      string `json:"apiVersion"`
+	Kind            string `json:"kind"`
 }
 
 type requirement struct {
-	RequirementName, APIVersion, Kind string
-	Name, Namespace                   *string
-	MatchLabels                       map[string]string
+	kindRequirement
+	Name        *string           `json:"name"`
+	Namespace   *string           `json:"namespace"`
+	MatchLabels map[string]string `json:"matchLabels"`
 }
 
 func (r requirement) selector() *fnv1.ResourceSelector {
@@ -63,18 +89,15 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 		return nil, fmt.Errorf("%s must hold one Composition, not %d", file, len(docs))
 	}
 	doc := docs[0]
-	c, err := decode[Composition](doc)
-	if err != nil {
-		return nil, err
-	}
-	c.doc = doc
-	if info, err := os.Stat(doc.Root.Pos().File); err == nil && info.Mode().IsRegular() {
+	c := &Composition{doc: doc}
+	problems := append(document.Decode(doc.Root.Get("metadata"), &c.Metadata, document.UnknownFields), document.Decode(doc.Root.Get("spec"), &c.Spec, document.Strict)...)
+	if info, err := os.Stat(doc.Root.Pos().File); err == nil && info.Mode().IsRegular() && doc.Root.Pos().Line > 0 {
 		c.text, _ = os.ReadFile(doc.Root.Pos().File) // Without it, errors name fields and not lines.
 	}
 	if c.Spec.Mode != "" && c.Spec.Mode != "Pipeline" {
 		return nil, problem(doc, "spec.mode", "must be Pipeline, not %q", c.Spec.Mode)
 	}
-	if err := unknownFields(doc.Root.Get("spec"), "spec").Err(); err != nil {
+	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 	if len(c.Spec.Pipeline) == 0 {

@@ -1,7 +1,6 @@
 package compose
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -86,7 +85,7 @@ func ReadContext(files, values []string) (map[string]any, error) {
 }
 
 func problem(doc *document.Document, field, format string, args ...any) error {
-	return diag.Diagnostic{Pos: doc.Pos(field), Field: field, Message: fmt.Sprintf(format, args...)}
+	return doc.Root.ProblemAt(field, diag.InvalidValue, format, args...)
 }
 
 // ObjectOf returns a document that has an apiVersion, a kind and a name as an object.
@@ -131,21 +130,6 @@ func checkMetadata(o *Object) error {
 		}
 	}
 	return nil
-}
-
-// decode fills in a struct from a document.
-func decode[T any](doc *document.Document) (*T, error) {
-	into := new(T)
-	data, err := json.Marshal(doc.Value())
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, problem(doc, wrong.Field, "cannot be of the type %s", wrong.Value)
-	} else if err != nil {
-		return nil, problem(doc, "", "%v", err)
-	}
-	return into, nil
 }
 
 func text(o *Object, path ...string) string {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,17 +30,15 @@ func ReadOpenAPI(dir string) (OpenAPI, error) {
 		}
 		docs, err := readFile(path)
 		for _, doc := range docs {
-			api, err := decode[struct {
-				Components struct{ Schemas map[string]*spec.Schema }
-			}](doc)
-			if err != nil {
+			var schemas map[string]*spec.Schema
+			if err := document.Decode(doc.Root.Get("components", "schemas"), &schemas, document.Strict).Err(); err != nil {
 				return err
 			}
-			maps.DeleteFunc(api.Components.Schemas, func(_ string, s *spec.Schema) bool { return s == nil })
-			if len(api.Components.Schemas) == 0 {
+			maps.DeleteFunc(schemas, func(_ string, s *spec.Schema) bool { return s == nil })
+			if len(schemas) == 0 {
 				return problem(doc, "components.schemas", "is required in an OpenAPI v3 document")
 			}
-			all = append(all, api.Components.Schemas)
+			all = append(all, schemas)
 		}
 		return err
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -43,6 +42,7 @@ type pipeline struct {
 	context    *structpb.Struct
 	conditions []*fnv1.Condition
 	events     []Event
+	steps      []*crossplane.Step
 }
 
 func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, error) {
@@ -73,13 +73,14 @@ func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.job.Composition.Spec.Pipeline {
 		input := fmt.Sprintf("spec.pipeline[%d].input", i)
 		at := p.job.Composition.doc.Pos(input)
-		var in engines.Enclosure
+		step := &crossplane.Step{}
+		p.steps = append(p.steps, step)
 		if text := p.job.Composition.text; text != nil {
-			in = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
+			step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
 		}
-		rsp, err := p.call(crossplane.WithEnclosure(ctx, in), s)
+		rsp, err := p.call(ctx, s, step)
 		if err != nil {
-			return stepError{diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}, err}
+			return diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
 		}
 		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
 		p.conditions = append(p.conditions, rsp.GetConditions()...)
@@ -88,9 +89,9 @@ func (p *pipeline) run(ctx context.Context) error {
 		}
 		for _, r := range rsp.GetResults() {
 			if r.Message = p.secrets.Hide(r.GetMessage()); isFatal(r) {
-				failure := diag.Diagnostic{Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
-				if field := s.blamed(r.GetMessage()); field != "" {
-					failure.Field = input + ".spec." + field
+				failure := diag.Diagnostic{Code: diag.ProgramFailed, Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
+				if step.Field != "" {
+					failure.Field = input + "." + step.Field
 					failure.Pos = p.job.Composition.doc.Pos(failure.Field)
 				}
 				return failure
@@ -108,33 +109,10 @@ func (p *pipeline) run(ctx context.Context) error {
 	return nil
 }
 
-// A stepError is a step that could not be called.
-type stepError struct {
-	diag.Diagnostic
-	cause error
-}
-
-func (e stepError) Unwrap() error { return e.cause }
-
-// blamed returns the field of the input's spec that has the program's address, if a fatal
-// result is about that. A result is only text, as the function may be in another process:
-// it then names the address, and has no excerpt of a program below its first line.
-func (s step) blamed(result string) string {
-	spec, _ := s.Input["spec"].(map[string]any)
-	for _, field := range []string{"source", "uri"} {
-		source, _ := spec[field].(string)
-		address, _, _ := strings.Cut(engines.Redact(strings.TrimSpace(source)), "#")
-		if address != "" && strings.Contains(result, address) && !strings.Contains(result, "\n") {
-			return field
-		}
-	}
-	return ""
-}
-
 func isFatal(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL }
 
 // call runs a step until it asks for what it asked for the time before.
-func (p *pipeline) call(ctx context.Context, s step) (*fnv1.RunFunctionResponse, error) {
+func (p *pipeline) call(ctx context.Context, s step, followed *crossplane.Step) (*fnv1.RunFunctionResponse, error) {
 	first, err := p.request(s)
 	if err != nil {
 		return nil, err
@@ -143,7 +121,7 @@ func (p *pipeline) call(ctx context.Context, s step) (*fnv1.RunFunctionResponse,
 	var asked *fnv1.Requirements
 	for i := range maxCalls {
 		// A function in this process may change its request, which gRPC would prevent.
-		rsp, err := p.job.Runner.Run(ctx, s.FunctionRef.Name, proto.CloneOf(req))
+		rsp, err := p.job.Runner.Run(crossplane.WithStep(ctx, followed), s.FunctionRef.Name, proto.CloneOf(req))
 		if err != nil {
 			return nil, err
 		}

@@ -2,16 +2,18 @@ package compose
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
@@ -22,36 +24,33 @@ type Schemas struct {
 	*registry.Registry
 	// Strict makes a kind without a schema an error.
 	Strict bool
-
-	defined []*schemas.Kind
-}
-
-// Findings are what judging found. Any error fails the render.
-type Findings struct{ Errors, Warnings diag.List }
-
-// Kind implements [validate.Lookup].
-func (s *Schemas) Kind(id validate.ID) (*schemas.Kind, error) {
-	for _, k := range s.defined {
-		if k.APIVersion() == id.APIVersion && k.Name == id.Kind {
-			return k, nil
-		}
-	}
-	return s.Registry.Kind(id)
 }
 
 // Define adds the XRDs among the documents of a file, of which one must define the XR.
 func (s *Schemas) Define(file string, docs []*document.Document, xr *Object) error {
+	var defined []*schemas.Kind
 	for _, doc := range docs {
 		if def := source.Define(doc); def != nil && len(def.Problems) > 0 {
 			return def.Problems
 		} else if def != nil {
-			s.defined = append(s.defined, def.Kinds...)
+			defined = append(defined, def.Kinds...)
 		}
 	}
-	if !slices.ContainsFunc(s.defined, func(k *schemas.Kind) bool { return k.APIVersion() == xr.GetAPIVersion() && k.Name == xr.GetKind() }) {
+	if !slices.ContainsFunc(defined, func(k *schemas.Kind) bool { return k.APIVersion() == xr.GetAPIVersion() && k.Name == xr.GetKind() }) {
 		return fmt.Errorf("%s does not define %s (%s)", file, xr.GetKind(), xr.GetAPIVersion())
 	}
+	s.Registry = s.Preferring(defined)
 	return nil
+}
+
+// check returns the findings in some objects, which messages name by their places.
+func (s *Schemas) check(ctx context.Context, opts validate.Options, docs ...*document.Document) diag.List {
+	checker := workspace.Checker(s.Registry, check.Options{Options: opts, Strict: s.Strict, EachMissing: true})
+	return checker.Findings(ctx, docs...).Map(func(d *diag.Diagnostic) {
+		if d.Object = (diag.Object{}); d.Code == diag.NoSchema {
+			d.Field, d.Message = "", "not checked: "+d.Message
+		}
+	})
 }
 
 // Misnamed finds the XRDs that cannot become a CRD, which takes its name from them.
@@ -87,93 +86,45 @@ func (s *Schemas) Default(xr *Object) (legacy bool, err error) {
 }
 
 // JudgeXR judges an XR as it was written.
-func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) (f Findings) {
-	s.add(&f, validate.New(s, validate.Options{}).Validate(ctx, doc, nil), func(p diag.Diagnostic) diag.Diagnostic { return p })
+func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) diag.List {
 	const field = "metadata.namespace"
-	namespace := doc.Root.Get("metadata").Get("namespace").Text()
+	var warnings diag.List
+	namespace := objects.Named(doc.Root).Namespace
 	switch k, _ := s.Kind(validate.ID{APIVersion: doc.APIVersion, Kind: doc.Kind}); {
 	case k == nil:
 	case k.Namespaced && namespace == "":
-		f.Warnings.Addf(doc.Pos(field), field, "is missing, and %s is namespaced: in a cluster, the XR and all that it composes would have a namespace", k.Name)
+		warnings.Addf(doc.Pos(field), field, "is missing, and %s is namespaced: in a cluster, the XR and all that it composes would have a namespace", k.Name)
 	case !k.Namespaced && namespace != "":
-		f.Warnings.Addf(doc.Pos(field), field, "is ignored, as %s is cluster-scoped", k.Name)
+		warnings.Addf(doc.Pos(field), field, "is ignored, as %s is cluster-scoped", k.Name)
 	}
-	return f
+	return append(s.check(ctx, validate.Options{}, doc), warnings.Coded(diag.WrongScope).AsWarnings()...)
 }
 
-// Judge judges the composed resources, and the status that the steps give the XR.
-// An error says where programs has its field, or else its resource.
-func (s *Schemas) Judge(ctx context.Context, out *Outcome, programs Note) (f Findings) {
-	validator := validate.New(s, validate.Options{})
+// Judge judges the composed resources, and the status that the steps give the XR. A finding is
+// at the line that set its field, if a step of this process did. Those steps' files are in dir.
+func (s *Schemas) Judge(ctx context.Context, out *Outcome, dir string) diag.List {
+	var (
+		computed document.Computed
+		docs     []*document.Document
+		scopes   diag.List
+	)
 	xrKind, _ := s.kindOf(out.XR)
 	namespaced := out.XR.GetNamespace() != "" || xrKind != nil && xrKind.Namespaced
 	for _, name := range slices.Sorted(maps.Keys(out.Composed)) {
 		o := out.Composed[name]
-		r := judge(ctx, validator, o)
-		programs.fields(r.Errors, o, append([]string{strconv.Quote(name)}, makers(o.GetKind())...)...)
+		added := computed.Add(document.From(o.Object), document.Route{}.Field(name))
+		docs = append(docs, added...)
 		switch k, _ := s.kindOf(o); {
-		case k == nil:
+		case k == nil || len(added) != 1:
 		case k.Namespaced && !namespaced && xrKind != nil && o.GetNamespace() == "":
-			r.Warnings.Addf(diag.Position{}, "metadata.namespace", "is missing, so a cluster would refuse it: %s is namespaced, and the XR is not", k.Name)
+			missing := added[0].Root.ProblemAt("metadata.namespace", diag.WrongScope, "is missing, so a cluster would refuse it: %s is namespaced, and the XR is not", k.Name)
+			scopes = append(scopes, diag.List{missing}.AsWarnings()...)
 		case !k.Namespaced && namespaced:
-			r.Errors.Addf(diag.Position{}, "kind", "a namespaced XR cannot compose %s (%s), which is cluster-scoped%s", k.Name, o.GetAPIVersion(), programs(choosers(o)...))
-		}
-		s.add(&f, r, within(fmt.Sprintf("composed resource %q", name)))
-	}
-	status := judge(ctx, validate.New(s, validate.Options{JudgeStatus: true}), out.FullXR).Errors
-	status = slices.DeleteFunc(status, func(p diag.Diagnostic) bool { return !strings.HasPrefix(p.Field, "status") })
-	programs.fields(status, out.FullXR)
-	s.add(&f, validate.Result{Errors: status}, within("the XR"))
-	f.Errors, f.Warnings = out.secrets.Problems(f.Errors), out.secrets.Problems(f.Warnings)
-	return f
-}
-
-// within names an object that is in no file, in the place of a position.
-func within(name string) func(diag.Diagnostic) diag.Diagnostic {
-	return func(p diag.Diagnostic) diag.Diagnostic {
-		p.Pos = diag.Position{File: name}
-		return p
-	}
-}
-
-func judge(ctx context.Context, v *validate.Validator, o *Object) validate.Result {
-	doc, problems := documentOf(o)
-	if doc == nil {
-		return validate.Result{Errors: problems}
-	}
-	return v.Validate(ctx, doc, nil)
-}
-
-func documentOf(o *Object) (*document.Document, diag.List) {
-	data, err := json.Marshal(o.Object)
-	if err != nil {
-		return nil, diag.List{{Message: err.Error()}}
-	}
-	docs, problems := document.Read("", data)
-	if len(docs) != 1 {
-		return nil, append(problems, diag.Diagnostic{Message: "must be one object"})
-	}
-	return docs[0], nil
-}
-
-func (s *Schemas) add(f *Findings, r validate.Result, place func(diag.Diagnostic) diag.Diagnostic) {
-	if r.NoSchema != nil {
-		missing := diag.Diagnostic{Pos: r.NoSchema.Pos, Message: "not checked: " + r.NoSchema.Message}
-		if s.Strict {
-			r.Errors = append(r.Errors, missing)
-		} else {
-			r.Warnings = append(r.Warnings, missing)
+			scopes = append(scopes, added[0].Root.ProblemAt("kind", diag.WrongScope, "a namespaced XR cannot compose %s (%s), which is cluster-scoped", k.Name, o.GetAPIVersion()))
 		}
 	}
-	for _, p := range r.Errors {
-		f.Errors = append(f.Errors, place(p))
-	}
-	for _, p := range r.Warnings {
-		f.Warnings = append(f.Warnings, place(p))
-	}
-	for _, p := range r.SchemaErrors {
-		if !slices.Contains(f.Errors, p) {
-			f.Errors = append(f.Errors, p)
-		}
-	}
+	status := s.check(ctx, validate.Options{JudgeStatus: true}, computed.Add(document.From(out.FullXR.Object), document.Route{}.Field(""))...)
+	status = status.Errors().Filter(func(d diag.Diagnostic) bool { return strings.HasPrefix(d.Field, "status") && d.Pos.Ordinal > 0 })
+	found := slices.Concat(s.check(ctx, validate.Options{}, docs...), scopes, status).Sorted()
+	return out.place(ctx, &computed, found, dir).Hidden(out.secrets)
 }

@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/engine"
 )
 
 // What a [Conflict] shows in place of a value.
@@ -113,7 +115,7 @@ func jsonOf(n *yaml.Node) string {
 	if n == nil {
 		return absent
 	}
-	return string(engine.AppendJSON(nil, krm.PlainValue(n)))
+	return string(document.AppendJSON(nil, yamllayout.Value(n)))
 }
 
 func showText(text string, secret bool) string {

@@ -9,6 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/engine"
 )
@@ -40,7 +44,7 @@ func mergeValues(o, u, l any) (merged any, clean bool) {
 }
 
 // plain returns objects as maps, and all else as JSON.
-func plain(v engine.Value) any {
+func plain(v *document.Node) any {
 	switch v := v.(type) {
 	case engine.Map:
 		out := map[string]any{}
@@ -55,7 +59,7 @@ func plain(v engine.Value) any {
 		}
 		return out
 	default:
-		return string(engine.AppendJSON(nil, v))
+		return v.String()
 	}
 }
 
@@ -114,7 +118,7 @@ func FuzzPackage(f *testing.F) {
 			}
 			comments = map[string]bool{}
 			for _, item := range stream.Items() {
-				values = append(values, plain(krm.PlainValue(item.YNode())))
+				values = append(values, plain(yamllayout.Value(item.YNode())))
 				maps.Copy(comments, commentsBelow(item.YNode()))
 			}
 			return values, comments

@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -70,7 +71,7 @@ func StepWarnings(outcomes []Outcome) (lines []string) {
 func (t *tracer) warnings(steps []pipeline.Report) (found []finding) {
 	for _, step := range steps {
 		for _, r := range step.Results {
-			if r.Severity != krm.Warning {
+			if r.Severity != diag.Warning {
 				continue
 			}
 			r, placed := t.result(r)

@@ -68,7 +68,7 @@ func Read(files []File) (*Input, error) {
 			r.problems = append(r.problems, problems...)
 			continue
 		}
-		text, _ := document.Normalize(r.file.Data) // It has just been read.
+		text := document.Normalize(r.file.Data)
 		var docs []*yaml.Node
 		for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 			var doc yaml.Node

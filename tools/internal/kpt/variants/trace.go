@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -67,7 +66,7 @@ func (t *tracer) trace(err error, steps []pipeline.Report) error {
 }
 
 // result returns r with the place where its field is written for a file, if that can be found.
-func (t *tracer) result(r krm.Result) (_ krm.Result, placed bool) {
+func (t *tracer) result(r diag.Result) (_ diag.Result, placed bool) {
 	name, n := t.resource(r)
 	if n == nil {
 		return r, false
@@ -76,7 +75,7 @@ func (t *tracer) result(r krm.Result) (_ krm.Result, placed bool) {
 	if r.Field != nil {
 		n, missing = n.Locate(r.Field.Path)
 	}
-	r.File = &krm.File{Path: t.origin(name, n, missing, n.Pos()).pos.String()}
+	r.File = &diag.ResultFile{Path: t.origin(name, n, missing, n.Pos()).pos.String()}
 	return r, true
 }
 
@@ -120,7 +119,7 @@ func (t *tracer) moved(message string) []string {
 
 // resource returns the file and the document that a result is about, or nil if that is
 // not certain. A result's path starts at whichever subpackage holds the resource.
-func (t *tracer) resource(r krm.Result) (name string, root *document.Node) {
+func (t *tracer) resource(r diag.Result) (name string, root *document.Node) {
 	if r.File == nil {
 		return "", nil
 	}

@@ -146,9 +146,8 @@ type glyph struct {
 
 // glyphs returns the characters of a file from start on, but for white space.
 func (v version) glyphs(name string, start diag.Position) (glyphs []glyph) {
-	text, _ := document.Normalize(v.files[name]) // The file has been parsed.
 	at := diag.Position{Line: 1}
-	for _, char := range strings.TrimPrefix(string(text), "\uFEFF") {
+	for _, char := range string(document.Normalize(v.files[name])) {
 		if at.Column++; char == '\n' {
 			at.Line, at.Column = at.Line+1, 0
 		} else if !unicode.IsSpace(char) && !before(at, start) {

@@ -61,9 +61,9 @@ func inEachProject(t *testing.T, dir string, test func(*testing.T, *project)) {
 			if err := os.CopyFS(filepath.Join(p.root, "knit"), library); err != nil {
 				t.Fatal(err)
 			}
-			config := engine.Config{Functions: map[string]engine.Function{"helm.template": func(_ context.Context, call engine.Call) (engine.Value, error) {
+			config := engine.Config{Functions: map[string]engine.Function{"helm.template": func(_ context.Context, call engine.Call) (*document.Node, error) {
 				p.sent = engine.ToGo(call.Args[0]).(map[string]any)["values"]
-				return engine.FromGo([]any{}), nil
+				return document.From([]any{}), nil
 			}}}
 			if name == "pkl" {
 				t.Setenv("PKL_EXEC", testenv.Program(t, "pkl"))

@@ -11,7 +11,9 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
+
+	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
@@ -19,7 +21,6 @@ import (
 	genpkl "github.com/weft/weft/gen/pkl"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -28,14 +29,12 @@ type Options struct {
 	// Paths are files, folders, URLs, or - for Stdin.
 	Paths []string
 	Stdin io.Reader
-	// Dir is the folder that the program will be in, and Project the one that holds it.
-	Dir      string
-	Project  *project.Project
-	Language *engines.Language
+	// Dir is the folder that the program will be in, and Workspace that of the project which holds it.
+	Dir       string
+	Workspace *workspace.Workspace
+	Language  *engines.Language
 	// Packages are folders of generated packages, which come before the project's.
 	Packages []string
-	// Engine runs programs of the language.
-	Engine engine.Engine
 }
 
 // A Result is a program, and what its user should know of it.
@@ -82,7 +81,7 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 		}
 		program.Resources = append(program.Resources, resource)
 	}
-	current, err := judgeByCurrent(ctx, opts.Project, in.docs, refusals)
+	current, err := judgeByCurrent(ctx, opts.Workspace.Project, in.docs, refusals)
 	if err != nil {
 		return nil, err
 	}
@@ -105,30 +104,29 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 
 // dropRepeats keeps one of the equal documents that name an object. No program can render two that differ.
 func (in *input) dropRepeats() error {
-	type identity struct{ group, kind, namespace, name string }
-	first := map[identity]*document.Document{}
 	var problems diag.List
-	in.docs = slices.DeleteFunc(in.docs, func(doc *document.Document) bool {
-		metadata := doc.Root.Get("metadata")
-		group := doc.APIVersion[:strings.Index(doc.APIVersion, "/")+1]
-		id := identity{group, doc.Kind, metadata.Get("namespace").Text(), metadata.Get("name").Text()}
-		unnamed := id.name == ""
-		if unnamed { // Each makes an object of its own, but weft render takes equal variables for one.
-			id.name = string(engine.AppendJSON(nil, engine.FromGo(doc.Value())))
-		}
-		earlier := first[id]
-		if earlier == nil {
-			first[id] = doc
-			return false
-		}
-		if unnamed {
-			problems.Addf(doc.Root.Pos(), "", "this %s has no name and equals the one at %s, so only one would be rendered; make them differ, or convert one and list it twice", id.kind, earlier.Root.Pos())
-		} else if n := changed(doc.Root, engine.FromGo(earlier.Value())); n != nil {
-			problems.Addf(n.Pos(), n.Path(), "%s %s is also at %s, and differs here; convert each into a program of its own", id.kind, id.name, earlier.Root.Pos())
+	repeated, unnamed := map[*document.Document]bool{}, map[string]*document.Document{}
+	for i, j := range objects.Repeats(in.docs) {
+		earlier, doc := in.docs[i].Root, in.docs[j].Root
+		name := in.docs[j].Kind + " " + objects.Named(doc).Name
+		if n := changed(doc, earlier); n != nil {
+			problems = append(problems, n.Problem(diag.DuplicateObject, "%s is also at %s, and differs here; convert each into a program of its own", name, earlier.Pos()))
 		} else {
-			in.warnings.Addf(doc.Root.Pos(), "", "%s %s is also at %s, and is written once", id.kind, id.name, earlier.Root.Pos())
+			in.warnings = append(in.warnings, doc.Problem(diag.DuplicateObject, "%s is also at %s, and is written once", name, earlier.Pos()))
 		}
-		return true
-	})
+		repeated[in.docs[j]] = true
+	}
+	for _, doc := range in.docs {
+		if objects.Named(doc.Root).Name != "" {
+			continue
+		}
+		// Each makes an object of its own, but weft render takes equal variables for one.
+		content := doc.Root.Canonical().String()
+		if unnamed[content] = cmp.Or(unnamed[content], doc); unnamed[content] != doc {
+			problems = append(problems, doc.Root.Problem(diag.DuplicateObject,
+				"this %s has no name and equals the one at %s, so only one would be rendered; make them differ, or convert one and list it twice", doc.Kind, unnamed[content].Root.Pos()))
+		}
+	}
+	in.docs = slices.DeleteFunc(in.docs, func(doc *document.Document) bool { return repeated[doc] })
 	return problems.Err()
 }

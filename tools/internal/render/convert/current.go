@@ -7,9 +7,9 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/schemas/validate"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -26,12 +26,10 @@ func judgeByCurrent(ctx context.Context, p *project.Project, docs []*document.Do
 	if err != nil {
 		return nil, err
 	}
-	validator := validate.New(known, validate.Options{})
+	checker := check.New(known, check.Options{})
 	for _, doc := range docs {
 		if slices.ContainsFunc(kinds, func(k *schemas.Kind) bool { return k.Name == doc.Kind }) {
-			warnings = append(warnings, slices.DeleteFunc(validator.Validate(ctx, doc, nil).Errors, func(problem diag.Diagnostic) bool {
-				return slices.Contains(refusals, problem)
-			})...)
+			warnings = append(warnings, slices.DeleteFunc(refusalsOf(ctx, checker, doc), refusals.Has)...)
 		}
 	}
 	return warnings, nil

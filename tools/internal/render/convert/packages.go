@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/validate"
 	"github.com/weft/weft/tools/internal/render/project"
@@ -26,10 +27,10 @@ const searchDepth = 5
 
 // A typePackage is a generated package. Its schemas are read when first needed.
 type typePackage struct {
-	dir       string
-	types     map[[2]string]*gen.Type
-	schemas   *archive.Archive
-	validator *validate.Validator
+	dir     string
+	types   map[[2]string]*gen.Type
+	schemas *archive.Archive
+	checker *check.Checker
 }
 
 // findPackages returns those that were asked for and the project's, or else those below
@@ -42,7 +43,7 @@ func findPackages(opts Options) (packages []*typePackage, warnings diag.List, er
 		}
 		packages = append(packages, p)
 	}
-	dirs := slices.DeleteFunc(opts.Project.PackageDirs(), func(dir string) bool { return !isPackage(dir) })
+	dirs := slices.DeleteFunc(opts.Workspace.Project.PackageDirs(), func(dir string) bool { return !isPackage(dir) })
 	if len(dirs)+len(packages) == 0 {
 		dirs = search(".", searchDepth)
 	}
@@ -117,7 +118,7 @@ func importPrefix(dir string, opts Options) (string, error) {
 		root = filepath.Dir(root)
 	}
 	if inside, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(inside) && has(root, engines.KCL.Manifest) {
-		if root == opts.Project.Root && dir == opts.Project.K8sDir() {
+		if root == opts.Workspace.Project.Root && dir == opts.Workspace.Project.K8sDir() {
 			return "k8s.", nil
 		}
 		relative, dots = inside, ""
@@ -143,9 +144,9 @@ func (p *typePackage) admit(ctx context.Context, doc *document.Document) (*gen.T
 	if err := p.load(ctx, t); err != nil {
 		return nil, nil, fmt.Errorf("cannot read the schemas of %s: %w", project.Shown(p.dir), err)
 	}
-	problems := slices.DeleteFunc(p.validator.Validate(ctx, doc, nil).Errors, func(problem diag.Diagnostic) bool {
+	problems := slices.DeleteFunc(refusalsOf(ctx, p.checker, doc), func(problem diag.Diagnostic) bool {
 		// The program has no repeated key, and the types leave the name optional.
-		return slices.Contains(doc.Duplicates, problem) || problem.Field == "metadata.name" && doc.Root.Get("metadata").Get("name") == nil
+		return problem.Code == diag.DuplicateKey || problem.Field == "metadata.name" && doc.Root.Get("metadata").Get("name") == nil
 	})
 	if len(problems) > 0 {
 		return nil, problems, nil
@@ -167,7 +168,7 @@ func (p *typePackage) load(ctx context.Context, t *gen.Type) (err error) {
 		if p.schemas, err = archive.Open(data); err != nil {
 			return err
 		}
-		p.validator = validate.New(known, validate.Options{JudgeStatus: true})
+		p.checker = check.New(known, check.Options{Options: validate.Options{JudgeStatus: true}})
 	}
 	if t.Source == nil {
 		if t.Source, err = p.schemas.Kind(t.APIVersion, t.Kind); err == nil && t.Source == nil {
@@ -175,4 +176,9 @@ func (p *typePackage) load(ctx context.Context, t *gen.Type) (err error) {
 		}
 	}
 	return err
+}
+
+// refusalsOf returns the errors in an object itself.
+func refusalsOf(ctx context.Context, checker *check.Checker, doc *document.Document) diag.List {
+	return checker.Findings(ctx, doc).Errors().Filter(func(d diag.Diagnostic) bool { return d.Object.Kind != "" }).Map(func(d *diag.Diagnostic) { d.Object = diag.Object{} })
 }

@@ -23,7 +23,7 @@ func read(ctx context.Context, paths []string, stdin io.Reader) (*input, error) 
 	in := &input{comments: map[*document.Node][]string{}, footers: map[*document.Document][]string{}}
 	var problems diag.List
 	for _, path := range paths {
-		streams, unreadable := source.Inputs(ctx, []string{path}, stdin)
+		streams, unreadable := source.Inputs(ctx, []string{path}, source.Options{Stdin: stdin})
 		problems = append(problems, unreadable...)
 		for _, stream := range streams {
 			docs, faults := in.parse(ctx, stream)

@@ -3,11 +3,10 @@ package convert
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
@@ -65,34 +64,23 @@ func (t *trial) bisect(ctx context.Context, resources []gen.Resource) error {
 // failure's report, which may show the value of a Secret.
 func (t *trial) run(ctx context.Context, resources []gen.Resource) (*diag.Diagnostic, error) {
 	source, _ := t.write(gen.Program{Resources: resources, Comments: t.comments})
-	if err := os.MkdirAll(t.Dir, 0o777); err != nil {
+	file, err := filepath.Abs(filepath.Join(t.Dir, ".weft-convert"+t.Language.Extension()))
+	if err := errors.Join(err, os.MkdirAll(t.Dir, 0o777)); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(t.Dir, ".weft-convert-*"+t.Language.Extension())
-	if err != nil {
+	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(source)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	docs, err := t.Engine.Run(ctx, engine.Request{File: file.Name()})
+	defer os.Remove(file)
+	out, err := t.Workspace.Engines.For(t.Language).Run(ctx, engine.Request{File: file})
 	if failed, ok := errors.AsType[*engine.ProgramError](err); err != nil && (!ok || len(resources) == 0) {
 		return nil, err
 	} else if ok {
 		return t.blame(resources[0], resources[0].Root, "fail on it", failed.Cause), nil
 	}
-	var variables engine.Map
-	if len(docs) > 0 {
-		variables, _ = docs[0].(engine.Map)
-	}
+	variables := document.NewArray(out.Documents...).Follow(document.Route{}.Item(0)).Fields()
 	for i, r := range resources {
-		var got engine.Value
-		if i < len(variables) {
-			got = variables[i].Value
-		}
-		if n := changed(r.Root, got); n != nil {
+		if n := changed(r.Root, document.NewArray(variables...).Follow(document.Route{}.Item(i))); n != nil {
 			return t.blame(r, n, "change this value", nil), nil
 		}
 	}
@@ -112,32 +100,10 @@ func (t *trial) blame(r gen.Resource, n *document.Node, harm string, cause error
 }
 
 // changed returns the first value below n that got does not hold as it is, or nil.
-func changed(n *document.Node, got engine.Value) *document.Node {
-	fields, isMap := got.(engine.Map)
-	items, isList := got.(engine.List)
-	if isMap != (n.Type() == document.Object) || isList != (n.Type() == document.Array) || got == nil {
-		return n
+func changed(n, got *document.Node) *document.Node {
+	route, differ := document.Differ(n, got)
+	if !differ {
+		return nil
 	}
-	if !isMap && !isList {
-		// As JSON, 1.0 is 1. Neither side holds what JSON cannot.
-		was, _ := json.Marshal(n.Value())
-		is, _ := json.Marshal(engine.ToGo(got))
-		if slices.Equal(was, is) {
-			return nil
-		}
-		return n
-	}
-	for i, child := range n.Children() {
-		inner := fields.Get(child.Key())
-		if i < len(items) {
-			inner = items[i]
-		}
-		if found := changed(child, inner); found != nil {
-			return found
-		}
-	}
-	if len(fields)+len(items) != len(n.Children()) {
-		return n
-	}
-	return nil
+	return cmp.Or(n.Follow(route), n.Follow(route[:max(len(route)-1, 0)]))
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/weft/weft/internal/engine"
@@ -67,19 +69,19 @@ type kclipperRepository struct {
 
 func readCall(call engine.Call) (request, error) {
 	chart := call.Keywords.Get("chart")
-	if len(call.Args) > 0 {
-		chart = call.Args[0]
+	if len(call.Args.Items()) > 0 {
+		chart = call.Args.Items()[0]
 	}
-	switch chart := chart.(type) {
-	case engine.Map:
+	switch chart.Type() {
+	case document.Object:
 		// Only Weft's library says which version of the call it makes.
-		version := call.Keywords.Get("library")
-		if n, ok := version.(engine.Int); ok && n > 1 {
+		version, _ := call.Keywords.Get("library").Int()
+		if version > 1 {
 			return request{}, errors.New("the project's knit folder was written by a newer Weft")
 		}
-		return readKnit(chart, version == engine.Value(engine.Int(1)))
-	case engine.String:
-		if len(call.Args) == 0 {
+		return readKnit(chart, version == 1)
+	case document.String:
+		if len(call.Args.Items()) == 0 {
 			return readKclipper(call.Keywords)
 		}
 	}
@@ -87,15 +89,15 @@ func readCall(call engine.Call) (request, error) {
 }
 
 // decode goes through JSON, so that numbers become float64, as in a values file.
-func decode[T knitCall | kclipperCall](fields engine.Map, into *T) error {
-	err := json.Unmarshal(engine.AppendJSON(nil, fields), into)
+func decode[T knitCall | kclipperCall](fields *document.Node, into *T) error {
+	err := json.Unmarshal(document.AppendJSON(nil, fields), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the chart's %s cannot be of type %s", wrong.Field, wrong.Value)
 	}
 	return err
 }
 
-func readKnit(fields engine.Map, ownLibrary bool) (request, error) {
+func readKnit(fields *document.Node, ownLibrary bool) (request, error) {
 	var c knitCall
 	if err := decode(fields, &c); err != nil {
 		return request{}, err
@@ -117,7 +119,7 @@ func readKnit(fields engine.Map, ownLibrary bool) (request, error) {
 	return r, nil
 }
 
-func readKclipper(keywords engine.Map) (request, error) {
+func readKclipper(keywords *document.Node) (request, error) {
 	c := kclipperCall{SkipSchemaValidation: true}
 	if err := decode(keywords, &c); err != nil {
 		return request{}, err

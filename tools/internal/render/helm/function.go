@@ -8,6 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
+
+	"github.com/weft/weft/internal/document"
+
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/weft/weft/internal/engine"
@@ -22,15 +26,12 @@ type Options struct {
 	KubeVersion string
 	// Load gets a chart. The default is [Fetch] without a pin.
 	Load func(context.Context, fetch.Client, Ref) (*Chart, error)
-	// Warn, if set, is told once of each template whose output is not repeatable,
-	// and of each value that a schema cannot check.
-	Warn func(string)
-	// Note, if set, is told once of the hooks that a chart's objects lack.
-	Note func(string)
 }
 
 // Function returns helm.template, which serves the calls of knit's library, of
-// kclipper's and of Weft's own. It loads each chart once.
+// kclipper's and of Weft's own. It loads each chart once. The file of each object's position is its template.
+//
+// It warns of a template whose output is not repeatable and of a value that a schema cannot check, and notes the hooks that it leaves out.
 func Function(opts Options) engine.Function {
 	concealWarnings()
 	if opts.Load == nil {
@@ -43,7 +44,6 @@ func Function(opts Options) engine.Function {
 
 type renderer struct {
 	opts Options
-	told sync.Map
 
 	mu     sync.Mutex
 	charts map[Ref]shelved
@@ -63,12 +63,12 @@ func (r *renderer) load(ctx context.Context, req request) (shelved, error) {
 		if err != nil {
 			return shelved{}, err
 		}
-		r.charts[req.ref] = shelved{chart, r.opts.Warn != nil && mayBeUnstable(chart.Loaded)}
+		r.charts[req.ref] = shelved{chart, mayBeUnstable(chart.Loaded)}
 	}
 	return r.charts[req.ref], nil
 }
 
-func (r *renderer) template(ctx context.Context, call engine.Call) (engine.Value, error) {
+func (r *renderer) template(ctx context.Context, call engine.Call) (*document.Node, error) {
 	req, err := readCall(call)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (engine.Value
 		call.Reads(file)
 	}
 	req.name = cmp.Or(req.name, chart.Ref.Name)
-	objects, err := r.render(ctx, chart, req.release)
+	objects, err := render(ctx, call, chart, req.release)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.values).Error(err))
 	}
@@ -95,14 +95,10 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (engine.Value
 		slices.SortStableFunc(objects, byIdentity)
 	}
 	slices.SortStableFunc(objects, byNeed)
-	list := make(engine.List, len(objects))
-	for i, o := range objects {
-		list[i] = engine.FromGo(o.Value())
-	}
-	return list, nil
+	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root.Canonical() }), nil
 }
 
-func (r *renderer) render(ctx context.Context, chart shelved, rel release) ([]object, error) {
+func render(ctx context.Context, call engine.Call, chart shelved, rel release) ([]object, error) {
 	if chart.CheckGiven != nil {
 		if err := chart.CheckGiven(rel.values); err != nil {
 			return nil, err
@@ -112,7 +108,7 @@ func (r *renderer) render(ctx context.Context, chart shelved, rel release) ([]ob
 		if rel.skipSchema {
 			return nil
 		}
-		return chart.checkValues(ctx, enabled, merged, func(message string) { r.tell(r.opts.Warn, message) })
+		return chart.checkValues(ctx, enabled, merged, func(message string) { call.Tell(diag.Warning, message) })
 	})
 	if err != nil {
 		return nil, err
@@ -124,11 +120,11 @@ func (r *renderer) render(ctx context.Context, chart shelved, rel release) ([]ob
 	if keep := rel.keepDeleteHooks; keep == nil || !*keep {
 		var left []string
 		if objects, left = withoutDeleteHooks(objects); keep == nil && len(left) > 0 {
-			r.tell(r.opts.Note, fmt.Sprintf("%s: left out hooks for deletion or rollback, which as plain YAML would run at install: %s; set keepDeleteHooks to choose",
+			call.Tell(diag.Info, fmt.Sprintf("%s: left out hooks for deletion or rollback, which as plain YAML would run at install: %s; set keepDeleteHooks to choose",
 				chart.Ref.Name, strings.Join(left, ", ")))
 		}
 	}
-	if !chart.mayBeUnstable {
+	if !chart.mayBeUnstable || call.Warn == nil {
 		return objects, nil
 	}
 	for _, name := range rel.unstable(ctx, chart.Loaded, files) {
@@ -139,14 +135,7 @@ func (r *renderer) render(ctx context.Context, chart shelved, rel release) ([]ob
 		if slices.ContainsFunc(objects, func(o object) bool { return o.source == name && !o.isTest }) {
 			advice = "set the values that it makes up"
 		}
-		r.tell(r.opts.Warn, name+" gives different output each time, as it uses randomness or the clock; "+advice)
+		call.Tell(diag.Warning, name+" gives different output each time, as it uses randomness or the clock; "+advice)
 	}
 	return objects, nil
-}
-
-// tell gives a message once, however often a program renders the chart.
-func (r *renderer) tell(to func(string), message string) {
-	if _, again := r.told.LoadOrStore(message, true); !again && to != nil {
-		to(message)
-	}
 }

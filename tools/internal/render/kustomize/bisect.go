@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -88,12 +86,7 @@ func (l *layer) blamePatch(i int, err error) error {
 	}
 	field := fmt.Sprintf("patches[%d]", i)
 	if patch.Path != "" {
-		return l.blame(field, fmt.Errorf("%s: %w", patch.Path, err), strconv.Quote(patch.Path))
+		return l.blame(field, fmt.Errorf("%s: %w", patch.Path, err))
 	}
-	// A JSON pointer in the message tells the operation within the patch.
-	clues := regexp.MustCompile(`\B/[^\s:]+`).FindAllString(text, 1)
-	if whole := strings.TrimSpace(patch.Patch); !strings.Contains(whole, "\n") {
-		clues = slices.Insert(clues, 0, whole)
-	}
-	return l.blame(field, err, clues...)
+	return l.blame(field, err)
 }

@@ -10,6 +10,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/yamllayout"
+
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -19,15 +23,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/engine"
 )
 
 // globals guards kyaml's schema, kustomize's list of build annotations, and the standard log.
 var globals sync.Mutex
 
-func (p *plan) build(ctx context.Context, kustomization engine.Map, resources engine.List) (engine.List, error) {
+func (p *plan) build(ctx context.Context, kustomization *document.Node, resources []*document.Node) ([]*document.Node, error) {
 	top := &layer{Kustomization: &types.Kustomization{}, dir: p.root, file: konfig.DefaultKustomizationFileName()}
-	if err := top.Unmarshal(engine.AppendJSON(nil, settings(kustomization))); err != nil {
+	if err := top.Unmarshal(document.AppendJSON(nil, settings(kustomization))); err != nil {
 		return nil, err
 	}
 	// A kustomization file in the project's folder is not this build's.
@@ -72,26 +75,24 @@ func (p *plan) build(ctx context.Context, kustomization engine.Map, resources en
 }
 
 // give adds the program's resources to the overlay, and returns their files.
-func (p *plan) give(top *layer, resources engine.List) ([]string, error) {
+func (p *plan) give(top *layer, resources []*document.Node) ([]string, error) {
 	names := make([]string, len(resources))
 	for i, value := range resources {
 		label := fmt.Sprintf("given resource %d", i+1)
-		if _, ok := value.(engine.List); ok {
+		if value.Type() == document.Array {
 			return nil, fmt.Errorf("%s is a list: give its items, not the list itself", label)
 		}
-		manifest, _ := value.(engine.Map)
-		kind, _ := manifest.Get("kind").(engine.String)
+		kind := value.Get("kind").Text()
 		if kind == "" {
 			return nil, fmt.Errorf("%s is not a manifest: it has no kind", label)
 		}
-		metadata, _ := manifest.Get("metadata").(engine.Map)
-		if name, _ := metadata.Get("name").(engine.String); name != "" {
-			kind += " " + name
-		} else if !strings.HasSuffix(string(kind), "List") && metadata.Get("name") == nil {
+		if name := value.Get("metadata", "name"); name.Text() != "" {
+			kind += " " + name.Text()
+		} else if !strings.HasSuffix(kind, "List") && name == nil {
 			return nil, fmt.Errorf("%s (%s) has no metadata.name", label, kind)
 		}
-		label += " (" + string(kind) + ")"
-		data, err := engine.FormatYAML([]engine.Value{manifest})
+		label += " (" + kind + ")"
+		data, err := document.FormatYAML(value)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", label, err)
 		}
@@ -130,16 +131,16 @@ func (p *plan) write(l *layer) error {
 		return err
 	}
 	// It is read as YAML, which takes fewer characters unescaped than JSON does.
-	values, err := engine.ParseJSON(string(data))
+	values, err := document.ParseJSON(data)
 	if err != nil {
 		return err
 	}
-	p.files[filepath.Join(l.dir, l.file)] = engine.AppendJSON(nil, values[0])
+	p.files[filepath.Join(l.dir, l.file)] = document.AppendJSON(nil, values[0])
 	return nil
 }
 
 // run calls kustomize. The caller holds globals.
-func (p *plan) run(top *layer, kinds *customKinds, schema []byte) (manifests engine.List, err error) {
+func (p *plan) run(top *layer, kinds *customKinds, schema []byte) (manifests []*document.Node, err error) {
 	defer func() {
 		// kustomize panics at some bad input, such as a malformed openapi file.
 		if failure := recover(); failure != nil {
@@ -171,14 +172,13 @@ func (p *plan) run(top *layer, kinds *customKinds, schema []byte) (manifests eng
 		return nil, err
 	}
 	built.RemoveBuildAnnotations()
-	manifests = engine.List{}
 	for _, r := range built.Resources() {
 		if err := p.restoreMetadata(r, top.BuildMetadata); err != nil {
 			return nil, err
 		}
-		manifest, err := nodeValue(r.YNode())
-		if err != nil {
-			return nil, fmt.Errorf("%s %s: %w", r.GetKind(), r.GetName(), err)
+		manifest, problems := yamllayout.Built(r.YNode())
+		if len(problems) > 0 {
+			return nil, fmt.Errorf("%s %s: %s: %s", r.GetKind(), r.GetName(), problems[0].Field, problems[0].Message)
 		}
 		manifests = append(manifests, manifest)
 	}
@@ -194,7 +194,7 @@ func (p *plan) runWithHistory(top *layer) (resmap.ResMap, error) {
 	defer func() { resource.BuildAnnotations = annotations }()
 	last := filepath.Join(top.dir, top.Validators[len(top.Validators)-1])
 	reading := func(path string) {
-		p.reads(path)
+		p.call.Reads(path)
 		if path == last {
 			resource.BuildAnnotations = nil
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/diag"
+
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/weft/weft/schemas"
@@ -64,7 +66,8 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 
 func (p *plan) registry(ctx context.Context) (*registry.Registry, error) {
 	if p.opts.Registry != nil {
-		return p.opts.Registry()
+		known, _, err := p.opts.Registry(ctx) // Its warnings are for the check to give.
+		return known, err
 	}
 	reg, _, err := registry.Open(ctx, registry.Options{})
 	return reg, err
@@ -93,7 +96,7 @@ func (p *plan) defined(id registry.ID) *schemas.Kind {
 		}
 	}
 	if fault != nil {
-		p.opts.Warn(fmt.Sprintf("kustomize.build treats %s as a kind without a schema: %v", id.Kind, fault))
+		p.call.Tell(diag.Warning, fmt.Sprintf("kustomize.build treats %s as a kind without a schema: %v", id.Kind, fault))
 	}
 	return nil
 }

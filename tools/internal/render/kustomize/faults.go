@@ -1,12 +1,15 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/engine"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -17,9 +20,8 @@ import (
 
 // A fault is a failure at a field of a kustomization.
 type fault struct {
-	// pos is empty for the program's own kustomization, which has clues instead.
+	// pos is empty for the program's own kustomization.
 	pos   diag.Position
-	clues []string
 	field string
 	cause error
 }
@@ -29,21 +31,24 @@ func (f *fault) Error() string {
 	return diag.Diagnostic{Pos: f.pos, Field: f.field, Message: f.cause.Error()}.Error()
 }
 
-// Clues returns texts that the program may have at the place to change, the most telling first.
-func Clues(err error) []string {
-	if f := (*fault)(nil); errors.As(err, &f) {
-		return f.clues
+// atArgument ties a fault of the program's own kustomization to its field, so that the engine can say where that was set.
+func (p *plan) atArgument(err error) error {
+	f, ok := errors.AsType[*fault](err)
+	if !ok || f.pos != (diag.Position{}) {
+		return err
 	}
-	return nil
+	arguments := document.Rooted(p.call.Arguments())
+	n, _ := cmp.Or(arguments.Get("keywords", "kustomization"), arguments.Follow(document.Route{}.Field("args").Item(0))).Locate(f.field)
+	return &engine.ArgumentError{Route: cmp.Or(n.Get("patch"), n).Route(), Err: err}
 }
 
 // blame places an error at a field, unless it has a place in a file already.
-func (l *layer) blame(field string, err error, clues ...string) error {
+func (l *layer) blame(field string, err error) error {
 	if inner := (*fault)(nil); errors.As(err, &inner) && inner.pos.Line > 0 {
 		return err
 	}
 	if l.source == nil {
-		return &fault{field: field, cause: err, clues: clues}
+		return &fault{field: field, cause: err}
 	}
 	return &fault{field: field, cause: err, pos: l.source.Pos(field)}
 }
@@ -126,7 +131,7 @@ func (p *plan) warnOfTargets() {
 			}
 			if near := suggest.Nearest(patch.Target.Kind, kinds); near != "" {
 				err := fmt.Errorf("the build has no %s, so the patch does nothing; did you mean %q?", patch.Target.Kind, near)
-				p.opts.Warn(l.blame(fmt.Sprintf("patches[%d].target.kind", i), err).Error())
+				p.call.Tell(diag.Warning, l.blame(fmt.Sprintf("patches[%d].target.kind", i), err).Error())
 			}
 		}
 	}

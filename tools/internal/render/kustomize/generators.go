@@ -51,17 +51,17 @@ func (p *plan) checkPairs(l *layer, field string, from types.KvPairSources, isSe
 				}
 			}
 			if problem != "" {
-				return l.blame(field+"."+entry, fmt.Errorf("line %d %s", number, problem), name)
+				return l.blame(field+"."+entry, fmt.Errorf("line %d %s", number, problem))
 			}
 		}
 	}
 	for i, text := range from.LiteralSources {
 		entry := fmt.Sprintf("literals[%d]", i)
 		if strings.Index(text, "=") < 1 {
-			return l.blame(field+"."+entry, errors.New("must be KEY=VALUE"), text)
+			return l.blame(field+"."+entry, errors.New("must be KEY=VALUE"))
 		}
 		if first := pair(text, entry); first != "" {
-			return l.blame(field+"."+entry, fmt.Errorf("repeats the key of %s", first), text)
+			return l.blame(field+"."+entry, fmt.Errorf("repeats the key of %s", first))
 		}
 	}
 	for _, source := range from.FileSources {

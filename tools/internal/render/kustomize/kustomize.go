@@ -18,6 +18,10 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/diag"
+
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/registry"
@@ -38,16 +42,12 @@ type Options struct {
 	// Fetch gets remote resources.
 	Fetch fetch.Client
 	// Registry is called only for a build that has custom resources.
-	Registry func() (*registry.Registry, error)
-	Warn     func(string)
+	Registry func(context.Context) (*registry.Registry, diag.List, error)
 }
 
 // Function returns build(kustomization, resources), which gives a list of manifests.
 func Function(opts Options) engine.Function {
-	if opts.Warn == nil {
-		opts.Warn = func(string) {}
-	}
-	return func(ctx context.Context, call engine.Call) (engine.Value, error) {
+	return func(ctx context.Context, call engine.Call) (*document.Node, error) {
 		kustomization, resources, err := arguments(call)
 		if err != nil {
 			return nil, err
@@ -60,46 +60,37 @@ func Function(opts Options) engine.Function {
 			return nil, fmt.Errorf("cannot find the project's folder: %w", err)
 		}
 		p := newPlan(opts, root)
-		p.reads = call.Reads
+		p.call = call
 		manifests, err := p.build(ctx, kustomization, resources)
 		if err != nil {
-			return nil, p.reword(err)
+			return nil, p.atArgument(p.reword(err))
 		}
-		return manifests, nil
+		return document.NewArray(manifests...), nil
 	}
 }
 
-func arguments(call engine.Call) (engine.Map, engine.List, error) {
-	for _, keyword := range call.Keywords {
-		if keyword.Key != "kustomization" && keyword.Key != "resources" {
-			return nil, nil, fmt.Errorf("there is no argument %q, only kustomization and resources", keyword.Key)
+func arguments(call engine.Call) (kustomization *document.Node, resources []*document.Node, err error) {
+	for _, keyword := range call.Keywords.Fields() {
+		if keyword.Key() != "kustomization" && keyword.Key() != "resources" {
+			return nil, nil, fmt.Errorf("there is no argument %q, only kustomization and resources", keyword.Key())
 		}
 	}
-	rest := call.Args
-	take := func(name string) engine.Value {
-		for _, keyword := range call.Keywords {
-			if keyword.Key == name {
-				return keyword.Value
-			}
+	rest := call.Args.Items()
+	take := func(name string) *document.Node {
+		value := call.Keywords.Get(name)
+		if value == nil && len(rest) > 0 {
+			value, rest = rest[0], rest[1:]
 		}
-		if len(rest) == 0 {
-			return engine.Null{}
-		}
-		first := rest[0]
-		rest = rest[1:]
-		return first
+		return value
 	}
-	kustomization, ok := take("kustomization").(engine.Map)
-	if !ok {
+	switch kustomization, given := take("kustomization"), take("resources"); {
+	case kustomization.Type() != document.Object:
 		return nil, nil, errors.New("the kustomization must be an object")
-	}
-	given := take("resources")
-	resources, ok := given.(engine.List)
-	if _, none := given.(engine.Null); !ok && !none {
+	case given.Type() != document.Array && given.Type() != document.Null:
 		return nil, nil, errors.New("the resources must be a list of manifests")
-	}
-	if len(rest) > 0 {
+	case len(rest) > 0:
 		return nil, nil, errors.New("there are two arguments, kustomization and resources")
+	default:
+		return kustomization, given.Items(), nil
 	}
-	return kustomization, resources, nil
 }

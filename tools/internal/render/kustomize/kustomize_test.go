@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
@@ -65,7 +67,7 @@ func parse(t *testing.T, text string) engine.List {
 
 func build(t *testing.T, opts Options, kustomization, resources string) (engine.List, error) {
 	t.Helper()
-	got, err := Function(opts)(t.Context(), engine.Call{Args: []engine.Value{parse(t, kustomization)[0], parse(t, resources)}})
+	got, err := Function(opts)(t.Context(), engine.Call{Args: []*document.Node{parse(t, kustomization)[0], parse(t, resources)}})
 	list, _ := got.(engine.List)
 	return list, err
 }
@@ -162,7 +164,7 @@ func TestRepositoryIsPinned(t *testing.T) {
 	opts := Options{Root: t.TempDir(), Pins: locked, Fetch: fetch.Client{CacheDir: t.TempDir()}}
 	for range 2 {
 		got, err := build(t, opts, `resources: ["file://`+repository+`?ref=main&timeout=9"]`, "")
-		if err != nil || len(locked) != 1 || !strings.Contains(string(engine.AppendJSON(nil, got)), `"r-c"`) {
+		if err != nil || len(locked) != 1 || !strings.Contains(got.String(), `"r-c"`) {
 			t.Fatalf("got %v, %v with pins %v", got, err, locked)
 		}
 		if err := os.RemoveAll(repository); err != nil {
@@ -211,7 +213,7 @@ func TestPlainHTTPOnLoopback(t *testing.T) {
 	} {
 		locked := pins{}
 		got, err := build(t, Options{Root: t.TempDir(), Pins: locked}, kustomization, "")
-		if err != nil || len(locked) == 0 || !strings.Contains(string(engine.AppendJSON(nil, got)), want) {
+		if err != nil || len(locked) == 0 || !strings.Contains(got.String(), want) {
 			t.Errorf("%s: got %v, %v with pins %v", kustomization, got, err, locked)
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
+
+	"github.com/weft/weft/internal/engine"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/provider"
@@ -40,8 +41,7 @@ type plan struct {
 	documents []*document.Document
 	// generated are the values that generators put into Secrets.
 	generated []string
-	// reads is told of each file that the build reads.
-	reads func(path string)
+	call      engine.Call
 }
 
 // A layer is one kustomization.
@@ -86,7 +86,7 @@ func (p *plan) visit(ctx context.Context, l *layer) error {
 			if as&maybeLiteral != 0 && !isURL(written) {
 				err = errNoFile
 			}
-			first = l.blame(field, err, strconv.Quote(written))
+			first = l.blame(field, err)
 		}
 	}
 	list := func(field string, paths []string, as use) {

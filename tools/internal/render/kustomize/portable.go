@@ -19,9 +19,9 @@ func portable(data []byte) []byte {
 	if !bytes.ContainsAny(data, "|>") {
 		return data
 	}
-	text, err := document.Normalize(data)
+	var err error
 	var docs []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); err == nil; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(document.Normalize(data))); err == nil; {
 		doc := &yaml.Node{}
 		if err = decoder.Decode(doc); err == nil {
 			docs = append(docs, doc)
@@ -33,7 +33,7 @@ func portable(data []byte) []byte {
 	if _, problems := document.Read("", data); len(problems) > 0 {
 		return data
 	}
-	yamllayout.Spell(string(text), docs...)
+	yamllayout.Spell(string(document.Normalize(data)), docs...)
 	texts := make([]string, len(docs))
 	for i, doc := range docs {
 		if texts[i], err = yamllayout.Encode(yamllayout.Portable(doc), false); err != nil {

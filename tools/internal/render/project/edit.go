@@ -70,7 +70,7 @@ func setEntry[T Schemas | Chart](p *Project, key string, index int, entry T) err
 func (p *Project) edit(change func(root *yaml.Node) error) error {
 	var doc yaml.Node
 	var text string
-	old, _ := document.Normalize(p.Config.text) // It has been read before.
+	old := document.Normalize(p.Config.text)
 	err := yaml.Unmarshal(old, &doc)
 	if err == nil && len(doc.Content) == 1 {
 		yamllayout.Spell(string(old), &doc)

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/functions/engines"
 )
 
@@ -38,12 +40,15 @@ type Project struct {
 }
 
 // Find returns the project that dir is in.
-func Find(dir string) (*Project, error) {
+func Find(dir string) (*Project, error) { return FindUnsaved(dir, nil) }
+
+// FindUnsaved is [Find] with text in the place of weft.yaml, if the overlay has that.
+func FindUnsaved(dir string, overlay document.Overlay) (*Project, error) {
 	root, err := FindRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	return Open(root, filepath.Join(root, ConfigName))
+	return open(root, filepath.Join(root, ConfigName), overlay)
 }
 
 // FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
@@ -70,7 +75,9 @@ func FindRoot(dir string) (string, error) {
 
 // Open reads the project at root whose configuration is in a file, which need not
 // exist. The lock lies beside that file.
-func Open(root, configPath string) (*Project, error) {
+func Open(root, configPath string) (*Project, error) { return open(root, configPath, nil) }
+
+func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate %s: %w", root, err)
@@ -78,6 +85,9 @@ func Open(root, configPath string) (*Project, error) {
 	p := &Project{Root: root, configPath: configPath}
 	data, err := os.ReadFile(configPath)
 	p.asRead = map[string][]byte{configPath: data}
+	if text, ok := overlay.Unsaved(configPath); ok {
+		data, err = []byte(text), nil
+	}
 	if p.Declared = err == nil; errors.Is(err, fs.ErrNotExist) {
 		language := engines.KCL
 		if !exists(root, engines.KCL.Manifest) && !exists(root, engines.KCL.Entry) && (exists(root, engines.Pkl.Manifest) || exists(root, engines.Pkl.Entry)) {

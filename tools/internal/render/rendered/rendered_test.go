@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/document"
 )
 
 // FuzzFiles reads each line as APIVERSION,KIND,NAMESPACE,NAME.
@@ -17,14 +17,14 @@ func FuzzFiles(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var manifests []engine.Value
+		var manifests []*document.Node
 		for line := range strings.SplitSeq(strings.ToValidUTF8(text, "?"), "\n") {
 			part := append(strings.Split(line, ","), "", "", "")
-			manifests = append(manifests, engine.Map{
-				{Key: "apiVersion", Value: engine.String(part[0])},
-				{Key: "kind", Value: engine.String(part[1])},
-				{Key: "metadata", Value: engine.Map{{Key: "namespace", Value: engine.String(part[2])}, {Key: "name", Value: engine.String(part[3])}}},
-			})
+			manifests = append(manifests, document.NewObject(
+				document.NewString(part[0]).As("apiVersion"),
+				document.NewString(part[1]).As("kind"),
+				document.NewObject(document.NewString(part[2]).As("namespace"), document.NewString(part[3]).As("name")).As("metadata"),
+			))
 		}
 		files, err := Files(manifests)
 		if err != nil || len(files) != len(manifests) {

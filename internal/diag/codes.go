@@ -1,0 +1,44 @@
+package diag
+
+// A Code names a sort of finding for programs. It never changes, though the words of the finding may.
+type Code string
+
+// The codes. docs/reference/findings.md says what each means, and a test holds it to this list.
+const (
+	// Of any input. A finding without a code is printed as InvalidInput.
+	InvalidInput Code = "invalid-input"
+	Syntax       Code = "syntax"
+	Limit        Code = "limit"
+	DuplicateKey Code = "duplicate-key"
+
+	// Of an object or a config file.
+	UnknownField  Code = "unknown-field"
+	WrongType     Code = "wrong-type"
+	Required      Code = "required"
+	InvalidValue  Code = "invalid-value"
+	DuplicateItem Code = "duplicate-item"
+	RuleFailed    Code = "rule-failed"
+	Ratcheted     Code = "ratcheted"
+
+	// Of a kind or its schema.
+	UnknownKind    Code = "unknown-kind"
+	NoSchema       Code = "no-schema"
+	Deprecated     Code = "deprecated"
+	InvalidSchema  Code = "invalid-schema"
+	UnusableSchema Code = "unusable-schema"
+	StaleTypes     Code = "stale-types"
+
+	// Of objects together.
+	DuplicateObject Code = "duplicate-object"
+	InexactUpdate   Code = "inexact-update"
+	WrongScope      Code = "wrong-scope"
+
+	// Of a program.
+	CompileError   Code = "compile-error"
+	ProgramFailed  Code = "program-failed"
+	NotManifest    Code = "not-manifest"
+	NoManifest     Code = "no-manifest"
+	PrivateKey     Code = "private-key"
+	UnreadArgument Code = "unread-argument"
+	HostFunction   Code = "host-function"
+)

@@ -1,0 +1,48 @@
+package diag_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/tools/internal/report"
+)
+
+func TestUsersTextStaysOnItsLine(t *testing.T) {
+	for format, want := range map[string]string{
+		"text":   `a,b:1.yaml:2:3: Cart x\n::y: spec: 5% \x1b\r\nz` + "\nwarning: nowhere\n",
+		"github": "::error file=a%2Cb%3A1.yaml,line=2,col=3,title=Cart x%0A%3A%3Ay::spec: 5%25 \x1b%0D%0Az\n::warning::nowhere\n",
+	} {
+		var out strings.Builder
+		r := report.New(&out, report.Named(format))
+		problem := diag.Diagnostic{Pos: diag.Position{File: "a,b:1.yaml", Line: 2, Column: 3}, Field: "spec", Message: "5% \x1b\r\nz"}
+		r.Object(report.Identity{Kind: "Cart", Name: "x\n::y"}, validate.Result{Status: diag.Invalid, Errors: diag.List{problem}})
+		r.Problems(report.Warning, diag.Diagnostic{Message: "nowhere"})
+		if err := r.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, out.String()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", format, diff)
+		}
+	}
+}
+
+var errFull = errors.New("the disk is full")
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
+
+func TestAFailedWriteIsAnError(t *testing.T) {
+	for _, format := range report.Formats {
+		r := report.New(fullDisk{}, report.Named(format))
+		r.Problems(report.Warning, diag.Diagnostic{Message: "lost"})
+		if err := r.Close(); !errors.Is(err, errFull) {
+			t.Errorf("%s: got %v, want %v", format, err, errFull)
+		}
+	}
+}

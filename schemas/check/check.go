@@ -1,0 +1,91 @@
+// Package check gives the cluster's verdict on a set of objects. Every command and
+// function that judges objects does so here, and knows nothing else of validation.
+//
+// A pass goes over the set twice, on every core: first for the CRDs and XRDs in it
+// (definitions.go), and then with each row of the table in checks.go. Verdicts are handed on
+// in the order of the set as they come, without its secrets (tally.go).
+package check
+
+import (
+	"context"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/schemas/validate"
+)
+
+// Options adjust a [Checker]. The zero value is the server's own judgement.
+type Options struct {
+	validate.Options
+	// Strict makes a kind without a schema an error.
+	Strict bool
+	// EachMissing reports a kind without a schema in each of its objects, and not once for all.
+	EachMissing bool
+	// Distinct refuses two of the documents at hand that differ, but name one object.
+	Distinct bool
+	// CRDs is crdcheck.Check, for a program that can afford to link it. Without it a CRD is judged by its schema and by loading it.
+	CRDs func(ctx context.Context, doc *document.Document, old map[string]any) diag.List
+}
+
+// A Checker keeps the kinds that it has compiled from one pass to the next. Goroutines can share one.
+type Checker struct {
+	opts      Options
+	known     *registry.Registry
+	validator *validate.Validator
+}
+
+// New returns a checker for the kinds of a registry, which it does not change.
+func New(known *registry.Registry, opts Options) *Checker {
+	return &Checker{opts: opts, known: known, validator: validate.New(known, opts.Options)}
+}
+
+// A pass is what the checks of one set share.
+type pass struct {
+	Checker
+
+	set     objects.Set
+	old     oldIndex
+	defined map[diag.Position]*source.Definition
+}
+
+// Run checks a set, of which those that are also in old are updates. It gives emit the verdict
+// on each object, and others for what belongs to no one object. It fails only if ctx ends.
+func (c *Checker) Run(ctx context.Context, set, old objects.Set, emit func(diag.Verdict)) (diag.Summary, error) {
+	p := &pass{Checker: *c, set: set}
+	t := newTally(ctx, p, emit)
+	p.old = indexOld(ctx, old, t.report)
+	p.loadDefinitions(ctx)
+	for _, row := range checks {
+		if row.set != nil {
+			t.report(row.set(ctx, p))
+		}
+	}
+	objects.Each(ctx, set, "", func(doc *document.Document) diag.Verdict {
+		v := diag.Verdict{Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Status: diag.Skipped}
+		if doc.Root.Get("apiVersion") == nil && doc.Root.Get("kind") == nil {
+			return v
+		}
+		for _, row := range checks {
+			if row.object != nil {
+				v.Findings = append(v.Findings, row.object(ctx, p, doc)...)
+			}
+		}
+		v.Status = diag.Valid
+		return v
+	}, t.add, t.report)
+	if err := ctx.Err(); err != nil {
+		return t.summary, err
+	}
+	t.finish()
+	t.summary.KindsCompiled = p.validator.Compiled()
+	return t.summary, nil
+}
+
+// Findings is [Checker.Run] for new objects that are at hand. The result means nothing if ctx has ended.
+func (c *Checker) Findings(ctx context.Context, docs ...*document.Document) (found diag.List) {
+	_, _ = c.Run(ctx, objects.Of(docs...), objects.Set{}, func(v diag.Verdict) { found = append(found, v.Findings...) })
+	return found
+}

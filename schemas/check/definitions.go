@@ -1,0 +1,93 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/crd"
+	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/schemas/validate"
+)
+
+// loadDefinitions adds the kinds that the set defines to a registry of the pass's own.
+// What cannot be read is left for the checks to report.
+func (p *pass) loadDefinitions(ctx context.Context) {
+	type loaded struct {
+		*source.Definition
+		pos diag.Position
+	}
+	objects.Each(ctx, p.set, source.DefinitionMark, func(doc *document.Document) loaded {
+		if !strings.Contains(doc.Kind, source.DefinitionMark) {
+			return loaded{}
+		}
+		return loaded{source.Define(doc), doc.Root.Pos()}
+	}, func(def loaded) {
+		if def.Definition == nil {
+			return
+		}
+		if p.defined == nil {
+			p.defined, p.known = map[diag.Position]*source.Definition{}, p.known.With(nil)
+			p.validator = validate.New(p.known, p.opts.Options)
+		}
+		def.Warnings, p.defined[def.pos] = append(def.Warnings, p.known.Add(def.Kinds)...), def.Definition
+	}, func(diag.List) {})
+}
+
+// definition judges a CRD by the server's code for CRDs. An XRD is a custom
+// resource, so it is judged by Crossplane's CRD if that is known, and in any case
+// by whether the CRDs that it yields would be accepted.
+func (p *pass) definition(ctx context.Context, doc *document.Document, def *source.Definition, old map[string]any) validate.Result {
+	var r validate.Result
+	if crd.Is(doc) && p.opts.CRDs != nil {
+		// The loader finds some of the same faults, in other words.
+		if r.Errors = p.opts.CRDs(ctx, doc, old); len(r.Errors) == 0 {
+			r.Errors = def.Problems
+		}
+		r.Errors = slices.Concat(r.Errors, doc.Duplicates)
+	} else {
+		if r = p.validator.Validate(ctx, doc, old); r.NoSchema != nil {
+			r = metadataOnly().Validate(ctx, doc, old)
+		}
+		r.Errors = append(r.Errors, elsewhere(def.Problems, r.Errors)...)
+		for _, k := range def.Kinds {
+			r.Errors = append(r.Errors, elsewhere(p.ownFaults(doc, validate.ID{APIVersion: k.APIVersion(), Kind: k.Name}), r.Errors)...)
+		}
+	}
+	r.Warnings = append(r.Warnings, elsewhere(def.Warnings, r.Errors)...)
+	r.Errors, r.Warnings = r.Errors.Coded(diag.InvalidSchema), r.Warnings.Coded(diag.InvalidSchema)
+	return r
+}
+
+var metadataOnly = sync.OnceValue(func() *validate.Validator { return validate.New(openKinds{}, validate.Options{}) })
+
+// openKinds gives every kind a schema that takes anything, which leaves the
+// checks of a cluster-scoped resource's metadata.
+type openKinds struct{}
+
+// Kind implements [validate.Lookup].
+func (openKinds) Kind(id validate.ID) (*schemas.Kind, error) {
+	group, version, _ := strings.Cut(id.APIVersion, "/")
+	return &schemas.Kind{Group: group, Version: version, Name: id.Kind, Schema: &schemas.Schema{Type: schemas.Object, PreserveUnknownFields: true}}, nil
+}
+
+// List implements [validate.Lookup].
+func (openKinds) List() []validate.ID { return nil }
+
+// ownFaults returns the faults of a kind that lie in doc's file. The kind may be
+// judged by an earlier definition.
+func (p *pass) ownFaults(doc *document.Document, id validate.ID) diag.List {
+	return slices.DeleteFunc(slices.Clone(p.validator.Check(id)), func(d diag.Diagnostic) bool { return d.Pos.File != doc.Root.Pos().File })
+}
+
+// elsewhere returns the problems at places where none of known is.
+func elsewhere(problems, known diag.List) diag.List {
+	return slices.DeleteFunc(slices.Clone(problems), func(p diag.Diagnostic) bool {
+		return slices.ContainsFunc(known, func(k diag.Diagnostic) bool { return k.Pos == p.Pos })
+	})
+}

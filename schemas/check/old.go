@@ -1,0 +1,74 @@
+package check
+
+import (
+	"context"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
+)
+
+// An oldIndex holds the objects that are being replaced, by name and then by namespace.
+type oldIndex map[objects.ID]map[string]oldObject
+
+// An oldObject is kept as JSON, which is a fraction of the size of its tree.
+type oldObject struct {
+	pos  diag.Position
+	name diag.Object
+	json []byte
+}
+
+// nameOf returns an identity without its namespace.
+func nameOf(o diag.Object) objects.ID {
+	o.Namespace = ""
+	return objects.IDOf(o)
+}
+
+// indexOld keeps the last of two objects with one name, as applying both would.
+func indexOld(ctx context.Context, set objects.Set, fail func(diag.List)) oldIndex {
+	index := oldIndex{}
+	objects.Each(ctx, set, "", func(doc *document.Document) oldObject {
+		return oldObject{doc.Root.Pos(), objects.Named(doc.Root), document.AppendJSON(nil, doc.Root.Canonical())}
+	}, func(o oldObject) {
+		if name := nameOf(o.name); name.Kind != "" && name.Name != "" {
+			if index[name] == nil {
+				index[name] = make(map[string]oldObject, 1)
+			}
+			index[name][o.name.Namespace] = o
+		}
+	}, fail)
+	return index
+}
+
+// find returns a copy of the object that doc replaces, or nil, and warnings about
+// a match that is not exact. A missing namespace, on either side, is one that
+// the client will supply, so it matches any.
+func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings diag.List) {
+	id := objects.Named(doc.Root)
+	candidates := x[nameOf(id)]
+	match, ok := candidates[id.Namespace]
+	switch {
+	case ok:
+	case id.Namespace != "":
+		match, ok = candidates[""]
+	case len(candidates) > 1:
+		warnings.Addf(doc.Pos("metadata"), "metadata.namespace", "is not set, and old objects of this name are in %d namespaces, so this one is judged as new", len(candidates))
+	default:
+		for _, only := range candidates {
+			match, ok = only, true
+		}
+	}
+	if !ok {
+		return nil, warnings
+	}
+	if err := utiljson.Unmarshal(match.json, &old); err != nil {
+		warnings.Addf(doc.Root.Pos(), "", "cannot decode the old object at %s, so this one is judged as new: %v", match.pos, err)
+		return nil, warnings
+	}
+	if match.name.APIVersion != id.APIVersion {
+		warnings.Addf(doc.Pos("apiVersion"), "apiVersion", "the old object at %s is %s, and is compared without conversion", match.pos, match.name.APIVersion)
+	}
+	return old, warnings
+}

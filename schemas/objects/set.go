@@ -1,0 +1,24 @@
+package objects
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/source"
+)
+
+// A Set is some documents, in order. Those of text are parsed anew for each pass over
+// them ([Each]), so memory does not grow with the number of files. The zero value is empty.
+type Set struct {
+	docs   []*document.Document
+	inputs []source.Input
+}
+
+// Of returns the set of documents that are at hand.
+func Of(docs ...*document.Document) Set { return Set{docs: docs} }
+
+// And returns the set with the documents of some inputs after its own.
+func (s Set) And(inputs ...source.Input) Set { return Set{s.docs, slices.Concat(s.inputs, inputs)} }
+
+// Held returns the documents that were at hand.
+func (s Set) Held() []*document.Document { return s.docs }

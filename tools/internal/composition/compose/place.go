@@ -1,0 +1,55 @@
+package compose
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/crossplane"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+)
+
+// place names the resource of each finding, which is the first step of its document's route, and moves
+// it to the line that set its field. That is in the last of the steps that gave the most of the field's path.
+func (out *Outcome) place(ctx context.Context, computed *document.Computed, found diag.List, dir string) diag.List {
+	found = found.Map(func(d *diag.Diagnostic) {
+		switch v := computed.Find(d.Pos); {
+		case v.Node == nil:
+		case v.Document.Route[0].Key == "":
+			d.Object.Kind = "the XR"
+		default:
+			d.Object.Kind = fmt.Sprintf("composed resource %q", v.Document.Route[0].Key)
+		}
+	})
+	return computed.Place(found, func(values []document.Found) []document.Trail {
+		asked, routes := map[*crossplane.Step][]int{}, map[*crossplane.Step][]document.Route{}
+		for i, v := range values {
+			var (
+				setter *crossplane.Step
+				best   document.Route
+				most   int
+			)
+			for _, step := range out.steps {
+				if route, depth := step.Find(v.Document.Route[0].Key, slices.Concat(v.Document.Route[1:], v.Node.Route())); depth >= most {
+					setter, best, most = step, route, depth
+				}
+			}
+			if setter != nil {
+				asked[setter], routes[setter] = append(asked[setter], i), append(routes[setter], best)
+			}
+		}
+		trails := make([]document.Trail, len(values))
+		for step := range asked {
+			for j, pos := range step.Locate(ctx, routes[step]...) {
+				if pos.File != "" && pos.File != step.In.File && filepath.IsLocal(pos.File) && !strings.Contains(pos.File, "://") {
+					pos.File = filepath.Join(dir, pos.File)
+				}
+				trails[asked[step][j]].Pos = pos
+			}
+		}
+		return trails
+	})
+}

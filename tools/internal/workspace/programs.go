@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/tools/internal/render/project"
+)
+
+// Programs stand where files can, for a command whose inputs may be in several projects.
+// They are for one goroutine, and must be closed.
+type Programs struct {
+	Options Options
+	// Stale has the warnings about each project whose programs have run.
+	Stale diag.List
+
+	open       []*Workspace
+	renderings []*Rendering
+}
+
+// Workspace returns that of the project which holds a path.
+func (p *Programs) Workspace(path string) (*Workspace, error) {
+	root, err := project.FindRoot(FolderOf(p.Options.path(path)))
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(p.open, func(w *Workspace) bool { return w.Project.Root == root }); i >= 0 {
+		return p.open[i], nil
+	}
+	w, err := Open(path, p.Options)
+	if err == nil {
+		p.open = append(p.open, w)
+	}
+	return w, err
+}
+
+// Objects runs a program, and returns its objects unchecked.
+func (p *Programs) Objects(ctx context.Context, file string, arguments ...string) ([]*document.Document, error) {
+	w, err := p.Workspace(file)
+	if err != nil {
+		return nil, err
+	}
+	r, err := w.Run(ctx, Target{Program: file, Arguments: arguments})
+	p.Stale, p.renderings = append(p.Stale, w.Project.Stale()...).Sorted(), append(p.renderings, r)
+	return r.Objects, err
+}
+
+// Place is [Rendering.Place] for all that have run.
+func (p *Programs) Place(ctx context.Context, found diag.List) diag.List {
+	for _, r := range p.renderings {
+		found = r.Place(ctx, found)
+	}
+	return found
+}
+
+// Close closes the workspaces.
+func (p *Programs) Close() {
+	for _, w := range p.open {
+		w.Close()
+	}
+}

@@ -1,0 +1,69 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/source"
+)
+
+// SchemaOptions returns what opens the schemas of the options and of the project. It runs none of the project's programs.
+func (w *Workspace) SchemaOptions() registry.Options {
+	p := w.Project
+	opts := registry.Options{
+		Sources: slices.Concat(w.opts.paths(w.opts.Schemas), p.Archives(), p.AugmentSources()), Minor: w.opts.Minor, Descriptions: w.opts.Descriptions,
+		Stdin: w.opts.Stdin, Overlay: w.opts.Overlay, Programs: Runners(w.opts.Log), Renew: p.Renewals(nil),
+	}
+	if !slices.ContainsFunc(w.opts.Schemas, func(s string) bool { return strings.HasPrefix(s, source.BuiltinPrefix) }) {
+		opts.Minor = cmp.Or(opts.Minor, p.Config.K8s)
+	}
+	return opts
+}
+
+// Schemas opens those schemas, and warns of what is stale.
+func (w *Workspace) Schemas(ctx context.Context) (*registry.Registry, diag.List, error) {
+	known, warnings, err := registry.Open(ctx, w.SchemaOptions())
+	return known, append(w.Project.Stale(), warnings.AsWarnings()...), err
+}
+
+// TrustedSchemas is [Workspace.Schemas] for a caller that runs the project's programs anyway, so
+// the definitions that are programs are read as they are now. It opens them once. The caller must add nothing.
+func (w *Workspace) TrustedSchemas(ctx context.Context) (known *registry.Registry, warnings diag.List, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.known == nil {
+		opts := w.SchemaOptions()
+		opts.Renew = w.Project.Renewals(Runners(io.Discard))
+		w.known, w.warnings, err = registry.Open(ctx, opts)
+	}
+	return w.known, w.warnings.AsWarnings(), err
+}
+
+// Runners let a program stand where a file of definitions can, so that an XRD or a CRD may be written
+// in either language. Each runs in a workspace of its own, so no process outlives it. What it prints goes to log.
+func Runners(log io.Writer) source.Runners {
+	run := func(ctx context.Context, file string) ([]byte, error) {
+		w, err := Open(file, Options{Log: log})
+		if err != nil {
+			return nil, err
+		}
+		defer w.Close()
+		r, err := w.Run(ctx, Target{Program: file})
+		if err != nil {
+			return nil, err
+		}
+		return document.FormatYAML(r.Manifests...)
+	}
+	runners := source.Runners{}
+	for _, lang := range engines.Languages {
+		runners[lang.Extension()] = run
+	}
+	return runners
+}

@@ -1,0 +1,142 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/schemas/objects"
+)
+
+// Place moves the findings about a rendering's values to the lines that set them. It asks the
+// engine, so the workspace must be open. Other findings stay as they are.
+func (r *Rendering) Place(ctx context.Context, found diag.List) diag.List {
+	return r.computed.Place(found, func(values []document.Found) []document.Trail {
+		leads := make([][]lead, len(values))
+		for i, v := range values {
+			leads[i] = r.leadsOf(v)
+		}
+		return r.follow(ctx, leads)
+	})
+}
+
+// A lead is a spot that may have set a value.
+type lead struct {
+	engine.Spot
+
+	// template is set for the call of a chart, and given has the one spot of its arguments with the value, if there is one.
+	template string
+	given    []engine.Spot
+}
+
+// leadsOf returns the spots that a value has passed, from the program's result back through the calls of the host.
+func (r *Rendering) leadsOf(v document.Found) []lead {
+	inside, object := v.Node.Route(), v.Document.Root
+	leads := []lead{{Spot: engine.Spot{Route: slices.Concat(v.Document.Route, inside)}}}
+	// last is the call that is to blame if no earlier spot is.
+	var last []lead
+	for _, call := range slices.Backward(r.output.Calls) {
+		made, _ := forerunner(call.Answer, object, inside)
+		if made == nil {
+			continue
+		}
+		here := lead{Spot: engine.Spot{Call: call}, template: made.Pos().File, given: sameText(call, v.Node)}
+		if here.template != "" {
+			return append(leads, here)
+		}
+		// Kustomize passes on what it is given.
+		given, route := forerunner(call.Arguments(), made, inside)
+		if last = []lead{here}; given == nil {
+			for _, spot := range here.given {
+				leads = append(leads, lead{Spot: spot})
+			}
+			break
+		}
+		object, leads = given, append(leads, lead{Spot: engine.Spot{Call: call, Route: slices.Concat(route, inside)}})
+	}
+	return append(leads, last...)
+}
+
+// forerunner finds, in the lists and objects of a value, the object that became the given one and already had
+// the value inside it. That is the one of its kind with the longest name that is a part of the other's.
+func forerunner(in, object *document.Node, inside document.Route) (best *document.Node, route document.Route) {
+	want, value, longest := objects.Named(object), object.Follow(inside), -1
+	var visit func(n *document.Node, at document.Route)
+	visit = func(n *document.Node, at document.Route) {
+		if have := objects.Named(n); have.Kind != "" && have.APIVersion != "" && n.Get(engine.Items) == nil {
+			own := n.Follow(inside)
+			// A finding about an object or a list is seldom about all that is in it.
+			fits := own != nil && (own.Type() == value.Type() && own.Type() >= document.Array || document.Equal(own, value))
+			score := 2 * len(have.Name)
+			if have.Namespace == want.Namespace {
+				score++
+			}
+			if fits && have.Kind == want.Kind && strings.Contains(want.Name, have.Name) && score > longest {
+				best, route, longest = n, at, score
+			}
+			return
+		}
+		for step, child := range n.Steps() {
+			visit(child, append(slices.Clip(at), step))
+		}
+	}
+	visit(in, nil)
+	return best, route
+}
+
+// sameText returns the spot of a call's arguments that has the text of a value, if exactly one has.
+func sameText(call *engine.Call, value *document.Node) (spots []engine.Spot) {
+	var visit func(n *document.Node, at document.Route)
+	visit = func(n *document.Node, at document.Route) {
+		if n.Text() == value.Text() && n.Text() != "" {
+			spots = append(spots, engine.Spot{Call: call, Route: at})
+		}
+		for step, child := range n.Steps() {
+			visit(child, append(slices.Clip(at), step))
+		}
+	}
+	if visit(call.Arguments(), nil); len(spots) != 1 {
+		return nil
+	}
+	return spots
+}
+
+// follow asks about each value's leads in turn, until the engine has a line that set it. A round is one question for all values.
+func (r *Rendering) follow(ctx context.Context, leads [][]lead) []document.Trail {
+	trails := make([]document.Trail, len(leads))
+	for {
+		var spots []engine.Spot
+		for _, left := range leads {
+			if len(left) > 0 {
+				spots = append(append(spots, left[0].Spot), left[0].given...)
+			}
+		}
+		if len(spots) == 0 {
+			return trails
+		}
+		origins := r.output.Locate(ctx, spots)
+		for i, left := range leads {
+			if len(left) == 0 {
+				continue
+			}
+			l, at, given := left[0], origins[0], origins[1:1+len(left[0].given)]
+			origins, leads[i] = origins[1+len(given):], left[1:]
+			if isCall := l.Call != nil && len(l.Route) == 0; at.Exact || isCall || trails[i].Pos.Line == 0 {
+				trails[i].Pos = cmp.Or(at.Pos, trails[i].Pos)
+			}
+			if at.Exact {
+				leads[i] = nil
+			}
+			if l.template != "" {
+				trails[i].Related = []diag.Related{{Message: "rendered by the template", Pos: diag.Position{File: l.template}}}
+				if len(given) > 0 && given[0].Exact {
+					trails[i].Related = append(trails[i].Related, diag.Related{Message: "from the value at", Pos: given[0].Pos})
+				}
+			}
+		}
+	}
+}
