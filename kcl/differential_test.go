@@ -118,8 +118,8 @@ func TestLinkingChangesNothing(t *testing.T) {
 	outcome := func(e *kcl.Engine) (text string, failed bool) {
 		var log strings.Builder
 		req.Log = &log
-		docs, err := e.Run(t.Context(), req)
-		return suggestion.ReplaceAllString(fmt.Sprintf("%s%s\n%v", &log, document.AppendJSON(nil, engine.List(docs)), err), ""), err != nil
+		docs, err := enginetest.Run(t.Context(), e, req)
+		return suggestion.ReplaceAllString(fmt.Sprintf("%s%s\n%v", &log, document.AppendJSON(nil, document.NewArray(docs...)), err), ""), err != nil
 	}
 	texts := maps.Clone(regressions)
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {

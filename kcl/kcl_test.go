@@ -44,7 +44,7 @@ func inEachMode(t *testing.T, config engine.Config, test func(*testing.T, *kcl.E
 
 func check(t *testing.T, file string, want ...*document.Node) {
 	t.Helper()
-	got, err := open(t, engine.Config{}).Run(t.Context(), engine.Request{File: file})
+	got, err := enginetest.Run(t.Context(), open(t, engine.Config{}), engine.Request{File: file})
 	if err != nil {
 		t.Error(err)
 	} else if diff := cmp.Diff(want, got); diff != "" {
@@ -161,7 +161,7 @@ func TestDownloadedDependencies(t *testing.T) {
 // parts that the error must have, with | between.
 func expect(t *testing.T, e engine.Engine, req engine.Request, want string) {
 	t.Helper()
-	got, err := e.Run(t.Context(), req)
+	got, err := enginetest.Run(t.Context(), e, req)
 	if parts, ok := strings.CutPrefix(want, "error: "); ok {
 		for part := range strings.SplitSeq(parts, "|") {
 			if err == nil || !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "weft-kcl-") {
@@ -170,7 +170,7 @@ func expect(t *testing.T, e engine.Engine, req engine.Request, want string) {
 		}
 	} else if err != nil {
 		t.Error(err)
-	} else if diff := cmp.Diff(enginetest.Parse(t, want), got); diff != "" {
+	} else if diff := enginetest.Diff(enginetest.Parse(t, want), got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/internal/engine/enginetest"
+
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/internal/engine"
@@ -69,7 +71,7 @@ func TestNesting(t *testing.T) {
 	}
 	// cmp.Diff takes exponential time over nested lists.
 	want := []*document.Node{document.NewObject(nested(120).As("a"))}
-	if got, err := e.Run(t.Context(), echo(120)); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := enginetest.Run(t.Context(), e, echo(120)); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for want, req := range map[string]engine.Request{
@@ -84,7 +86,7 @@ func TestNesting(t *testing.T) {
 }
 
 func TestCarriageReturnsAloneAreRefused(t *testing.T) {
-	if docs, err := open(t, engine.Config{}).Run(t.Context(), engine.Request{Text: "# Note\ra = 1\r"}); err == nil || !strings.Contains(err.Error(), "prog.k: its lines end in CR alone") {
+	if docs, err := enginetest.Run(t.Context(), open(t, engine.Config{}), engine.Request{Text: "# Note\ra = 1\r"}); err == nil || !strings.Contains(err.Error(), "prog.k: its lines end in CR alone") {
 		t.Errorf("got %v, %v", docs, err)
 	}
 }
@@ -114,7 +116,7 @@ func BenchmarkWarm(b *testing.B) {
 		n++
 		req := engine.Request{
 			Text:   `items = [{kind = "A", metadata.name = "a${i}", n = option("n")} for i in range(20)]`,
-			Inputs: []engine.Input{engine.Const("n", document.NewInt(n))},
+			Inputs: []engine.Input{engine.Const("n", document.NewInt(int64(n)))},
 		}
 		if _, err := e.Run(b.Context(), req); err != nil {
 			b.Fatal(err)

@@ -8,8 +8,6 @@ import (
 
 	"github.com/weft/weft/internal/document"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
 	"github.com/weft/weft/kcl"
@@ -34,8 +32,8 @@ func TestFunctionsGetNoPrivateKeys(t *testing.T) {
 	var calls []*document.Node
 	config := engine.Config{Limits: engine.Limits{Workers: 1}, Functions: map[string]engine.Function{
 		"host.echo": func(_ context.Context, call engine.Call) (*document.Node, error) {
-			calls = append(calls, call.Args[0])
-			return document.NewArray(call.Args[0], document.NewObject(document.NewString("answer").As("_id"))), nil
+			calls = append(calls, call.Args.Items()[0])
+			return document.NewArray(call.Args.Items()[0], document.NewObject(document.NewString("answer").As("_id"))), nil
 		},
 	}}
 	const program = "import kcl_plugin.host\n" +
@@ -46,7 +44,7 @@ func TestFunctionsGetNoPrivateKeys(t *testing.T) {
 		calls = nil
 		expect(t, e, engine.Request{Text: program}, `{"a": [{"n": 1}, {"_id": "answer"}],
 			"b": [{"inner": {"_id": "answer"}, "n": 2}, {"_id": "answer"}], "c": [{"n": 3}, {"_id": "answer"}]}`)
-		if diff := cmp.Diff(enginetest.Parse(t, `{"n": 1} {"inner": {"_id": "answer"}, "n": 2} {"n": 3}`), calls); diff != "" {
+		if diff := enginetest.Diff(enginetest.Parse(t, `{"n": 1} {"inner": {"_id": "answer"}, "n": 2} {"n": 3}`), calls); diff != "" {
 			t.Errorf("each call must be made once (-want +got):\n%s", diff)
 		}
 	})
@@ -54,7 +52,7 @@ func TestFunctionsGetNoPrivateKeys(t *testing.T) {
 
 func TestACallWithAChecksumOfPrivateKeys(t *testing.T) {
 	e := open(t, engine.Config{Functions: map[string]engine.Function{
-		"host.echo": func(_ context.Context, call engine.Call) (*document.Node, error) { return call.Args[0], nil },
+		"host.echo": func(_ context.Context, call engine.Call) (*document.Node, error) { return call.Args.Items()[0], nil },
 	}})
 	const header = "import kcl_plugin.host\nimport crypto\nimport json\n_data = json.decode('{\"_n\": 1, \"m\": 1}')\n" +
 		"_send = lambda v { host.echo({v = v, sum = crypto.md5(json.encode(_own))}).v }\n_own = {_n = 1, m = _n}\n"

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/weft/weft/internal/document"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
@@ -35,7 +34,7 @@ func TestRequests(t *testing.T) {
 		},
 		Functions: map[string]engine.Function{
 			"host.echo": func(_ context.Context, c engine.Call) (*document.Node, error) {
-				return append(engine.List(c.Args), c.Keywords), nil
+				return document.NewArray(append(slices.Clone(c.Args.Items()), document.NewObject(c.Keywords.Fields()...))...), nil
 			},
 			"host.fail": func(context.Context, engine.Call) (*document.Node, error) { return nil, errors.New("no such chart") },
 		},
@@ -69,12 +68,12 @@ func TestRequests(t *testing.T) {
 		for name, c := range cases {
 			t.Run(name, func(t *testing.T) { expect(t, e, c.req, c.want) })
 		}
-		var texts engine.List
+		var texts []*document.Node
 		for _, s := range enginetest.Strings(1000) {
 			texts = append(texts, document.NewObject(document.NewString(s).As(s)))
 		}
-		got, err := e.Run(t.Context(), request{Text: "(option('v'))", Inputs: []engine.Input{engine.Const("v", texts)}})
-		if diff := cmp.Diff([]*document.Node(texts), got); err != nil || diff != "" {
+		got, err := enginetest.Run(t.Context(), e, request{Text: "(option('v'))", Inputs: []engine.Input{engine.Const("v", document.NewArray(texts...))}})
+		if diff := enginetest.Diff([]*document.Node(texts), got); err != nil || diff != "" {
 			t.Errorf("%v (-want +got):\n%.2000s", err, diff)
 		}
 	})

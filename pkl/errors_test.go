@@ -107,7 +107,7 @@ func TestLocatingRepeatsNoEffect(t *testing.T) {
 	e := configured(t, engine.Config{Functions: map[string]engine.Function{
 		"count": func(context.Context, engine.Call) (*document.Node, error) {
 			calls++
-			return document.NewInt(calls), nil
+			return document.NewInt(int64(calls)), nil
 		},
 	}})
 	var log strings.Builder
@@ -132,7 +132,7 @@ func TestLargeLibrary(t *testing.T) {
 	run := func(n int, want string) {
 		t.Helper()
 		const text = "import \"@big/reader.pkl\"\nimport \"@big/types/T0.pkl\"\na: T0 = reader.it\nb: T0 = new { n = a.n - 1 }"
-		expect(t, e, engine.Request{Text: text, Inputs: []engine.Input{engine.Const("n", document.NewInt(n))}}, want)
+		expect(t, e, engine.Request{Text: text, Inputs: []engine.Input{engine.Const("n", document.NewInt(int64(n)))}}, want)
 	}
 	run(2, `{"a":{"n":2},"b":{"n":1}}`)
 	run(3, `{"a":{"n":3},"b":{"n":2}}`)

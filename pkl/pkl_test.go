@@ -33,7 +33,7 @@ func configured(t *testing.T, config engine.Config) *pkl.Engine {
 
 func check(t *testing.T, file string, want ...*document.Node) {
 	t.Helper()
-	got, err := newEngine(t).Run(t.Context(), engine.Request{File: file})
+	got, err := enginetest.Run(t.Context(), newEngine(t), engine.Request{File: file})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +78,7 @@ func TestStringsSurvive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var want engine.List
+	var want []*document.Node
 	for _, s := range texts {
 		want = append(want, document.NewObject(document.NewString(s).As(s)))
 	}
@@ -99,7 +99,7 @@ func TestStringsSurvive(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			docs := want
 			if !c.stream {
-				docs = document.NewArray(want)
+				docs = []*document.Node{document.NewArray(want...)}
 			}
 			check(t, enginetest.Write(t, "main.pkl", prelude+"output { "+c.output+" }"), docs...)
 		})

@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/weft/weft/internal/engine/enginetest"
 
 	"github.com/weft/weft/internal/document"
 
@@ -35,14 +38,14 @@ func put(t *testing.T, dir string, content files) string {
 // expect compares a run's one document with JSON, or its error with what follows "! ".
 func expect(t *testing.T, e engine.Engine, req engine.Request, want string) {
 	t.Helper()
-	docs, err := e.Run(t.Context(), req)
+	docs, err := enginetest.Run(t.Context(), e, req)
 	if part, fails := strings.CutPrefix(want, "! "); fails {
 		if err == nil || !strings.Contains(err.Error(), part) || strings.Contains(err.Error(), "weft:engine") {
 			t.Errorf("got %v and error %v, want one with %q", docs, err, part)
 		}
 	} else if err != nil {
 		t.Error(err)
-	} else if diff := cmp.Diff("["+want+"]", string(document.AppendJSON(nil, engine.List(docs)))); diff != "" {
+	} else if diff := cmp.Diff("["+want+"]", string(document.AppendJSON(nil, document.NewArray(docs...)))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -70,7 +73,7 @@ e = middle.back`,
 			for i := range 25 {
 				n := g*100 + i
 				expect(t, e, engine.Request{
-					File: dir, Inputs: []engine.Input{engine.Const("n", document.NewInt(n))}, Arguments: []string{fmt.Sprint("stage=", i%2)},
+					File: dir, Inputs: []engine.Input{engine.Const("n", document.NewInt(int64(n)))}, Arguments: []string{fmt.Sprint("stage=", i%2)},
 					Resources: map[string]func() ([]byte, error){"crossplane:request": func() ([]byte, error) { return fmt.Append(nil, n), nil }},
 				}, fmt.Sprintf(`{"a":"%d","b":"%[1]d","c":["parts/one.pkl","parts/deep/two.pkl"],"d":"%d","e":"%[1]d"}`, n, i%2))
 			}
@@ -85,7 +88,7 @@ e = middle.back`,
 func TestProgramIsLoadedAgain(t *testing.T) {
 	dir, e := put(t, t.TempDir(), files{"main.pkl": `a = read("weft:input/n").text`}), newEngine(t)
 	for n := range 3 {
-		inputs, want := []engine.Input{engine.Const("n", document.NewInt(n))}, fmt.Sprintf(`{"a":"%d"}`, n)
+		inputs, want := []engine.Input{engine.Const("n", document.NewInt(int64(n)))}, fmt.Sprintf(`{"a":"%d"}`, n)
 		expect(t, e, engine.Request{File: dir, Inputs: inputs}, want)
 		expect(t, e, engine.Request{Text: `a = read("weft:input/n").text`, Inputs: inputs}, want)
 	}
@@ -102,7 +105,7 @@ func TestEditsAreSeen(t *testing.T) {
 func TestInline(t *testing.T) {
 	e := configured(t, engine.Config{Functions: map[string]engine.Function{
 		"t.echo": func(_ context.Context, c engine.Call) (*document.Node, error) {
-			return append(engine.List(c.Args), c.Keywords), nil
+			return document.NewArray(append(slices.Clone(c.Args.Items()), document.NewObject(c.Keywords.Fields()...))...), nil
 		},
 		"t.fail": func(context.Context, engine.Call) (*document.Node, error) { return nil, errors.New("no chart") },
 	}})

@@ -37,8 +37,11 @@ func engineContender(e engine.Engine, request func(n int) engine.Request) conten
 	return contender{
 		pids: func() []int { return e.Stats().PIDs },
 		call: func(ctx context.Context, n int) (string, error) {
-			docs, err := e.Run(ctx, request(n))
-			return fmt.Sprint(docs), err
+			out, err := e.Run(ctx, request(n))
+			if err != nil {
+				return "", err
+			}
+			return fmt.Sprint(out.Documents), nil
 		},
 	}
 }

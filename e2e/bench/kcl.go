@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/document"
+
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/engine"
@@ -126,7 +128,7 @@ func raceKCL(ctx context.Context, r race, program, models string) (_ result, err
 	defer func() { err = errors.Join(err, weft.Close(), stock.close()) }()
 
 	r.weft = engineContender(weft, func(n int) engine.Request {
-		params, _ := engine.ParseJSON(kclParams(n)) // The stock side fails if it is not JSON.
+		params, _ := document.ParseJSON([]byte(kclParams(n))) // The stock side fails if it is not JSON.
 		return engine.Request{
 			File: main, Dependencies: fmt.Sprintf("models = { path = %q }", models),
 			Inputs: []engine.Input{engine.Const("params", params[0])},

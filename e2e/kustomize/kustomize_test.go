@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/e2e/internal/weft"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/testenv"
 )
 
@@ -148,9 +149,9 @@ func write(t *testing.T, path, text string) {
 
 func objects(t *testing.T, stream []byte) any {
 	t.Helper()
-	docs, err := engine.ParseYAML(string(stream))
+	docs, err := document.Parse("", stream)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return engine.ToGo(engine.List(docs))
+	return document.NewArray(docs...).Value()
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/engine/enginetest"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/e2e/internal/literal"
@@ -99,7 +101,7 @@ func outcome(t *testing.T, e engine.Engine, main, program, models string) string
 	if err := os.WriteFile(main, []byte(program), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	docs, err := e.Run(t.Context(), engine.Request{File: main, Dependencies: fmt.Sprintf("models = { path = %q }", models)})
+	docs, err := enginetest.Run(t.Context(), e, engine.Request{File: main, Dependencies: fmt.Sprintf("models = { path = %q }", models)})
 	if err != nil {
 		return suggestion.ReplaceAllString(err.Error(), "")
 	}

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/internal/engine"
 )
 
 // FuzzSet checks that a path sets one value, which is found there again once the config has been printed.
@@ -35,14 +34,14 @@ func FuzzSet(f *testing.F) {
 		}
 		v := yamllayout.Value(n)
 		for _, s := range segments {
-			switch parent := v.(type) {
-			case engine.Map:
-				v = parent.Get(s.key)
-			case engine.List:
-				v = parent[max(0, indexOf(s.key))] // Only the first port can match.
+			switch v.Type() {
+			case document.Object:
+				v = v.Get(s.key)
+			case document.Array:
+				v = v.Items()[max(0, indexOf(s.key))] // Only the first port can match.
 			}
 		}
-		if v != document.NewString("MARK") && !slices.ContainsFunc([]byte(path), func(b byte) bool { return b >= 0x80 }) {
+		if v.Text() != "MARK" && !slices.ContainsFunc([]byte(path), func(b byte) bool { return b >= 0x80 }) {
 			t.Fatalf("the path leads to %v in\n%s", v, printed)
 		}
 	})

@@ -8,8 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/schemas/validate"
-	"github.com/weft/weft/tools/internal/report"
 )
 
 func TestUsersTextStaysOnItsLine(t *testing.T) {
@@ -18,11 +16,12 @@ func TestUsersTextStaysOnItsLine(t *testing.T) {
 		"github": "::error file=a%2Cb%3A1.yaml,line=2,col=3,title=Cart x%0A%3A%3Ay::spec: 5%25 \x1b%0D%0Az\n::warning::nowhere\n",
 	} {
 		var out strings.Builder
-		r := report.New(&out, report.Named(format))
+		r := diag.NewPrinter(&out, format)
 		problem := diag.Diagnostic{Pos: diag.Position{File: "a,b:1.yaml", Line: 2, Column: 3}, Field: "spec", Message: "5% \x1b\r\nz"}
-		r.Object(report.Identity{Kind: "Cart", Name: "x\n::y"}, validate.Result{Status: diag.Invalid, Errors: diag.List{problem}})
-		r.Problems(report.Warning, diag.Diagnostic{Message: "nowhere"})
-		if err := r.Close(); err != nil {
+		problem.Object = diag.Object{Kind: "Cart", Name: "x\n::y"}
+		r.Print(diag.Verdict{Object: problem.Object, Status: diag.Invalid, Findings: diag.List{problem}})
+		r.Print(diag.Verdict{Findings: diag.List{{Severity: diag.Warning, Message: "nowhere"}}})
+		if err := r.Close(diag.Summary{}); err != nil {
 			t.Fatal(err)
 		}
 		if diff := cmp.Diff(want, out.String()); diff != "" {
@@ -38,10 +37,10 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestAFailedWriteIsAnError(t *testing.T) {
-	for _, format := range report.Formats {
-		r := report.New(fullDisk{}, report.Named(format))
-		r.Problems(report.Warning, diag.Diagnostic{Message: "lost"})
-		if err := r.Close(); !errors.Is(err, errFull) {
+	for _, format := range diag.Formats {
+		r := diag.NewPrinter(fullDisk{}, format)
+		r.Print(diag.Verdict{Findings: diag.List{{Severity: diag.Warning, Message: "lost"}}})
+		if err := r.Close(diag.Summary{}); !errors.Is(err, errFull) {
 			t.Errorf("%s: got %v, want %v", format, err, errFull)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	yaml11 "go.yaml.in/yaml/v2"
+	yaml12 "go.yaml.in/yaml/v3"
 
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
 )
 
@@ -85,14 +85,16 @@ func TestFormatYAMLKeepsStrings(t *testing.T) {
 		doc := document.NewObject(document.NewArray(document.NewString(s)).As(s))
 		text := format(t, doc, doc)
 
-		docs, err := engine.ParseYAML(text)
-		if diff := cmp.Diff([]*document.Node{doc, doc}, docs); err != nil || diff != "" {
-			t.Errorf("YAML 1.2 reads %q from\n%s\nwith error %v (-want +got):\n%s", s, text, err, diff)
+		docs, err := document.Parse("", []byte(text))
+		if diff := enginetest.Diff([]*document.Node{doc, doc}, docs); err != nil || diff != "" {
+			t.Errorf("Weft reads %q from\n%s\nwith error %v (-want +got):\n%s", s, text, err, diff)
 		}
-		var got map[any][]any
-		err = yaml11.Unmarshal([]byte(text), &got)
-		if diff := cmp.Diff(map[any][]any{s: {s}}, got); err != nil || diff != "" {
-			t.Errorf("YAML 1.1 reads %q from\n%s\nwith error %v (-want +got):\n%s", s, text, err, diff)
+		for version, read := range map[string]func([]byte, any) error{"1.1": yaml11.Unmarshal, "1.2": yaml12.Unmarshal} {
+			var got map[any][]any
+			err = read([]byte(text), &got)
+			if diff := cmp.Diff(map[any][]any{s: {s}}, got); err != nil || diff != "" {
+				t.Errorf("YAML %s reads %q from\n%s\nwith error %v (-want +got):\n%s", version, s, text, err, diff)
+			}
 		}
 	}
 }

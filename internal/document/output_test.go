@@ -8,9 +8,6 @@ import (
 
 	"github.com/weft/weft/internal/document"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
 )
 
@@ -24,7 +21,7 @@ func TestParseJSON(t *testing.T) {
 		),
 		document.NewArray(),
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := enginetest.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -32,20 +29,21 @@ func TestParseJSON(t *testing.T) {
 func TestParseYAML(t *testing.T) {
 	for name, tc := range map[string]struct{ yaml, json string }{
 		"Nothing":    {"", ""},
-		"Stream":     {"b: 1\na: 2\n---\n---\n- x\n", `{"b": 1, "a": 2} null ["x"]`},
-		"CoreSchema": {"[~, True, 010, 0o10, 0x1f, 1e3, .5]", `[null, true, 10, 8, 31, 1e3, 0.5]`},
-		"OnlyIn1.1":  {"[yes, 2001-01-01, =, 1_000, 1:30]", `["yes", "2001-01-01", "=", "1_000", "1:30"]`},
+		"Stream":     {"b: 1\na: 2\n---\n---\n- x\n", `{"b": 1, "a": 2} ["x"]`},
+		"CoreSchema": {"[~, True, 0o10, 0x1f, 1e3, .5]", `[null, true, 8, 31, 1e3, 0.5]`},
+		"AsKubectl":  {"[yes, 010, 2001-01-01, =, 1_000, 1:30]", `[true, 8, "2001-01-01", "=", 1000, "1:30"]`},
+		"List":       {"kind: List\nitems: [1]\n", `{"kind": "List", "items": [1]}`},
 		"Quoted":     {`['1', "null"]`, `["1", "null"]`},
-		"Tags":       {`[!!str 1, !!int "2", !!binary "aG k="]`, `["1", 2, "aGk="]`},
-		"Keys":       {"1: a\n<<: b\n", `{"1": "a", "<<": "b"}`},
+		"Tags":       {`[!!str 1, !!int "2", !!binary "aGk="]`, `["1", 2, "hi"]`},
+		"Keys":       {"1: a\n'<<': b\n<<: {c: d}\n", `{"1": "a", "<<": "b", "c": "d"}`},
 		"Alias":      {"a: &x [1]\nb: *x\n", `{"a": [1], "b": [1]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := engine.ParseYAML(tc.yaml)
+			got, err := document.Parse("", []byte(tc.yaml))
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(enginetest.Parse(t, tc.json), got); diff != "" {
+			if diff := enginetest.Diff(enginetest.Parse(t, tc.json), got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
@@ -53,30 +51,32 @@ func TestParseYAML(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	deep := strings.Repeat("[", document.MaxOutputDepth+1) + strings.Repeat("]", document.MaxOutputDepth+1)
+	deep := strings.Repeat("[", document.MaxOutputDepth+2) + strings.Repeat("]", document.MaxOutputDepth+2)
+	parseYAML := func(text []byte) ([]*document.Node, error) { return document.Parse("f", text) }
 	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 x\n")
 	for i := range 12 {
 		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
 	}
 	for name, tc := range map[string]struct {
-		parse      func(string) ([]*document.Node, error)
+		parse      func([]byte) ([]*document.Node, error)
 		text, want string
 	}{
-		"JSONCutShort":  {engine.ParseJSON, `{"a": [1`, "unexpected EOF"},
-		"JSONRepeatKey": {engine.ParseJSON, `{"a": 1, "a": 2}`, `key "a" appears twice`},
-		"JSONHugeInt":   {engine.ParseJSON, `9223372036854775808`, "not a 64-bit integer"},
-		"JSONHugeFloat": {engine.ParseJSON, `1e999`, "not a 64-bit float"},
-		"JSONDeep":      {engine.ParseJSON, deep, "levels deep"},
-		"YAMLRepeatKey": {engine.ParseYAML, "a: 1\na: 2\n", `line 2: key "a" appears twice`},
-		"YAMLListKey":   {engine.ParseYAML, "[a]: 1\n", "line 1: a key must be a string"},
-		"YAMLNaN":       {engine.ParseYAML, "a: .NaN\n", "line 1: .NaN is not a number"},
-		"YAMLDeep":      {engine.ParseYAML, deep, "levels deep"},
-		"YAMLAliasLoop": {engine.ParseYAML, "&a [*a]", "levels deep"},
-		"YAMLAliasBomb": {engine.ParseYAML, bomb.String(), "aliases stand for more than"},
+		"JSONCutShort":  {document.ParseJSON, `{"a": [1`, "unexpected EOF"},
+		"JSONRepeatKey": {document.ParseJSON, `{"a": 1, "a": 2}`, "a: the key is already given in this object"},
+		"JSONHugeInt":   {document.ParseJSON, `9223372036854775808`, "not a 64-bit integer"},
+		"JSONHugeFloat": {document.ParseJSON, `1e999`, "too large"},
+		"JSONDeep":      {document.ParseJSON, deep, "limit of 1000 levels"},
+		"YAMLRepeatKey": {parseYAML, "a: 1\na: 2\n", "f:2:1: a: the key is already given on line 1"},
+		"YAMLListKey":   {parseYAML, "[a]: 1\n", "f:1:1: a key cannot be a list"},
+		"YAMLHugeInt":   {parseYAML, "a: 9223372036854775808", "not a 64-bit integer"},
+		"YAMLNaN":       {parseYAML, "a: .NaN\n", "f:1:1: a: infinity and NaN are not numbers"},
+		"YAMLDeep":      {parseYAML, deep, "limit of 1000 levels"},
+		"YAMLAliasLoop": {parseYAML, "&a [*a]", "inside its own anchor"},
+		"YAMLAliasBomb": {parseYAML, bomb.String(), "aliases expand to more than"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := tc.parse(tc.text); err == nil || !strings.Contains(err.Error(), tc.want) {
+			if _, err := tc.parse([]byte(tc.text)); err == nil || !strings.Contains(err.Error(), tc.want) {
 				t.Errorf("got %v, want %q", err, tc.want)
 			}
 		})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/engine/enginetest"
+
 	"github.com/weft/weft/internal/document"
 
 	"github.com/google/go-cmp/cmp"
@@ -86,13 +88,13 @@ func TestCrossplane(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var sent []string
 			params := engine.Input{Name: "params"}
-			for _, part := range parse(t, request).(engine.Map) {
-				params.Fields = append(params.Fields, engine.Input{Name: part.Key, Build: func() *document.Node {
-					sent = append(sent, part.Key)
-					return part.Value
+			for _, part := range parse(t, request).Fields() {
+				params.Fields = append(params.Fields, engine.Input{Name: part.Key(), Build: func() *document.Node {
+					sent = append(sent, part.Key())
+					return part
 				}})
 			}
-			docs, err := all.For(engines.KCL).Run(t.Context(), engine.Request{Text: prelude + c.code + "\n", Inputs: []engine.Input{params}})
+			docs, err := enginetest.Run(t.Context(), all.For(engines.KCL), engine.Request{Text: prelude + c.code + "\n", Inputs: []engine.Input{params}})
 			if c.wantErr != "" {
 				if err == nil || !strings.Contains(err.Error(), c.wantErr) {
 					t.Fatalf("got the error %v, want %q", err, c.wantErr)
@@ -102,7 +104,7 @@ func TestCrossplane(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(engine.ToGo(parse(t, "out: "+c.want)), engine.ToGo(docs[0])); diff != "" {
+			if diff := cmp.Diff(parse(t, "out: "+c.want).Value(), docs[0].Value()); diff != "" {
 				t.Errorf("result (-want +got):\n%s", diff)
 			}
 			slices.Sort(sent)
@@ -115,7 +117,7 @@ func TestCrossplane(t *testing.T) {
 
 func parse(t *testing.T, text string) *document.Node {
 	t.Helper()
-	docs, err := engine.ParseYAML(text)
+	docs, err := document.Parse("", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

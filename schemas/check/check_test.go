@@ -6,16 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/audit"
-	"github.com/weft/weft/tools/internal/report"
+	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 type finding struct{ Severity, Field, Message string }
@@ -29,7 +31,7 @@ type object struct {
 type output struct {
 	Objects  []object
 	Findings []finding
-	Summary  report.Summary
+	Summary  diag.Summary
 }
 
 func run(t *testing.T, inputs []source.Input, sources ...string) output {
@@ -39,8 +41,9 @@ func run(t *testing.T, inputs []source.Input, sources ...string) output {
 		t.Fatal(err)
 	}
 	var printed bytes.Buffer
-	r := report.New(&printed, report.Named("json"))
-	if err := errors.Join(audit.Job{Inputs: inputs, Registry: catalog}.Run(t.Context(), r), r.Close()); err != nil {
+	r := diag.NewPrinter(&printed, "json")
+	summary, err := check.New(catalog, check.Options{CRDs: crdcheck.Check}).Run(t.Context(), objects.Set{}.And(inputs...), objects.Set{}, r.Print)
+	if err := errors.Join(err, r.Close(summary)); err != nil {
 		t.Fatal(err)
 	}
 	var out output
@@ -71,23 +74,16 @@ func carts(n int) (stream, list []byte) {
 func TestResultsKeepTheOrderOfTheInput(t *testing.T) {
 	const n = 3000 // More than may wait in the queue.
 	stream, list := carts(n)
-	out := run(t, []source.Input{source.Bytes("stream", stream), source.Bytes("list", list)}, "../cli/testdata/cart.yaml")
+	out := run(t, []source.Input{source.Bytes("stream", stream), source.Bytes("list", list)}, "../../tools/internal/cli/testdata/cart.yaml")
 	for i, o := range out.Objects {
 		if o.Name != fmt.Sprint("c", i%n) || (o.Status == "invalid") != (i%3 == 0) {
 			t.Fatalf("result %d is %+v", i, o)
 		}
 	}
-	want := report.Summary{Valid: 4000, Invalid: 2000, Errors: 2000, KindsCompiled: 1}
+	want := diag.Summary{Valid: 4000, Invalid: 2000, Errors: 2000, KindsCompiled: 1}
 	if diff := cmp.Diff(want, out.Summary); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-}
-
-type cancelWriter func()
-
-func (cancel cancelWriter) Write(p []byte) (int, error) {
-	cancel()
-	return io.Discard.Write(p)
 }
 
 func TestAnInterruptEndsTheRun(t *testing.T) {
@@ -95,13 +91,12 @@ func TestAnInterruptEndsTheRun(t *testing.T) {
 	stream, _ := carts(n)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	r := report.New(cancelWriter(cancel), report.Named("json"))
 	known, _, err := registry.Open(t.Context(), registry.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = audit.Job{Inputs: []source.Input{source.Bytes("stream", stream)}, Registry: known}.Run(ctx, r)
-	if !errors.Is(err, context.Canceled) || r.Summary.Unchecked == n {
-		t.Errorf("got %v after %d objects, want it cancelled early", err, r.Summary.Unchecked)
+	summary, err := check.New(known, check.Options{}).Run(ctx, objects.Set{}.And(source.Bytes("stream", stream)), objects.Set{}, func(diag.Verdict) { cancel() })
+	if !errors.Is(err, context.Canceled) || summary.Unchecked == n {
+		t.Errorf("got %v after %d objects, want it cancelled early", err, summary.Unchecked)
 	}
 }

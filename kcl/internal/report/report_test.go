@@ -36,8 +36,8 @@ func TestUnknownReportsAreLeft(t *testing.T) {
 
 func TestLongLinesAreCut(t *testing.T) {
 	text, _ := program("\n"+strings.Repeat("é", 999)+"X"+strings.Repeat("é", 999), "").Rewrite(strings.Replace(refused, ":11", ":1000", 1))
-	lines := strings.Split(text, "\n")
-	if line := []rune(lines[1]); len(line) > maxExcerpt+20 || line[len(lines[2])-1] != 'X' {
+	lines := strings.Split(text.Error(), "\n")
+	if line := []rune(lines[1]); len(line) > 180 || line[len(lines[2])-1] != 'X' {
 		t.Errorf("got:\n%s", text)
 	}
 }
@@ -47,7 +47,7 @@ func FuzzRewrite(f *testing.F) {
 	f.Add(source, failed)
 	f.Add(source, refused)
 	f.Fuzz(func(t *testing.T, text, raw string) {
-		if got, ok := program(text, raw).Rewrite(raw); ok && !strings.HasPrefix(got, "a.k:") {
+		if got, ok := program(text, raw).Rewrite(raw); ok && !strings.HasPrefix(got.Error(), "a.k:") {
 			t.Errorf("got %q", got)
 		}
 	})

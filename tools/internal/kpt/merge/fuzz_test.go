@@ -14,7 +14,6 @@ import (
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/internal/engine"
 )
 
 const fuzzed = "a.yaml"
@@ -45,16 +44,16 @@ func mergeValues(o, u, l any) (merged any, clean bool) {
 
 // plain returns objects as maps, and all else as JSON.
 func plain(v *document.Node) any {
-	switch v := v.(type) {
-	case engine.Map:
+	switch v.Type() {
+	case document.Object:
 		out := map[string]any{}
-		for _, e := range v {
-			out[e.Key] = plain(e.Value)
+		for _, e := range v.Fields() {
+			out[e.Key()] = plain(e)
 		}
 		return out
-	case engine.List:
+	case document.Array:
 		out := []any{}
-		for _, item := range v {
+		for _, item := range v.Items() {
 			out = append(out, plain(item))
 		}
 		return out

@@ -62,7 +62,7 @@ func inEachProject(t *testing.T, dir string, test func(*testing.T, *project)) {
 				t.Fatal(err)
 			}
 			config := engine.Config{Functions: map[string]engine.Function{"helm.template": func(_ context.Context, call engine.Call) (*document.Node, error) {
-				p.sent = engine.ToGo(call.Args[0]).(map[string]any)["values"]
+				p.sent = call.Args.Items()[0].Value().(map[string]any)["values"]
 				return document.From([]any{}), nil
 			}}}
 			if name == "pkl" {

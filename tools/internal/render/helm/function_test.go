@@ -2,9 +2,12 @@ package helm
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -31,8 +34,6 @@ func newHarness(t *testing.T, chart fetchtest.Files) *harness {
 	}
 	h := &harness{}
 	h.function = Function(Options{
-		Warn: func(text string) { h.warnings = append(h.warnings, strings.Fields(text)[0]) },
-		Note: func(text string) { h.notes = append(h.notes, text) },
 		Load: func(_ context.Context, _ fetch.Client, ref Ref) (*Chart, error) {
 			h.loads++
 			return Open(ref, archive(t, "1.0.0", chart))
@@ -43,17 +44,24 @@ func newHarness(t *testing.T, chart fetchtest.Files) *harness {
 
 // names returns the names of the objects, or the error.
 func (h *harness) names(t *testing.T, fields string) string {
-	parsed, err := engine.ParseJSON(`{"library": 1, "chart": {"repository": "x", "name": "web"` + fields + `}}`)
+	parsed, err := document.ParseJSON([]byte(`{"library": 1, "chart": {"repository": "x", "name": "web"` + fields + `}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	list, err := h.function(t.Context(), engine.Call{Keywords: parsed[0].(engine.Map)})
+	list, err := h.function(t.Context(), engine.Call{Keywords: parsed[0], Warn: func(d diag.Diagnostic) {
+		// A workspace says each thing once.
+		if first := strings.Fields(d.Message)[0]; d.Severity == diag.Warning && !slices.Contains(h.warnings, first) {
+			h.warnings = append(h.warnings, first)
+		} else if d.Severity == diag.Info && !slices.Contains(h.notes, d.Message) {
+			h.notes = append(h.notes, d.Message)
+		}
+	}})
 	if err != nil {
 		return err.Error()
 	}
 	var names []string
-	for _, o := range list.(engine.List) {
-		names = append(names, fmt.Sprint(o.(engine.Map).Get("metadata").(engine.Map).Get("name")))
+	for _, o := range list.Items() {
+		names = append(names, o.Get("metadata", "name").Text())
 	}
 	return strings.Join(names, " ")
 }

@@ -1,10 +1,14 @@
 package kustomize
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/engine"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -22,7 +26,8 @@ func TestFaultsHavePlaces(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		base, own, want string
-		clues           []string
+		// argument is the one that the error is about.
+		argument string
 	}{
 		"Syntax":       {base: "configMapGenerator:\n- name: a\n literals: []\n", want: "base/kustomization.yaml:3: invalid YAML: did not find expected key"},
 		"UnknownField": {base: "images:\n- name: a\n  newTags: b\n", want: `base/kustomization.yaml:3:3: images[0].newTags: unknown field; did you mean "newTag"?`},
@@ -31,7 +36,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 		"PatchOfBase":  {base: carts + "patches:\n" + good + bad + good, own: "patches:\n" + good, want: "base/kustomization.yaml:4:3: patches[1]: " + missing},
 		"OwnPatch": {
 			base: carts + "patches:\n" + good, own: "patches:\n" + good + good + bad, want: "patches[2]: " + missing,
-			clues: []string{"- {op: replace, path: /a/b, value: 1}", "/a/b"},
+			argument: "args[0].patches[2].patch",
 		},
 		"LaterStage": {
 			base: carts + "patches:\n- {target: {kind: Cart}, patch: '- {op: add, path: /from, value: a}'}\nreplacements:\n" + copying("from") + copying("typo"),
@@ -39,7 +44,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 		},
 		"LaterLayer": {
 			base: carts + "patches:\n- {target: {kind: Cart}, patch: '- {op: add, path: /from, value: a}'}\n", own: "replacements:\n" + copying("from") + copying("typo"),
-			want: "replacements[1]: " + noSource,
+			want: "replacements[1]: " + noSource, argument: "args[0].replacements[1]",
 		},
 		"MisspeltTarget": {
 			base: carts + "patches:\n" + strings.Replace(good, "Cart", "Cartt", 1),
@@ -61,12 +66,16 @@ func TestFaultsHavePlaces(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			got := ""
-			_, err := build(t, Options{Root: root, Warn: func(text string) { got += text }}, "resources: [base]\n"+c.own, "")
+			got, argument, call := "", "", callOf(t, "resources: [base]\n"+c.own, "")
+			call.Warn = func(d diag.Diagnostic) { got += d.Message }
+			_, err := Function(Options{Root: root})(t.Context(), call)
+			if bad, ok := errors.AsType[*engine.ArgumentError](err); ok {
+				argument = bad.Route.String()
+			}
 			if err != nil {
 				got += err.Error()
 			}
-			if diff := cmp.Diff(c.want, got) + cmp.Diff(c.clues, Clues(err)); diff != "" {
+			if diff := cmp.Diff(c.want, got) + cmp.Diff(c.argument, argument); diff != "" {
 				t.Error(diff)
 			}
 		})

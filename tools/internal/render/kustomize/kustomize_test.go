@@ -56,20 +56,24 @@ spec:
 
 const cart = "apiVersion: shop.example.org/v1\nkind: Cart\nmetadata: {name: c}\n"
 
-func parse(t *testing.T, text string) engine.List {
+func parse(t *testing.T, text string) []*document.Node {
 	t.Helper()
-	docs, err := engine.ParseYAML(text)
+	docs, err := document.Parse("", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return docs
 }
 
-func build(t *testing.T, opts Options, kustomization, resources string) (engine.List, error) {
+func build(t *testing.T, opts Options, kustomization, resources string) ([]*document.Node, error) {
 	t.Helper()
-	got, err := Function(opts)(t.Context(), engine.Call{Args: []*document.Node{parse(t, kustomization)[0], parse(t, resources)}})
-	list, _ := got.(engine.List)
-	return list, err
+	got, err := Function(opts)(t.Context(), callOf(t, kustomization, resources))
+	return got.Items(), err
+}
+
+func callOf(t *testing.T, kustomization, resources string) engine.Call {
+	t.Helper()
+	return engine.Call{Args: document.NewArray(parse(t, kustomization)[0], document.NewArray(parse(t, resources)...))}
 }
 
 func TestCustomResources(t *testing.T) {
@@ -102,8 +106,8 @@ func TestCustomResources(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			last, _ := got[len(got)-1].(engine.Map)
-			if diff := cmp.Diff(engine.ToGo(parse(t, c.want)[0]), engine.ToGo(last.Get("spec"))); diff != "" {
+			last := got[len(got)-1]
+			if diff := cmp.Diff(parse(t, c.want)[0].Value(), last.Get("spec").Value()); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -120,8 +124,8 @@ func TestJSONPatchKeepsBlocks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	first, _ := got[0].(engine.Map)
-	if diff := cmp.Diff(map[string]any{"run": "a\n  b", "again": "a\n  b", "keep": "a\n\n"}, engine.ToGo(first.Get("data"))); diff != "" {
+	first := got[0]
+	if diff := cmp.Diff(map[string]any{"run": "a\n  b", "again": "a\n  b", "keep": "a\n\n"}, first.Get("data").Value()); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/engine/enginetest"
@@ -58,17 +60,17 @@ func TestCollect(t *testing.T) {
 		"Incomplete": {docs: `{"a": @A, "b": {"c": {"kind": "C", "metadata": {}}}}`, err: "f: b.c: not a manifest: it has no apiVersion"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := manifest.Collect("f", enginetest.Parse(t, expand(tc.docs)))
-			if err != nil || tc.err != "" {
-				if err == nil || err.Error() != tc.err {
-					t.Errorf("got error %v, want %q", err, tc.err)
+			got := manifest.Collect(&document.Computed{Name: "f"}, enginetest.Parse(t, expand(tc.docs)))
+			if len(got.Errors) > 0 || tc.err != "" {
+				if got.Errors.Error() != tc.err {
+					t.Errorf("got error %v, want %q", got.Errors, tc.err)
 				}
 				return
 			}
-			if diff := cmp.Diff(enginetest.Parse(t, expand(tc.want)), got.Manifests); diff != "" {
+			if diff := enginetest.Diff(enginetest.Parse(t, expand(tc.want)), got.Manifests); diff != "" {
 				t.Errorf("manifests (-want +got):\n%s", diff)
 			}
-			if diff := cmp.Diff(tc.warnings, got.Warnings.Error()); diff != "" {
+			if diff := cmp.Diff(tc.warnings, strings.ReplaceAll(got.Warnings.Error(), "f: warning: ", "f: ")); diff != "" || len(got.Warnings.Errors()) > 0 {
 				t.Errorf("warnings (-want +got):\n%s", diff)
 			}
 		})
