@@ -12,8 +12,6 @@ import (
 
 	"github.com/weft/weft/internal/document"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
 	"github.com/weft/weft/kcl"
@@ -47,7 +45,7 @@ func check(t *testing.T, file string, want ...*document.Node) {
 	got, err := enginetest.Run(t.Context(), open(t, engine.Config{}), engine.Request{File: file})
 	if err != nil {
 		t.Error(err)
-	} else if diff := cmp.Diff(want, got); diff != "" {
+	} else if diff := enginetest.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -1,10 +1,14 @@
 package kcl
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/weft/weft/internal/document"
 
@@ -125,7 +129,7 @@ func (r *run) readResult(result *api.ExecProgramResult, ran *prepared) ([]*docum
 		return splitVariables(docs[0], r.Settings.ShowHidden), ran.checkOutputs(docs[0])
 	}
 	if err == nil {
-		docs, err = wholeStream(docs, result.YamlResult)
+		docs, err = readStream(result.YamlResult)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the result of %s: %w", r.hideInline(r.Entries[0].Path), err)
@@ -133,19 +137,24 @@ func (r *run) readResult(result *api.ExecProgramResult, ran *prepared) ([]*docum
 	return docs, ran.checkStreams()
 }
 
-// wholeStream returns the documents of a stream or a selection. Their JSON form lacks those that are not objects.
-// Their YAML form leaves some strings bare that kubectl would misread, and lacks its last line break.
-func wholeStream(objects []*document.Node, stream string) ([]*document.Node, error) {
-	if parts, _ := document.Split("", []byte(stream)); len(parts) == len(objects) {
-		return objects, nil
+// readStream reads the documents of a stream or a selection. Their JSON form lacks those that are not objects, and
+// the last line break of the last string. The runtime writes no alias, and each scalar but a string as JSON does.
+func readStream(text string) (docs []*document.Node, err error) {
+	isText := func(scalar *yaml.Node, isKey bool) bool {
+		return isKey || !json.Valid([]byte(scalar.Value)) && !slices.Contains([]string{".inf", "-.inf", ".nan"}, scalar.Value)
 	}
-	docs, err := document.Parse("", []byte(stream+"\n"))
-	for i, doc := range docs {
-		if doc.Type() == document.Object && len(objects) > 0 {
-			docs[i], objects = objects[0], objects[1:]
+	for decoder := yaml.NewDecoder(strings.NewReader(text + "\n")); ; {
+		var parsed yaml.Node
+		if err := decoder.Decode(&parsed); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, err
+		}
+		doc, problems := document.FromYAML("", parsed.Content[0], isText)
+		if docs = append(docs, doc); len(problems) > 0 {
+			return nil, problems
 		}
 	}
-	return docs, err
 }
 
 // checkStreams refuses a second call of yaml_stream, for which the runtime forgets the first.

@@ -10,8 +10,6 @@ import (
 
 	"github.com/weft/weft/internal/document"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/engine/enginetest"
 	"github.com/weft/weft/internal/testenv"
@@ -37,7 +35,7 @@ func check(t *testing.T, file string, want ...*document.Node) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := enginetest.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -66,7 +66,7 @@ func TestPklInput(t *testing.T) {
 		{name: "BadURI", spec: "{type: uri, uri: 'a b'}", want: "! spec.uri must be"},
 		{name: "NoLocal", spec: "{type: local}", want: "! spec.local.file"},
 		{name: "NoResponse", spec: "{type: inline, inline: 'results = 1'}", want: "! results cannot be this number"},
-		{name: "MistypedField", spec: "{type: inline, inline: 'a = 1', credentials: me}", want: "! spec.credentials: found string where an object belongs"},
+		{name: "MistypedField", spec: "{type: inline, inline: 'a = 1', credentials: me}", want: "! spec.credentials: must be an object, not a string"},
 		{name: "InlineLikeAPath", spec: "{type: inline, inline: './a.pkl'}", want: "! spec.inline line 1"},
 		{name: "Line", spec: `{type: inline, inline: "a = 1\nb = missing"}`, want: "! spec.inline line 2"},
 		{name: "NegativeTTL", spec: "{type: inline, inline: 'meta { ttl { seconds = -1 } }'}", want: "! meta.ttl cannot be negative"},

@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (p Program) Relocate(found diag.List, field string, in Enclosure) diag.List
 	source := strings.Split(trimmed(p.Source), "\n")
 	start, isPlaced := in.find(field[strings.LastIndexByte(field, '.')+1:], source)
 	move := func(at *diag.Position) {
-		if at.File != engine.InlineName+p.Language.Extension() {
+		if at.File != engine.InlineName+cmp.Or(p.Language, KCL).Extension() {
 			return
 		}
 		if at.Line > len(source) { // The end of the program is not the file's next field.

@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 
 // A Program is what a function's config says about the code to run.
 type Program struct {
+	// Language is KCL unless it is set.
 	Language *Language
 	// Source is the code itself, a path that is absolute or begins with a dot,
 	// or an oci://, git, https:// or package:// address.
@@ -120,6 +122,7 @@ func Redact(source string) string {
 // Resolve fetches a program if it is remote, and returns a request to which the
 // caller adds inputs.
 func (e *Engines) Resolve(ctx context.Context, p Program) (engine.Request, error) {
+	p.Language = cmp.Or(p.Language, KCL)
 	source := trimmed(p.Source)
 	client, err := e.clientFor(p, source)
 	if err != nil {

@@ -91,7 +91,7 @@ func TestBadInput(t *testing.T) {
 		"kind: ResourceList\nitems:\n- kind: X\n- 3\n":        "line 4: a resource must be an object, not a number",
 		"kind: ResourceList\nitems: {}\n":                     "line 2: items must be a list",
 		"kind: resourcelist\nitems: []\nfunctionConfig: {}\n": "must have the kind ResourceList",
-		"a: &a [*a]\n": "aliases hold themselves",
+		"a: &a [*a]\n": "is inside its own anchor",
 		"a: \xff\n":    "UTF-8",
 		"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300): "levels deep",
 	} {

@@ -58,19 +58,32 @@ func withComments(n, from *yaml.Node) *yaml.Node {
 }
 
 // settle expands aliases and merge keys, moves every node down by some lines, and refuses repeated keys.
+// A copy has the line of its original and no column, by which a setter knows it.
 func settle(n *yaml.Node, aliases *document.Expander, lines int) error {
-	move(n, lines)
+	originals := map[*yaml.Node]*yaml.Node{}
+	visit(n, func(n *yaml.Node) {
+		if n.Line += lines; n.Kind == yaml.AliasNode {
+			originals[n] = n.Alias
+		}
+	})
 	if err := aliases.Expand(n); err != nil {
 		d := diag.Of(err)[0]
 		return fmt.Errorf("line %d: %s", d.Pos.Line, d.Message)
 	}
-	return checkShape(n, 0)
+	if err := checkShape(n, 0); err != nil {
+		return err
+	}
+	for alias, original := range originals {
+		alias.Line = original.Line
+		visit(alias, func(n *yaml.Node) { n.Column = 0 })
+	}
+	return nil
 }
 
-func move(n *yaml.Node, lines int) {
-	n.Line += lines
+func visit(n *yaml.Node, f func(*yaml.Node)) {
+	f(n)
 	for _, c := range n.Content {
-		move(c, lines)
+		visit(c, f)
 	}
 }
 

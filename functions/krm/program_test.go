@@ -175,7 +175,7 @@ func TestKCLConfig(t *testing.T) {
 	for name, c := range map[string]struct{ source, config, want string }{
 		"None":             {mixed, "", "kind: X a: null"},
 		"Arguments":        {option, "arguments: [k=Given]", "kind: Given"},
-		"BadArgument":      {option, "arguments: [k]", "! config.arguments[0] must be NAME=VALUE"},
+		"BadArgument":      {option, "arguments: [k]", "! config.arguments[0]: must be NAME=VALUE"},
 		"Settings":         {option, "settings: ['" + settings + "']", "kind: Set"},
 		"Overrides":        {"_a = {kind = \"X\"}\nitems = [_a]", `overrides: ['_a.kind="Changed"']`, "kind: Changed"},
 		"PathSelectors":    {"a = {kind = \"A\"}\nb = {kind = \"B\"}", "pathSelectors: [b]", "kind: B"},

@@ -23,31 +23,35 @@ const (
 type Expander struct {
 	file         string
 	limit, spent int
-	open         map[*yaml.Node]bool // The anchors around the node in hand.
+	// inside has what the aliases in each anchor have cost, or less than zero while it is being expanded.
+	inside map[*yaml.Node]int
+	// output takes << for a plain key if its value is a scalar, since Pkl prints such a key bare.
+	output bool
 }
 
 // NewExpander returns an expander for the documents of a text of the given size, which share a limit.
 func NewExpander(file string, size int) *Expander {
-	return &Expander{file: file, limit: min(aliasAllowance+aliasesPerByte*size, maxAliasValues), open: map[*yaml.Node]bool{}}
+	return &Expander{file: file, limit: min(aliasAllowance+aliasesPerByte*size, maxAliasValues), inside: map[*yaml.Node]int{}}
 }
 
 // Expand changes the nodes at and below n. The error is a [diag.Diagnostic].
 func (e *Expander) Expand(n *yaml.Node) error {
 	if n.Kind == yaml.AliasNode {
-		if e.open[n.Alias] {
+		if e.inside[n.Alias] < 0 {
 			return e.errorAt(n, diag.Syntax, "the alias *%s is inside its own anchor", n.Value)
 		}
 		// An anchor comes before its aliases, so it has been expanded.
+		least := e.spent + e.inside[n.Alias] // kubectl counts even what a merge drops.
 		target := e.clone(n.Alias)
-		if e.spent > e.limit {
+		if e.spent = max(e.spent, least); e.spent > e.limit {
 			return e.errorAt(n, diag.Limit, "aliases expand to more than %d values, the limit for a document of this size", e.limit)
 		}
 		n.Kind, n.Style, n.Tag, n.Value, n.Content, n.Alias = target.Kind, target.Style, target.Tag, target.Value, target.Content, target.Alias
 		return nil
 	}
 	if n.Anchor != "" {
-		n.Anchor, e.open[n] = "", true
-		defer delete(e.open, n)
+		n.Anchor, e.inside[n] = "", -1
+		defer func(before int) { e.inside[n] = e.spent - before }(e.spent)
 	}
 	for _, c := range n.Content {
 		if err := e.Expand(c); err != nil {
@@ -78,18 +82,22 @@ func (e *Expander) merge(n *yaml.Node) error {
 	var (
 		fields  [][2]*yaml.Node
 		last    = map[string]int{}
-		written = map[string]bool{}
+		written = map[string]*yaml.Node{}
 	)
 	put := func(key, value *yaml.Node, isMerged bool) {
 		name := keyName(key)
 		// A key that is written twice stays so, for the reader to report.
-		if i, ok := last[name]; ok && (isMerged || !written[name]) {
+		if i, ok := last[name]; ok && isMerged {
 			fields[i][0] = nil
+		} else if ok {
+			fields[i][0] = written[name]
 		}
-		fields, last[name], written[name] = append(fields, [2]*yaml.Node{key, value}), len(fields), written[name] || !isMerged
+		if fields, last[name] = append(fields, [2]*yaml.Node{key, value}), len(fields); !isMerged {
+			written[name] = key
+		}
 	}
 	for field := range slices.Chunk(n.Content, 2) {
-		if !isMergeKey(field[0]) {
+		if !isMergeKey(field[0]) || e.output && field[1].Kind == yaml.ScalarNode {
 			put(field[0], field[1], false)
 			continue
 		}

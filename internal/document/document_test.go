@@ -99,6 +99,7 @@ func TestLists(t *testing.T) {
 }
 
 func TestProblems(t *testing.T) {
+	const notText = "invalid YAML: control characters are not allowed; the content is binary, UTF-32, or UTF-16 without a byte order mark: save it as UTF-8"
 	good := list{object{"ok": true}}
 	for name, tc := range map[string]struct {
 		text   string
@@ -135,17 +136,17 @@ func TestProblems(t *testing.T) {
 		"NullKey":        {text: "a: {null: 1}\n", want: []string{"f:1:5: a: a key cannot be null; quote it if it is text"}},
 		"Infinity":       {text: "a: [.inf]\n", want: []string{"f:1:5: a[0]: infinity and NaN are not numbers that JSON can hold; quote the value if it is text"}},
 		"WrongTag":       {text: "a: !!int x\n", want: []string{"f:1:1: a: the value does not fit its tag !!int"}},
-		"MergeOfScalar":  {text: "a: {<<: 1}\n", want: []string{"f:1:5: a.<<: only objects can be merged, and this is a number"}},
+		"MergeOfScalar":  {text: "a: {<<: 1}\n", want: []string{"f:1:9: only objects can be merged with <<"}},
 		"AliasCycle":     {text: "a: &x [*x]\n", want: []string{"f:1:8: the alias *x is inside its own anchor"}},
 		"MergeCycle":     {text: "a: &x {<<: *x}\n", want: []string{"f:1:12: the alias *x is inside its own anchor"}},
 		"Latin1":         {text: "ok: true\n---\né: caf\xe9\n", want: []string{"f:3:7: the text is not valid UTF-8; save it as UTF-8"}, values: good},
-		"UTF16WithNoBOM": {text: "a\x00:\x00", want: []string{"f:1: the content is binary, or UTF-16 without a byte order mark; save it as UTF-8"}},
-		"UTF16Cut":       {text: asUTF16("a: 1\nb: 2", binary.LittleEndian) + "x", want: []string{"f:2: the UTF-16 text ends in the middle of a character"}},
-		"UTF16Damaged":   {text: "\xff\xfe\x00\xd8a\x00", want: []string{"f:1: the text is not valid UTF-16"}},
-		"UTF32":          {text: "\xff\xfe\x00\x00a\x00\x00\x00", want: []string{"f:1: the text is UTF-32; save it as UTF-8"}},
+		"UTF16WithNoBOM": {text: "a\x00:\x00", want: []string{"f:1: " + notText}},
+		"UTF16Cut":       {text: asUTF16("a: 1\nb: 2", binary.LittleEndian) + "x", want: []string{"f:2: a character is damaged; save the text as UTF-8"}},
+		"UTF16Damaged":   {text: "\xff\xfe\x00\xd8a\x00", want: []string{"f:1: a character is damaged; save the text as UTF-8"}},
+		"UTF32":          {text: "\xff\xfe\x00\x00a\x00\x00\x00", want: []string{"f:1: " + notText}},
 		"JSON": {
 			text:   "{\n\t\"a\": 1\n\t\"b\": [\n{}]\n}\n{\"ok\": true}\n{\"c\":",
-			want:   []string{`f:3:2: invalid JSON: invalid character '"' after object key:value pair`, "f:7:6: invalid JSON: the text ends in the middle of a value"},
+			want:   []string{`f:3:2: invalid JSON: invalid character '"' after object value (expecting ',' or '}')`, "f:7:6: invalid JSON: the text ends in the middle of a value"},
 			values: good,
 		},
 		"JSONNumber":    {text: `{"a": 1e999}`, want: []string{"f:1:2: a: the number is too large"}},

@@ -23,7 +23,9 @@ func (p Part) parseYAML() *tree {
 	if root == nil {
 		return b.tree
 	}
-	if err := NewExpander(p.file, len(p.text)).Expand(root); err != nil {
+	aliases := NewExpander(p.file, len(p.text))
+	aliases.output = p.output
+	if err := aliases.Expand(root); err != nil {
 		b.problems = diag.Of(err).Map(func(d *diag.Diagnostic) { d.Pos.Line += b.lineOffset })
 		return b.tree
 	}
@@ -46,7 +48,7 @@ func mayExceedValues(text []byte) bool {
 }
 
 // FromYAML returns the value of a node that an [Expander] has been over, and all that is wrong with it.
-// A scalar is read as kubectl reads it, unless isText says that it is a string. Package yamllayout is the caller.
+// A scalar is read as kubectl reads it, unless isText says that it is a string.
 func FromYAML(file string, y *yaml.Node, isText func(scalar *yaml.Node, isKey bool) bool) (*Node, diag.List) {
 	b := yamlBuilder{tree: &tree{file: &file, maxDepth: MaxOutputDepth, maxValues: math.MaxInt, exact: true}, isText: isText}
 	root := b.at(nil, y)

@@ -96,7 +96,7 @@ func elements(list *yaml.Node) string {
 	texts := make([]string, len(list.Content))
 	for i, n := range list.Content {
 		if texts[i] = n.Value; n.Kind != yaml.ScalarNode {
-			texts[i] = fmt.Sprintf("%#v", yamllayout.Value(n))
+			texts[i] = yamllayout.Value(n).String()
 		}
 	}
 	slices.Sort(texts)

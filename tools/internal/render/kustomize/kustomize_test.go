@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"encoding/pem"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -168,7 +169,7 @@ func TestRepositoryIsPinned(t *testing.T) {
 	opts := Options{Root: t.TempDir(), Pins: locked, Fetch: fetch.Client{CacheDir: t.TempDir()}}
 	for range 2 {
 		got, err := build(t, opts, `resources: ["file://`+repository+`?ref=main&timeout=9"]`, "")
-		if err != nil || len(locked) != 1 || !strings.Contains(got.String(), `"r-c"`) {
+		if err != nil || len(locked) != 1 || !strings.Contains(fmt.Sprint(got), `"r-c"`) {
 			t.Fatalf("got %v, %v with pins %v", got, err, locked)
 		}
 		if err := os.RemoveAll(repository); err != nil {
@@ -217,7 +218,7 @@ func TestPlainHTTPOnLoopback(t *testing.T) {
 	} {
 		locked := pins{}
 		got, err := build(t, Options{Root: t.TempDir(), Pins: locked}, kustomization, "")
-		if err != nil || len(locked) == 0 || !strings.Contains(got.String(), want) {
+		if err != nil || len(locked) == 0 || !strings.Contains(fmt.Sprint(got), want) {
 			t.Errorf("%s: got %v, %v with pins %v", kustomization, got, err, locked)
 		}
 	}
