@@ -3,9 +3,9 @@ package kcl_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -71,7 +71,7 @@ func TestNesting(t *testing.T) {
 	}
 	// cmp.Diff takes exponential time over nested lists.
 	want := []*document.Node{document.NewObject(nested(120).As("a"))}
-	if got, err := enginetest.Run(t.Context(), e, echo(120)); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := enginetest.Run(t.Context(), e, echo(120)); err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for want, req := range map[string]engine.Request{

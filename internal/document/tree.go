@@ -88,7 +88,7 @@ func (t *tree) setNumber(n *Node, number any, text string) {
 	if f, ok := n.Float(); ok && (math.IsInf(f, 0) || math.IsNaN(f)) {
 		t.fail(n, "infinity and NaN are not numbers that JSON can hold; quote the value if it is text")
 	} else if ok && t.exact && math.Abs(f) >= 1<<63 && !strings.ContainsAny(text, ".eE") {
-		t.problems = append(t.problems, n.Problem(diag.Limit, "%s is not a 64-bit integer", text))
+		t.problems = append(t.problems, n.Problem(diag.Limit, "the number is too large for a 64-bit integer"))
 	}
 }
 

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -100,9 +101,13 @@ func (b *yamlBuilder) scalar(n *Node, y *yaml.Node) {
 	}
 	switch value, text, isText, err := resolve(y); {
 	case err != nil:
+		n.typ, n.text = String, y.Value
 		b.fail(n, "%v", err)
 	case isText:
-		n.typ, n.text = String, text
+		// An edit can give a node another value and leave its tag, which is then printed.
+		if n.typ, n.text = String, text; b.isText != nil && y.Style == 0 && slices.Contains([]string{"!!bool", "!!int", "!!float"}, y.Tag) {
+			b.fail(n, "the value does not fit its tag %s", y.Tag)
+		}
 	case value == true, value == false:
 		n.typ, n.scalar, n.text = Bool, value, y.Value
 	case value != nil:

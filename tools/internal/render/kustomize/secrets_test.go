@@ -49,7 +49,7 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 		"NameFromSecret":     {held + "replacements: [{source: {kind: Secret, fieldPath: stringData.k}, targets: [{select: {kind: Pod}, fieldPaths: [metadata.name]}]}]", secret + "---\n{apiVersion: v1, kind: Pod, metadata: {name: p}, a: .inf}", "Pod (redacted): a:"},
 		"Anchor":             {held, header + "stringData:\n  k: *VALUE\n", "anchor"},
 		"Tag":                {held, header + "stringData:\n  k: !!int VALUE\n", "!!int"},
-		"NumberTooLarge":     {held, header + "stringData: {k: 18446744073709551615}", "stringData: k: the number is too large"},
+		"NumberTooLarge":     {held, header + "stringData: {k: 18446744073709551615}", "stringData.k: the number is too large"},
 		"Separator":          {held, secret + "---VALUE\n", "separator"},
 		"LabelsOfWrongShape": {held + "commonLabels: {a: b}", "apiVersion: v1\nkind: Secret\nmetadata: {name: s, labels: [a]}\ndata: {k: ENCODED}", "wrong node kind"},
 		"SameNamespace":      {held + "namespace: prod", secret + "---\n" + strings.Replace(secret, "name: s", "name: s, namespace: b", 1), "ID conflict: Secret s"},
