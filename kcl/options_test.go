@@ -53,7 +53,7 @@ func TestOutputsNeedAValue(t *testing.T) {
 			`items: [any] = _by?.prd`:     "error: prog.k:2:1: items: has no value",
 			"a = 1\nitems = None":         "error: prog.k:3:1: items: has no value",
 			"if _by.prd:\n    items = []": "error: prog.k:3:5: items: has no value",
-			"import manifests\nmanifests.yaml_stream(_by.prod)\nmanifests.yaml_stream([])": "error: prog.k:4:1: this yaml_stream would discard that of prog.k:3:1",
+			"import manifests\nmanifests.yaml_stream(_by.prod)\nmanifests.yaml_stream([])": "error: prog.k:4:1: this yaml_stream would discard an earlier one; give all documents to one call\n  the earlier one is at prog.k:3:1",
 			`_by["prd"]`:                        "error: prog.k:2:1: this expression is undefined",
 			`items = _by["prd"] or []`:          `{"items": []}`,
 			"if _by.prd:\n    _by.prd\na = 1":   `{"a": 1}`,
