@@ -5,11 +5,14 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/diag"
 )
 
-// A Runner runs the program in a file, and returns its documents as YAML or JSON.
-type Runner func(ctx context.Context, file string) ([]byte, error)
+// A Runner runs the program in a file, and calls use with its documents. Until that
+// returns, place moves findings about them to the lines of the program.
+type Runner func(ctx context.Context, file string, use func(docs []*document.Document, place func(diag.List) diag.List)) error
 
 // Runners holds a [Runner] for each extension of a program's file, such as ".k".
 type Runners map[string]Runner
@@ -31,11 +34,17 @@ func (r *resolver) local(ctx context.Context, name string) {
 	if !r.visit(realPath(name)) {
 		return
 	}
-	data, err := run(ctx, name)
-	if err != nil {
-		r.problems.Addf(diag.Position{File: name}, "", "cannot run: %v", err)
-		return
-	}
-	// The lines in a position are those of the output, and the name must say so.
-	r.inputs = append(r.inputs, Bytes(name+" (output)", data))
+	r.inputs = append(r.inputs, Input{name: name, load: func(ctx context.Context, include filter) []*outcome {
+		o := &outcome{}
+		err := run(ctx, name, func(docs []*document.Document, place func(diag.List) diag.List) {
+			for _, doc := range docs {
+				o.load(doc, loading{ctx: ctx, input: Input{name: name}, include: include})
+			}
+			o.problems, o.warnings, o.limits = place(o.problems), place(o.warnings), place(o.limits)
+		})
+		if err != nil {
+			o.problems.Addf(diag.Position{File: name}, "", "cannot run: %v", err)
+		}
+		return []*outcome{o}
+	}})
 }

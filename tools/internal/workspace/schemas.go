@@ -49,17 +49,14 @@ func (w *Workspace) TrustedSchemas(ctx context.Context) (known *registry.Registr
 // Runners let a program stand where a file of definitions can, so that an XRD or a CRD may be written
 // in either language. Each runs in a workspace of its own, so no process outlives it. What it prints goes to log.
 func Runners(log io.Writer) source.Runners {
-	run := func(ctx context.Context, file string) ([]byte, error) {
-		w, err := Open(file, Options{Log: log})
-		if err != nil {
-			return nil, err
+	run := func(ctx context.Context, file string, use func([]*document.Document, func(diag.List) diag.List)) error {
+		programs := Programs{Options: Options{Log: log}}
+		defer programs.Close()
+		docs, err := programs.Objects(ctx, file)
+		if err == nil {
+			use(docs, func(found diag.List) diag.List { return programs.Place(ctx, found) })
 		}
-		defer w.Close()
-		r, err := w.Run(ctx, Target{Program: file})
-		if err != nil {
-			return nil, err
-		}
-		return document.FormatYAML(r.Manifests...)
+		return err
 	}
 	runners := source.Runners{}
 	for _, lang := range engines.Languages {
