@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+	"testing/fstest"
 	"time"
 
 	"github.com/weft/weft/internal/fetch"
@@ -30,7 +32,7 @@ func (r *resolver) content(ctx context.Context, p place) ([]byte, error) {
 	case p.scheme == "file":
 		var actual string
 		if actual, err = r.admit(p.file()); err == nil {
-			data, err = readFile(os.DirFS(filepath.Dir(actual)), filepath.Base(actual))
+			data, err = readFile(r.holder(actual), filepath.Base(actual))
 		}
 	default:
 		var trees []fs.FS
@@ -81,7 +83,23 @@ func (r *resolver) trees(ctx context.Context, p place) ([]fs.FS, error) {
 	return trees, nil
 }
 
-// confined is a folder in which each name must be admitted.
+func (r *resolver) isUnsaved(name string) bool {
+	if len(r.unsaved) == 0 {
+		return false
+	}
+	_, ok := r.unsaved[realPath(name)]
+	return ok
+}
+
+// holder returns a tree that has the file at a real path, saved or not, under its base name.
+func (r *resolver) holder(actual string) fs.FS {
+	if text, ok := r.unsaved[actual]; ok {
+		return fstest.MapFS{filepath.Base(actual): {Data: []byte(text)}}
+	}
+	return os.DirFS(filepath.Dir(actual))
+}
+
+// confined is a folder, with its unsaved files, in which each name must be admitted.
 type confined struct {
 	r   *resolver
 	dir string
@@ -92,7 +110,23 @@ func (c confined) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return os.Open(actual)
+	return c.r.holder(actual).Open(filepath.Base(actual))
+}
+
+func (c confined) ReadDir(name string) ([]fs.DirEntry, error) {
+	actual, err := c.r.admit(filepath.Join(c.dir, filepath.FromSlash(name)))
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(actual)
+	for file := range c.r.unsaved {
+		i, saved := slices.BinarySearchFunc(entries, filepath.Base(file), func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		if !saved && filepath.Dir(file) == actual {
+			added, _ := fs.ReadDir(c.r.holder(file), ".") // It is in memory.
+			entries = slices.Insert(entries, i, added...)
+		}
+	}
+	return entries, err
 }
 
 func readFile(tree fs.FS, name string) ([]byte, error) {

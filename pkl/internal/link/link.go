@@ -70,6 +70,9 @@ type resolver struct {
 	remembers bool
 	// standIn serves the engine's settings.pkl in place of pkl's own.
 	standIn bool
+	// dir is the request's, and unsaved its overlay, by real paths.
+	dir     string
+	unsaved map[string]string
 	// source is the request's, during a run.
 	source func(path string)
 
@@ -117,16 +120,16 @@ func hash(parts ...string) string {
 
 // Link returns the program of a request.
 func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error) {
-	for _, name := range []*string{&req.File, &req.Project} {
-		if *name != "" {
-			abs, err := filepath.Abs(*name)
-			if err != nil {
-				return nil, fmt.Errorf("cannot locate %s: %w", *name, err)
-			}
-			*name = abs
-		}
+	var err error
+	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
+		return nil, fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	parts := []string{req.File, req.Text, req.URI, req.Project, req.Dependencies, req.Fetch.CacheDir, fmt.Sprint(req.Fetch.Policy)}
+	req.File, req.Project = under(req.Dir, req.File), under(req.Dir, req.Project)
+	unsaved := map[string]string{}
+	for name, text := range req.Overlay {
+		unsaved[realPath(name)] = text
+	}
+	parts := []string{req.Dir, req.File, req.Text, req.URI, req.Project, req.Dependencies, req.Fetch.CacheDir, fmt.Sprint(req.Fetch.Policy)}
 	// What one caller's password fetched is not for another caller.
 	for _, host := range slices.Sorted(maps.Keys(req.Fetch.Credentials)) {
 		parts = append(parts, host, req.Fetch.Credentials[host].Secret())
@@ -135,10 +138,10 @@ func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error)
 	l.mu.Lock()
 	program := l.programs[key]
 	l.mu.Unlock()
-	if program != nil && program.current() {
+	if program != nil && maps.Equal(program.resolver.unsaved, unsaved) && program.current() {
 		return program, nil
 	}
-	program, err := l.build(ctx, req)
+	program, err = l.build(ctx, req, unsaved)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -160,8 +163,20 @@ func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error)
 	return program, nil
 }
 
-func (l *Linker) build(ctx context.Context, req engine.Request) (*Program, error) {
+// under returns a path that begins in dir if it is relative. An empty one stays so.
+func under(dir, name string) string {
+	switch {
+	case name == "":
+		return ""
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[string]string) (*Program, error) {
 	r := l.newResolver(req.Fetch, l.config.Sandbox)
+	r.dir, r.unsaved = req.Dir, unsaved
 	entry, err := r.entry(req)
 	if err != nil {
 		return nil, err
@@ -188,8 +203,8 @@ func (l *Linker) build(ctx context.Context, req engine.Request) (*Program, error
 		readable = append(readable, r.sandbox.Read...)
 	}
 	for _, name := range readable {
-		if abs, err := filepath.Abs(name); err == nil && name != "" {
-			r.roots = append(r.roots, realPath(abs))
+		if name != "" {
+			r.roots = append(r.roots, realPath(under(r.dir, name)))
 		}
 	}
 	if r.dependencies, err = parseDependencies(req.Dependencies); err != nil {
@@ -221,7 +236,7 @@ func (r *resolver) entry(req engine.Request) (place, error) {
 		if info, err := os.Stat(req.File); err == nil && info.IsDir() {
 			req.File = filepath.Join(req.File, "main.pkl")
 		}
-		if _, err := os.Stat(req.File); err != nil {
+		if _, err := os.Stat(req.File); err != nil && !r.isUnsaved(req.File) {
 			return place{}, fmt.Errorf("cannot read the program: %w", err)
 		}
 		return filePlace(req.File), nil
@@ -238,7 +253,7 @@ func (r *resolver) nearestProject(dir string) string {
 	for {
 		name := filepath.Join(dir, ProjectFile)
 		r.watch(name)
-		if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		if info, err := os.Stat(name); err == nil && !info.IsDir() || r.isUnsaved(name) {
 			return dir
 		}
 		// A project above the cache is the host's, and no part of a download.

@@ -1,11 +1,11 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -45,12 +45,7 @@ type project struct {
 }
 
 // join resolves a path in the project's settings.
-func (p *project) join(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.dir, name)
-}
+func (p *project) join(name string) string { return under(p.dir, cmp.Or(name, ".")) }
 
 // described is what project.pkl says of a project or of a remote dependency.
 type described struct {
@@ -64,7 +59,7 @@ type described struct {
 func (r *resolver) loadProject(ctx context.Context, dir string) (*project, error) {
 	own := r.linker.newResolver(r.fetch, r.sandbox)
 	own.loadingProject, own.roots, own.stamps = true, r.roots, r.stamps
-	own.foreign, own.tree, own.user = r.foreign, r.tree, r.user
+	own.foreign, own.tree, own.user, own.unsaved = r.foreign, r.tree, r.user, r.unsaved
 	program, err := own.link(ctx, filePlace(filepath.Join(dir, ProjectFile)), "")
 	if err != nil {
 		return nil, err
@@ -91,7 +86,7 @@ func (r *resolver) loadProject(ctx context.Context, dir string) (*project, error
 func (r *resolver) describe(ctx context.Context, program *Program) (string, error) {
 	store, err := r.fetch.Cache()
 	if err != nil || !r.remembers || !program.Pure {
-		return r.linker.describe(ctx, program, engine.Request{Fetch: r.fetch}, "projectOf")
+		return r.linker.describe(ctx, program, engine.Request{Dir: r.dir, Fetch: r.fetch}, "projectOf")
 	}
 	const name = "project.json"
 	key := "pkl project 2 " + program.Digest
@@ -100,7 +95,7 @@ func (r *resolver) describe(ctx context.Context, program *Program) (string, erro
 			return string(data), nil
 		}
 	}
-	text, err := r.linker.describe(ctx, program, engine.Request{Fetch: r.fetch}, "projectOf")
+	text, err := r.linker.describe(ctx, program, engine.Request{Dir: r.dir, Fetch: r.fetch}, "projectOf")
 	if err == nil {
 		// A cache that cannot be written only costs time.
 		_, _ = store.Tree(ctx, key, func(dir string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644) })
@@ -251,7 +246,7 @@ func (r *resolver) locked() (map[string]dependency, error) {
 		return chosen, nil
 	}
 	name := r.project.join(lockFile)
-	data, err := fs.ReadFile(confined{r, r.project.dir}, lockFile)
+	data, err := readFile(confined{r, r.project.dir}, lockFile)
 	if errors.Is(err, os.ErrNotExist) {
 		return chosen, nil
 	}

@@ -2,7 +2,6 @@ package link
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,12 +22,12 @@ var (
 	generated   = lazy(`^// Code generated .* DO NOT EDIT`)
 )
 
-// shown returns the name of a place in a message. That of a file starts from the current folder if it is in it.
-func (p place) shown() string {
+// shown returns the name of a place in a message. That of a file starts from dir, which is a request's, if it is in it.
+func (p place) shown(dir string) string {
 	if p.scheme != "file" {
 		return p.String()
 	}
-	if dir, err := os.Getwd(); err == nil {
+	if dir, err := filepath.Abs(dir); err == nil {
 		if name, err := filepath.Rel(dir, p.file()); err == nil && filepath.IsLocal(name) {
 			return name
 		}
@@ -59,13 +58,13 @@ func (r *Run) Restore(text string) string {
 	text = servedURI().ReplaceAllStringFunc(text, func(uri string) string {
 		bare := strings.TrimRight(uri, ".,)")
 		if m := r.module(bare); m != nil {
-			return m.place.shown() + uri[len(bare):]
+			return m.place.shown(r.req.Dir) + uri[len(bare):]
 		}
 		return uri
 	})
 	return quotedFile().ReplaceAllStringFunc(text, func(quoted string) string {
 		if u, err := url.Parse(strings.Trim(quoted, "`")); err == nil {
-			return "`" + filePlace(u.Path).shown() + "`"
+			return "`" + filePlace(u.Path).shown(r.req.Dir) + "`"
 		}
 		return quoted
 	})
@@ -78,7 +77,7 @@ func (r *Run) Report(failure string) *report.Report {
 	if parsed == nil {
 		return nil
 	}
-	parsed.Program, parsed.Message = r.program.modules[0].place.shown(), r.Restore(parsed.Message)
+	parsed.Program, parsed.Message = r.program.modules[0].place.shown(r.req.Dir), r.Restore(parsed.Message)
 	for i, hint := range parsed.Hints {
 		parsed.Hints[i] = r.Restore(hint)
 	}
@@ -95,7 +94,7 @@ func (r *Run) Report(failure string) *report.Report {
 }
 
 func (r *Run) placeOf(m *module, f report.Frame) report.Place {
-	at := report.Place{Name: m.place.shown(), Own: r.isOwn(m)}
+	at := report.Place{Name: m.place.shown(r.req.Dir), Own: r.isOwn(m)}
 	offset, ok := r.offsetOf(m, f)
 	if !ok {
 		return at
