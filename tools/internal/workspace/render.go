@@ -159,7 +159,7 @@ func (w *Workspace) check(ctx context.Context, r *Rendering, strict bool) error 
 	}
 
 	var found diag.List
-	checker := Checker(known, check.Options{Options: validate.Options{AllowPatches: !strict}, Strict: strict, Distinct: true})
+	checker := w.Checker(known, check.Options{Options: validate.Options{AllowPatches: !strict}, Strict: strict, Distinct: true})
 	if r.Summary, err = checker.Run(ctx, set, objects.Set{}, func(v diag.Verdict) { found = append(found, v.Findings...) }); err != nil {
 		return err
 	}

@@ -6,9 +6,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
-	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 // Files are manifests to check. A path is as for [source.Inputs].
@@ -43,16 +41,10 @@ func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Ve
 		return summary, ctx.Err()
 	}
 	count(diag.Verdict{Findings: warnings})
-	checked, err := Checker(known, check.Options{Strict: files.Strict}).Run(ctx, objects.Set{}.And(inputs...), objects.Set{}.And(old...), count)
+	checked, err := w.Checker(known, check.Options{Strict: files.Strict}).Run(ctx, objects.Set{}.And(inputs...), objects.Set{}.And(old...), count)
 	// This is what a command that failed earlier in a pipeline leaves.
 	if summary.KindsCompiled = checked.KindsCompiled; summary.Objects()+summary.Errors == 0 {
 		count(diag.Verdict{Findings: diag.List{{Severity: diag.Warning, Code: diag.NoManifest, Message: "the input holds no manifest"}}})
 	}
 	return summary, err
-}
-
-// Checker returns a checker with all the checks that weft has.
-func Checker(known *registry.Registry, opts check.Options) *check.Checker {
-	opts.CRDs = crdcheck.Check
-	return check.New(known, opts)
 }

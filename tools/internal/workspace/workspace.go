@@ -21,6 +21,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/validate/crdcheck"
 	"github.com/weft/weft/tools/internal/render/helm"
 	"github.com/weft/weft/tools/internal/render/knit"
 	"github.com/weft/weft/tools/internal/render/kustomize"
@@ -58,6 +59,7 @@ type Workspace struct {
 	Engines *engines.Engines
 
 	opts Options
+	crds soundCRDs
 
 	mu       sync.Mutex
 	known    *registry.Registry
@@ -72,7 +74,7 @@ func Open(path string, opts Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Project: p, opts: opts}
+	w := &Workspace{Project: p, opts: opts, crds: soundCRDs{judge: crdcheck.Check}}
 	w.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: knit.Libraries, Config: engine.Config{
 		Limits: opts.Limits,
 		Functions: map[string]engine.Function{

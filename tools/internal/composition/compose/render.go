@@ -134,7 +134,7 @@ func (r *render) readXR(ctx context.Context) error {
 		return err
 	}
 	known, warnings, err := w.TrustedSchemas(ctx)
-	if r.known, r.warnings = (&Schemas{Registry: known, Strict: r.Strict}), append(r.warnings, warnings...); err != nil {
+	if r.known, r.warnings = (&Schemas{Registry: known, Workspace: w, Strict: r.Strict}), append(r.warnings, warnings...); err != nil {
 		return err
 	}
 	if r.XRD != "" {

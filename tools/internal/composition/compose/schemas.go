@@ -22,6 +22,7 @@ import (
 // Schemas are a registry's kinds, under those of the XR's own definition.
 type Schemas struct {
 	*registry.Registry
+	Workspace *workspace.Workspace
 	// Strict makes a kind without a schema an error.
 	Strict bool
 }
@@ -45,7 +46,7 @@ func (s *Schemas) Define(file string, docs []*document.Document, xr *Object) err
 
 // check returns the findings in some objects, which messages name by their places.
 func (s *Schemas) check(ctx context.Context, opts validate.Options, docs ...*document.Document) diag.List {
-	checker := workspace.Checker(s.Registry, check.Options{Options: opts, Strict: s.Strict, EachMissing: true})
+	checker := s.Workspace.Checker(s.Registry, check.Options{Options: opts, Strict: s.Strict, EachMissing: true})
 	return checker.Findings(ctx, docs...).Map(func(d *diag.Diagnostic) {
 		if d.Object = (diag.Object{}); d.Code == diag.NoSchema {
 			d.Field, d.Message = "", "not checked: "+d.Message
