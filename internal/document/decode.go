@@ -23,6 +23,8 @@ const (
 	AnyScalar Leniency = 1 << iota
 	// UnknownFields passes over the fields that a struct lacks.
 	UnknownFields
+	// AnyCase ignores the case of a struct's keys, as encoding/json does.
+	AnyCase
 )
 
 // A Decoder is a type that reads itself. Its error is placed at the node, unless it is a [diag.List].
@@ -131,7 +133,11 @@ func (d *decoder) fields(n *Node, v reflect.Value) {
 	}
 	names, meant := slices.Sorted(maps.Keys(known)), map[string]bool{}
 	for _, field := range n.children {
-		if f, ok := known[field.key]; ok {
+		key := field.key
+		if i := slices.IndexFunc(names, func(name string) bool { return d.lenient&AnyCase != 0 && strings.EqualFold(name, key) }); i >= 0 {
+			key, meant[names[i]] = names[i], field.typ != Null
+		}
+		if f, ok := known[key]; ok {
 			d.value(field, v.FieldByIndex(f.Index))
 		} else if d.lenient&UnknownFields == 0 {
 			p := field.Unknown(names)

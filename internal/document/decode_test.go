@@ -90,3 +90,15 @@ func TestDecodeReportsAllAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestDecodeAnyCase(t *testing.T) {
+	var got struct {
+		Name string `json:"name" weft:"required"`
+	}
+	if problems := document.Decode(root(t, "NAME: a"), &got, document.AnyCase); len(problems) > 0 || got.Name != "a" {
+		t.Errorf("got %q, %v", got.Name, problems)
+	}
+	if problems := document.Decode(root(t, "NAME: a"), &got, document.Strict); len(problems) != 1 {
+		t.Errorf("without the leniency, got %v", problems)
+	}
+}

@@ -13,6 +13,7 @@ package document
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/weft/weft/internal/diag"
 )
@@ -70,6 +71,16 @@ func ReadAll(r io.Reader) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	return data, nil
+}
+
+// ReadFile is [ReadAll] for a file.
+func ReadFile(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return ReadAll(f)
 }
 
 // Value returns a fresh copy of the document as Kubernetes JSON. See [Node.Value].
