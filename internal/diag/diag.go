@@ -196,3 +196,11 @@ func (l List) Err() error {
 
 // Error returns the findings as text, without colours.
 func (l List) Error() string { return l.Text(false) }
+
+// A UsageError means that a command's arguments do not fit together.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Usagef returns a [UsageError].
+func Usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }

@@ -6,7 +6,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -71,7 +70,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 	cmd, err := root.ExecuteContextC(ctx)
 	var (
-		usage    usageError
+		usage    diag.UsageError
 		problems diag.List
 		secrets  = secretsAmong(args)
 	)
@@ -100,14 +99,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 // errReported ends a command that has printed why it fails.
 var errReported = errors.New("the findings have been printed")
 
-// A usageError is a mistake in the command line that only the command can see.
-type usageError string
-
-func (e usageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error {
-	return usageError(fmt.Sprintf(format, args...))
-}
+var usagef = diag.Usagef
 
 // printWarnings is printFindings for a list of which none is an error, whether it says so or not.
 func printWarnings(cmd *cobra.Command, warnings diag.List) { printFindings(cmd, warnings.AsWarnings()) }

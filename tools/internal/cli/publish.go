@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -51,9 +50,7 @@ func newPublishCommand() *cobra.Command {
 			}
 			result, err := publish.Publish(cmd.Context(), args[0], args[1], opts)
 			printWarnings(cmd, result.Warnings.Sorted())
-			if usage, ok := errors.AsType[publish.UsageError](err); ok {
-				return usageError(usage)
-			} else if err != nil {
+			if err != nil {
 				return err
 			}
 			for _, p := range result.Packages {

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/workspace"
-
-	"github.com/spf13/cobra"
 )
 
 const renderHelp = `Run a KCL (.k) or Pkl (.pkl) program, check its manifests, and print them as a
@@ -111,7 +111,7 @@ func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
 	opts, target := f.workspace(cmd), f.target
 	opts.Limits, target.Strict = f.limits, f.strict
 	if target.Program, err = workspace.FindProgram(path, opts); err != nil {
-		return usageError(err.Error())
+		return usagef("%v", err)
 	}
 	w, err := workspace.Open(target.Program, opts)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
 )
 
 // secretsAmong returns the values of the flags and the arguments that are named as credentials are.
@@ -32,7 +33,7 @@ func withoutPassword(_ *cobra.Command, err error) error {
 	case strings.Contains(text, `for "--password-stdin" flag`):
 		return usagef("--password-stdin takes no value")
 	case quotes.MatchString(text):
-		return usageError(quotes.ReplaceAllString(text, "$1$2"))
+		return diag.UsageError(quotes.ReplaceAllString(text, "$1$2"))
 	}
 	return err
 }

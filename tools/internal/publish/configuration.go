@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/tools/internal/workspace"
-
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -18,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/tools/internal/composition/compose"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const (
@@ -132,7 +131,7 @@ func (j *job) meta(doc *document.Document) (string, map[string]any, error) {
 		j.Warnings.Addf(diag.Position{File: j.dir}, "", "with no %s, the package does not install the functions and providers that it needs", metaFile)
 	}
 	if name = cmp.Or(j.Name, name); len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return "", nil, UsageError(fmt.Sprintf("%q is not a valid name for a Configuration; give --name, in lower case", name))
+		return "", nil, diag.Usagef("%q is not a valid name for a Configuration; give --name, in lower case", name)
 	}
 	metadata["name"] = name
 	return name, object, nil

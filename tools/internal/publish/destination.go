@@ -13,6 +13,7 @@ import (
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/oci"
 	"github.com/weft/weft/internal/output"
@@ -33,14 +34,14 @@ func parseDestination(dest string) (destination, error) {
 	case oci.Is(dest):
 		ref, err := oci.Parse(dest)
 		if err != nil {
-			return destination{}, UsageError("the destination is not valid: " + err.Error())
+			return destination{}, diag.UsageError("the destination is not valid: " + err.Error())
 		}
 		if ref.Digest != "" {
-			return destination{}, UsageError("the destination takes a tag, not a digest")
+			return destination{}, diag.UsageError("the destination takes a tag, not a digest")
 		}
 		return destination{registry: true, ref: ref}, nil
 	case dest == "" || strings.Contains(dest, "://"):
-		return destination{}, UsageError("the destination must be oci://HOST/REPOSITORY, a folder or an .xpkg file")
+		return destination{}, diag.UsageError("the destination must be oci://HOST/REPOSITORY, a folder or an .xpkg file")
 	default:
 		return destination{path: dest, xpkg: filepath.Ext(dest) == ".xpkg"}, nil
 	}

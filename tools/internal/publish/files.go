@@ -8,13 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A package past these limits is refused.
@@ -46,9 +45,7 @@ var (
 		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.key", "*.p12", "*.pfx", "*.jks", "*.env", "*.tfstate", "*.tfstate.backup",
 		"kubeconfig", "kubeconfig.yaml", "*.kubeconfig", "credentials", "credentials.json", "_netrc",
 	}
-	privateKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`)
-	})
+	privateKey = lazy.Regexp(`(?m)^-----BEGIN [A-Z ]*PRIVATE KEY`)
 )
 
 // matches reports whether a glob matches a path or a folder above it.
@@ -96,7 +93,7 @@ type candidate struct {
 // read returns the files of dir depth first, with each folder's entries sorted.
 func (j *job) read(ctx context.Context, dir string, f filter) ([]file, error) {
 	if err := checkGlobs(j.Exclude, j.Programs); err != nil {
-		return nil, UsageError(err.Error())
+		return nil, diag.UsageError(err.Error())
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -109,7 +106,7 @@ func (j *job) read(ctx context.Context, dir string, f filter) ([]file, error) {
 	}
 	r := &reader{filter: f, job: j, dir: dir, root: root, needed: pathSet{}}
 	if r.dest, _ = os.Stat(j.dest.path); os.SameFile(top, r.dest) {
-		return nil, UsageError("the destination is the package's own folder; name another")
+		return nil, diag.UsageError("the destination is the package's own folder; name another")
 	}
 	if r.kept, err = unignored(ctx, dir); err != nil {
 		return nil, err

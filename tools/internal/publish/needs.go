@@ -3,14 +3,13 @@ package publish
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/BurntSushi/toml"
 	"github.com/gobwas/glob"
 
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl"
 	"github.com/weft/weft/pkl"
 	"github.com/weft/weft/schemas/archive"
@@ -21,16 +20,10 @@ import (
 type needsFunc func(fsys fs.FS, f file) (imports, reads []string)
 
 var (
-	kclRead = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[^#\n]*?\bfile\.(?:read|glob)\(\s*(?:file\.modpath\(\)\s*\+\s*)?["'](?:\$\{file\.modpath\(\)\})?([^"'\n]+)["']`)
-	})
-	kclDeclaration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:(?:schema|mixin|protocol|rule|type) +(\w+)|(\w+) *[=:])`)
-	})
+	kclRead        = lazy.Regexp(`(?m)^[^#\n]*?\bfile\.(?:read|glob)\(\s*(?:file\.modpath\(\)\s*\+\s*)?["'](?:\$\{file\.modpath\(\)\})?([^"'\n]+)["']`)
+	kclDeclaration = lazy.Regexp(`(?m)^(?:(?:schema|mixin|protocol|rule|type) +(\w+)|(\w+) *[=:])`)
 	// kclUse has a group for a name that is neither a field nor a key, outside comments and constant strings.
-	kclUse = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[ \t]+\w+\??:|#.*|"[^"$\n]*"|'[^'$\n]*'|\.\w+|\w+ *=[^=\w]|(\w+)`)
-	})
+	kclUse = lazy.Regexp(`(?m)^[ \t]+\w+\??:|#.*|"[^"$\n]*"|'[^'$\n]*'|\.\w+|\w+ *=[^=\w]|(\w+)`)
 )
 
 // besides returns the files that describe a generated package, beside its manifest.

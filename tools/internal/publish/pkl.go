@@ -9,16 +9,15 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gobwas/glob"
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -43,7 +42,7 @@ type pklPacker struct {
 
 func (j *job) pkl(ctx context.Context) error {
 	if j.BaseURI != "" && !isAddress(j.BaseURI, "package") || j.BaseURL != "" && !isAddress(j.BaseURL, "https") {
-		return UsageError("write --base-uri package://HOST/PATH and --base-url https://HOST/PATH, without credentials or a query")
+		return diag.UsageError("write --base-uri package://HOST/PATH and --base-url https://HOST/PATH, without credentials or a query")
 	}
 	root, err := loadProject(ctx, j.dir)
 	if err != nil {
@@ -152,7 +151,7 @@ func (p *pklPacker) metadata(dir string, proj pklProject) (pklMetadata, error) {
 	case p.BaseURI != "":
 		meta.ZipURL = metadataURL(meta.URI) + ".zip"
 	case p.Name != "" && !strings.HasSuffix(own.BaseURI, "/"+meta.Name):
-		return meta, UsageError("--name changes the address of a Pkl package, so it needs --base-uri")
+		return meta, diag.UsageError("--name changes the address of a Pkl package, so it needs --base-uri")
 	case meta.Version != own.Version:
 		// Only the path is changed, since a host such as 10.0.0.1 may hold the version too.
 		host, rest, _ := strings.Cut(strings.TrimPrefix(own.ZipURL, "https://"), "/")
@@ -190,9 +189,7 @@ func (p *pklPacker) remote(ctx context.Context, dep pklProject) (pklDependency, 
 	return pklDependency{URI: uri, Checksums: pklChecksums{sum}}, nil
 }
 
-var dependencyImport = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:import\*?|amends|extends)\s+"@([^/"]+)/`)
-})
+var dependencyImport = lazy.Regexp(`(?m)^(?:import\*?|amends|extends)\s+"@([^/"]+)/`)
 
 func (p *pklPacker) files(ctx context.Context, dir string, proj pklProject) ([]file, error) {
 	pos := diag.Position{File: filepath.Join(dir, pklManifest)}

@@ -26,14 +26,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Form is a sort of package.
@@ -88,11 +87,6 @@ type Result struct {
 	Warnings diag.List
 }
 
-// A UsageError means that the arguments do not fit together.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
 // A job is one call of [Publish].
 type job struct {
 	Options
@@ -119,11 +113,11 @@ func Publish(ctx context.Context, dir, dest string, opts Options) (Result, error
 	}
 	switch {
 	case form != Pkl && (j.BaseURI != "" || j.BaseURL != "" || len(j.Dependencies) > 0):
-		err = UsageError("--base-uri, --base-url and --dependency are only for a Pkl package")
+		err = diag.UsageError("--base-uri, --base-url and --dependency are only for a Pkl package")
 	case form != Configuration && (len(j.Programs)+len(j.Arguments) > 0 || to.xpkg):
-		err = UsageError("--program, -D and an .xpkg file are only for a Configuration")
+		err = diag.UsageError("--program, -D and an .xpkg file are only for a Configuration")
 	case form == Pkl && to.registry:
-		err = UsageError("a Pkl package is served over https, so publish it to a folder")
+		err = diag.UsageError("a Pkl package is served over https, so publish it to a folder")
 	case form == KCL:
 		err = j.kcl(ctx)
 	case form == Pkl:
@@ -131,7 +125,7 @@ func Publish(ctx context.Context, dir, dest string, opts Options) (Result, error
 	case form == Configuration:
 		err = j.configuration(ctx)
 	default:
-		err = UsageError(fmt.Sprintf("--as must be kcl, pkl or configuration, not %q", form))
+		err = diag.Usagef("--as must be kcl, pkl or configuration, not %q", form)
 	}
 	return j.Result, err
 }
@@ -164,18 +158,16 @@ func (j *job) form() (Form, error) {
 	case !kcl && (meta && (registry || !pkl) || registry && !pkl):
 		return Configuration, nil
 	case !kcl && !pkl:
-		return "", UsageError(fmt.Sprintf("%s has no %s, %s or %s; say what it is with --as", j.dir, kclManifest, pklManifest, metaFile))
+		return "", diag.Usagef("%s has no %s, %s or %s; say what it is with --as", j.dir, kclManifest, pklManifest, metaFile)
 	case !kcl && registry:
-		return "", UsageError("a Pkl package goes to a folder; to push its XRDs and Compositions, give --as configuration")
+		return "", diag.UsageError("a Pkl package goes to a folder; to push its XRDs and Compositions, give --as configuration")
 	default:
-		return "", UsageError(j.dir + " could be more than one sort of package; choose with --as kcl, pkl or configuration")
+		return "", diag.UsageError(j.dir + " could be more than one sort of package; choose with --as kcl, pkl or configuration")
 	}
 }
 
 // validName keeps a name safe as part of a file's name and of a URI.
-var validName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
-})
+var validName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
 
 // checkIdentity judges the name and the version that a manifest and the flags add up to.
 func checkIdentity(file, name, version string) error {

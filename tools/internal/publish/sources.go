@@ -5,31 +5,25 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 // notContent is what a project holds beside the objects of its Configuration.
 var notContent = []string{"examples", "vendored", "vendor", "knit", project.ConfigName, "kcl.yaml"}
 
 var (
-	lineComment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(^|\s)(#\s|//).*$`)
-	})
+	lineComment = lazy.Regexp(`(?m)(^|\s)(#\s|//).*$`)
 	// namesKind finds a kind as a string, a type or an import. It passes over the likes
 	// of CompositionResponse and composition-resource-name, which are what steps name.
-	namesKind = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
-	})
+	namesKind = lazy.Regexp(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
 )
 
 const kindNames = "CompositeResourceDefinition|Composition|Configuration|ManagedResourceActivationPolicy|(?:Cron|Watch)?Operation"

@@ -11,6 +11,8 @@ import (
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
+
+	"github.com/weft/weft/internal/diag"
 )
 
 const (
@@ -23,10 +25,10 @@ const (
 func (j *job) configuration(ctx context.Context) error {
 	version := cmp.Or(j.Version, j.dest.ref.Tag)
 	if version == "" && !j.dest.xpkg {
-		return UsageError("a Configuration has no version of its own; give --version")
+		return diag.UsageError("a Configuration has no version of its own; give --version")
 	}
 	if _, err := semver.NewVersion(j.Version); j.Version != "" && err != nil {
-		return UsageError(fmt.Sprintf("--version must be a semantic version, such as v1.2.3, not %q", j.Version))
+		return diag.Usagef("--version must be a semantic version, such as v1.2.3, not %q", j.Version)
 	}
 	name, stream, err := j.packageYAML(ctx)
 	if err != nil {
