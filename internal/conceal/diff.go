@@ -10,12 +10,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 var (
 	// structure matches what tells the reader of a diff where a change is.
-	structure  = lazy(`(?m)^(?:@@ .*|[-+ ] *(?:- )?(?:(?:apiVersion|kind|name|namespace): [\w./-]+$|"?[\w./-]+"?:(?: |$)))`)
-	assignment = lazy(`^\s*(?:export )?["']?([\w.-]+)["']?\s*[=:]\s*`)
+	structure  = lazy.Regexp(`(?m)^(?:@@ .*|[-+ ] *(?:- )?(?:(?:apiVersion|kind|name|namespace): [\w./-]+$|"?[\w./-]+"?:(?: |$)))`)
+	assignment = lazy.Regexp(`^\s*(?:export )?["']?([\w.-]+)["']?\s*[=:]\s*`)
 )
 
 // A Change is a file before and after. Old and New may be empty, and may be the same.

@@ -3,11 +3,11 @@ package conceal
 import (
 	"bytes"
 	"index/suffixarray"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 const (
@@ -19,15 +19,11 @@ const (
 	edge = "\x00"
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// enclosed matches a value in quotes, or as in KCL's str(value).
-	enclosed = lazy(`"[^"\n]*"|'[^'\n]*'|\([^()"'\n]*\)`)
-	word     = lazy(`[[:alnum:]]+`)
-	ellipsis = lazy(`\.\.\.|…`)
+	enclosed = lazy.Regexp(`"[^"\n]*"|'[^'\n]*'|\([^()"'\n]*\)`)
+	word     = lazy.Regexp(`[[:alnum:]]+`)
+	ellipsis = lazy.Regexp(`\.\.\.|…`)
 )
 
 // An index finds secrets in time that grows with the text, and only by a logarithm with their number.

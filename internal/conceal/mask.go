@@ -4,16 +4,18 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 var (
-	place = lazy(`[\w./-]+\.(?:k|pkl|ya?ml|json):\d+(?::\d+)?`)
-	caret = lazy(`^( *\| )([ \t]*)(?:\x1b\[[0-9;]*m)*\^`)
+	place = lazy.Regexp(`[\w./-]+\.(?:k|pkl|ya?ml|json):\d+(?::\d+)?`)
+	caret = lazy.Regexp(`^( *\| )([ \t]*)(?:\x1b\[[0-9;]*m)*\^`)
 	// misread matches what parsers of YAML and base64 quote of a value that they cannot read, such as a password that begins with a star.
-	misread = lazy("unknown anchor '([^'\n]+)|cannot (?:decode|unmarshal) !+\\w* `([^`\n]+)|invalid map key: ([^\n]*\\})|(?:Illegal base64 character |InvalidByte\\(\\d+, )(\\w+)")
+	misread = lazy.Regexp("unknown anchor '([^'\n]+)|cannot (?:decode|unmarshal) !+\\w* `([^`\n]+)|invalid map key: ([^\n]*\\})|(?:Illegal base64 character |InvalidByte\\(\\d+, )(\\w+)")
 	// login matches the user information of a URL, whose password may hold a bare slash, and a token in a query.
 	// A URL that was taken for a path has lost a slash. One with no scheme needs a path, which tells it from user:me@example.org.
-	login = lazy(`(?:://|https?:/\b)([^/\s"'\x60]+|[^/\s"'\x60@:\[]*:\d*[^\d/\s"'\x60][^\s"'\x60]*?)@` +
+	login = lazy.Regexp(`(?:://|https?:/\b)([^/\s"'\x60]+|[^/\s"'\x60@:\[]*:\d*[^\d/\s"'\x60][^\s"'\x60]*?)@` +
 		`|[?&](?i:[\w-]*(?:token|password|signature|secret|key)|sig)=([^&\s"'\x60]+)` +
 		`|([\w.-]+:[^/:\s"'\x60][^/\s"'\x60]*)@[\w.-]+(?::\d+)?/`)
 )

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // LastApplied is the annotation in which kubectl keeps a copy of a whole object.
@@ -17,9 +19,9 @@ const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 const maxEmbedding = 3
 
 var (
-	secretKind = lazy(`kind\\*["']?\s*:\s*\\*["']?Secret(?:List)?\b`)
-	secretData = lazy(`(?:\b|\\n)(?:data|stringData)\\*["']?\s*:`)
-	privateKey = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY`)
+	secretKind = lazy.Regexp(`kind\\*["']?\s*:\s*\\*["']?Secret(?:List)?\b`)
+	secretData = lazy.Regexp(`(?:\b|\\n)(?:data|stringData)\\*["']?\s*:`)
+	privateKey = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY`)
 )
 
 // mentionsSecret reports whether text, which need not parse, seems to have a Secret's data or a private key.

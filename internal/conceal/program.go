@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Program is what can be known of a run that has failed, or is not over, and so has no objects to look at.
@@ -61,7 +63,7 @@ func MayMakeSecret(source string) bool {
 	return !strings.Contains(header, "DO NOT EDIT") && strings.Contains(source, "Secret") && secretField().MatchString(source)
 }
 
-var secretField = lazy(`(?:\bdata|stringData)\s*[={.]`)
+var secretField = lazy.Regexp(`(?:\bdata|stringData)\s*[={.]`)
 
 // HasSecrets reports whether a secret is written out in the program, or given to it.
 func (p Program) HasSecrets() bool { return len(p.Secrets().values) > 0 }

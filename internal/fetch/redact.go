@@ -3,9 +3,9 @@ package fetch
 import (
 	"errors"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Redact returns a URL without its user information, query and fragment. If the
@@ -27,7 +27,7 @@ func Redact(rawURL string) string {
 
 // quotedURL matches quoted text that may be a URL or part of one, such as the
 // Location header or the proxy address in an error of net/http.
-var quotedURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var quotedURL = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 // Scrub returns an error that has the words of err, and no URL's secrets. It
 // does not wrap err, so they cannot be unwrapped either.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // credentialHelper answers git from the environment, and stores nothing.
@@ -22,7 +23,7 @@ const credentialHelper = `!f() { if test "$1" = get; then printf 'username=%s\np
 
 // foreign matches the variables that would point git at the repository of a hook
 // that runs us, or make it print headers.
-var foreign = pattern(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
+var foreign = lazy.Regexp(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
 	`NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|PREFIX|CURL_VERBOSE|TRACE\w*)=`)
 
 // credentialFor prefers a password in the URL to the client's. The client's is

@@ -7,23 +7,24 @@ import (
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/cache"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Git exits with 128 whatever went wrong, so its words have to tell. They are
 // those of git, curl and OpenSSH in the C locale.
 var (
-	full      = pattern(`(?i)no space left on device|out of diskspace|quota exceeded|file too large|failed to write new configuration`)
-	denied    = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|returned error: 40[13]`)
-	absent    = pattern(`(?i)repository (\S+ )?not found|does not appear to be a git repository|repository not exported`)
-	untrusted = pattern(`(?i)certificate (verif|problem)|SSL: `)
-	hopeless  = pattern(`(?i)could not resolve|host key verification failed`)
-	passing   = pattern(`(?i)(failed|unable|couldn't) (to )?connect|connection (refused|reset|closed)|timed out|unreachable|no route|` +
+	full      = lazy.Regexp(`(?i)no space left on device|out of diskspace|quota exceeded|file too large|failed to write new configuration`)
+	denied    = lazy.Regexp(`(?i)authentication failed|could not read (username|password)|permission denied \(|returned error: 40[13]`)
+	absent    = lazy.Regexp(`(?i)repository (\S+ )?not found|does not appear to be a git repository|repository not exported`)
+	untrusted = lazy.Regexp(`(?i)certificate (verif|problem)|SSL: `)
+	hopeless  = lazy.Regexp(`(?i)could not resolve|host key verification failed`)
+	passing   = lazy.Regexp(`(?i)(failed|unable|couldn't) (to )?connect|connection (refused|reset|closed)|timed out|unreachable|no route|` +
 		`early EOF|RPC failed|empty reply|recv failure|CONNECT tunnel|from proxy|returned error: (408|429|5\d\d)`)
 
 	// noise is progress, what the server chose to say, and git's standing advice.
-	noise = pattern(`^(remote:|hint:|warning:|From |Please make sure|and the repository exists)|\d+% \(`)
+	noise = lazy.Regexp(`^(remote:|hint:|warning:|From |Please make sure|and the repository exists)|\d+% \(`)
 	// A URL may have gained credentials from the user's insteadOf settings, or be a proxy's.
-	anyURL = pattern(`\w+://[^\s']+`)
+	anyURL = lazy.Regexp(`\w+://[^\s']+`)
 )
 
 // explain turns git's standard error into one line with a reason.

@@ -6,12 +6,11 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Source is a place in a repository.
@@ -34,20 +33,15 @@ func (s Source) String() string {
 	return s.Repository + "//" + s.Path
 }
 
-// pattern compiles an expression at its first use, since most runs fetch nothing.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
 	forges = []string{"github.com", "gitlab.com", "bitbucket.org"}
 	// Neither the user nor the host may begin with a dash, which ssh would take for an option.
-	scpLike = pattern(`^\w[\w.-]*@\w[\w.-]*:`)
-	sshName = pattern(`^[\w:][\w.:@-]*$`)
+	scpLike = lazy.Regexp(`^\w[\w.-]*@\w[\w.-]*:`)
+	sshName = lazy.Regexp(`^[\w:][\w.:@-]*$`)
 	// badRef follows git-check-ref-format, and adds what would make an option or a refspec.
-	badRef = pattern(`^[-+/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$`)
+	badRef = lazy.Regexp(`^[-+/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$`)
 	// forgeFile matches what follows ORG/REPO in a forge's address of a file.
-	forgeFile = pattern(`^(raw|blob|releases|archive|files|downloads|get|src)/|(^|/)-/`)
+	forgeFile = lazy.Regexp(`^(raw|blob|releases|archive|files|downloads|get|src)/|(^|/)-/`)
 )
 
 // IsBare reports whether a source begins with a well-known host and no scheme.

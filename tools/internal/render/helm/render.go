@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"text/template"
 	"time"
 
@@ -17,6 +15,8 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	helmengine "helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // The versions of Kubernetes that Helm 4.2 and knit assume. Both are fixed here, so
@@ -105,9 +105,7 @@ func clone(c *chartv2.Chart) *chartv2.Chart {
 // The template functions whose result differs from run to run, and a call of one.
 var (
 	unstableNames = []string{"rand", "shuffle", "uuidv4", "now", "ago", "gen", "htpasswd", "bcrypt", "encryptAES"}
-	unstableCall  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
-	})
+	unstableCall  = lazy.Regexp(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
 )
 
 func mayBeUnstable(c *chartv2.Chart) bool {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // secretsIn returns the values that an error must not quote. A chart that has failed does not tell which
@@ -44,10 +45,8 @@ func secretsIn(chart *chartv2.Chart, values map[string]any) *conceal.Set {
 }
 
 var (
-	secretData = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?ms)^kind: "?Secret\b.*?^(?:data|stringData):(.*?)(?:^---|\z)`)
-	})
-	valuePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.Values\.([\w.]+)`) })
+	secretData = lazy.Regexp(`(?ms)^kind: "?Secret\b.*?^(?:data|stringData):(.*?)(?:^---|\z)`)
+	valuePath  = lazy.Regexp(`\.Values\.([\w.]+)`)
 )
 
 // usedInSecrets returns the values that the templates of a chart, and of its subcharts, name in a Secret's data.

@@ -3,18 +3,18 @@ package kustomize
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
-var addedFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.weft-\d+\.yaml`) })
+var addedFile = lazy.Regexp(`\.weft-\d+\.yaml`)
 
 // show returns a path as the user knows it.
 func (p *plan) show(path string) string {

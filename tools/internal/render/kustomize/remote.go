@@ -8,24 +8,21 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A checkout is a repository in the cache.
 type checkout struct{ dir, repository, ref string }
 
 var (
-	webURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^https?://`) })
+	webURL = lazy.Regexp(`(?i)^https?://`)
 	// repositoryHost matches all that kustomize could take for the start of a git URL.
-	repositoryHost = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(git::)?(file://|(ssh|https?)://[^/]*/|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
-	})
+	repositoryHost = lazy.Regexp(`(?i)^(git::)?(file://|(ssh|https?)://[^/]*/|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
 
 	errWebPage = errors.New("it is a web page, and not YAML")
 )
