@@ -97,7 +97,6 @@ func TestUnfinishedLibraryIsRemoved(t *testing.T) {
 	}
 	home := t.TempDir()
 	t.Setenv("KCL_LIB_HOME", home)
-	t.Setenv("PATH", os.Getenv("PATH")) // The installer adds to it.
 	left := filepath.Join(home, "libkcl.so~0")
 	if err := os.WriteFile(left, []byte("half"), 0o600); err != nil {
 		t.Fatal(err)

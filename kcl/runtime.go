@@ -2,7 +2,6 @@ package kcl
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -56,7 +55,7 @@ func (rt *runtime) Spent() bool {
 
 // start starts a worker. A confined one can read only scratch, which is therefore its key in the pool.
 func (e *Engine) start(scratch string) (*runtime, error) {
-	library, err := installLibrary()
+	home, err := libraryHome()
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the KCL runtime: %w\n%s", err, runtimeAdvice)
 	}
@@ -67,7 +66,7 @@ func (e *Engine) start(scratch string) (*runtime, error) {
 			return nil, fmt.Errorf("cannot find this program, to start a worker: %w", err)
 		}
 	}
-	cmd := &exec.Cmd{Path: self, Args: []string{child.Name, library}}
+	cmd := &exec.Cmd{Path: self, Args: []string{child.Name, home}}
 	if e.config.Sandbox != nil {
 		cmd.Args, cmd.Dir = append(cmd.Args, scratch), scratch
 		// Left unset, this is a folder in the user's home where the runtime looks for imports.
@@ -107,20 +106,20 @@ func (rt *runtime) call(method string, args, result proto.Message, dir string, p
 	if err != nil {
 		return fmt.Errorf("cannot pass the program to the KCL runtime: %w", err)
 	}
-	err = child.Write(rt.process.In, child.Call, []byte("KclService."+method), message, []byte(dir))
+	err = child.Write(rt.process.In, child.Call, []byte(method), message, []byte(dir))
 	for err == nil {
 		var frame child.Frame
 		if frame, err = child.Read(rt.out); err != nil {
 			break
 		}
-		if frame.Kind == child.Plugin {
+		switch frame.Kind {
+		case child.Plugin:
 			err = child.Write(rt.process.In, child.Result, plugin(frame), nil, nil)
-			continue
+		case child.Refusal:
+			return refusal(frame.Parts[0])
+		default:
+			return proto.Unmarshal(frame.Parts[0], result)
 		}
-		if report, failed := bytes.CutPrefix(frame.Parts[0], []byte("ERROR:")); failed || proto.Unmarshal(report, result) != nil {
-			return refusal(report)
-		}
-		return nil
 	}
 	return fmt.Errorf("%w: %w", worker.ErrBroken, err)
 }

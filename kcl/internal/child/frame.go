@@ -8,13 +8,15 @@ import (
 // A Kind says what the parts of a frame are.
 type Kind byte
 
-// The host sends Call, and the worker answers with Result. In between, the worker
-// may send Plugin any number of times, which the host answers with Result.
+// The host sends Call, and the worker answers with Result or Refusal. In between,
+// it may send Plugin any number of times, which the host answers with Result.
 const (
 	// Call has a method, its message, and the folder to work in, if any.
 	Call Kind = iota + 1
 	// Plugin has a function's name, and its arguments and keywords as JSON.
 	Plugin
+	// Refusal has the error of a method.
+	Refusal
 	// Result has one part.
 	Result
 )

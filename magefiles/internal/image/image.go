@@ -109,9 +109,10 @@ func Build(ctx context.Context, parts Parts, log io.Writer) (map[string]v1.Image
 func (p Parts) trees(ctx context.Context, log io.Writer) (map[string]tree, error) {
 	trees := map[string]tree{
 		"runtimes": {
-			// With this beside the library, the engine does not try to install it.
-			kclDir + "/kcl.version": file([]byte(p.KCLVersion + "-linux-" + p.Arch)),
-			"tmp":                   folder(0o1777),
+			// With these beside the library, kcl-go has nothing to write.
+			kclDir + "/install.lock": file(nil),
+			kclDir + "/kcl.version":  file([]byte(p.KCLVersion + "-linux-" + p.Arch)),
+			"tmp":                    folder(0o1777),
 		},
 		"libraries": {},
 		"package":   {"package.yaml": file(packageYAML)},

@@ -1,8 +1,0 @@
-package child
-
-import "syscall"
-
-func open(path string) (uintptr, error) {
-	handle, err := syscall.LoadLibrary(path)
-	return uintptr(handle), err
-}
