@@ -68,6 +68,7 @@ func (p *plan) confine() error {
 		if p.isTwin {
 			text = p.twinText(text)
 		}
+		text = p.asTraced(text)
 		if p.Jail != nil && scan.MayImportFile(text) {
 			p.doubtful = append(p.doubtful, copied{file, text})
 		}

@@ -34,19 +34,24 @@ func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, fai
 	if !r.req.KCL.Debug {
 		ctx, cancel := context.WithTimeout(ctx, searchTime)
 		defer cancel()
+		// Outside the sandbox the runtime writes files itself, and would do so twice.
+		once := failed.ran == nil || took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps()
+		if !once {
+			r, f, failed = r.retrace(ctx, f, options, failed)
+			plain = colorCode().ReplaceAllString(r.restore(f, failed), "")
+		}
 		program := report.Program{Sources: r.sources()}
 		program.Rerun = func(changed *report.Source, text string) (string, bool) {
-			// Outside the sandbox the runtime writes files itself, and would do so twice.
-			if failed.ran == nil || took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps() {
+			if once {
 				return "", false
 			}
 			texts := slices.Clone(failed.ran.texts)
 			if changed != nil {
 				i := slices.IndexFunc(r.Entries, func(e *load.File) bool { return program.Sources[e.Path] == changed })
-				if i < 0 || r.source.Entries[i].Text != changed.Text {
+				if i < 0 || r.source.Entries[i].Text != r.asTraced(changed.Text) {
 					return "", false
 				}
-				texts[i] = insert(text, failed.ran.insertions[i]) + "\n"
+				texts[i] = insert(r.asTraced(text), failed.ran.insertions[i]) + "\n"
 			}
 			return r.rerun(ctx, f, options, texts)
 		}

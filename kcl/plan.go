@@ -47,6 +47,8 @@ type plan struct {
 	readable func() *link.Demand
 	twin     func() *plan
 	isTwin   bool
+	traced   func() *plan
+	isTraced bool
 	prepared atomic.Pointer[prepared]
 	// doubtful lists the files of a confined program that the parser must vouch for.
 	doubtful []copied
@@ -95,6 +97,7 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 	})
 	p.readable = sync.OnceValue(p.readableOptions)
 	p.twin = sync.OnceValue(func() *plan { return p.twinPlan(e) })
+	p.traced = sync.OnceValue(func() *plan { return p.tracedPlan(e) })
 	return p.arrange(e)
 }
 
@@ -104,7 +107,7 @@ func (p *plan) arrange(e *Engine) error {
 	for _, entry := range p.Entries {
 		p.source.Entries = append(p.source.Entries, link.Entry{Path: entry.Path, Text: entry.Text, Package: entry.Package})
 	}
-	if p.Jail != nil || p.isTwin {
+	if p.Jail != nil || p.isTwin || p.isTraced {
 		if err := p.confine(); err != nil {
 			return err
 		}
@@ -115,6 +118,8 @@ func (p *plan) arrange(e *Engine) error {
 		levels := []link.Level{link.Lean, link.Safe}
 		if len(p.Settings.PathSelectors) > 0 {
 			levels = []link.Level{link.Whole}
+		} else if p.isTraced {
+			levels = []link.Level{link.Safe}
 		}
 		for _, level := range levels {
 			p.forms = append(p.forms, sync.OnceValue(func() *form { return p.link(level) }))

@@ -128,6 +128,8 @@ func (f *failure) locate(found *problem, at place, want target) {
 		found.notes = append(found.notes, diag.Related{Message: "perhaps at", Pos: source.atOffset(p.Start).position()})
 	}
 	switch {
+	case len(suspects) > 0 && !slices.ContainsFunc(suspects, func(p *link.Part) bool { return !slices.Equal(keysOf(p), keysOf(suspects[0])) }):
+		found.field = extend(prefix+extend("", keysOf(upTo(suspects[0], sought))), rest)
 	case part == nil || !slices.Contains(parts, part):
 		found.field = extend("", want.keys)
 	default:
