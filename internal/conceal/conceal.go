@@ -95,18 +95,21 @@ func (s *Set) Error(err error) error {
 		return nil
 	}
 	if text := s.Hide(err.Error()); text != err.Error() {
-		return hiddenError{text, err}
+		return Reworded(err, text)
 	}
 	return err
 }
 
-type hiddenError struct {
+// Reworded returns an error that is its cause, and shows none of that one's words.
+func Reworded(cause error, text string) error { return &reworded{text, cause} }
+
+type reworded struct {
 	text  string
 	cause error
 }
 
-func (e hiddenError) Error() string { return e.text }
-func (e hiddenError) Unwrap() error { return e.cause }
+func (e *reworded) Error() string { return e.text }
+func (e *reworded) Unwrap() error { return e.cause }
 
 // A Writer hides the secrets in each write, so a message must come in one.
 type Writer struct {

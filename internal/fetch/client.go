@@ -51,17 +51,12 @@ type Client struct {
 // Cache opens the client's cache.
 func (c Client) Cache() (*cache.Cache, error) { return cache.Open(c.CacheDir) }
 
-// Online returns [ErrOffline] if the network is forbidden.
+// Online returns [ErrOffline] if the network is forbidden. It errs on the side of that.
 func (c Client) Online() error {
-	if c.Offline || offline() {
+	if c.Offline || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv("WEFT_OFFLINE"))) {
 		return ErrOffline
 	}
 	return nil
-}
-
-// offline errs on the side of the network being off.
-func offline() bool {
-	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv("WEFT_OFFLINE")))
 }
 
 // IsPlainHTTP reports whether the user chose to do without TLS for a server.

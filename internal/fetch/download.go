@@ -74,9 +74,6 @@ func (c Client) downloadPinned(ctx context.Context, store *cache.Cache, rawURL, 
 		return File{}, err
 	}
 	path, err := store.Blob(ctx, d, func(w io.Writer) error {
-		if err := c.Online(); err != nil {
-			return err
-		}
 		data, err := c.get(ctx, rawURL)
 		if err == nil {
 			_, err = w.Write(data)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/fetch/cache"
 )
 
@@ -21,16 +22,8 @@ var (
 
 // Errorf returns an error that has its own words, and is the given reason.
 func Errorf(reason error, format string, args ...any) error {
-	return &reasoned{reason, fmt.Sprintf(format, args...)}
+	return conceal.Reworded(reason, fmt.Sprintf(format, args...))
 }
-
-type reasoned struct {
-	reason error
-	text   string
-}
-
-func (e *reasoned) Error() string { return e.text }
-func (e *reasoned) Unwrap() error { return e.reason }
 
 // Near lists up to five names for a message about one that does not exist. Those
 // that begin as it does come first, which for versions means the same series.

@@ -74,10 +74,10 @@ func (c Client) get(ctx context.Context, rawURL string) ([]byte, error) {
 	} else if err := c.Admit(u, nil); err != nil {
 		return nil, err
 	}
-	if offline() {
-		return nil, ErrOffline
+	if err := c.Online(); err != nil {
+		return nil, err
 	}
-	client, err := newClient()
+	client, err := opts.HTTP()
 	if err != nil {
 		return nil, err
 	}
@@ -89,9 +89,9 @@ func (c Client) get(ctx context.Context, rawURL string) ([]byte, error) {
 		if err := c.Admit(req.URL, via[len(via)-1].URL); err != nil {
 			return fmt.Errorf("%w: %w", errRedirect, err)
 		}
+		req.URL = cmp.Or(opts.Route.rewrite(req.URL), req.URL)
 		return nil
 	}
-	client = opts.Route.follow(*client)
 	var data []byte
 	err = opts.Retry(ctx, func(ctx context.Context) (err error) {
 		data, err = try(ctx, client, rawURL, opts)
@@ -101,11 +101,6 @@ func (c Client) get(ctx context.Context, rawURL string) ([]byte, error) {
 }
 
 func try(ctx context.Context, client *http.Client, rawURL string, opts Options) ([]byte, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watchdog := time.AfterFunc(opts.Silence, func() { cancel(fmt.Errorf("the server sent nothing for %s", opts.Silence)) })
-	defer watchdog.Stop()
-
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, http.NoBody)
 	if err != nil {
 		return nil, Scrub(err)
@@ -116,7 +111,9 @@ func try(ctx context.Context, client *http.Client, rawURL string, opts Options) 
 		req.Header.Set("Accept-Encoding", "identity")
 	}
 	resp, err := client.Do(req)
-	if err != nil {
+	if errors.Is(err, ErrUnreachable) {
+		return nil, errors.Unwrap(err) // The transport has worded it, and the client has added the URL.
+	} else if err != nil {
 		return nil, transportError(ctx, err)
 	}
 	defer resp.Body.Close()
@@ -126,10 +123,9 @@ func try(ctx context.Context, client *http.Client, rawURL string, opts Options) 
 	if resp.ContentLength > opts.MaxBytes {
 		return nil, tooLarge(opts.MaxBytes)
 	}
-	body := watched{Reader: resp.Body, heard: func() { watchdog.Reset(opts.Silence) }}
-	data, err := io.ReadAll(io.LimitReader(body, opts.MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(resp.Body, opts.MaxBytes+1))
 	if err != nil {
-		return nil, transportError(ctx, fmt.Errorf("the download broke off: %w", err))
+		return nil, err
 	}
 	if int64(len(data)) > opts.MaxBytes {
 		return nil, tooLarge(opts.MaxBytes)

@@ -17,8 +17,9 @@ const maxRedirects = 10
 
 var errRedirect = errors.New("refused a redirect")
 
-// newClient reads the environment each time, where the default transport reads it once.
-func newClient() (*http.Client, error) {
+// HTTP returns a client to use within [Options.Retry]. Network faults, silence and the statuses that may
+// pass come back as [Passing] errors. It reads the environment each time, where the default transport reads it once.
+func (opts Options) HTTP() (*http.Client, error) {
 	roots, err := trustedRoots()
 	if err != nil {
 		return nil, err
@@ -26,12 +27,12 @@ func newClient() (*http.Client, error) {
 	proxy := httpproxy.FromEnvironment().ProxyFunc()
 	return &http.Client{
 		CheckRedirect: checkRedirect,
-		Transport: &http.Transport{
+		Transport: watchful{opts: opts.WithDefaults(), next: &http.Transport{
 			Proxy:             func(req *http.Request) (*url.URL, error) { return proxy(req.URL) },
 			TLSClientConfig:   &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
 			ForceAttemptHTTP2: true,
 			IdleConnTimeout:   30 * time.Second,
-		},
+		}},
 	}, nil
 }
 

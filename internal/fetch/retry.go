@@ -46,33 +46,24 @@ func (opts Options) Retry(ctx context.Context, try func(context.Context) error) 
 	}
 }
 
-// HTTP returns a client for a library to use within [Options.Retry]. It has the
-// proxy and the trust of [Get]. Network faults, silence and the statuses that
-// may pass come back as [Passing] errors.
-func (opts Options) HTTP() (*http.Client, error) {
-	client, err := newClient()
-	if err != nil {
-		return nil, err
-	}
-	client.Transport = watchful{client.Transport, opts.WithDefaults().Silence}
-	return client, nil
+type watchful struct {
+	next http.RoundTripper
+	opts Options
 }
 
-type watchful struct {
-	next    http.RoundTripper
-	silence time.Duration
-}
+// CloseIdleConnections lets the client's method of that name reach the transport.
+func (w watchful) CloseIdleConnections() { (&http.Client{Transport: w.next}).CloseIdleConnections() }
 
 // RoundTrip implements [http.RoundTripper].
 func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
-	watchdog := time.AfterFunc(w.silence, func() { cancel(fmt.Errorf("the server sent nothing for %s", w.silence)) })
+	watchdog := time.AfterFunc(w.opts.Silence, func() { cancel(fmt.Errorf("the server sent nothing for %s", w.opts.Silence)) })
 	stop := func() {
 		watchdog.Stop()
 		cancel(nil)
 	}
-	heard := func() { watchdog.Reset(w.silence) }
-	req = req.WithContext(ctx)
+	heard := func() { watchdog.Reset(w.opts.Silence) }
+	req = w.opts.Route.headed(ctx, req)
 	// A server that is taking an upload has nothing to say yet.
 	if sent := req.Body; sent != nil && sent != http.NoBody {
 		req.Body = struct {

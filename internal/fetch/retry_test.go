@@ -46,7 +46,7 @@ func (slowServer) RoundTrip(req *http.Request) (*http.Response, error) {
 func TestLongUploadIsNotSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		req := (&http.Request{Body: io.NopCloser(strings.NewReader(strings.Repeat("x", 100)))}).WithContext(t.Context())
-		resp, err := watchful{slowServer{}, 30 * time.Second}.RoundTrip(req)
+		resp, err := watchful{slowServer{}, Options{Silence: 30 * time.Second}}.RoundTrip(req)
 		if err == nil {
 			err = resp.Body.Close()
 		}

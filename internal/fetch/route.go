@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -61,37 +62,17 @@ func (r Route) rewrite(u *url.URL) *url.URL {
 	return mirrored
 }
 
-// follow returns a copy of a client that takes the route.
-func (r Route) follow(client http.Client) *http.Client {
-	check := client.CheckRedirect
-	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
-		err := check(req, via)
-		if mirrored := r.rewrite(req.URL); mirrored != nil {
-			req.URL = mirrored
-		}
-		return err
-	}
-	client.Transport = headed{client.Transport, r.Headers}
-	return &client
-}
-
-// headed adds headers below the client, which would copy its own to the target of a redirect.
-type headed struct {
-	next  http.RoundTripper
-	rules []HeaderRule
-}
-
-// RoundTrip implements [http.RoundTripper].
-func (h headed) RoundTrip(req *http.Request) (*http.Response, error) {
+// headed returns a request with the route's headers. They are added below the client, which would copy its own to the target of a redirect.
+func (r Route) headed(ctx context.Context, req *http.Request) *http.Request {
 	added := http.Header{}
-	for _, rule := range h.rules {
+	for _, rule := range r.Headers {
 		if rule.Match.MatchString(canonical(req.URL)) {
 			for name, values := range rule.Header {
 				added[name] = append(added[name], values...)
 			}
 		}
 	}
-	req = req.Clone(req.Context())
+	req = req.Clone(ctx)
 	maps.Copy(req.Header, added)
-	return h.next.RoundTrip(req)
+	return req
 }

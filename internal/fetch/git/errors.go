@@ -27,6 +27,9 @@ var (
 	anyURL = lazy.Regexp(`\w+://[^\s']+`)
 )
 
+// ErrNoRepository is the [fetch.ErrNotFound] of a whole repository, as against that of a ref or a folder.
+var ErrNoRepository = fetch.Errorf(fetch.ErrNotFound, "there is no such repository, or it is private")
+
 // explain turns git's standard error into one line with a reason.
 func (r *remote) explain(stderr string) error {
 	var lines []string
@@ -48,7 +51,7 @@ func (r *remote) explain(stderr string) error {
 	case denied().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrDenied, "the repository needs credentials that git does not have, or does not exist: %s", said)
 	case absent().MatchString(stderr):
-		return fetch.Errorf(fetch.ErrNotFound, "there is no such repository, or it is private: %s", said)
+		return fmt.Errorf("%w: %s", ErrNoRepository, said)
 	case untrusted().MatchString(stderr):
 		return fetch.Errorf(fetch.ErrUnreachable, "%s; to trust a private CA, name its PEM file in SSL_CERT_FILE", said)
 	case hopeless().MatchString(stderr):

@@ -15,8 +15,6 @@ import (
 
 const ignoreFile = ".gitignore"
 
-var errNoRepository = errors.New("not a git repository")
-
 // Unignored returns the files that git tracks or would add in the folder at an absolute path, with
 // slashes. The folder need not be in a repository. If rules above it ignore the whole, as they do a
 // build's output, only its own count. Ok is unset if there is no git, and no rule that would need it.
@@ -36,7 +34,7 @@ func Unignored(ctx context.Context, dir string) (names []string, ok bool, err er
 		}
 		return nil, false, nil
 	}
-	if names, err = listFiles(ctx, dir); errors.Is(err, errNoRepository) {
+	if names, err = listFiles(ctx, dir); errors.Is(err, ErrNoRepository) {
 		names, err = listOutside(ctx, dir, top)
 	}
 	if err == nil && !slices.ContainsFunc(names, func(name string) bool { return name[0] != '.' }) {
@@ -111,8 +109,8 @@ func local(ctx context.Context, dir string, args ...string) (string, error) {
 	switch {
 	case err == nil:
 		return string(out), nil
-	case strings.Contains(stderr.String(), errNoRepository.Error()):
-		return "", errNoRepository
+	case strings.Contains(stderr.String(), "not a git repository"):
+		return "", ErrNoRepository
 	default:
 		return "", fmt.Errorf("git: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
 	}

@@ -85,12 +85,12 @@ func (f *Fetcher) Fetch(ctx context.Context, at kptfile.Git, commit string) (*Sn
 	if f.snapshots[key] == nil {
 		f.snapshots[key] = sync.OnceValues(func() (*Snapshot, error) {
 			s, err := f.load(ctx, source, at, commit)
-			if !isAbsent(err) || strings.HasSuffix(source.Repository, ".git") {
+			if !errors.Is(err, git.ErrNoRepository) || strings.HasSuffix(source.Repository, ".git") {
 				return s, err
 			}
 			// A Kptfile records no ".git", without which some servers do not know the repository.
 			source.Repository += ".git"
-			if s, err := f.load(ctx, source, at, commit); !isAbsent(err) {
+			if s, err := f.load(ctx, source, at, commit); !errors.Is(err, git.ErrNoRepository) {
 				return s, err
 			}
 			return nil, err
@@ -107,11 +107,6 @@ func (f *Fetcher) Fetch(ctx context.Context, at kptfile.Git, commit string) (*Sn
 		return nil, fmt.Errorf("%w\nthese files are those of %s", s.broken, Describe(s.Upstream))
 	}
 	return s, nil
-}
-
-// isAbsent tells a missing repository from a missing ref or folder, which are the same kind of error.
-func isAbsent(err error) bool {
-	return errors.Is(err, fetch.ErrNotFound) && strings.Contains(err.Error(), "no such repository")
 }
 
 func (f *Fetcher) load(ctx context.Context, source git.Source, at kptfile.Git, commit string) (*Snapshot, error) {
@@ -168,7 +163,7 @@ var tagPrefix = sync.OnceValue(func() *regexp.Regexp {
 // defaultBranch finds a name for HEAD, as kpt cannot update from "HEAD".
 func (f *Fetcher) defaultBranch(ctx context.Context, source git.Source) (string, git.Checkout, error) {
 	name, err := git.DefaultBranch(ctx, f.client, source)
-	if errors.Is(err, fetch.ErrNotFound) && !isAbsent(err) {
+	if errors.Is(err, fetch.ErrNotFound) && !errors.Is(err, git.ErrNoRepository) {
 		err = fmt.Errorf("%w; name a branch, a tag or a commit with @REF", err)
 	}
 	if err != nil {

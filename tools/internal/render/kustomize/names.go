@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/lazy"
 )
 
@@ -36,16 +37,6 @@ func (p *plan) checkoutOf(path string) (c checkout, inner string, ok bool) {
 	return checkout{}, "", false
 }
 
-// A rewordedError has other words than its cause.
-type rewordedError struct {
-	text  string
-	cause error
-}
-
-func (e rewordedError) As(target any) bool   { return errors.As(e.cause, target) }
-func (e rewordedError) Error() string        { return e.text }
-func (e rewordedError) Is(target error) bool { return errors.Is(e.cause, target) }
-
 // reword replaces the paths of the overlay and the cache with what the user wrote, and leaves no secret.
 func (p *plan) reword(err error) error {
 	const slash = string(filepath.Separator)
@@ -62,7 +53,7 @@ func (p *plan) reword(err error) error {
 		text = strings.NewReplacer("'"+p.root+slash, "'", " "+p.root+slash, " ", "'"+p.root+"'", "'.'").Replace(text)
 	}
 	text = addedFile().ReplaceAllStringFunc(text, func(name string) string { return p.labels[name] })
-	return rewordedError{p.secrets().Hide(text), err}
+	return conceal.Reworded(err, p.secrets().Hide(text))
 }
 
 // managedBy stands for kustomize's own value, which has the version of the program
