@@ -51,23 +51,13 @@ func Apply(dir string, edits []Edit) error {
 			return err
 		}
 	}
-	f, err := createFolder(dir)
-	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", dir, cause(err))
-	}
-	var p *plan
-	if err = rollBack(f.root); err == nil {
-		p, err = planEdits(f.root, edits)
-	}
-	if err == nil {
-		err = carryOut(f.root, p)
-	}
-	if err != nil {
-		f.abandon()
-		return err
-	}
-	f.close()
-	return nil
+	return inFolder(dir, func(root *os.Root) error {
+		p, err := planEdits(root, edits)
+		if err != nil {
+			return err
+		}
+		return carryOut(root, p)
+	})
 }
 
 // Recover undoes an [Apply] that was killed in dir, if there was one. Call it

@@ -57,23 +57,30 @@ func Write(dir string, files []File) (Summary, error) {
 	} else if created {
 		return Summary{Written: len(files)}, nil
 	}
+	var summary Summary
+	err := inFolder(dir, func(root *os.Root) (err error) {
+		summary, err = write(root, files)
+		return err
+	})
+	return summary, err
+}
+
+// inFolder calls change with dir locked, and rid of what an interrupted run left. If that fails, the folders made for it go.
+func inFolder(dir string, change func(*os.Root) error) error {
 	f, err := createFolder(dir)
 	if err != nil {
-		return Summary{}, fmt.Errorf("cannot write to %s: %w", dir, cause(err))
+		return fmt.Errorf("cannot write to %s: %w", dir, cause(err))
 	}
-	summary, err := write(f.root, files)
-	if err != nil {
-		f.abandon()
-		return Summary{}, err
+	if err = rollBack(f.root); err != nil {
+		err = fmt.Errorf("cannot undo an interrupted run: %w", err)
+	} else if err = change(f.root); err == nil {
+		f.created = nil
 	}
-	f.close()
-	return summary, nil
+	f.abandon()
+	return err
 }
 
 func write(root *os.Root, files []File) (Summary, error) {
-	if err := rollBack(root); err != nil {
-		return Summary{}, fmt.Errorf("cannot undo an interrupted run: %w", err)
-	}
 	p, err := newPlan(root, files)
 	if err != nil {
 		return Summary{}, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 )
 
 // RecordName is the file that lists what [Write] wrote. It belongs in version
@@ -51,7 +52,7 @@ func readRecord(root *os.Root) (map[string]bool, error) {
 	var problems diag.List
 	pos := diag.Position{File: display(root, RecordName)}
 	versioned := false
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+	for line := range strings.Lines(string(document.Text(data))) {
 		pos.Line++
 		line = strings.TrimRight(line, "\r\n")
 		switch {
