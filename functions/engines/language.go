@@ -22,8 +22,9 @@ type Language struct {
 	// version can name one.
 	PackageScheme string
 	// K8sRelease is put before a version of the official k8s package.
-	K8sRelease string
-	Generate   gen.Generator
+	K8sRelease    string
+	Generate      gen.Generator
+	GenerateChart func(gen.Chart) (*gen.Package, error)
 
 	// carried holds the libraries for authors, a folder for each.
 	carried embed.FS
@@ -31,9 +32,9 @@ type Language struct {
 
 // The languages.
 var (
-	KCL = &Language{Name: "kcl", Manifest: "kcl.mod", Entry: "main.k", Generate: genkcl.Generate, carried: kclpackages.FS}
+	KCL = &Language{Name: "kcl", Manifest: "kcl.mod", Entry: "main.k", Generate: genkcl.Generate, GenerateChart: genkcl.GenerateChart, carried: kclpackages.FS}
 	Pkl = &Language{
-		Name: "pkl", Manifest: "PklProject", Entry: "main.pkl", Generate: genpkl.Generate, carried: pklpackages.FS,
+		Name: "pkl", Manifest: "PklProject", Entry: "main.pkl", Generate: genpkl.Generate, GenerateChart: genpkl.GenerateChart, carried: pklpackages.FS,
 		PackageScheme: "package://", K8sRelease: "package://pkg.pkl-lang.org/pkl-k8s/k8s@",
 	}
 	Languages = []*Language{KCL, Pkl}

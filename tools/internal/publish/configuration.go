@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/workspace"
 )
@@ -48,18 +49,18 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 	var (
 		problems diag.List
 		meta     *document.Document
-		objects  []any
+		members  []any
 	)
 	seen, examples := map[string]diag.Position{}, definedKinds(docs)
 	for _, doc := range docs {
-		name := doc.Root.Get("metadata").Get("name").Text()
+		name := objects.Named(doc.Root).Name
 		key := doc.Kind + " " + name
 		if doc.Kind == metaKind {
 			key = "a " + metaKind
 		}
 		first, repeated := seen[key]
 		switch {
-		case examples[path.Dir(doc.APIVersion)+"/"+doc.Kind]:
+		case examples[objects.Group(doc.APIVersion)+"/"+doc.Kind]:
 			j.Warnings.Addf(doc.Pos("kind"), "", "left out, as this %s is an example of the package's own API", doc.Kind)
 			continue
 		case doc.Kind == "" || doc.APIVersion == "":
@@ -76,7 +77,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		default:
 			checkSteps(doc, &problems)
 			problems = append(problems, compose.Misnamed(doc)...)
-			objects = append(objects, doc.Value())
+			members = append(members, doc.Value())
 		}
 		seen[key] = doc.Pos("metadata.name")
 	}
@@ -85,7 +86,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		return "", nil, programs.Place(ctx, problems.Sorted())
 	}
 	// A Configuration may do nothing but depend on others.
-	if len(objects) == 0 && meta == nil {
+	if len(members) == 0 && meta == nil {
 		return "", nil, fmt.Errorf("%s has no XRD, Composition or %s", j.dir, metaFile)
 	}
 	name, head, err := j.meta(meta)
@@ -93,7 +94,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		return "", nil, err
 	}
 	var stream []byte
-	for _, object := range append([]any{head}, objects...) {
+	for _, object := range append([]any{head}, members...) {
 		text, err := yaml.Marshal(object)
 		if err != nil {
 			return "", nil, err
@@ -126,7 +127,7 @@ func (j *job) meta(doc *document.Document) (string, map[string]any, error) {
 		// Both are objects, since the document has a name.
 		object, _ = doc.Value().(map[string]any)
 		metadata, _ = object["metadata"].(map[string]any)
-		name = doc.Root.Get("metadata").Get("name").Text()
+		name = objects.Named(doc.Root).Name
 	} else {
 		j.Warnings.Addf(diag.Position{File: j.dir}, "", "with no %s, the package does not install the functions and providers that it needs", metaFile)
 	}

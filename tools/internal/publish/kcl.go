@@ -22,8 +22,6 @@ import (
 	"github.com/weft/weft/kcl"
 )
 
-const kclManifest = "kcl.mod"
-
 type kclMod struct {
 	Package struct {
 		Name, Version, Description string

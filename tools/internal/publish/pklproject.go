@@ -18,11 +18,8 @@ import (
 	"github.com/weft/weft/pkl"
 )
 
-const (
-	pklManifest = "PklProject"
-	// projectTimeout limits the evaluation of one PklProject.
-	projectTimeout = time.Minute
-)
+// projectTimeout limits the evaluation of one PklProject.
+const projectTimeout = time.Minute
 
 //go:embed project.pkl
 var describer string

@@ -30,6 +30,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
@@ -44,6 +45,8 @@ const (
 	Pkl           Form = "pkl"
 	Configuration Form = "configuration"
 )
+
+var kclManifest, pklManifest = engines.KCL.Manifest, engines.Pkl.Manifest
 
 // Options adjust [Publish]. With the zero value, the folder decides everything.
 type Options struct {

@@ -13,22 +13,13 @@ import (
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
-	"github.com/weft/weft/gen/kcl"
-	"github.com/weft/weft/gen/pkl"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas"
 	values "github.com/weft/weft/schemas/helm"
 	"github.com/weft/weft/tools/internal/render/helm"
 )
-
-// Options say what to generate.
-type Options struct {
-	// Language is "kcl" or "pkl".
-	Language string
-	// Dir is the package's folder from the project's root, which holds knit/.
-	Dir string
-}
 
 // A Package is the types of one chart.
 type Package struct {
@@ -38,22 +29,17 @@ type Package struct {
 	Warnings diag.List
 }
 
-var generators = map[string]func(gen.Chart) (*gen.Package, error){"kcl": kcl.GenerateChart, "pkl": pkl.GenerateChart}
-
-// Generate returns the package of a chart. It uses the network only through the chart's Download.
-func Generate(ctx context.Context, chart *helm.Chart, opts Options) (*Package, error) {
-	generate := generators[opts.Language]
-	if generate == nil {
-		return nil, fmt.Errorf("cannot generate a chart's types in the language %q", opts.Language)
-	}
+// Generate returns the package of a chart, for a folder below the project's root, which holds knit/.
+// It uses the network only through the chart's Download.
+func Generate(ctx context.Context, chart *helm.Chart, lang *engines.Language, dir string) (*Package, error) {
 	schema, warnings := Values(ctx, chart)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	generated, err := generate(gen.Chart{
+	generated, err := lang.GenerateChart(gen.Chart{
 		Repository: chart.Ref.Repository, Name: chart.Ref.Name, Version: chart.Ref.Version,
 		Description: chart.Loaded.Metadata.Description, Values: schema,
-		Library: strings.Repeat("../", strings.Count(path.Clean(opts.Dir), "/")+1) + "knit",
+		Library: strings.Repeat("../", strings.Count(path.Clean(dir), "/")+1) + "knit",
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot generate the types of the chart %s: %w", chart.Ref.Name, err)

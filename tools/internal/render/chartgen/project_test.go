@@ -14,6 +14,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/testenv"
@@ -50,7 +51,7 @@ func inEachProject(t *testing.T, dir string, test func(*testing.T, *project)) {
 			p := &project{language: strings.Replace(name, "knit", "kcl", 1), root: t.TempDir()}
 			loaded := must(loader.Load(dir))
 			p.chart = &helm.Chart{Ref: helm.Ref{Repository: "https://example.org", Name: loaded.Name(), Version: "1.0.0"}, Loaded: loaded}
-			p.Package = must(chartgen.Generate(t.Context(), p.chart, chartgen.Options{Language: p.language, Dir: "vendored/helm/demo"}))
+			p.Package = must(chartgen.Generate(t.Context(), p.chart, engines.LanguageNamed(p.language), "vendored/helm/demo"))
 			for _, file := range p.Files {
 				p.write(t, "vendored/helm/demo/"+file.Path, string(file.Data))
 			}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // A Ref names a chart.
@@ -95,7 +96,7 @@ func (c *Chart) CRDs(ctx context.Context) []gen.File {
 			}
 			docs, _ := document.Read(path, []byte(part)) // Rendering reports broken YAML.
 			for _, doc := range docs {
-				if name := doc.Root.Get("metadata").Get("name").Text(); doc.Kind == kind && !seen[name] {
+				if name := objects.Named(doc.Root).Name; doc.Kind == kind && !seen[name] {
 					seen[name], kept = true, append(kept, part)
 				}
 			}

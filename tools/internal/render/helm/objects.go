@@ -12,14 +12,17 @@ import (
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/crd"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // An object is a rendered document, and the file of the chart that it came from.
 type object struct {
 	*document.Document
 
+	name   diag.Object
 	source string
 	// isTest is set for a hook that skipTests leaves out.
 	isTest bool
@@ -81,7 +84,7 @@ func withoutDeleteHooks(all []object) (kept []object, names []string) {
 			continue
 		}
 		events := strings.ReplaceAll(strings.Trim(fmt.Sprint(o.lateEvents), "[]"), " ", ", ")
-		names = append(names, fmt.Sprintf("%s %s (%s)", o.Kind, cmp.Or(o.metadata("name"), o.metadata("generateName")), events))
+		names = append(names, fmt.Sprintf("%s %s (%s)", o.Kind, cmp.Or(o.name.Name, o.name.GenerateName), events))
 	}
 	return kept, names
 }
@@ -105,7 +108,7 @@ func parse(source, text string) ([]object, error) {
 			if doc.APIVersion == "" || doc.Kind == "" {
 				return nil, fmt.Errorf("%s gives a document without an apiVersion and a kind", source)
 			}
-			found = append(found, object{Document: doc, source: source})
+			found = append(found, object{Document: doc, name: objects.Named(doc.Root), source: source})
 		}
 	}
 	return found, nil
@@ -114,15 +117,12 @@ func parse(source, text string) ([]object, error) {
 // documents cuts a stream as Helm does.
 func documents(text string) []string {
 	parts := releaseutil.SplitManifests(text)
-	names := slices.Collect(maps.Keys(parts))
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
 	for i, name := range names {
 		names[i] = parts[name]
 	}
 	return names
 }
-
-func (o object) metadata(key string) string { return o.Root.Get("metadata").Get(key).Text() }
 
 // byNeed puts first what the server must have before it takes the rest.
 func byNeed(a, b object) int {
@@ -140,6 +140,5 @@ func byNeed(a, b object) int {
 
 // byIdentity is knit's order.
 func byIdentity(a, b object) int {
-	field := func(key string) int { return cmp.Compare(a.metadata(key), b.metadata(key)) }
-	return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), field("name"), field("generateName"))
+	return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.name.Name, b.name.Name), cmp.Compare(a.name.GenerateName, b.name.GenerateName))
 }

@@ -6,14 +6,12 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/diag"
-
-	"sigs.k8s.io/kustomize/kyaml/resid"
-
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/export"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -31,7 +29,7 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 	c := &customKinds{roots: map[registry.ID]*augment.Field{}}
 	var ids []registry.ID
 	for _, doc := range p.documents {
-		group, _ := resid.ParseGroupVersion(doc.APIVersion)
+		group := objects.Group(doc.APIVersion)
 		object, ok := doc.Value().(map[string]any)
 		if !ok || group == "" || builtin.IsGroup(group) {
 			continue
@@ -75,7 +73,6 @@ func (p *plan) registry(ctx context.Context) (*registry.Registry, error) {
 
 // defined returns a kind as a CRD of the build has it, or nil.
 func (p *plan) defined(id registry.ID) *schemas.Kind {
-	wanted, _ := resid.ParseGroupVersion(id.APIVersion)
 	var fault error
 	for _, doc := range p.documents {
 		if !crd.Is(doc) {
@@ -83,7 +80,7 @@ func (p *plan) defined(id registry.ID) *schemas.Kind {
 		}
 		asked := false
 		kinds, _, err := crd.Load(doc, func(group, kind string) bool {
-			asked = group == wanted && kind == id.Kind
+			asked = group == objects.Group(id.APIVersion) && kind == id.Kind
 			return asked
 		})
 		if err != nil && asked { // It may be only a patch of the CRD.

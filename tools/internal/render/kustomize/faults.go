@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/weft/weft/internal/engine"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/suggest"
 )
 
@@ -63,7 +60,7 @@ func (l *layer) read(name string, data []byte) error {
 	if err == nil {
 		err = l.CheckEmpty()
 	} else if len(problems) == 0 && l.source != nil {
-		problems = misfits(l.source.Root, reflect.TypeFor[types.Kustomization]())
+		problems = document.Decode(l.source.Root, new(types.Kustomization), document.AnyCase)
 	}
 	switch {
 	case err == nil:
@@ -73,48 +70,6 @@ func (l *layer) read(name string, data []byte) error {
 		return &fault{pos: first.Pos, field: first.Field, cause: errors.New(first.Message)}
 	}
 	return fmt.Errorf("%s: %w", name, err)
-}
-
-// misfits lists the places where encoding/json would not decode a node into a type.
-func misfits(n *document.Node, t reflect.Type) (problems diag.List) {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	want, known := map[reflect.Kind]document.Type{
-		reflect.Struct: document.Object, reflect.Map: document.Object, reflect.Slice: document.Array,
-		reflect.String: document.String, reflect.Bool: document.Bool, reflect.Int64: document.Number,
-	}[t.Kind()]
-	if !known || n.Type() == document.Null {
-		return nil
-	}
-	if n.Type() != want {
-		problems.Addf(n.Pos(), n.Path(), "must be %s, not %s", want, n.Type())
-		return problems
-	}
-	for _, child := range n.Children() {
-		if t.Kind() != reflect.Struct {
-			problems = append(problems, misfits(child, t.Elem())...)
-			continue
-		}
-		names, fields := jsonFields(t)
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, child.Key()) }); i >= 0 {
-			problems = append(problems, misfits(child, fields[i])...)
-		} else if near := suggest.Nearest(child.Key(), names); near != "" {
-			problems.Addf(child.Pos(), child.Path(), "unknown field; did you mean %q?", near)
-		} else {
-			problems.Addf(child.Pos(), child.Path(), "unknown field")
-		}
-	}
-	return problems
-}
-
-func jsonFields(t reflect.Type) (names []string, fields []reflect.Type) {
-	for _, f := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
-			names, fields = append(names, name), append(fields, f.Type)
-		}
-	}
-	return names, fields
 }
 
 // warnOfTargets reports kinds that look misspelt, since kustomize passes over a patch that selects nothing.

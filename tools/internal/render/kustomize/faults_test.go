@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 func TestFaultsHavePlaces(t *testing.T) {
@@ -31,7 +31,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 	}{
 		"Syntax":       {base: "configMapGenerator:\n- name: a\n literals: []\n", want: "base/kustomization.yaml:3: invalid YAML: did not find expected key"},
 		"UnknownField": {base: "images:\n- name: a\n  newTags: b\n", want: `base/kustomization.yaml:3:3: images[0].newTags: unknown field; did you mean "newTag"?`},
-		"WrongType":    {base: carts + "images:\n- {name: a, newTag: 2}\n", want: "base/kustomization.yaml:3:13: images[0].newTag: must be a string, not a number"},
+		"WrongType":    {base: carts + "images:\n- {name: a, newTag: 2}\n", want: "base/kustomization.yaml:3:13: images[0].newTag: must be a string, not a number; put it in quotes"},
 		"MissingFile":  {base: "resources:\n- cart.yaml\n- gone.yaml\n", want: "base/kustomization.yaml:3:3: resources[1]: gone.yaml does not exist"},
 		"PatchOfBase":  {base: carts + "patches:\n" + good + bad + good, own: "patches:\n" + good, want: "base/kustomization.yaml:4:3: patches[1]: " + missing},
 		"OwnPatch": {

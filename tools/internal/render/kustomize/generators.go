@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/weft/weft/internal/document"
 )
 
 // errNoFile does not quote an entry of a secretGenerator that may be a literal in the wrong list.
@@ -37,7 +39,7 @@ func (p *plan) checkPairs(l *layer, field string, from types.KvPairSources, isSe
 		entry := fmt.Sprintf("envs[%d]", i)
 		data, _ := p.read(l, name) // kustomize reports what cannot be read.
 		number := 0
-		for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		for line := range bytes.Lines(bytes.TrimPrefix(data, []byte(document.BOM))) {
 			number++
 			text, problem := strings.TrimLeftFunc(strings.TrimRight(string(line), "\r\n"), unicode.IsSpace), ""
 			switch {
@@ -81,5 +83,5 @@ func (p *plan) read(l *layer, name string) ([]byte, error) {
 	if data, ok := p.files[name]; ok {
 		return data, nil
 	}
-	return readFile(name)
+	return document.ReadFile(name)
 }

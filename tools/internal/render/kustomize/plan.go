@@ -10,13 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/internal/engine"
-
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
 )
 
 // maxKustomizations bounds the folders of one build.
@@ -209,7 +208,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		delete(p.files, path)
 		return nil
 	}
-	data, err := readFile(path)
+	data, err := document.ReadFile(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", written, err)
 	}
@@ -243,7 +242,7 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 		return fmt.Errorf("%s has no kustomization.yaml", p.show(dir))
 	}
 	path := filepath.Join(dir, l.file)
-	data, err := readFile(path)
+	data, err := document.ReadFile(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.show(path), err)
 	}
@@ -264,15 +263,6 @@ func (p *plan) note(name string, data []byte) error {
 	}
 	p.documents = append(p.documents, docs...)
 	return nil
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := document.ReadAll(file)
-	return data, errors.Join(err, file.Close())
 }
 
 // contains reports whether path is dir or below it.

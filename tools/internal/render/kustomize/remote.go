@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/internal/lazy"
@@ -97,7 +98,7 @@ func (p *plan) download(ctx context.Context, l *layer, address string, mayBePage
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(file.Path)
+	data, err := document.ReadFile(file.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 		plan.Moved = append(plan.Moved, fmt.Sprintf("%s: the content of %s has changed", c.Name, now.Version))
 	}
 
-	types, err := chartgen.Generate(ctx, chart, chartgen.Options{Language: p.Config.Language.Name, Dir: folder})
+	types, err := chartgen.Generate(ctx, chart, p.Config.Language, folder)
 	if err != nil {
 		return err
 	}

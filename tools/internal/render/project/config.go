@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas/builtin"
 )
 
@@ -40,8 +40,8 @@ type Config struct {
 
 // Schemas is a package of types for some sources.
 type Schemas struct {
-	Name    string   `yaml:"name"`
-	Sources []string `yaml:"sources"`
+	Name    string   `yaml:"name" weft:"required"`
+	Sources []string `yaml:"sources" weft:"required"`
 	Include []string `yaml:"include,omitempty"`
 	Dir     string   `yaml:"dir,omitempty"`
 	// Language overrides the project's, and makes the package self-contained.
@@ -53,8 +53,8 @@ type Schemas struct {
 
 // A Chart is a Helm chart with types for its values.
 type Chart struct {
-	Name       string `yaml:"name"`
-	Repository string `yaml:"repository"`
+	Name       string `yaml:"name" weft:"required"`
+	Repository string `yaml:"repository" weft:"required"`
 	// Chart is the name in the repository, if that is not Name.
 	Chart string `yaml:"chart,omitempty"`
 	// Version may be a range.
@@ -110,57 +110,95 @@ func newConfig(language *engines.Language) []byte {
 	return fmt.Appendf(nil, "# What this project imports. Run weft generate after a change.\nversion: %d\nlanguage: %s\n", formatVersion, language.Name)
 }
 
-func parseConfig(file string, data []byte) (*Config, error) {
-	var r reader
-	root := r.open(file, data, "language", "k8s", "schemas", "charts")
-	if root == nil {
-		return nil, r.problems.Err()
+// decodeFile reads weft.yaml or weft.lock. It returns no root if this Weft cannot make sense of the file.
+func decodeFile[T any](file string, data []byte, into *T) (*document.Node, diag.List) {
+	docs, problems := document.Read(file, data)
+	if len(problems) > 0 {
+		return nil, problems
 	}
-	c := &Config{text: data, file: file, Language: r.language(root.Get("language"))}
-	if n := root.Get("k8s"); n.Type() != document.Null {
-		// No supported minor ends in a zero that a number would lose.
-		minor, err := builtin.ParseMinor(fmt.Sprint(n.Value()))
-		if c.K8s = minor; err != nil {
-			r.fail(n, "%v", err)
+	if len(docs) != 1 || docs[0].Root.Type() != document.Object {
+		problems.Addf(diag.Position{File: file}, "", "must hold one object, which begins with version: %d", formatVersion)
+		return nil, problems
+	}
+	root := docs[0].Root
+	problems = document.Decode(root, into, document.Strict).Filter(func(d diag.Diagnostic) bool { return d.Field != "version" })
+	switch version, _ := root.Get("version").Value().(int64); {
+	case version > formatVersion:
+		return nil, diag.List{root.ProblemAt("version", diag.InvalidValue, "this file needs a newer Weft; this one reads version %d", formatVersion)}
+	case version < 1:
+		problems = append(problems, root.ProblemAt("version", diag.InvalidValue, "must be %d", formatVersion))
+	}
+	return root, problems
+}
+
+func parseConfig(file string, data []byte) (*Config, error) {
+	var written struct {
+		Version  int       `yaml:"version"`
+		Language string    `yaml:"language"`
+		K8s      any       `yaml:"k8s"`
+		Schemas  []Schemas `yaml:"schemas"`
+		Charts   []Chart   `yaml:"charts"`
+	}
+	root, problems := decodeFile(file, data, &written)
+	if root == nil {
+		return nil, problems.Err()
+	}
+	c := &Config{Language: engines.LanguageNamed(written.Language), Schemas: written.Schemas, Charts: written.Charts, text: data, file: file}
+	fail := func(n *document.Node, format string, args ...any) {
+		problems = append(problems, n.Problem(diag.InvalidValue, format, args...))
+	}
+	checkLanguage := func(n *document.Node) {
+		if n.Type() == document.String && engines.LanguageNamed(n.Text()) == nil {
+			fail(n, "must be kcl or pkl, not %q", n.Text())
 		}
 	}
 	folders := map[string]diag.Position{k8sDir: root.Pos(), libraryDir: root.Pos()}
-	claim := func(n *document.Node, folder string) {
+	checkEntry := func(n *document.Node, folder string) {
+		if n.Type() == document.Null {
+			problems = append(problems, n.Mismatch("an object"))
+		}
+		if name := n.Get("name"); name.Type() == document.String && !ValidName(name.Text()) {
+			fail(name, "must be a letter followed by letters, digits, - and _")
+		}
+		if dir := n.Get("dir"); dir.Text() != "" && !isInside(dir.Text()) {
+			fail(dir, "must be a folder inside the project")
+		}
 		for other, pos := range folders {
 			if a, b := strings.ToLower(folder)+"/", strings.ToLower(other)+"/"; strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-				r.fail(n, "its folder %s overlaps %s, of line %d", folder, other, pos.Line)
+				fail(n, "its folder %s overlaps %s, of line %d", folder, other, pos.Line)
 			}
 		}
 		folders[folder] = n.Pos()
 	}
-	needsLanguage := c.K8s != ""
-	for _, n := range r.list(root.Get("schemas")) {
-		r.object(n, "name", "sources", "include", "dir", "language", "usernameEnv", "passwordEnv")
-		s := Schemas{Name: r.name(n), Sources: r.texts(n.Get("sources")), Include: r.texts(n.Get("include")), Dir: r.dir(n.Get("dir")), Login: r.login(n), pos: n.Pos()}
-		if language := r.language(n.Get("language")); language != nil {
-			s.Language = language.Name
+
+	checkLanguage(root.Get("language"))
+	if written.K8s != nil {
+		// No supported minor ends in a zero that a number would lose.
+		minor, err := builtin.ParseMinor(fmt.Sprint(written.K8s))
+		if c.K8s = minor; err != nil {
+			fail(root.Get("k8s"), "%v", err)
 		}
-		// A misspelt key has been reported, and is the line to change.
-		misspelt := slices.ContainsFunc(n.Children(), func(field *document.Node) bool {
-			return field.Key() != "sources" && suggest.Nearest(field.Key(), []string{"sources"}) != ""
-		})
-		if len(s.Sources) == 0 && !misspelt || slices.Contains(s.Sources, "-") {
-			r.problems.Addf(n.Pos(), n.Path()+".sources", "must list at least one source, and not -")
-		}
-		claim(n, s.Folder())
-		c.Schemas, needsLanguage = append(c.Schemas, s), needsLanguage || s.Language == ""
 	}
-	for _, n := range r.list(root.Get("charts")) {
-		r.object(n, "name", "repository", "chart", "version", "dir", "usernameEnv", "passwordEnv")
-		chart := Chart{
-			Name: r.name(n), Repository: r.required(n, "repository"), Chart: r.text(n.Get("chart")),
-			Version: r.text(n.Get("version")), Dir: r.dir(n.Get("dir")), Login: r.login(n), pos: n.Pos(),
+	needsLanguage := c.K8s != "" || len(c.Charts) > 0
+	for i, n := range root.Get("schemas").Items() {
+		s := &c.Schemas[i]
+		s.pos, needsLanguage = n.Pos(), needsLanguage || engines.LanguageNamed(s.Language) == nil
+		checkEntry(n, s.Folder())
+		checkLanguage(n.Get("language"))
+		if s.Sources != nil && len(s.Sources) == 0 || slices.Contains(s.Sources, "-") {
+			problems.Addf(n.Pos(), n.Path()+".sources", "must list at least one source, and not -")
 		}
-		claim(n, chart.Folder())
-		c.Charts, needsLanguage = append(c.Charts, chart), true
+	}
+	for i, n := range root.Get("charts").Items() {
+		c.Charts[i].pos = n.Pos()
+		checkEntry(n, c.Charts[i].Folder())
 	}
 	if needsLanguage && root.Get("language").Type() == document.Null {
-		r.problems.Addf(root.Pos(), "language", "is required: kcl or pkl")
+		problems = append(problems, root.ProblemAt("language", diag.Required, "is required: kcl or pkl"))
 	}
-	return c, r.problems.Err()
+	return c, problems.Err()
+}
+
+func isInside(dir string) bool {
+	return filepath.IsLocal(filepath.FromSlash(dir)) && path.Clean(dir) != "."
 }

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 )
@@ -57,34 +58,22 @@ func readLock(path string) (*Lock, []byte, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	var r reader
-	root := r.open(Shown(path), data, "packages", "remotes")
-	pins := func(n *document.Node) map[string]string {
-		all := map[string]string{}
-		for _, pin := range r.entries(n) {
-			all[pin.Key()] = r.text(pin)
+	root, problems := decodeFile(Shown(path), data, lock)
+	for _, n := range root.Get("packages").Fields() {
+		if n.Type() == document.Null {
+			problems = append(problems, n.Mismatch("an object"))
 		}
-		return all
-	}
-	lock.Remotes = pins(root.Get("remotes"))
-	for _, n := range r.entries(root.Get("packages")) {
-		r.object(n, "sources", "entry", "local", "repository", "chart", "wanted", "version", "digest")
 		if !isInside(n.Key()) {
-			r.fail(n, "must be a folder inside the project")
+			problems = append(problems, n.Problem(diag.InvalidValue, "must be a folder inside the project"))
 		}
 		// A chart's entry with a part missing would look like one that the user has changed.
-		if n.Get("digest") != nil {
-			for _, key := range []string{"repository", "chart", "version"} {
-				r.required(n, key)
+		for _, key := range []string{"repository", "chart", "version"} {
+			if n.Get("digest") != nil && n.Get(key).Type() == document.Null {
+				problems = append(problems, n.ProblemAt(key, diag.Required, "is required"))
 			}
 		}
-		lock.Packages[n.Key()] = Locked{
-			Sources: pins(n.Get("sources")), Entry: r.text(n.Get("entry")), Local: r.text(n.Get("local")),
-			Repository: r.text(n.Get("repository")), Chart: r.text(n.Get("chart")),
-			Wanted: r.text(n.Get("wanted")), Version: r.text(n.Get("version")), Digest: r.text(n.Get("digest")),
-		}
 	}
-	return lock, data, r.problems.Err()
+	return lock, data, problems.Err()
 }
 
 func (l *Lock) encode() ([]byte, error) {

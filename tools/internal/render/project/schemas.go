@@ -178,18 +178,26 @@ func credentialsFor(credential fetch.Credential, sources ...string) fetch.Creden
 	return credentials
 }
 
+// K8sDir returns the absolute folder of the package of built-in kinds, which KCL imports as k8s.
+func (p *Project) K8sDir() string { return p.path(k8sDir) }
+
+// PackageDirs returns the absolute folders in which the project may have types for kinds.
+func (p *Project) PackageDirs() []string {
+	dirs := []string{p.K8sDir()}
+	for _, s := range p.Config.Schemas {
+		dirs = append(dirs, p.path(s.Folder()))
+	}
+	for _, c := range p.Config.Charts {
+		dirs = append(dirs, p.path(c.Folder()+"/"+crdsDir))
+	}
+	return dirs
+}
+
 // Archives returns the paths of the schemas of the project's packages, but for
 // the built-in ones.
 func (p *Project) Archives() (paths []string) {
-	var folders []string
-	for _, s := range p.Config.Schemas {
-		folders = append(folders, s.Folder())
-	}
-	for _, c := range p.Config.Charts {
-		folders = append(folders, c.Folder()+"/"+crdsDir)
-	}
-	for _, folder := range folders {
-		if path := filepath.Join(p.path(folder), archive.FileName); exists(path) {
+	for _, dir := range p.PackageDirs()[1:] {
+		if path := filepath.Join(dir, archive.FileName); exists(path) {
 			paths = append(paths, Shown(path))
 		}
 	}
