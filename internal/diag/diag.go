@@ -204,3 +204,6 @@ func (e UsageError) Error() string { return string(e) }
 
 // Usagef returns a [UsageError].
 func Usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
+
+// ErrReported ends a command that has printed why it fails.
+var ErrReported = errors.New("the findings have been printed")

@@ -28,3 +28,11 @@ func init() {
 		}
 	}, usual)
 }
+
+// CollectLessOften trades memory for CPU, in a command whose allocations are
+// mostly soon garbage. The user's GOGC wins.
+func CollectLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
+}

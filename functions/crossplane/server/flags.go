@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,7 +16,7 @@ import (
 	"github.com/weft/weft/functions/engines"
 )
 
-// A Config is all that [Run] needs.
+// A Config is all that [Flags.Run] needs.
 type Config struct {
 	Network, Address string
 	// MetricsAddress is where /metrics is served, if anywhere.
@@ -68,12 +69,8 @@ var DefaultCache = crossplane.CacheLimits{Entries: 4096, Bytes: 64 << 20}
 // Config returns the configuration, once the set has been parsed.
 func (f *Flags) Config() (Config, error) {
 	c := f.config
-	if c.Server.CertsDir == "" {
-		c.Server.CertsDir = os.Getenv("TLS_SERVER_CERTS_DIR")
-	}
-	if c.Function.DefaultSource == "" {
-		c.Function.DefaultSource = os.Getenv("FUNCTION_KCL_DEFAULT_SOURCE")
-	}
+	c.Server.CertsDir = cmp.Or(c.Server.CertsDir, os.Getenv("TLS_SERVER_CERTS_DIR"))
+	c.Function.DefaultSource = cmp.Or(c.Function.DefaultSource, os.Getenv("FUNCTION_KCL_DEFAULT_SOURCE"))
 	// Function-kcl takes a value that it cannot parse for an absent one.
 	if n, err := strconv.Atoi(os.Getenv("FUNCTION_KCL_RENDER_CACHE_SIZE")); err == nil && n >= 0 && !f.set.Changed("cache-entries") {
 		c.Function.Cache.Entries = n

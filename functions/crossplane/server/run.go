@@ -15,10 +15,15 @@ import (
 
 	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
 )
 
-// Run starts the engines and serves until ctx ends. It logs lines of JSON to stderr.
-func Run(ctx context.Context, c Config, stderr io.Writer) (err error) {
+// Run starts the engines and serves until ctx ends, once the set has been parsed. It logs lines of JSON to stderr.
+func (f *Flags) Run(ctx context.Context, stderr io.Writer) (err error) {
+	c, err := f.Config()
+	if err != nil {
+		return diag.Usagef("%v", err)
+	}
 	level := slog.LevelInfo
 	if c.Debug {
 		level = slog.LevelDebug

@@ -23,12 +23,14 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-func configure(t *testing.T, args ...string) (Config, error) {
+func parsed(t *testing.T, args ...string) *Flags {
 	set := pflag.NewFlagSet("test", pflag.ContinueOnError)
 	flags := AddFlags(set)
 	check(t, set.Parse(args))
-	return flags.Config()
+	return flags
 }
+
+func configure(t *testing.T, args ...string) (Config, error) { return parsed(t, args...).Config() }
 
 func TestFlags(t *testing.T) {
 	dependencies := filepath.Join(t.TempDir(), "dependencies")
@@ -95,11 +97,10 @@ func TestBadFlagsAreNamed(t *testing.T) {
 
 // runWith runs the whole program on loopback, and returns the URL of its metrics too.
 func runWith(t *testing.T, args ...string) (fnv1.FunctionRunnerServiceClient, string) {
-	config, err := configure(t, append(args, "--insecure", "--address=127.0.0.1:0", "--metrics-address=127.0.0.1:0")...)
-	check(t, err)
+	flags := parsed(t, append(args, "--insecure", "--address=127.0.0.1:0", "--metrics-address=127.0.0.1:0")...)
 	log, stderr := io.Pipe()
 	done := make(chan error, 1)
-	go func() { done <- Run(t.Context(), config, stderr); _ = stderr.Close() }()
+	go func() { done <- flags.Run(t.Context(), stderr); _ = stderr.Close() }()
 	t.Cleanup(func() { check(t, <-done) })
 	addresses := map[string]string{}
 	for lines := bufio.NewScanner(log); addresses["Serving"] == "" && lines.Scan(); {

@@ -3,7 +3,7 @@
 // It serves what function-sdk-go's Serve does, with the SDK's own TLS set-up. That
 // function cannot be stopped, so the gRPC server is built here, which also allows a
 // bound on calls in flight (gate.go) and late decoding of observed resources (codec.go).
-// [Flags] and [Run] make a whole program of it.
+// [Flags] make a whole program of it.
 package server
 
 import (

@@ -1,19 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"io"
-	"net/url"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -49,41 +41,24 @@ func (f *addFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.passwordStdin, "password-stdin", false, "read the password from stdin")
 }
 
-// stored returns a source as weft.yaml holds it, and takes over its credentials.
-func (f *addFlags) stored(p *project.Project, source string) (string, error) {
-	if project.IsLocal(source) {
-		relative, err := p.Relative(source)
-		// A path outside the project stays absolute, so that the project can move.
-		if filepath.IsAbs(source) && !filepath.IsLocal(relative) {
-			return filepath.ToSlash(source), nil
-		}
-		return relative, err
+// add has record put an entry in the project, generates that, and says how to import it.
+func (f *addFlags) add(cmd *cobra.Command, record func(*project.Project) error) error {
+	p, err := project.Find(".")
+	if err == nil {
+		err = record(p)
 	}
-	clean := project.WithoutCredentials(source)
-	if u, err := url.Parse(strings.TrimPrefix(source, "git::")); err == nil && clean != source {
-		if u.RawQuery != "" && !strings.HasSuffix(clean, u.RawQuery) {
-			return "", usagef("the query of %s may hold a secret, which weft.yaml must not; use --username-env and --password-env", clean)
-		}
-		f.opts.Username = u.User.Username()
-		f.opts.Password, _ = u.User.Password()
+	if err != nil {
+		return err
 	}
-	return clean, nil
-}
-
-// apply generates the entry at a folder, and says how to import it.
-func (f *addFlags) apply(cmd *cobra.Command, p *project.Project, folder, pklModule string) error {
 	// The name goes to weft.yaml, and may be the password itself by mistake.
 	if _, ok := os.LookupEnv(f.login.PasswordEnv); !ok && f.login.PasswordEnv != "" {
 		return usagef("--password-env takes the name of a variable that is set, and not its value")
 	}
 	if f.passwordStdin {
-		password, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), 1<<16))
-		if err != nil {
-			return fmt.Errorf("cannot read the password: %w", err)
+		if f.opts.Password, err = readPassword(cmd); err != nil {
+			return err
 		}
-		f.opts.Password = strings.TrimRight(string(password), "\r\n")
 	}
-	f.opts.Only = folder
 	plan, err := planProject(cmd, p, f.opts)
 	if err != nil {
 		return err
@@ -91,15 +66,8 @@ func (f *addFlags) apply(cmd *cobra.Command, p *project.Project, folder, pklModu
 	if _, err := plan.Apply(cmd.Context()); err != nil {
 		return err
 	}
-	module := cmp.Or(pklModule, plan.FirstModule(folder))
-	line := fmt.Sprintf("import %q", path.Join(folder, module))
-	if pklModule != "" {
-		line += " as " + path.Base(folder)
-	}
-	if p.Config.Language == engines.KCL {
-		line = "import " + strings.ReplaceAll(path.Join(strings.Replace(folder, "vendored/k8s", "k8s", 1), plan.FirstModule(folder)), "/", ".")
-	}
-	cmd.PrintErrf("Wrote %s. Use it as in:\n  %s\n", project.Shown(filepath.Join(p.Root, folder)), line)
+	dir, line := plan.Added()
+	cmd.PrintErrf("Wrote %s. Use it as in:\n  %s\n", dir, line)
 	return nil
 }
 
@@ -123,32 +91,8 @@ func newAddHelmCommand() *cobra.Command {
 		Use: "helm REPO [CHART]", Short: "Add a Helm chart", Long: addHelmHelp, Example: addHelmExample,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := project.Find(".")
-			if err != nil {
-				return err
-			}
-			c := project.Chart{Version: version, Login: f.login}
-			if c.Repository, err = f.stored(p, args[0]); err != nil {
-				return err
-			}
-			if len(args) == 2 {
-				c.Chart = args[1]
-			} else if c, err = p.WithOwnName(cmd.Context(), c); err != nil {
-				return err
-			}
-			if c.Name = cmp.Or(f.name, project.NameFor(c.Chart)); c.Name == c.Chart {
-				c.Chart = ""
-			}
-			if dir != "" {
-				if dir, err = p.Relative(dir); err != nil {
-					return err
-				}
-				c.Dir = path.Join(dir, path.Base(c.Folder()))
-			}
-			if err := p.SetChart(c); err != nil {
-				return err
-			}
-			return f.apply(cmd, p, c.Folder(), "Chart.pkl")
+			c := project.Chart{Name: f.name, Repository: args[0], Chart: append(args, "")[1], Version: version, Dir: dir, Login: f.login}
+			return f.add(cmd, func(p *project.Project) error { return p.AddChart(cmd.Context(), c, &f.opts) })
 		},
 	}
 	cmd.Flags().StringVarP(&version, "version", "v", "", "take `VERSION`, or the highest in a range")
@@ -174,43 +118,13 @@ func newAddSchemasCommand() *cobra.Command {
 			if slices.Contains(args, "-") {
 				return usagef("a project cannot read stdin again; save it to a file and add that")
 			}
-			p, err := project.Find(".")
-			if err != nil {
-				return err
-			}
-			s := project.Schemas{Include: include, Login: f.login, Sources: make([]string, len(args))}
-			for i, arg := range args {
-				if s.Sources[i], err = f.stored(p, arg); err != nil {
-					return err
-				}
-			}
-			s.Name = cmp.Or(f.name, sourceName(s.Sources[0]))
-			if slices.ContainsFunc(p.Config.Schemas, func(other project.Schemas) bool {
-				return f.name == "" && other.Name == s.Name && unversioned(other.Sources[0]) != unversioned(s.Sources[0])
-			}) {
-				return usagef("the project has other schemas called %s; give --name %[1]s to replace them, or another name", s.Name)
-			}
-			if err := p.SetSchemas(s); err != nil {
-				return err
-			}
-			return f.apply(cmd, p, s.Folder(), "")
+			s := project.Schemas{Name: f.name, Sources: args, Include: include, Login: f.login}
+			return f.add(cmd, func(p *project.Project) error { return p.AddSchemas(s, &f.opts) })
 		},
 	}
 	cmd.Flags().StringSliceVar(&include, "include", nil, "take only `GROUP[/KIND]`, where * stands for any text; may be repeated")
 	f.register(cmd)
 	return cmd
-}
-
-// unversioned returns a source without its ref, tag or digest.
-func unversioned(source string) string {
-	source, _, _ = strings.Cut(source, "?")
-	folder, last := path.Split(strings.TrimRight(source, "/"))
-	return folder + last[:strings.IndexAny(last+":", ":@")]
-}
-
-func sourceName(source string) string {
-	name := path.Base(unversioned(source))
-	return project.NameFor(strings.TrimSuffix(name, path.Ext(name)))
 }
 
 func newAddK8sCommand() *cobra.Command {
@@ -225,14 +139,8 @@ func newAddK8sCommand() *cobra.Command {
 			if err != nil {
 				return usagef("%v", err)
 			}
-			p, err := project.Find(".")
-			if err == nil {
-				err = p.SetK8s(minor)
-			}
-			if err != nil {
-				return err
-			}
-			return new(addFlags).apply(cmd, p, "vendored/k8s", "")
+			var f addFlags
+			return f.add(cmd, func(p *project.Project) error { return p.AddK8s(minor, &f.opts) })
 		},
 	}
 }

@@ -79,7 +79,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitSuccess
 	case ctx.Err() != nil:
 		root.PrintErrln("weft: interrupted")
-	case errors.Is(err, errReported):
+	case errors.Is(err, diag.ErrReported):
 	case !parsed || errors.As(err, &usage):
 		root.PrintErrf("weft: %v\nRun '%s --help' for usage.\n", secrets.Error(err), cmd.CommandPath())
 		return exitUsage
@@ -96,10 +96,24 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailure
 }
 
-// errReported ends a command that has printed why it fails.
-var errReported = errors.New("the findings have been printed")
-
 var usagef = diag.Usagef
+
+// someArgs refuses a command line without arguments, in words that say what they are.
+func someArgs(refusal diag.UsageError) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return refusal
+		}
+		return nil
+	}
+}
+
+// newGroup returns a command that only holds others.
+func newGroup(use, short, long string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Long: long, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}
 
 // printWarnings is printFindings for a list of which none is an error, whether it says so or not.
 func printWarnings(cmd *cobra.Command, warnings diag.List) { printFindings(cmd, warnings.AsWarnings()) }

@@ -1,20 +1,15 @@
 package cli
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/render/convert"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const convertHelp = `Write manifests as one KCL or Pkl program, from which weft render gives them back
@@ -47,13 +42,8 @@ func newConvertCommand() *cobra.Command {
 		Short:   "Turn manifests into a typed KCL or Pkl program",
 		Long:    convertHelp,
 		Example: convertExample,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usagef("convert needs a PATH: a file, a folder, an https URL, or - for stdin")
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, paths []string) error { return runConvert(cmd, paths, f) },
+		Args:    someArgs("convert needs a PATH: a file, a folder, an https URL, or - for stdin"),
+		RunE:    func(cmd *cobra.Command, paths []string) error { return runConvert(cmd, paths, f) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -95,10 +85,7 @@ func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(f.file); err == nil && !f.force {
-		return fmt.Errorf("%s is there already; --force replaces it", f.file)
-	}
-	result, err := convert.Convert(cmd.Context(), convert.Options{
+	result, err := convert.ToFile(cmd.Context(), f.file, f.force, convert.Options{
 		Paths: paths, Stdin: cmd.InOrStdin(), Dir: dir, Workspace: w, Language: lang, Packages: f.packages,
 	})
 	if err != nil {
@@ -110,14 +97,7 @@ func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {
 			strings.Join(result.Untyped, ", "))
 	}
 	if f.file == "" {
-		_, err := cmd.OutOrStdout().Write(result.Source)
-		return err
+		_, err = cmd.OutOrStdout().Write(result.Source)
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	if (conceal.Program{Pkl: lang.Name == "pkl", Sources: map[string]string{f.file: string(result.Source)}}).HasSecrets() {
-		return output.ReplacePrivate(f.file, result.Source)
-	}
-	return output.Replace(f.file, result.Source)
+	return err
 }

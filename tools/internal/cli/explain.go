@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"io"
-
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/tools/internal/render/describe"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const explainHelp = `Show a kind or one of its fields: its type, description and rules, what Weft
@@ -55,23 +53,8 @@ func newExplainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := known.CheckAugments().Err(); err != nil {
-				return err
-			}
-			id, path, err := known.Find(args[0], apiVersion)
-			if err != nil {
-				return err
-			}
-			kind, err := known.Kind(id)
-			if err != nil {
-				return err
-			}
-			if kind == nil {
-				return errors.New(known.Advice(id))
-			}
-			printWarnings(cmd, append(warnings, known.Augments().CheckExtensions(kind)...))
-			subject, err := describe.Locate(kind, known.Augments().Root(kind), path)
-			if err != nil {
+			subject, found, err := describe.Find(known, args[0], apiVersion)
+			if printWarnings(cmd, append(warnings, found...)); err != nil {
 				return err
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), subject.Text(recursive))

@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"strings"
-
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/catalog"
-	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const fnRunHelp = `Run a KCL or Pkl program as a KRM function, as the program weft-krm does.
@@ -31,15 +27,8 @@ A program reads only its own package and its dependencies, and sees no
 environment variable, unless a flag allows it.`
 
 func newFnCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "fn",
-		Short: "Run KRM functions",
-		Long:  "Run functions over Kubernetes resources, as kpt and kustomize do.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newFnRenderCommand(), newFnEvalCommand(), newFnSourceCommand(), newFnSinkCommand(), newFnRunCommand())
-	return cmd
+	return newGroup("fn", "Run KRM functions", "Run functions over Kubernetes resources, as kpt and kustomize do.",
+		newFnRenderCommand(), newFnEvalCommand(), newFnSourceCommand(), newFnSinkCommand(), newFnRunCommand())
 }
 
 func newFnRunCommand() *cobra.Command {
@@ -59,21 +48,10 @@ func newFnRunCommand() *cobra.Command {
 		ValidArgs: catalog.Names(),
 	}
 	cmd.Flags().SortFlags = false
-	schemas, flags := catalog.AddFlags(cmd.Flags()), engines.AddFlags(cmd.Flags())
+	function := catalog.NewCommand(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		config, err := flags.Config()
-		opts, optsErr := schemas.Options()
-		opts.Programs = workspace.Runners(cmd.ErrOrStderr())
-		both := engines.New(engines.Options{Config: config})
-		f, nameErr := catalog.Named(catalog.Env{Engines: both, Limits: config.Limits, Registry: catalog.Registries(opts)}, strings.Join(args, ""))
-		if err := errors.Join(err, optsErr, nameErr); err != nil {
-			return usagef("%v", err)
-		}
-		err = krm.Process(cmd.Context(), f, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
-		if errors.Is(err, krm.ErrFailed) {
-			err = errReported
-		}
-		return errors.Join(err, both.Close())
+		function.Programs = workspace.Runners(cmd.ErrOrStderr())
+		return function.Run(cmd.Context(), strings.Join(args, ""), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	return cmd
 }

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"maps"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 )
 
@@ -21,7 +18,7 @@ The function's config is the file --fn-config, or else a ConfigMap of the
 arguments after --. Files change only if it succeeds, and then all at once.`
 
 type fnEvalFlags struct {
-	outputFlags
+	output    pipeline.Output
 	pipeline  pipelineFlags
 	function  callFlags
 	container containerFlags
@@ -52,7 +49,7 @@ func newFnEvalCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.function.register(cmd)
-	f.registerOutput(cmd)
+	registerOutput(cmd, &f.output)
 	cmd.Flags().BoolVarP(&f.save, "save", "s", false, "also add the function to the Kptfile's pipeline, or update it there")
 	cmd.Flags().StringVarP(&f.role, "type", "t", "mutator", "save it as a `mutator|validator`")
 	f.container.register(cmd)
@@ -84,67 +81,23 @@ func (f *fnEvalFlags) run(cmd *cobra.Command, args []string) error {
 	case f.save && cmp.Or(call.ConfigKind, "ConfigMap") != "ConfigMap":
 		return usagef("a Kptfile cannot give its configMap the kind %s; use --fn-config", call.ConfigKind)
 	case from == "-":
-		f.output = cmp.Or(f.output, wrapped)
+		f.output.To = cmp.Or(f.output.To, pipeline.Wrapped)
 	}
-	if err := cmp.Or(f.container.apply(cmd, call, &f.pipeline.options), f.checkOutput()); err != nil {
+	if err := f.container.apply(cmd, call, &f.pipeline.options); err != nil {
 		return err
 	}
-	return f.pipeline.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error { return f.eval(cmd, r, from, call) })
-}
-
-func (f *fnEvalFlags) eval(cmd *cobra.Command, r *pipeline.Renderer, from string, call pipeline.Call) error {
-	tree, result, err := readEvalInput(cmd, from)
-	if err == nil && r.Carries(call) {
-		err = f.container.export()
+	f.output.Stdout = cmd.OutOrStdout()
+	e := pipeline.Evaluation{Call: call, From: from, Stdin: cmd.InOrStdin(), Output: f.output}
+	if f.save {
+		e.SaveIn = f.role + "s"
 	}
-	if err != nil {
-		return err
-	}
-	err = r.Eval(cmd.Context(), result, call)
-	// The results come first, so that failing to write them changes no file.
-	if err := cmp.Or(f.writeResults(result, err != nil), err); err != nil {
-		return err
-	}
-	if f.save && tree.Streams[kptfile.Name] != nil {
-		err = f.deliverAndSave(cmd, r, tree, result, call)
-	} else if err = f.deliver(cmd.OutOrStdout(), tree, result); err == nil && f.save {
-		cmd.PrintErrf("warning: the function is not saved, since %s has no Kptfile; weft pkg init makes one\n", from)
-	}
-	if err != nil {
-		return errors.Join(err, f.writeResults(result, true))
-	}
-	return nil
-}
-
-func readEvalInput(cmd *cobra.Command, from string) (*kptfile.Tree, *pipeline.Result, error) {
-	if from != "-" {
-		return readSource(from)
-	}
-	result, err := receive(cmd)
-	return kptfile.NewFolder(""), result, err
-}
-
-// deliverAndSave writes the Kptfile with the resources, or after them if they go elsewhere.
-func (f *fnEvalFlags) deliverAndSave(cmd *cobra.Command, r *pipeline.Renderer, tree *kptfile.Tree, result *pipeline.Result, call pipeline.Call) (err error) {
-	files := maps.Clone(tree.Files)
-	if f.output == "" {
-		if files, err = result.Files(); err != nil {
-			return err
+	return f.pipeline.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error {
+		saved, updated, err := r.Evaluate(cmd.Context(), e)
+		if err == nil && saved != "" {
+			cmd.PrintErrf("%s %q as %s in the Kptfile.\n", map[bool]string{false: "Added", true: "Updated"}[updated], saved, f.role)
+		} else if err == nil && f.save {
+			cmd.PrintErrf("warning: the function is not saved, since %s has no Kptfile; weft pkg init makes one\n", from)
 		}
-	}
-	saved, updated, err := r.Save(result, files[kptfile.Name], f.role+"s", call)
-	if err != nil {
 		return err
-	}
-	files[kptfile.Name] = saved
-	if f.output != "" {
-		if err := f.deliver(cmd.OutOrStdout(), tree, result); err != nil {
-			return err
-		}
-	}
-	if err := writeInPlace(tree, files); err != nil {
-		return err
-	}
-	cmd.PrintErrf("%s %q as %s in the Kptfile.\n", map[bool]string{false: "Added", true: "Updated"}[updated], cmp.Or(call.Exec, result.Steps[0].Image), f.role)
-	return nil
+	})
 }

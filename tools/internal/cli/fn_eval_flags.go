@@ -133,15 +133,3 @@ func (f *containerFlags) apply(cmd *cobra.Command, call pipeline.Call, opts *pip
 	}
 	return nil
 }
-
-// export gives a function in this process the values that a container would have.
-func (f *containerFlags) export() error {
-	for _, variable := range f.env {
-		if name, value, given := strings.Cut(variable, "="); given {
-			if err := os.Setenv(name, value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"errors"
-	"io"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 )
 
@@ -22,7 +20,7 @@ function changes keep their bytes, and the others their comments.`
 
 type fnRenderFlags struct {
 	pipelineFlags
-	outputFlags
+	output  pipeline.Output
 	resolve string
 }
 
@@ -43,72 +41,24 @@ func newFnRenderCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
-	f.registerOutput(cmd)
+	registerOutput(cmd, &f.output)
 	cmd.Flags().StringVar(&f.resolve, "resolve", "", "only write a copy with values for its expressions to the new `DIR`")
 	f.register(cmd)
 	return cmd
 }
 
-func (f *fnRenderFlags) check() error {
-	if f.resolve != "" && f.output != "" {
+func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) error {
+	if f.resolve != "" && f.output.To != "" {
 		return usagef("--resolve and --output cannot be used together")
 	}
-	if f.resolve != "" {
-		return checkNew(f.resolve)
-	}
-	return f.checkOutput()
-}
-
-func (f *fnRenderFlags) run(cmd *cobra.Command, dir string) error {
-	if err := f.check(); err != nil {
-		return err
-	}
-	return f.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error { return f.render(cmd, r, dir) })
-}
-
-func (f *fnRenderFlags) render(cmd *cobra.Command, renderer *pipeline.Renderer, dir string) error {
-	files, err := kptfile.ReadDir(dir, f.resolve != "")
-	if err != nil {
-		return err
-	}
-	tree, err := kptfile.Open(dir, files)
-	if err != nil {
-		return err
-	}
-	result, err := renderer.Render(cmd.Context(), tree)
-	// The results come first, so that failing to write them changes no file.
-	if err := f.writeResults(result, err != nil); err != nil {
-		return err
-	}
-	if result.Partial && f.output == "" && f.resolve == "" {
-		if saveErr := f.write(cmd.OutOrStdout(), tree, result); saveErr != nil {
-			return errors.Join(err, saveErr)
+	f.output.To, f.output.Resolve, f.output.Stdout = cmp.Or(f.resolve, f.output.To), f.resolve != "", cmd.OutOrStdout()
+	return f.withRenderer(cmd, cmd.ErrOrStderr(), func(r *pipeline.Renderer) error {
+		ran, salvaged, err := r.RenderDir(cmd.Context(), dir, f.output)
+		if salvaged {
+			cmd.PrintErrln("Saved the work of the steps before the failure, as the Kptfile asks.")
+		} else if err == nil {
+			cmd.PrintErrf("Successfully executed %d function(s).\n", ran)
 		}
-		cmd.PrintErrln("Saved the work of the steps before the failure, as the Kptfile asks.")
-	}
-	if err != nil {
 		return err
-	}
-	if err := f.write(cmd.OutOrStdout(), tree, result); err != nil {
-		return errors.Join(err, f.writeResults(result, true))
-	}
-	ran := 0
-	for _, step := range result.Steps {
-		if !step.Skipped {
-			ran++
-		}
-	}
-	cmd.PrintErrf("Successfully executed %d function(s).\n", ran)
-	return nil
-}
-
-func (f *fnRenderFlags) write(stdout io.Writer, tree *kptfile.Tree, result *pipeline.Result) error {
-	if f.resolve == "" {
-		return f.deliver(stdout, tree, result)
-	}
-	files, err := result.Resolved()
-	if err != nil {
-		return err
-	}
-	return writeCopy(f.resolve, tree, files)
+	})
 }

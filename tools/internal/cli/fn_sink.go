@@ -1,15 +1,9 @@
 package cli
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/internal/document"
 )
 
 const fnSinkHelp = `Write the resources on stdin to a new folder, as kpt fn sink does.
@@ -26,39 +20,11 @@ func newFnSinkCommand() *cobra.Command {
 		Example: `  # Split a stream into a file for each resource
   weft fn sink app < all.yaml`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return runFnSink(cmd, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "" {
+				return usagef("name a new folder")
+			}
+			return pipeline.Sink(cmd.InOrStdin(), args[0])
+		},
 	}
-}
-
-func runFnSink(cmd *cobra.Command, dir string) error {
-	if dir == "" {
-		return usagef("name a new folder")
-	}
-	if err := checkNew(dir); err != nil {
-		return err
-	}
-	result, err := receive(cmd)
-	if err == nil {
-		err = result.Settle()
-	}
-	if err != nil {
-		return err
-	}
-	files, err := result.Files()
-	if err != nil {
-		return err
-	}
-	return writeCopy(dir, kptfile.NewFolder(""), files)
-}
-
-func receive(cmd *cobra.Command) (*pipeline.Result, error) {
-	data, err := document.ReadAll(cmd.InOrStdin())
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the input: %w", err)
-	}
-	// That is what a failed command leaves in a pipe.
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, errors.New("stdin is empty; to pass no resources, give a ResourceList without items")
-	}
-	return pipeline.Receive(data)
 }

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"os"
-
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const generateHelp = `Generate every package that weft.yaml lists, from what weft.lock pins. An entry
@@ -38,7 +37,7 @@ func newGenerateCommand() *cobra.Command {
 		Example: generateExample,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := declaredProject(file)
+			p, err := project.Declared(file)
 			if err != nil {
 				return err
 			}
@@ -51,7 +50,7 @@ func newGenerateCommand() *cobra.Command {
 			}
 			changed, err := plan.Apply(cmd.Context())
 			if err == nil {
-				cmd.PrintErrf("Generated: %s changed\n", count(changed, "file"))
+				cmd.PrintErrf("Generated: %s changed\n", diag.Count(changed, "file"))
 			}
 			return err
 		},
@@ -60,20 +59,6 @@ func newGenerateCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&opts.Update, "update", false, "move each pin to what its version range, tag or branch now stands for")
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read `FILE` in place of weft.yaml; its paths start at the current folder")
 	return cmd
-}
-
-func declaredProject(file string) (*project.Project, error) {
-	if file != "" {
-		if _, err := os.Stat(file); err != nil {
-			return nil, err
-		}
-		return project.Open(".", file)
-	}
-	p, err := project.Find(".")
-	if err == nil && !p.Declared {
-		return nil, fmt.Errorf("there is no %s here or above; weft init makes one", project.ConfigName)
-	}
-	return p, err
 }
 
 func planProject(cmd *cobra.Command, p *project.Project, opts project.Options) (*project.Plan, error) {
@@ -112,5 +97,5 @@ func checkPlan(cmd *cobra.Command, plan *project.Plan, remedy string) error {
 	for _, c := range changes {
 		fmt.Fprintf(cmd.OutOrStdout(), "stale: %s (to %s)\n", c.Path, c.Action)
 	}
-	return fmt.Errorf("%s out of date; run %s", count(len(changes), "file"), remedy)
+	return fmt.Errorf("%s out of date; run %s", diag.Count(len(changes), "file"), remedy)
 }

@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"slices"
-
-	"github.com/weft/weft/tools/internal/workspace"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/output"
-	"github.com/weft/weft/schemas/augment"
-	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/cli/progress"
+	"github.com/weft/weft/internal/startup"
+	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const importHelp = `Compile CRDs, Crossplane XRDs, OpenAPI documents and JSON Schemas into one
@@ -53,123 +50,103 @@ const importExample = `  # Make a KCL package from a folder of CRDs
   # Take ObjectMeta from the official k8s package instead of bundling it
   weft import crds/ --lang kcl -o models --k8s-package 1.32.4`
 
-type importFlags struct {
-	lang, dir, name, k8s string
-	include              []string
-	strict               bool
-}
-
 func newImportCommand() *cobra.Command {
-	var f importFlags
+	var (
+		lang string
+		opts project.ImportOptions
+	)
 	cmd := &cobra.Command{
 		Use:     "import SOURCE... --lang kcl|pkl -o DIR",
 		Short:   "Compile schemas into a typed KCL or Pkl package",
 		Long:    importHelp,
 		Example: importExample,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usagef("import needs a SOURCE: a file, a folder, a URL, k8s:MINOR, cluster: or - for stdin")
-			}
-			return nil
+		Args:    someArgs("import needs a SOURCE: a file, a folder, a URL, k8s:MINOR, cluster: or - for stdin"),
+		RunE: func(cmd *cobra.Command, sources []string) error {
+			opts.Sources = sources
+			return runImport(cmd, lang, opts)
 		},
-		RunE: func(cmd *cobra.Command, sources []string) error { return runImport(cmd, sources, f) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.lang, "lang", "", "write the package in `LANGUAGE`, kcl or pkl (required)")
-	flags.StringVarP(&f.dir, "output", "o", "", "write the package to `DIR` (required)")
-	flags.StringVar(&f.name, "name", "", "call the package `NAME` (default: after DIR)")
-	flags.StringSliceVar(&f.include, "include", nil, "import only `GROUP[/KIND]`, where * stands for any text; may be repeated")
-	flags.BoolVar(&f.strict, "strict", false, "fail if the language cannot express a rule exactly")
-	flags.StringVar(&f.k8s, "k8s-package", "", "take ObjectMeta from the k8s package at `PATH|VERSION|URI`")
+	flags.StringVar(&lang, "lang", "", "write the package in `LANGUAGE`, kcl or pkl (required)")
+	flags.StringVarP(&opts.Dir, "output", "o", "", "write the package to `DIR` (required)")
+	flags.StringVar(&opts.Name, "name", "", "call the package `NAME` (default: after DIR)")
+	flags.StringSliceVar(&opts.Load.Include, "include", nil, "import only `GROUP[/KIND]`, where * stands for any text; may be repeated")
+	flags.BoolVar(&opts.Strict, "strict", false, "fail if the language cannot express a rule exactly")
+	flags.StringVar(&opts.K8s, "k8s-package", "", "take ObjectMeta from the k8s package at `PATH|VERSION|URI`")
 	// These fail only for a flag that does not exist.
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	completeLanguage(cmd)
 	return cmd
 }
 
-func runImport(cmd *cobra.Command, sources []string, f importFlags) error {
-	job, err := f.job(sources, cmd.InOrStdin())
-	if err != nil {
+var selector = regexp.MustCompile(`^\s*[\w.*?-]+(/[\w.*?-]+)?\s*$`)
+
+func runImport(cmd *cobra.Command, lang string, opts project.ImportOptions) (err error) {
+	switch opts.Language, err = languageNamed(lang); {
+	case lang == "":
+		return usagef("import needs --lang kcl or --lang pkl")
+	case err != nil:
 		return err
+	case opts.Dir == "" || opts.Dir == "-":
+		return usagef("import needs -o DIR, the folder to write the package to")
+	case opts.Name != "" && !project.ValidName(opts.Name):
+		return usagef("--name must be a letter followed by letters, digits, - and _, not %q", opts.Name)
 	}
-	job.load.Programs = workspace.Runners(cmd.ErrOrStderr())
+	for _, include := range opts.Load.Include {
+		if !selector.MatchString(include) {
+			return usagef("--include must be GROUP or GROUP/KIND, not %q", include)
+		}
+	}
 	// This saves about a tenth of the CPU, and a large provider still needs under 200 MB.
-	collectLessOften()
+	startup.CollectLessOften()
 	bar := newProgressBar(cmd.ErrOrStderr())
-	result, err := job.runUntilCancelled(cmd.Context(), bar)
+	opts.Load.Stdin, opts.Load.Programs = cmd.InOrStdin(), workspace.Runners(cmd.ErrOrStderr())
+	opts.Load.Progress, opts.Progress = bar.Step("Reading"), bar.Step("Generating")
+	made, err := project.Import(cmd.Context(), opts)
 	bar.Close()
-	if err != nil {
-		return err
+	if printWarnings(cmd, made.Warnings); err == nil {
+		cmd.PrintErrln(importSummary(opts.Dir, made))
 	}
-
-	limits := result.pkg.Limits.Sorted()
-	if f.strict && len(limits) > 0 {
-		printWarnings(cmd, result.loaded.Warnings.Sorted())
-		return fmt.Errorf("%w\nweft: nothing was written: %s under --strict", limits, count(len(limits), "limit"))
-	}
-	printWarnings(cmd, slices.Concat(result.loaded.Warnings, limits).Sorted())
-
-	files := make([]output.File, len(result.pkg.Files))
-	for i, file := range result.pkg.Files {
-		files[i] = output.File(file)
-	}
-	// From here an interrupt is ignored: finishing is quicker than undoing.
-	written, err := output.Write(f.dir, files)
-	if err != nil {
-		return err
-	}
-	cmd.PrintErrln(importSummary(f.dir, result, written))
-	return nil
+	return err
 }
 
-// An importJob is the part of an import that writes nothing.
-type importJob struct {
-	sources  []string
-	load     source.Options
-	generate gen.Generator
-	options  gen.Options
+// importSummary says in one line what an import did, and omits what did not occur.
+func importSummary(dir string, made project.Imported) string {
+	what, details := diag.Count(len(made.Loaded.Kinds), "kind"), filesSummary(made.Written)
+	if n := len(made.Loaded.Definitions); n > 0 && len(made.Loaded.Kinds) > 0 {
+		what += " and " + diag.Count(n, "definition")
+	} else if n > 0 {
+		what = diag.Count(n, "definition")
+	}
+	if n := made.Loaded.Skipped; n > 0 {
+		details += ", " + diag.Count(n, "document") + " skipped"
+	}
+	if n := made.Loaded.Excluded; n > 0 {
+		details += ", " + diag.Count(n, "definition") + " not included"
+	}
+	if rules := made.Package.Rules; rules.Compiled+rules.Transition+rules.LeftOut > 0 {
+		details += ", " + diag.Count(rules.Compiled, "CEL rule") + " compiled" + aside(rules.LeftOut, "left out", rules.Transition, "for updates only")
+	}
+	if n := len(made.Package.Limits); n > 0 {
+		details += ", " + diag.Count(n, "limit")
+	}
+	return fmt.Sprintf("Imported %s into %s: %s", what, dir, details)
 }
 
-type importResult struct {
-	loaded *source.Result
-	pkg    *gen.Package
+func filesSummary(s output.Summary) string {
+	return diag.Count(s.Written+s.Unchanged, "file") + aside(s.Unchanged, "unchanged", s.Removed, "stale removed")
 }
 
-func (j importJob) run(ctx context.Context, bar *progress.Bar) (importResult, error) {
-	j.load.Progress, j.options.Progress = bar.Step("Reading"), bar.Step("Generating")
-	loaded, err := source.Load(ctx, j.sources, j.load)
-	if err != nil {
-		return importResult{}, err
+// aside returns those of two counts that are not zero, in brackets.
+func aside(m int, first string, n int, second string) string {
+	switch {
+	case m > 0 && n > 0:
+		return fmt.Sprintf(" (%d %s, %d %s)", m, first, n, second)
+	case m > 0:
+		return fmt.Sprintf(" (%d %s)", m, first)
+	case n > 0:
+		return fmt.Sprintf(" (%d %s)", n, second)
 	}
-	j.options.Definitions, j.options.Augments = loaded.Definitions, loaded.Augments
-	if err := augment.New(loaded.Augments, augment.KindList(loaded.Kinds)).Check().Err(); err != nil {
-		return importResult{}, err
-	}
-	pkg, err := j.generate(loaded.Kinds, j.options)
-	if err != nil {
-		return importResult{}, err
-	}
-	pkg.Limits = append(pkg.Limits, loaded.Limits...)
-	return importResult{loaded, pkg}, nil
-}
-
-// runUntilCancelled abandons the job when ctx ends, since a generator cannot
-// be interrupted.
-func (j importJob) runUntilCancelled(ctx context.Context, bar *progress.Bar) (importResult, error) {
-	var (
-		result importResult
-		err    error
-		done   = make(chan struct{})
-	)
-	go func() {
-		defer close(done)
-		result, err = j.run(ctx, bar)
-	}()
-	select {
-	case <-done:
-		return result, err
-	case <-ctx.Done():
-		return importResult{}, ctx.Err()
-	}
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -25,7 +26,7 @@ func newInitCommand() *cobra.Command {
 			if lang != "" && err != nil {
 				return err
 			}
-			if version != "" && !release.MatchString(version) {
+			if version != "" && !project.IsRelease(version) {
 				return usagef("--version must be a version such as 0.1.0, not %q", version)
 			}
 			p, plan, err := project.Init(cmd.Context(), append(args, ".")[0], language, version)
@@ -34,7 +35,7 @@ func newInitCommand() *cobra.Command {
 			}
 			changed, err := plan.Apply(cmd.Context())
 			if err == nil {
-				cmd.PrintErrf("Started the project %s: %s written\n", filepath.Base(p.Root), count(changed, "file"))
+				cmd.PrintErrf("Started the project %s: %s written\n", filepath.Base(p.Root), diag.Count(changed, "file"))
 			}
 			return err
 		},

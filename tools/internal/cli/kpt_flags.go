@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"strings"
 
@@ -53,4 +54,17 @@ func acceptKptFlags(root *cobra.Command, groups ...*cobra.Command) {
 func truncates(cmd *cobra.Command) bool {
 	on, _ := cmd.Flags().GetBool(truncateFlag) // False for a command without the flag.
 	return on
+}
+
+// refuseMetaFlag adds a flag that kpt has retired, with the answer that kpt gives.
+func refuseMetaFlag(cmd *cobra.Command, shorthand string) {
+	const name = "include-meta-resources"
+	given := cmd.Flags().BoolP(name, shorthand, false, "")
+	cmd.Flags().Lookup(name).Hidden = true
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if *given {
+			return errors.New("leave out --" + name + ": Kptfiles and configs are always included")
+		}
+		return nil
+	}
 }

@@ -63,3 +63,8 @@ func (f *pipelineFlags) withRenderer(cmd *cobra.Command, log io.Writer, use func
 	err = use(renderer)
 	return cmp.Or(err, errors.Join(renderer.Close(), env.Engines.Close()))
 }
+
+func registerOutput(cmd *cobra.Command, out *pipeline.Output) {
+	cmd.Flags().StringVarP(&out.To, "output", "o", "", "write to `stdout|unwrap|DIR` and not in place")
+	cmd.Flags().StringVar(&out.Results, "results-dir", "", "write results.yaml to `DIR`")
+}

@@ -9,15 +9,8 @@ import (
 )
 
 func newPkgCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "pkg",
-		Short: "Start, fetch, compare, update and fan out kpt packages",
-		Long:  "Fetch kpt packages from git and keep them up to date, merging by schema.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgDiffCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
-	return cmd
+	return newGroup("pkg", "Start, fetch, compare, update and fan out kpt packages", "Fetch kpt packages from git and keep them up to date, merging by schema.",
+		newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgDiffCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
 }
 
 // splitRef reads [DIR][@REF]. A folder's own name may hold an @.

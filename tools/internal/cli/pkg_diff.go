@@ -2,20 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"maps"
-	"path"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/catalog"
-	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/tools/internal/kpt/merge"
-	"github.com/weft/weft/tools/internal/kpt/upstream"
-	"github.com/weft/weft/tools/internal/kpt/variants"
+	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/tools/internal/kpt/compare"
 )
 
 const pkgDiffHelp = `Compare a kpt package with its upstream, as kpt pkg diff does.
@@ -31,26 +26,10 @@ weft pkg variants wrote, local shows the site's own edits, and fetches nothing.
 The output is a unified diff without secrets, and without what fetching adds to
 a package. The exit code is 0 whether or not anything differs.`
 
-var diffTypes = []string{"local", "remote", "combined", "3way"}
-
 type pkgDiffFlags struct {
-	kind    string
-	tool    diffTool
-	schemas schemaFlags
-}
-
-// A side is one version of a package in a diff.
-type side struct {
-	name string
-	upstream.Tree
-}
-
-// A comparison is what a diff shows.
-type comparison struct {
-	// changes are from old to new, for a unified diff.
-	changes [][2]side
-	// sides are in the order in which kpt gives them to a tool.
-	sides []side
+	kind, tool, toolOptions string
+	debug                   bool
+	schemas                 schemaFlags
 }
 
 func newPkgDiffCommand() *cobra.Command {
@@ -70,8 +49,10 @@ func newPkgDiffCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
-	cmd.Flags().StringVar(&f.kind, "diff-type", "", "show the changes of type `"+strings.Join(diffTypes, "|")+"`")
-	f.tool.register(cmd)
+	cmd.Flags().StringVar(&f.kind, "diff-type", "", "show the changes of type `"+strings.Join(compare.Types, "|")+"`")
+	cmd.Flags().StringVar(&f.tool, "diff-tool", "", "compare copies of the versions with `PROGRAM` ($KPT_EXTERNAL_DIFF)")
+	cmd.Flags().StringVar(&f.toolOptions, "diff-tool-opts", "", "give `OPTIONS` to that program, or else to diff ($KPT_EXTERNAL_DIFF_OPTS)")
+	cmd.Flags().BoolVar(&f.debug, "debug", false, "keep the copies, and say where they are")
 	f.schemas.register(cmd)
 	return cmd
 }
@@ -82,83 +63,23 @@ func (f *pkgDiffFlags) run(cmd *cobra.Command, target string) error {
 		return err
 	}
 	kind := cmp.Or(f.kind, map[bool]string{true: "local", false: "combined"}[ref == ""])
-	if !slices.Contains(diffTypes, kind) {
+	if !slices.Contains(compare.Types, kind) {
 		return usagef("--diff-type must be local, remote, combined or 3way, not %q", kind)
 	}
-	tool, err := f.tool.command(cmd)
-	if err != nil {
-		return err
+	if !cmd.Flags().Changed("diff-tool") {
+		f.tool = os.Getenv("KPT_EXTERNAL_DIFF")
 	}
-	local, err := upstream.Read(dir)
-	if err != nil {
-		return err
+	if !cmd.Flags().Changed("diff-tool-opts") {
+		f.toolOptions = os.Getenv("KPT_EXTERNAL_DIFF_OPTS")
 	}
-	var c comparison
-	if kind == "local" && local.Files[variants.StateName] != nil {
-		c, err = f.compareSite(cmd, dir, local.Files)
-	} else {
-		c, err = compareUpstream(cmd.Context(), dir, local, kind, ref)
+	report, err := compare.Package(cmd.Context(), compare.Options{
+		Dir: dir, Ref: ref, Type: kind, Tool: f.tool, ToolOptions: f.toolOptions, Keep: f.debug,
+		Schemas: func() (registry.Options, error) { return f.schemas.options(cmd) },
+	})
+	if len(report.Kept) > 0 {
+		cmd.PrintErrf("Kept %s\n", strings.Join(report.Kept, " "))
 	}
-	if err != nil {
-		return err
-	}
-	if tool != nil || f.tool.debug {
-		if err := f.tool.run(cmd, tool, dir, c.sides); tool != nil || err != nil {
-			return err
-		}
-	}
-	for _, change := range c.changes {
-		var text []byte
-		before, after := change[0], change[1]
-		if len(c.changes) > 1 {
-			text = fmt.Appendf(nil, "# From %s to %s\n", before.name, after.name)
-		}
-		if _, err := cmd.OutOrStdout().Write(append(text, upstream.Diff(before.Edits(after.Tree), after.Files)...)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *pkgDiffFlags) compareSite(cmd *cobra.Command, dir string, files kptfile.Files) (comparison, error) {
-	known, err := f.schemas.options(cmd)
-	if err != nil {
-		return comparison{}, err
-	}
-	before, after, err := variants.SiteEdits(cmd.Context(), files, merge.Options{Registry: catalog.Registries(known)})
-	if err != nil {
-		return comparison{}, fmt.Errorf("%s: %w", dir, err)
-	}
-	unedited, site := side{"variant", upstream.Tree{Files: before}}, side{"site", upstream.Tree{Files: after}}
-	return comparison{[][2]side{{unedited, site}}, []side{site, unedited}}, nil
-}
-
-func compareUpstream(ctx context.Context, dir string, files upstream.Tree, kind, ref string) (comparison, error) {
-	versions, err := upstream.NewFetcher().Compare(dir, files)
-	if err != nil {
-		return comparison{}, err
-	}
-	var origin, target upstream.Version
-	if kind != "combined" {
-		origin, err = versions.Origin(ctx)
-	}
-	if kind != "local" && err == nil {
-		target, err = versions.Target(ctx, ref)
-	}
-	for _, t := range []upstream.Tree{versions.Local, origin.Written, origin.Fetched, target.Written, target.Fetched} {
-		maps.DeleteFunc(t.Files, func(name string, _ []byte) bool { return path.Base(name) == variants.StateName })
-	}
-	var (
-		from, to = "remote-" + path.Base(origin.Ref), "target-" + path.Base(target.Ref)
-		local    = side{localSide, versions.Local}
-		fetched  = side{from, origin.Fetched}
-		newest   = side{to, target.Fetched}
-		remote   = [2]side{{from, origin.Written}, {to, target.Written}}
-	)
-	return map[string]comparison{
-		"local":    {[][2]side{{fetched, local}}, []side{local, fetched}},
-		"remote":   {[][2]side{remote}, remote[:]},
-		"combined": {[][2]side{{newest, local}}, []side{local, newest}},
-		"3way":     {[][2]side{{fetched, local}, remote}, []side{local, fetched, newest}},
-	}[kind], err
+	cmd.PrintErr(report.Stderr)
+	_, writeErr := io.WriteString(cmd.OutOrStdout(), report.Diff)
+	return cmp.Or(err, writeErr)
 }

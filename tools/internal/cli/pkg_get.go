@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
@@ -54,39 +50,13 @@ func runPkgGet(cmd *cobra.Command, address, dest string, opts upstream.GetOption
 	if err != nil {
 		return usagef("%v", err)
 	}
-	if dest, err = packageFolder(dest, upstream.DefaultName(at)); err != nil {
-		return err
-	}
-	opts.Name = filepath.Base(dest)
-	result, err := upstream.NewFetcher().Get(cmd.Context(), at, opts)
+	dir, steps, err := upstream.GetInto(cmd.Context(), at, dest, opts)
 	if err != nil {
 		return err
 	}
-	if err := output.Apply(dest, upstream.Tree{}.Edits(result.Tree)); err != nil {
-		return err
-	}
-	printSteps(cmd, dest, result.Steps)
-	cmd.PrintErrf("Fetched %d package(s).\n", len(result.Steps))
+	printSteps(cmd, dir, steps)
+	cmd.PrintErrf("Fetched %d package(s).\n", len(steps))
 	return nil
-}
-
-// packageFolder returns the absent or empty folder that a package is to fill.
-func packageFolder(dest, name string) (string, error) {
-	if info, err := os.Stat(dest); err == nil && info.IsDir() {
-		dest = filepath.Join(dest, name)
-	}
-	err := output.Recover(dest)
-	if err != nil {
-		return "", err
-	}
-	entries, err := os.ReadDir(dest)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("cannot put the package there: %w", err)
-	}
-	if len(entries) > 0 {
-		return "", fmt.Errorf("%s is not empty; name a new folder, or use weft pkg update", dest)
-	}
-	return filepath.Clean(dest), nil
 }
 
 func printSteps(cmd *cobra.Command, dir string, steps []upstream.Step) {

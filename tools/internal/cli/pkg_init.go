@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
 const pkgInitHelp = `Make a folder a kpt package, as kpt pkg init does.
@@ -25,38 +23,20 @@ func newPkgInitCommand() *cobra.Command {
 		Example: `  # Start a package in a new folder
   weft pkg init gateway --description "The edge gateway" --keywords network,edge`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return runPkgInit(cmd, append(args, ".")[0], about) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := append(args, ".")[0]
+			kept, written, err := upstream.Init(dir, about)
+			for _, name := range kept {
+				cmd.PrintErrf("keeping %s, which exists\n", filepath.Join(dir, name))
+			}
+			for _, name := range written {
+				cmd.PrintErrf("writing %s\n", filepath.Join(dir, name))
+			}
+			return err
+		},
 	}
 	cmd.Flags().StringVar(&about.Description, "description", "sample description", "describe the package in a short `TEXT`")
 	cmd.Flags().StringSliceVar(&about.Keywords, "keywords", nil, "tag the package with `WORD,...`")
 	cmd.Flags().StringVar(&about.Site, "site", "", "link to the package's page at `URL`")
 	return cmd
-}
-
-func runPkgInit(cmd *cobra.Command, dir string, about kptfile.About) error {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	files, err := kptfile.New(filepath.Base(abs), about)
-	if err != nil {
-		return err
-	}
-	if err := output.Recover(dir); err != nil {
-		return err
-	}
-	maps.DeleteFunc(files, func(name string, _ []byte) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		if err == nil {
-			cmd.PrintErrf("keeping %s, which exists\n", filepath.Join(dir, name))
-		}
-		return err == nil
-	})
-	if err := output.Apply(dir, kptfile.Files{}.Edits(files)); err != nil {
-		return err
-	}
-	for _, name := range files.Names() {
-		cmd.PrintErrf("writing %s\n", filepath.Join(dir, name))
-	}
-	return nil
 }

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/tools/internal/kpt/outline"
 )
 
@@ -24,13 +22,9 @@ func newPkgTreeCommand() *cobra.Command {
   weft pkg tree edge`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dir := append(args, ".")[0]
-			tree, err := kptfile.ReadFolder(dir, true)
-			if err != nil {
-				return err
-			}
-			if dir, err = filepath.Abs(dir); err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), outline.Draw(filepath.Base(dir), tree))
+			text, err := outline.Of(append(args, ".")[0])
+			if err == nil {
+				_, err = io.WriteString(cmd.OutOrStdout(), text)
 			}
 			return err
 		},

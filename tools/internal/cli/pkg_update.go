@@ -9,7 +9,6 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
@@ -65,53 +64,45 @@ func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) error {
 	if opts.Dir, opts.To.Ref, err = splitRef(target); err != nil {
 		return err
 	}
-	local, err := upstream.Read(opts.Dir)
-	if err != nil {
-		return err
-	}
-	var result *upstream.Result
+	var update *upstream.Pending
 	err = f.pipeline.withRenderer(cmd, nil, func(r *pipeline.Renderer) (err error) {
 		opts.Merge = f.conflicts.options(r)
 		opts.Pipeline = func(ctx context.Context, files kptfile.Files) (kptfile.Files, error) {
 			return r.Mutate(ctx, opts.Dir, files)
 		}
-		result, err = upstream.NewFetcher().Update(cmd.Context(), local, opts)
+		update, err = upstream.Prepare(cmd.Context(), opts)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	printSteps(cmd, opts.Dir, result.Steps)
-	return f.finish(cmd, opts.Dir, local, result)
-}
+	printSteps(cmd, opts.Dir, update.Steps)
 
-func (f *pkgUpdateFlags) finish(cmd *cobra.Command, dir string, local upstream.Tree, result *upstream.Result) error {
 	var open error
-	if n := f.conflicts.list(cmd, result.Conflicts); n > 0 {
-		if open = undecided(n, "nothing was changed"); result.Untold != nil {
-			cmd.PrintErrf("warning: the pipeline may have written some of these values, but it did not run: %v\n", result.Untold)
+	if n := f.conflicts.list(cmd, update.Conflicts); n > 0 {
+		if open = undecided(n, "nothing was changed"); update.Untold != nil {
+			cmd.PrintErrf("warning: the pipeline may have written some of these values, but it did not run: %v\n", update.Untold)
 		}
 	}
-	if err := f.conflicts.Check(result.Conflicts); err != nil {
+	if err := f.conflicts.Check(update.Conflicts); err != nil {
 		return errors.Join(open, err)
 	}
-	edits := local.Edits(result.Tree)
 	switch {
-	case len(edits) == 0 && open == nil:
+	case len(update.Changes) == 0 && open == nil:
 		cmd.PrintErrln("Already up to date.")
 		return nil
 	case f.dryRun:
-		_, err := cmd.OutOrStdout().Write(upstream.Diff(edits, local.Files))
+		_, err := cmd.OutOrStdout().Write(update.Diff())
 		return errors.Join(open, err)
 	}
 	if err := cmp.Or(open, cmd.Context().Err()); err != nil {
 		return err
 	}
-	if err := output.Apply(dir, edits); err != nil {
+	if err := update.Apply(); err != nil {
 		return err
 	}
-	f.conflicts.written(cmd, result.Conflicts)
-	if cmd.PrintErrf("Updated %d package(s); %d file(s) changed.\n", len(result.Steps), len(edits)); result.Followed {
+	f.conflicts.written(cmd, update.Conflicts)
+	if cmd.PrintErrf("Updated %d package(s); %d file(s) changed.\n", len(update.Steps), len(update.Changes)); update.Followed {
 		cmd.PrintErrln("The upstream changed values that the pipeline wrote. Run weft fn render before you apply the package.")
 	}
 	return nil

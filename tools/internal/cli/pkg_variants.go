@@ -2,16 +2,13 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/functions/pipeline"
-	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/internal/startup"
 	"github.com/weft/weft/tools/internal/kpt/variants"
 )
 
@@ -79,63 +76,25 @@ func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
 		repos[name] = address
 	}
 	// Little outlives a variant, so the heap is small and would be collected often.
-	collectLessOften()
+	startup.CollectLessOften()
 	f.options.Sources = variants.NewSources(repos)
-	files := make([]variants.File, len(names))
-	for i, name := range names {
-		data, err := readVariantsFile(cmd.InOrStdin(), name)
-		if err != nil {
-			return fmt.Errorf("cannot read %s: %w", name, err)
-		}
-		files[i] = variants.File{Name: name, Data: data}
-	}
-	in, err := variants.Read(files)
+	in, err := variants.ReadFiles(names, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
 	printWarnings(cmd, in.Warnings())
 	if f.print {
-		return f.printVariants(cmd, in)
+		text, err := in.Print(cmd.Context(), f.options.Sources)
+		if err == nil {
+			_, err = io.WriteString(cmd.OutOrStdout(), text)
+		}
+		return err
 	}
 	outcomes, err := f.plan(cmd, in)
 	if err != nil {
 		return errors.Join(f.report(cmd, outcomes), err)
 	}
 	return f.finish(cmd, outcomes)
-}
-
-func readVariantsFile(stdin io.Reader, name string) ([]byte, error) {
-	if name == "-" {
-		return document.ReadAll(stdin)
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	data, err := document.ReadAll(file)
-	return data, errors.Join(err, file.Close())
-}
-
-func (f *pkgVariantsFlags) printVariants(cmd *cobra.Command, in *variants.Input) error {
-	all, failed, err := in.Expand(cmd.Context(), f.options.Sources)
-	if err != nil {
-		return err
-	}
-	if len(failed) > 0 {
-		return variants.Failures(failed)
-	}
-	documents := make([]string, len(all))
-	for i, v := range all {
-		n, err := yamllayout.NodeOf(v)
-		if err == nil {
-			documents[i], err = yamllayout.Encode(n, false)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	_, err = io.WriteString(cmd.OutOrStdout(), strings.Join(documents, "---\n"))
-	return err
 }
 
 func (f *pkgVariantsFlags) plan(cmd *cobra.Command, in *variants.Input) (outcomes []variants.Outcome, err error) {

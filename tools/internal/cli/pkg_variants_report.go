@@ -8,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/kpt/merge"
-	"github.com/weft/weft/tools/internal/kpt/upstream"
 	"github.com/weft/weft/tools/internal/kpt/variants"
 )
 
@@ -61,8 +59,7 @@ func (f *pkgVariantsFlags) finish(cmd *cobra.Command, outcomes []variants.Outcom
 		return errors.Join(unsound, err)
 	}
 	if f.dryRun {
-		shown := slices.DeleteFunc(variants.Edits(outcomes), func(e output.Edit) bool { return filepath.Base(e.Path) == variants.StateName })
-		_, err := cmd.OutOrStdout().Write(upstream.Diff(shown, variants.Secrets(outcomes)))
+		_, err := cmd.OutOrStdout().Write(variants.Diff(outcomes))
 		return errors.Join(unsound, variants.NotReady(f.options.Dir, outcomes), err)
 	}
 	if unsound != nil && !f.options.KeepGoing {

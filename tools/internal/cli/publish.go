@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -45,7 +44,7 @@ func newPublishCommand() *cobra.Command {
 				}
 				opts.Dependencies[name] = source
 			}
-			if opts.Login, err = login.credential(cmd.InOrStdin()); err != nil {
+			if opts.Login, err = login.credential(cmd); err != nil {
 				return err
 			}
 			result, err := publish.Publish(cmd.Context(), args[0], args[1], opts)
@@ -94,8 +93,8 @@ type loginFlags struct {
 	stdin                    bool
 }
 
-func (f loginFlags) credential(stdin io.Reader) (fetch.Credential, error) {
-	c := f.given
+func (f loginFlags) credential(cmd *cobra.Command) (c fetch.Credential, err error) {
+	c = f.given
 	if f.usernameEnv != "" {
 		c.Username = os.Getenv(f.usernameEnv)
 	}
@@ -103,11 +102,9 @@ func (f loginFlags) credential(stdin io.Reader) (fetch.Credential, error) {
 		c.Password = os.Getenv(f.passwordEnv)
 	}
 	if f.stdin {
-		password, err := io.ReadAll(io.LimitReader(stdin, 1<<16))
-		if err != nil {
-			return c, fmt.Errorf("cannot read the password: %w", err)
+		if c.Password, err = readPassword(cmd); err != nil {
+			return c, err
 		}
-		c.Password = strings.TrimRight(string(password), "\r\n")
 	}
 	// A variable is not named, since its value may have been given by mistake.
 	if f != (loginFlags{}) && (c.Username == "" || c.Password == "") {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
@@ -139,11 +138,7 @@ func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
 		return err
 	}
 	if target.Output != "" {
-		summary := diag.Count(written.Written+written.Unchanged, "file")
-		if notes := nonZero(tally{written.Unchanged, "unchanged"}, tally{written.Removed, "stale removed"}); notes != "" {
-			summary += " (" + notes + ")"
-		}
-		cmd.PrintErrf("Rendered %s into %s\n", summary, target.Output)
+		cmd.PrintErrf("Rendered %s into %s\n", filesSummary(written), target.Output)
 	}
 	for _, file := range r.Files {
 		cmd.PrintErrf("Wrote %s\n", filepath.Join(target.Output, filepath.FromSlash(file.Path)))

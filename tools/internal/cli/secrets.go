@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -55,4 +57,12 @@ func checkLogins(args []string) error {
 		}
 	}
 	return nil
+}
+
+func readPassword(cmd *cobra.Command) (string, error) {
+	password, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), 1<<16))
+	if err != nil {
+		return "", fmt.Errorf("cannot read the password: %w", err)
+	}
+	return strings.TrimRight(string(password), "\r\n"), nil
 }

@@ -3,11 +3,11 @@ package cli
 import (
 	"slices"
 
-	"github.com/weft/weft/tools/internal/workspace"
-
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/startup"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const validateHelp = `Judge manifests as the API server would, with its own code and without a cluster:
@@ -55,13 +55,8 @@ func newValidateCommand() *cobra.Command {
 		Short:   "Judge manifests as the API server would",
 		Long:    validateHelp,
 		Example: validateExample,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usagef("validate needs a PATH: a file, a folder, an https URL, or - for stdin")
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, paths []string) error { return runValidate(cmd, paths, f) },
+		Args:    someArgs("validate needs a PATH: a file, a folder, an https URL, or - for stdin"),
+		RunE:    func(cmd *cobra.Command, paths []string) error { return runValidate(cmd, paths, f) },
 	}
 	f.register(cmd)
 	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
@@ -81,7 +76,7 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 		return usagef("only one of PATH, --schema and --old can be -, as stdin can be read only once")
 	}
 	// Little outlives an object, so the heap is small and would be collected often.
-	collectLessOften()
+	startup.CollectLessOften()
 	var summary diag.Summary
 	if w, err := workspace.Open(".", f.workspace(cmd)); err != nil {
 		broken := diag.Verdict{Findings: diag.Of(err)}
@@ -98,7 +93,7 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 	}
 	cmd.PrintErrln("Checked " + summary.String())
 	if summary.Errors > 0 {
-		return errReported
+		return diag.ErrReported
 	}
 	return nil
 }

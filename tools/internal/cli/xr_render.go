@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/composition/compose"
 )
 
@@ -49,7 +50,7 @@ func newXRRenderCommand() *cobra.Command {
 		Example: xrRenderExample,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 || len(args) > 3 {
-				return usagef("xr render takes XR, COMPOSITION and perhaps FUNCTIONS, not %s", count(len(args), "argument"))
+				return usagef("xr render takes XR, COMPOSITION and perhaps FUNCTIONS, not %s", diag.Count(len(args), "argument"))
 			}
 			return f.verify()
 		},

@@ -26,12 +26,6 @@ func newXRServeCommand() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	flags := server.AddFlags(cmd.Flags())
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config, err := flags.Config()
-		if err != nil {
-			return usagef("%v", err)
-		}
-		return server.Run(cmd.Context(), config, cmd.ErrOrStderr())
-	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return flags.Run(cmd.Context(), cmd.ErrOrStderr()) }
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,9 +18,16 @@ import (
 // A resource is a line of the tree. They are sorted by its fields in turn.
 type resource struct{ file, namespace, name, kind string }
 
-// Draw returns the outline of a flat tree whose folder has the given name. Only a folder with
-// resources is a branch; other files hang from the nearest one, unless they are hidden by a dot.
-func Draw(name string, tree *kptfile.Tree) string {
+// Of returns the outline of a folder. Only a folder with resources is a
+// branch; other files hang from the nearest one, unless they are hidden by a dot.
+func Of(folder string) (string, error) {
+	tree, err := kptfile.ReadFolder(folder, true)
+	if err == nil {
+		folder, err = filepath.Abs(folder)
+	}
+	if err != nil {
+		return "", err
+	}
 	var (
 		resources = map[string][]resource{".": nil}
 		others    []string
@@ -51,7 +59,7 @@ func Draw(name string, tree *kptfile.Tree) string {
 		dir := nearest(file)
 		plain[dir] = append(plain[dir], strings.TrimPrefix(file, dir+"/"))
 	}
-	branches := map[string]treeprint.Tree{".": treeprint.NewWithRoot(label(".", name))}
+	branches := map[string]treeprint.Tree{".": treeprint.NewWithRoot(label(".", filepath.Base(folder)))}
 	below := slices.DeleteFunc(slices.Sorted(maps.Keys(resources)), func(dir string) bool { return dir == "." })
 	for _, dir := range append([]string{"."}, below...) {
 		if dir != "." {
@@ -67,7 +75,7 @@ func Draw(name string, tree *kptfile.Tree) string {
 			branches[dir].AddNode(file)
 		}
 	}
-	return branches["."].String()
+	return branches["."].String(), nil
 }
 
 func resourcesIn(tree *kptfile.Tree, file string) (found []resource) {

@@ -9,19 +9,22 @@ package convert
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"os"
 	"slices"
-
-	"github.com/weft/weft/schemas/objects"
-	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	genkcl "github.com/weft/weft/gen/kcl"
 	genpkl "github.com/weft/weft/gen/pkl"
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 // Options say what to convert, and for where.
@@ -43,6 +46,21 @@ type Result struct {
 	Warnings diag.List
 	// Untyped names each kind that no package has, in the order of the input.
 	Untyped []string
+}
+
+// ToFile is [Convert], and writes the program to a file unless that is "". It replaces one only if forced.
+func ToFile(ctx context.Context, file string, force bool, opts Options) (*Result, error) {
+	if _, err := os.Lstat(file); err == nil && !force {
+		return nil, fmt.Errorf("%s is there already; --force replaces it", file)
+	}
+	result, err := Convert(ctx, opts)
+	if err != nil || file == "" {
+		return result, err
+	}
+	if (conceal.Program{Pkl: opts.Language == engines.Pkl, Sources: map[string]string{file: string(result.Source)}}).HasSecrets() {
+		return result, output.ReplacePrivate(file, result.Source)
+	}
+	return result, output.Replace(file, result.Source)
 }
 
 // Convert returns the program that renders as the manifests. Faults in the input are a [diag.List].

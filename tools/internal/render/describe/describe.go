@@ -3,13 +3,16 @@ package describe
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
+	"github.com/weft/weft/schemas/registry"
 )
 
 const width = 100
@@ -21,9 +24,23 @@ type Subject struct {
 	required bool
 }
 
-// Locate follows a path such as spec.ports.name from the top of a kind. It steps
+// Find returns the subject of KIND[.FIELD...], and warnings about the kind's augments. The apiVersion may be empty.
+func Find(known *registry.Registry, query, apiVersion string) (Subject, diag.List, error) {
+	id, path, err := known.Find(query, apiVersion)
+	if err := cmp.Or(known.CheckAugments().Err(), err); err != nil {
+		return Subject{}, nil, err
+	}
+	kind, err := known.Kind(id)
+	if kind == nil {
+		return Subject{}, nil, cmp.Or(err, errors.New(known.Advice(id)))
+	}
+	s, err := locate(kind, known.Augments().Root(kind), path)
+	return s, known.Augments().CheckExtensions(kind), err
+}
+
+// locate follows a path such as spec.ports.name from the top of a kind. It steps
 // into lists and maps as it meets them, so indexes may be left out.
-func Locate(kind *schemas.Kind, root *augment.Field, path string) (Subject, error) {
+func locate(kind *schemas.Kind, root *augment.Field, path string) (Subject, error) {
 	s := Subject{kind: kind, field: root}
 	for steps := splitPath(path); len(steps) > 0; {
 		holder := element(s.field)
@@ -38,7 +55,7 @@ func Locate(kind *schemas.Kind, root *augment.Field, path string) (Subject, erro
 			if near := suggest.Nearest(steps[0], names); near != "" {
 				message += fmt.Sprintf("; did you mean %q?", near)
 			}
-			return Subject{}, fmt.Errorf("%s", message)
+			return Subject{}, errors.New(message)
 		}
 		name := strings.Join(steps[:taken], ".")
 		s.field, s.required, steps = holder.Property(name), isRequired(holder, name), steps[taken:]

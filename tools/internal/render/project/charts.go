@@ -189,22 +189,3 @@ func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.R
 	}
 	return chart, nil
 }
-
-// WithOwnName completes an entry whose repository is the chart itself.
-func (p *Project) WithOwnName(ctx context.Context, c Chart) (Chart, error) {
-	if strings.HasPrefix(c.Repository, "oci://") {
-		var tag string
-		c.Repository, c.Chart = path.Split(strings.TrimRight(c.Repository, "/"))
-		c.Chart, tag, _ = strings.Cut(c.Chart, ":")
-		c.Repository, c.Version = strings.TrimSuffix(c.Repository, "/"), cmp.Or(c.Version, tag)
-		return c, nil
-	}
-	if !IsLocal(c.Repository) {
-		return c, errors.New("name the CHART to take from the repository")
-	}
-	chart, err := helm.Fetch(ctx, fetch.Client{}, helm.Ref{Repository: c.Repository, Version: c.Version}, p.Root, "")
-	if err == nil {
-		c.Chart = chart.Ref.Name
-	}
-	return c, err
-}

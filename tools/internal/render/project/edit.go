@@ -15,23 +15,8 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// SetK8s makes the project import the kinds of a minor. Like the other setters,
+// SetChart adds an entry, or replaces the one with its folder. Like all edits,
 // it changes nothing on disk, and keeps the comments of weft.yaml.
-func (p *Project) SetK8s(minor string) error {
-	return p.edit(func(root *yaml.Node) error {
-		n := field(root, "k8s")
-		n.Kind, n.Tag, n.Value, n.Style = yaml.ScalarNode, "!!str", minor, yaml.DoubleQuotedStyle
-		return nil
-	})
-}
-
-// SetSchemas adds an entry, or replaces the one with its folder.
-func (p *Project) SetSchemas(s Schemas) error {
-	i := slices.IndexFunc(p.Config.Schemas, func(other Schemas) bool { return other.Folder() == s.Folder() })
-	return setEntry(p, "schemas", i, s)
-}
-
-// SetChart adds an entry, or replaces the one with its folder.
 func (p *Project) SetChart(c Chart) error {
 	i := slices.IndexFunc(p.Config.Charts, func(other Chart) bool { return other.Folder() == c.Folder() })
 	if i >= 0 && c.Login == (Login{}) && c.Repository == p.Config.Charts[i].Repository {

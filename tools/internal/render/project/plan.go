@@ -118,7 +118,7 @@ func (plan *Plan) Changes() ([]output.Change, error) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(plan.edits)) {
-		if name, _ := plan.project.Relative(file); !holds(file, plan.edits[file]) {
+		if name, _ := plan.project.relative(file); !holds(file, plan.edits[file]) {
 			change := output.Change{Path: name, Action: output.Create}
 			if exists(file) {
 				change.Action = output.Update
@@ -180,18 +180,4 @@ func toOutput(files []gen.File) []output.File {
 func holds(file string, data []byte) bool {
 	current, err := os.ReadFile(file)
 	return err == nil && bytes.Equal(current, withLineEndsOf(current, data))
-}
-
-// FirstModule returns a module of the package at a folder, as its index has it,
-// to show how the package is used. It is empty if the package has no index.
-func (plan *Plan) FirstModule(folder string) string {
-	for _, file := range plan.packages[folder] {
-		if file.Path != gen.IndexFile {
-			continue
-		}
-		if index, err := gen.ParseIndex(file.Data); err == nil && len(index.Types) > 0 {
-			return index.Types[max(slices.IndexFunc(index.Types, func(e gen.IndexEntry) bool { return e.Kind == "Deployment" }), 0)].Module
-		}
-	}
-	return ""
 }

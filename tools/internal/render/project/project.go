@@ -14,9 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/document"
 )
 
 // The files of a project.
@@ -49,6 +48,21 @@ func FindUnsaved(dir string, overlay document.Overlay) (*Project, error) {
 		return nil, err
 	}
 	return open(root, filepath.Join(root, ConfigName), overlay)
+}
+
+// Declared returns the project of a file that stands for weft.yaml, or without one that of the current folder. The file must exist.
+func Declared(file string) (*Project, error) {
+	if file != "" {
+		if _, err := os.Stat(file); err != nil {
+			return nil, err
+		}
+		return Open(".", file)
+	}
+	p, err := Find(".")
+	if err == nil && !p.Declared {
+		return nil, fmt.Errorf("there is no %s here or above; weft init makes one", ConfigName)
+	}
+	return p, err
 }
 
 // FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
@@ -116,8 +130,8 @@ func (p *Project) path(name string) string {
 	return filepath.Join(p.Root, name)
 }
 
-// Relative returns how the project's files write a path that the user typed.
-func (p *Project) Relative(path string) (string, error) {
+// relative returns how the project's files write a path that the user typed.
+func (p *Project) relative(path string) (string, error) {
 	absolute, err := filepath.Abs(path)
 	if err == nil {
 		path, err = filepath.Rel(p.Root, absolute)

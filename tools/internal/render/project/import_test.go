@@ -1,4 +1,4 @@
-package cli
+package project
 
 import (
 	"os"
@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
-	"github.com/weft/weft/tools/internal/render/project"
 )
 
 func TestPackageName(t *testing.T) {
@@ -22,14 +22,15 @@ func TestPackageName(t *testing.T) {
 		"模型":             "models",
 		"/":              "models",
 	} {
-		if got := project.NameFor(folder); got != want {
-			t.Errorf("project.NameFor(%q) = %q, want %q", folder, got, want)
+		if got := NameFor(folder); got != want {
+			t.Errorf("NameFor(%q) = %q, want %q", folder, got, want)
 		}
 	}
 }
 
 func TestK8sDependency(t *testing.T) {
-	t.Chdir(t.TempDir())
+	dir := t.TempDir()
+	t.Chdir(dir)
 	if err := os.Mkdir("k8s", 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -50,11 +51,11 @@ func TestK8sDependency(t *testing.T) {
 		"OtherScheme":   {"pkl", "https://example.org/k8s", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job, err := importFlags{lang: tc.lang, dir: "gen/models", k8s: tc.value}.job(nil, nil)
+			got, err := k8sDependency(tc.value, engines.LanguageNamed(tc.lang), filepath.Join(dir, "gen", "models"))
 			if (err != nil) != (tc.want == nil) {
 				t.Fatalf("got error %v", err)
 			}
-			if diff := cmp.Diff(tc.want, job.options.K8s); diff != "" {
+			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
