@@ -52,10 +52,21 @@ func mayExceedValues(text []byte) bool {
 // A scalar is read as kubectl reads it, unless isText says that it is a string.
 func FromYAML(file string, y *yaml.Node, isText func(scalar *yaml.Node, isKey bool) bool) (*Node, diag.List) {
 	b := yamlBuilder{tree: &tree{file: &file, maxDepth: MaxOutputDepth, maxValues: math.MaxInt, exact: true}, isText: isText}
+	b.spare = make([]Node, countValues(y))
 	root := b.at(nil, y)
 	b.fill(root, y, 0)
 	b.reportDuplicates(nil)
 	return root, b.problems
+}
+
+func countValues(y *yaml.Node) int {
+	count := 1
+	for i, c := range y.Content {
+		if y.Kind != yaml.MappingNode || i%2 == 1 {
+			count += countValues(c)
+		}
+	}
+	return count
 }
 
 // A yamlBuilder builds a tree from the parser's nodes.
