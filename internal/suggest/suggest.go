@@ -14,16 +14,16 @@ func Nearest(name string, candidates []string) string {
 		if max(len(known)-len(typed), len(typed)-len(known)) > limit {
 			continue
 		}
-		if d := distance(typed, known); d <= limit {
+		if d := Distance(typed, known); d <= limit {
 			best, limit = candidate, d-1
 		}
 	}
 	return best
 }
 
-// distance counts the insertions, deletions, changes and swaps of neighbours
+// Distance counts the insertions, deletions, changes and swaps of neighbours
 // that turn a into b.
-func distance(a, b []rune) int {
+func Distance(a, b []rune) int {
 	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
