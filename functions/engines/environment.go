@@ -1,14 +1,15 @@
 package engines
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 )
 
@@ -28,10 +29,11 @@ func (e *Engines) EnvironmentInputs() (inputs []engine.Input, explain func(error
 	}
 	return inputs, func(err error) error {
 		// An engine builds both if it cannot tell what a program reads, as when it does not compile.
-		if readEnv.Load() == readPath.Load() || e.showsAllVariables() {
-			return err
+		if failed, ok := errors.AsType[*engine.ProgramError](err); ok && readEnv.Load() != readPath.Load() && !e.showsAllVariables() {
+			last := &failed.Diagnostics[len(failed.Diagnostics)-1]
+			last.Related = append(last.Related, diag.Related{Message: "The program sees only the environment variables that --allow-env names"})
 		}
-		return fmt.Errorf("%w\nThe program sees only the environment variables that --allow-env names", err)
+		return err
 	}
 }
 
