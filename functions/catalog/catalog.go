@@ -18,9 +18,15 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/catalog/internal/kubeconform"
+	"github.com/weft/weft/functions/catalog/internal/replacements"
+	"github.com/weft/weft/functions/catalog/internal/searchreplace"
+	"github.com/weft/weft/functions/catalog/internal/setters"
+	"github.com/weft/weft/functions/catalog/internal/starlark"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -45,20 +51,26 @@ type row struct {
 	build func(env Env, tag string) krm.Function
 }
 
+var (
+	labelKinds      = []string{"SetLabels", "SetLabelConfig"}
+	annotationKinds = []string{"SetAnnotations", "SetAnnotationConfig"}
+	namespaceKinds  = []string{"SetNamespace", "SetNamespaceConfig"}
+)
+
 var rows = []row{
-	{"set-labels", []string{"SetLabels", "SetLabelConfig"}, setLabels},
-	{"set-annotations", []string{"SetAnnotations", "SetAnnotationConfig"}, setAnnotations},
-	{"set-namespace", []string{"SetNamespace", "SetNamespaceConfig"}, setNamespace},
+	{"set-labels", labelKinds, setLabels},
+	{"set-annotations", annotationKinds, setAnnotations},
+	{"set-namespace", namespaceKinds, setNamespace},
 	{"ensure-name-substring", []string{"EnsureNameSubstring"}, ensureNameSubstring},
 	{"set-image", []string{"SetImage"}, setImage},
-	{"search-replace", nil, searchReplace},
-	{"apply-setters", nil, applySetters},
-	{"create-setters", nil, createSetters},
+	{"search-replace", nil, always(searchreplace.Function{})},
+	{"apply-setters", nil, always(setters.Apply{})},
+	{"create-setters", nil, always(setters.Create{})},
 	{"upsert-resource", nil, upsertResource},
-	{"apply-replacements", []string{"ApplyReplacements"}, applyReplacements},
-	{"starlark", []string{"StarlarkRun"}, runStarlark},
-	{"kubeconform", nil, runKubeconform},
-	{"no-op", nil, noOp},
+	{"apply-replacements", []string{"ApplyReplacements"}, func(_ Env, tag string) krm.Function { return replacements.Function{Tag: tag} }},
+	{"starlark", []string{"StarlarkRun"}, func(env Env, _ string) krm.Function { return starlark.Function{Limits: env.Limits} }},
+	{"kubeconform", nil, func(env Env, _ string) krm.Function { return kubeconform.Function{Registry: env.Registry} }},
+	{"no-op", nil, always(function(func(context.Context, *krm.List) error { return nil }))},
 }
 
 // The places that name a function for a config whose kind does not.
@@ -130,7 +142,7 @@ func table(env Env, fallback string) krm.Function {
 	return function(func(ctx context.Context, list *krm.List) error {
 		name := fallback
 		if list.Config != nil {
-			name = cmp.Or(text(list.Config.YNode(), "metadata", "annotations", functionAnnotation), name)
+			name = cmp.Or(yamllayout.Annotation(list.Config.YNode(), functionAnnotation), name)
 		}
 		if name == "" {
 			return byKind.Run(ctx, list)
@@ -155,8 +167,8 @@ type function func(ctx context.Context, list *krm.List) error
 // Run implements [krm.Function].
 func (f function) Run(ctx context.Context, list *krm.List) error { return f(ctx, list) }
 
-func noOp(Env, string) krm.Function {
-	return function(func(context.Context, *krm.List) error { return nil })
+func always(f krm.Function) func(Env, string) krm.Function {
+	return func(Env, string) krm.Function { return f }
 }
 
 // Repository returns an image without its tag and digest. The catalog's old and new addresses both give the bare name.

@@ -1,108 +1,97 @@
 package catalog
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"github.com/weft/weft/functions/catalog/internal/scalars"
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
-// A config reads the fields of a functionConfig, and gathers their problems.
+// A config is a functionConfig, and the problems of the fields that have been read.
 // Fields that nobody asks for are ignored, as the originals ignore them.
 type config struct {
-	node     *yaml.Node
+	*document.Node
 	isMap    bool // It is a ConfigMap.
-	problems []error
+	problems diag.List
 }
 
-// An entry is one key of a map of strings.
-type entry struct{ key, value string }
+// A change is what a config asks for.
+type change func(list *krm.List, objects []*object) error
 
-// readConfig accepts a ConfigMap or one of kinds.
-func readConfig(n *yaml.RNode, kinds ...string) (*config, error) {
-	if n.IsNilOrEmpty() {
-		return nil, fmt.Errorf("a functionConfig is needed: a ConfigMap or a %s", kinds[0])
+// transformer returns a function whose config is a ConfigMap or one of kinds. With all set, it needs the schemas of built-in kinds too.
+func transformer(env Env, all bool, kinds []string, configure func(*config) change) krm.Function {
+	return function(func(ctx context.Context, list *krm.List) error {
+		if list.Config.IsNilOrEmpty() {
+			return fmt.Errorf("a functionConfig is needed: a ConfigMap or a %s", kinds[0])
+		}
+		named := yamllayout.Named(list.Config.YNode())
+		if named.Kind != "ConfigMap" && !slices.Contains(kinds, named.Kind) {
+			return fmt.Errorf("the functionConfig must be a ConfigMap or a %s, not %q", kinds[0], named.Kind)
+		}
+		c := &config{Node: scalars.Value(list.Config), isMap: named.Kind == "ConfigMap"}
+		apply := configure(c)
+		if err := c.problems.Err(); err != nil {
+			return fmt.Errorf("%s: %w", named, err)
+		}
+		objects, err := readObjects(ctx, env, list, all)
+		if err != nil {
+			return err
+		}
+		return apply(list, objects)
+	})
+}
+
+// read returns a field of a config, which may be nil.
+func read[T any](c *config, field *document.Node) (v T) {
+	c.problems = append(c.problems, document.Decode(field, &v, document.AnyScalar|document.UnknownFields)...)
+	return v
+}
+
+// refuse notes a problem of the field at a path, unless it has one already, which may be the cause.
+func (c *config) refuse(wrong bool, path, format string, args ...any) {
+	if wrong && !slices.ContainsFunc(c.problems, func(d diag.Diagnostic) bool { return strings.HasPrefix(d.Field, path) }) {
+		c.problems = append(c.problems, c.ProblemAt(path, diag.InvalidValue, format, args...))
 	}
-	kind := n.GetKind()
-	if kind != "ConfigMap" && !slices.Contains(kinds, kind) {
-		return nil, fmt.Errorf("the functionConfig must be a ConfigMap or a %s, not %q", kinds[0], kind)
+}
+
+// field returns what a path leads to, or nil.
+func (c *config) field(path string) *document.Node {
+	if n, rest := c.Locate(path); rest == "" {
+		return n
 	}
-	return &config{node: n.YNode(), isMap: kind == "ConfigMap"}, nil
+	return nil
 }
 
-func (c *config) failf(format string, args ...any) {
-	c.problems = append(c.problems, fmt.Errorf(format, args...))
-}
-
-func (c *config) err() error {
-	if len(c.problems) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", strings.TrimSpace(text(c.node, "kind")+" "+text(c.node, "metadata", "name")), errors.Join(c.problems...))
-}
-
-// place returns the keys of a setting: inMap for a ConfigMap, else typed. Both are dotted.
-func (c *config) place(inMap, typed string) []string {
+// key returns where the settings are: in data, or else under the key of the typed config.
+func (c *config) key(typed string) string {
 	if c.isMap {
-		return strings.Split(inMap, ".")
+		return "data"
 	}
-	return strings.Split(typed, ".")
-}
-
-func (c *config) text(keys ...string) string {
-	if n := get(c.node, keys...); n != nil && n.Kind != yaml.ScalarNode {
-		c.failf("%s must be a string", strings.Join(keys, "."))
-	}
-	return text(c.node, keys...)
-}
-
-// entries returns a map of strings, sorted by key.
-func (c *config) entries(keys ...string) []entry {
-	n := get(c.node, keys...)
-	if isNull(n) {
-		return nil
-	}
-	if n.Kind != yaml.MappingNode {
-		c.failf("%s must be a map of strings", strings.Join(keys, "."))
-		return nil
-	}
-	var entries []entry
-	for field := range slices.Chunk(n.Content, 2) {
-		entries = append(entries, entry{field[0].Value, c.text(append(slices.Clip(keys), field[0].Value)...)})
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
-	return entries
+	return typed
 }
 
 // fieldSpecs returns the list under key, or under the name that it had at first.
-func (c *config) fieldSpecs(key string) []fieldSpec {
+func (c *config) fieldSpecs(key string) (specs []fieldSpec) {
 	const legacy = "fieldSpecs"
-	if !isNull(get(c.node, legacy)) {
-		if !isNull(get(c.node, key)) {
-			c.failf("%s and %s cannot both be given", key, legacy)
-		}
+	if c.Get(legacy).Type() != document.Null {
+		c.refuse(c.Get(key).Type() != document.Null, key, "cannot be given together with %s", legacy)
 		key = legacy
 	}
-	n := get(c.node, key)
-	if isNull(n) {
-		return nil
+	type written struct {
+		Group   string `yaml:"group"`
+		Version string `yaml:"version"`
+		Kind    string `yaml:"kind"`
+		Path    string `yaml:"path"`
+		Create  bool   `yaml:"create"`
 	}
-	if n.Kind != yaml.SequenceNode {
-		c.failf("%s must be a list of field specs", key)
-		return nil
-	}
-	var specs []fieldSpec
-	for i, item := range n.Content {
-		var s struct {
-			Group, Version, Kind, Path string
-			Create                     bool
-		}
-		if err := item.Decode(&s); err != nil || s.Path == "" {
-			c.failf("%s[%d] must have a path, and may have a group, a version, a kind, and true or false for create", key, i)
-			continue
-		}
+	for i, s := range read[[]written](c, c.Get(key)) {
+		c.refuse(s.Path == "", fmt.Sprintf("%s[%d]", key, i), "must have a path")
 		spec := fieldSpec{group: s.Group, version: s.Version, kind: s.Kind, steps: splitPath(s.Path), reach: ifPresent}
 		if s.Create {
 			spec.reach = create

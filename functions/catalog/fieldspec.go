@@ -6,6 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A reach says how far a function goes to set a field.
@@ -60,7 +62,7 @@ func (o *object) apply(do edit, lists ...[]fieldSpec) error {
 	fits := func(want, have string) bool { return want == "" || want == have }
 	for _, specs := range lists {
 		for _, s := range specs {
-			if !fits(s.kind, o.kind) || !fits(s.group, o.group) || !fits(s.version, o.version) || isNull(get(o.node, s.within...)) {
+			if !fits(s.kind, o.kind) || !fits(s.group, o.group) || !fits(s.version, o.version) || yamllayout.IsNull(yamllayout.Get(o.node, s.within...)) {
 				continue
 			}
 			if err := s.visit(o.node, s.steps, do); err != nil {
@@ -73,7 +75,7 @@ func (o *object) apply(do edit, lists ...[]fieldSpec) error {
 
 func (s fieldSpec) visit(n *yaml.Node, steps []string, do edit) error {
 	switch {
-	case isNull(n) && (n == nil || s.reach != create):
+	case yamllayout.IsNull(n) && (n == nil || s.reach != create):
 		return nil
 	case len(steps) == 0:
 		return do(n, s.reach)
@@ -84,17 +86,17 @@ func (s fieldSpec) visit(n *yaml.Node, steps []string, do edit) error {
 			}
 		}
 		return nil
-	case n.Kind != yaml.MappingNode && !isNull(n):
+	case n.Kind != yaml.MappingNode && !yamllayout.IsNull(n):
 		return fmt.Errorf("what holds %s must be an object", steps[0])
 	}
 	key, isList := strings.CutSuffix(steps[0], "[]")
-	next := get(n, key)
-	if isNull(next) {
+	next := yamllayout.Get(n, key)
+	if yamllayout.IsNull(next) {
 		// Nothing is made on the way to a list that is not there.
 		if s.reach != create || isList || strings.Contains(strings.Join(steps, "/"), "[]") {
 			return nil
 		}
-		next = ensure(n, key)
+		next = yamllayout.Ensure(n, key)
 	}
 	return s.visit(next, steps[1:], do)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // namedLikeReference goes by a string's key, and by the key of the object that holds it.
@@ -42,14 +44,14 @@ func guess(from *object, key, parent string, holder *yaml.Node) func(*object) bo
 	}
 	family := provider(from.group)
 	stem, isRef := strings.CutSuffix(strings.TrimSuffix(parent, "s"), "Ref")
-	if from.schema != nil || family == "" || key != "name" || !isRef || stem == "" || get(holder, "external") != nil {
+	if from.schema != nil || family == "" || key != "name" || !isRef || stem == "" || yamllayout.Get(holder, "external") != nil {
 		return nil
 	}
 	inFamily := func(o *object) bool { return o.group == family || provider(o.group) == family }
-	if kind := text(holder, "kind"); kind != "" {
+	if kind := yamllayout.Text(holder, "kind"); kind != "" {
 		return func(o *object) bool { return o.kind == kind && inFamily(o) }
 	}
-	if endsInAny(stem, "SecretKey", "ConnectionSecretTo") || endsInAny(stem, "Secret") && get(holder, "key") != nil {
+	if endsInAny(stem, "SecretKey", "ConnectionSecretTo") || endsInAny(stem, "Secret") && yamllayout.Get(holder, "key") != nil {
 		return func(o *object) bool { return o.is("", "Secret") }
 	}
 	for _, attribute := range []string{"Ids", "Id", "Arns", "Arn", "Names", "Name"} {

@@ -2,15 +2,14 @@ package catalog
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"regexp"
-
-	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -24,85 +23,72 @@ func imageFields(podSpecs ...string) []fieldSpec {
 
 // An imageChange is the config of set-image.
 type imageChange struct {
-	name                    *regexp.Regexp
-	newName, newTag, digest string
-}
+	Name    string `yaml:"name"`
+	NewName string `yaml:"newName"`
+	NewTag  string `yaml:"newTag"`
+	Digest  string `yaml:"digest"`
 
-func readImageChange(c *config) imageChange {
-	in := c.place("data", "image")[0]
-	change := imageChange{newName: c.text(in, "newName"), newTag: c.text(in, "newTag"), digest: c.text(in, "digest")}
-	name := c.text(in, "name")
-	var err error
-	switch change.name, err = regexp.Compile("^(?:" + name + ")$"); {
-	case name == "":
-		c.failf("%s.name must not be empty", in)
-	case err != nil:
-		c.failf("%s.name is not a regular expression: %w", in, err)
-	case change.newName+change.newTag+change.digest == "":
-		c.failf("%s must have newName, newTag or digest", in)
-	case change.newTag != "" && change.digest != "":
-		c.failf("%s cannot have both newTag and digest", in)
-	}
-	return change
+	pattern *regexp.Regexp
+	extra   []fieldSpec
 }
 
 // of returns what an image becomes.
 func (c imageChange) of(image string) string {
 	name, _ := splitImage(image)
-	switch newName := cmp.Or(c.newName, name); {
-	case name == "" || !c.name.MatchString(name):
+	switch newName := cmp.Or(c.NewName, name); {
+	case name == "" || !c.pattern.MatchString(name):
 		return image
-	case c.newTag != "":
-		return newName + ":" + c.newTag
-	case c.digest != "":
-		return newName + "@" + c.digest
+	case c.NewTag != "":
+		return newName + ":" + c.NewTag
+	case c.Digest != "":
+		return newName + "@" + c.Digest
 	default:
 		return newName + image[len(name):]
 	}
 }
 
 func setImage(env Env, _ string) krm.Function {
-	return function(func(ctx context.Context, list *krm.List) error {
-		c, err := readConfig(list.Config, "SetImage")
-		if err != nil {
-			return err
+	return transformer(env, customKinds, []string{"SetImage"}, func(c *config) change {
+		in := c.key("image")
+		to := read[imageChange](c, c.Get(in))
+		pattern, err := regexp.Compile("^(?:" + to.Name + ")$")
+		c.refuse(to.Name == "", in+".name", "must not be empty")
+		c.refuse(err != nil, in+".name", "is not a regular expression: %v", err)
+		c.refuse(to.NewName+to.NewTag+to.Digest == "", in, "must have newName, newTag or digest")
+		c.refuse(to.NewTag != "" && to.Digest != "", in, "cannot have both newTag and digest")
+		to.pattern, to.extra = pattern, c.fieldSpecs("additionalImageFields")
+		for i := range to.extra {
+			to.extra[i].reach = ifPresent // An absent image matches no name.
 		}
-		change, extra := readImageChange(c), c.fieldSpecs("additionalImageFields")
-		if err := c.err(); err != nil {
-			return err
-		}
-		objects, err := readObjects(ctx, env, list, customKinds)
-		if err != nil {
-			return err
-		}
-		for i := range extra {
-			extra[i].reach = ifPresent // An absent image matches no name.
-		}
-		set := func(n *yaml.Node, _ reach) error {
-			if image := change.of(n.Value); image != n.Value {
-				setText(n, image)
-			}
-			return nil
-		}
-		usual, jobs, marks := imageFields("spec", "spec/template/spec"), imageFields(podTemplates["CronJob"]+"/spec"), withRoles(augment.Image)
-		for _, o := range objects {
-			for _, s := range usual {
-				// These paths are tried on every kind, and may mean something else there.
-				_ = s.visit(o.node, s.steps, set)
-			}
-			err := errors.Join(o.apply(set, extra), marks.apply(o, set))
-			if err == nil && o.is("batch", "CronJob") {
-				err = o.apply(func(n *yaml.Node, _ reach) error {
-					if change.of(n.Value) != n.Value {
-						o.report(list, diag.Info, "spec.jobTemplate", "the image %q was left alone; name its field in additionalImageFields to change it", n.Value)
-					}
-					return nil
-				}, jobs)
-			}
-			if err != nil {
-				return err
-			}
+		return to.run
+	})
+}
+
+func (c imageChange) run(list *krm.List, objects []*object) error {
+	set := func(n *yaml.Node, _ reach) error {
+		if image := c.of(n.Value); image != n.Value {
+			yamllayout.SetText(n, image)
 		}
 		return nil
-	})
+	}
+	usual, jobs, marks := imageFields("spec", "spec/template/spec"), imageFields(podTemplates["CronJob"]+"/spec"), withRoles(augment.Image)
+	for _, o := range objects {
+		for _, s := range usual {
+			// These paths are tried on every kind, and may mean something else there.
+			_ = s.visit(o.node, s.steps, set)
+		}
+		err := errors.Join(o.apply(set, c.extra), marks.apply(o, set))
+		if err == nil && o.is("batch", "CronJob") {
+			err = o.apply(func(n *yaml.Node, _ reach) error {
+				if c.of(n.Value) != n.Value {
+					list.Results = append(list.Results, krm.ResultAt(o.item, diag.Info, "spec.jobTemplate", "the image %q was left alone; name its field in additionalImageFields to change it", n.Value))
+				}
+				return nil
+			}, jobs)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // An index finds objects by the names that they had when the function began.
@@ -76,7 +76,7 @@ const dependsOnKey = "config.kubernetes.io/depends-on"
 // followDependency makes o's depends-on annotation name its target as that is now.
 // As in kpt's catalog, a list of several is left alone.
 func (x *index) followDependency(list *krm.List, o *object) {
-	n := get(o.node, "metadata", "annotations", dependsOnKey)
+	n := yamllayout.Get(o.node, "metadata", "annotations", dependsOnKey)
 	if n == nil || n.Kind != yaml.ScalarNode {
 		return
 	}
@@ -85,9 +85,9 @@ func (x *index) followDependency(list *krm.List, o *object) {
 		switch now := x.dependency(written); {
 		case now == written:
 		case strings.Contains(n.Value, ","):
-			o.report(list, diag.Info, "metadata.annotations["+dependsOnKey+"]", "%q was left alone, as it is one of several; its target is now %q", written, now)
+			list.Results = append(list.Results, krm.ResultAt(o.item, diag.Info, "metadata.annotations["+dependsOnKey+"]", "%q was left alone, as it is one of several; its target is now %q", written, now))
 		default:
-			setText(n, now)
+			yamllayout.SetText(n, now)
 		}
 	}
 }
@@ -105,8 +105,8 @@ func (x *index) dependency(written string) string {
 	}
 	for _, o := range candidates {
 		if o.is(parts[0], parts[last-1]) && (namespaced || o.namespace == "") {
-			if parts[last] = text(o.node, "metadata", "name"); namespaced {
-				parts[2] = cmp.Or(text(o.node, "metadata", "namespace"), parts[2])
+			if parts[last] = yamllayout.Text(o.node, "metadata", "name"); namespaced {
+				parts[2] = cmp.Or(yamllayout.Text(o.node, "metadata", "namespace"), parts[2])
 			}
 			break
 		}

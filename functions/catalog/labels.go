@@ -1,14 +1,15 @@
 package catalog
 
 import (
-	"context"
 	"errors"
-
-	"github.com/weft/weft/internal/diag"
+	"maps"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -63,89 +64,58 @@ func labelFields(v01 bool) fieldTable {
 
 func setLabels(env Env, tag string) krm.Function {
 	v01 := inSeries(tag, "v0.1")
-	return function(func(ctx context.Context, list *krm.List) error {
-		c, err := readConfig(list.Config, "SetLabels", "SetLabelConfig")
-		if err != nil {
-			return err
-		}
-		labels := c.entries(c.place("data", "labels")...)
+	return transformer(env, customKinds, labelKinds, func(c *config) change {
+		labels := read[map[string]string](c, c.Get(c.key("labels")))
 		specs := append(c.fieldSpecs("additionalLabelFields"), fieldSpec{steps: []string{"metadata", "labels"}, reach: create})
 		// kpt fn eval sends an empty function-input when it is given no config.
-		if len(labels) == 0 && len(c.problems) == 0 && (v01 || text(c.node, "metadata", "name") == "function-input") {
-			c.failf("%s must not be empty", c.place("data", "labels")[0])
-		}
-		if err := c.err(); err != nil {
-			return err
-		}
-		if len(labels) == 0 {
-			list.Results = append(list.Results, diag.Result{Message: "the functionConfig has no labels to set", Severity: diag.Warning})
-			return nil
-		}
-		objects, err := readObjects(ctx, env, list, customKinds)
-		if err != nil {
-			return err
-		}
-		table, marks, set := labelFields(v01), withRoles(augment.Labels, augment.Selector), setEntries(labels)
-		for _, o := range objects {
-			if o.local && !v01 {
-				continue
+		c.refuse(len(labels) == 0 && (v01 || c.Get("metadata", "name").Text() == "function-input"), c.key("labels"), "must not be empty")
+		return func(list *krm.List, objects []*object) error {
+			if len(labels) == 0 {
+				list.Results = append(list.Results, diag.Result{Message: "the functionConfig has no labels to set", Severity: diag.Warning})
+				return nil
 			}
-			if err := errors.Join(o.apply(set, specs, table.of(o)), marks.apply(o, set)); err != nil {
-				return err
-			}
+			objects = slices.DeleteFunc(objects, func(o *object) bool { return o.local && !v01 })
+			return setEverywhere(objects, setEntries(labels), specs, labelFields(v01), withRoles(augment.Labels, augment.Selector))
 		}
-		return nil
 	})
 }
 
 func setAnnotations(env Env, _ string) krm.Function {
-	return function(func(ctx context.Context, list *krm.List) error {
-		c, err := readConfig(list.Config, "SetAnnotations", "SetAnnotationConfig")
-		if err != nil {
-			return err
-		}
-		place := c.place("data", "annotations")
-		annotations := c.entries(place...)
-		if len(annotations) == 0 && len(c.problems) == 0 {
-			c.failf("%s must not be empty", place[0])
-		}
+	return transformer(env, customKinds, annotationKinds, func(c *config) change {
+		annotations := read[map[string]string](c, c.Get(c.key("annotations")))
+		c.refuse(len(annotations) == 0, c.key("annotations"), "must not be empty")
 		specs := append(c.fieldSpecs("additionalAnnotationFields"), fieldSpec{steps: []string{"metadata", "annotations"}, reach: create})
-		if err := c.err(); err != nil {
-			return err
+		return func(_ *krm.List, objects []*object) error {
+			return setEverywhere(objects, setEntries(annotations), specs, fieldTable{}.addTemplates("annotations", true), withRoles(augment.Annotations))
 		}
-		objects, err := readObjects(ctx, env, list, customKinds)
-		if err != nil {
-			return err
-		}
-		table, marks, set := fieldTable{}.addTemplates("annotations", true), withRoles(augment.Annotations), setEntries(annotations)
-		for _, o := range objects {
-			if err := errors.Join(o.apply(set, specs, table.of(o)), marks.apply(o, set)); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }
 
-func setEntries(entries []entry) edit {
+func setEverywhere(objects []*object, set edit, specs []fieldSpec, table fieldTable, marks *marked) error {
+	for _, o := range objects {
+		if err := errors.Join(o.apply(set, specs, table.of(o)), marks.apply(o, set)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setEntries(entries map[string]string) edit {
 	// Whether a string needs quotes is worked out once.
-	keys, values := make([]yaml.Node, len(entries)), make([]yaml.Node, len(entries))
-	for i, e := range entries {
-		setText(&keys[i], e.key)
-		setText(&values[i], e.value)
+	var fields [][2]*yaml.Node
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		fields = append(fields, [2]*yaml.Node{yamllayout.String(key), yamllayout.String(entries[key])})
 	}
 	return func(n *yaml.Node, r reach) error {
-		if n.Kind != yaml.MappingNode && !isNull(n) {
+		if n.Kind != yaml.MappingNode && !yamllayout.IsNull(n) {
 			return errors.New("must be a map of strings")
 		}
-		for i, e := range entries {
-			switch old := get(n, e.key); {
-			case old != nil:
-				if old.Value != e.value || old.Tag != yaml.NodeTagString || old.Style == 0 && values[i].Style != 0 {
-					setText(old, e.value)
-				}
-			case r != knownKeys:
-				appendField(n, new(keys[i]), new(values[i]))
+		for _, f := range fields {
+			switch key, value, old := f[0], f[1], yamllayout.Get(n, f[0].Value); {
+			case old == nil && r != knownKeys:
+				yamllayout.Append(n, new(*key), new(*value))
+			case old != nil && (old.Value != value.Value || old.Tag != yaml.NodeTagString || old.Style == 0 && value.Style != 0):
+				yamllayout.SetText(old, value.Value)
 			}
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/refs"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A link is a string that names one of the objects, and may be a reference to it.
@@ -26,14 +27,14 @@ func (x *index) links(objects []*object, wanted func(name string) bool) (found [
 			if first, parent, key := site.Keys(); site.Reference != nil {
 				fits := site.Fits()
 				l.namespace = site.Namespace()
-				l.to = x.find(o, site.Name.Value, text(l.namespace), false, func(o *object) bool { return fits(o.group, o.kind) })
+				l.to = x.find(o, site.Name.Value, yamllayout.Text(l.namespace), false, func(o *object) bool { return fits(o.group, o.kind) })
 			} else if first == "metadata" || !namedLikeReference(key, parent) {
 				continue
 			} else if fits := guess(o, key, parent, site.Holder); fits != nil {
-				if text(site.Holder, "namespace") != "" {
-					l.namespace = get(site.Holder, "namespace")
+				if yamllayout.Text(site.Holder, "namespace") != "" {
+					l.namespace = yamllayout.Get(site.Holder, "namespace")
 				}
-				l.to = x.find(o, site.Name.Value, text(l.namespace), true, fits)
+				l.to = x.find(o, site.Name.Value, yamllayout.Text(l.namespace), true, fits)
 			}
 			l.path = site.Path()
 			found = append(found, l)

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -38,7 +39,7 @@ func (m *marked) has(f *augment.Field) bool {
 
 func (m *marked) visit(f *augment.Field, n *yaml.Node, top bool, do edit) error {
 	switch {
-	case f == nil || isNull(n):
+	case f == nil || yamllayout.IsNull(n):
 	case m.has(f) && n.Kind != yaml.SequenceNode:
 		if err := do(n, ifPresent); err != nil {
 			return fmt.Errorf("%s: %w", f.Path(), err)
@@ -58,7 +59,7 @@ func (m *marked) visit(f *augment.Field, n *yaml.Node, top bool, do edit) error 
 			}
 		}
 		for _, s := range m.creatable(f) {
-			if top && s.steps[0] == "metadata" || !isNull(get(n, s.steps...)) {
+			if top && s.steps[0] == "metadata" || !yamllayout.IsNull(yamllayout.Get(n, s.steps...)) {
 				continue
 			}
 			if err := s.visit(n, s.steps, do); err != nil {

@@ -1,16 +1,15 @@
 package catalog
 
 import (
-	"context"
 	"errors"
 	"strings"
-
-	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/setters"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -18,22 +17,19 @@ import (
 type affix struct{ prefix, suffix string }
 
 func readAffix(c *config) affix {
-	var substring, mode string
-	if !c.isMap {
-		substring, mode = c.text("substring"), c.text("editMode")
-	} else if entries := c.entries("data"); len(entries) == 1 {
-		substring, mode = entries[0].value, entries[0].key
+	substringAt, modeAt, mode := "substring", "editMode", ""
+	if c.isMap {
+		data := c.Get("data").Fields()
+		if c.refuse(len(data) != 1, "data", "must have exactly one key, prepend or append"); len(data) != 1 {
+			return affix{}
+		}
+		substringAt, modeAt, mode = data[0].Path(), "data", data[0].Key()
 	} else {
-		c.failf("data must have exactly one key, prepend or append")
-		return affix{}
+		mode = read[string](c, c.Get(modeAt))
 	}
-	if mode != "" && mode != "prepend" && mode != "append" {
-		c.failf("the edit mode must be prepend or append, not %q", mode)
-	}
-	if substring == "" {
-		c.failf("the substring must not be empty")
-	}
-	if mode == "append" {
+	c.refuse(mode != "" && mode != "prepend" && mode != "append", modeAt, "the edit mode must be prepend or append, not %q", mode)
+	substring := read[string](c, c.field(substringAt))
+	if c.refuse(substring == "", substringAt, "must not be empty"); mode == "append" {
 		return affix{suffix: substring}
 	}
 	return affix{prefix: substring}
@@ -50,8 +46,8 @@ func (a affix) edit(n *yaml.Node, _ reach) error {
 	if n.Kind != yaml.ScalarNode {
 		return errors.New("must be a string")
 	}
-	if name := a.added(text(n)); name != text(n) {
-		setText(n, name)
+	if name := a.added(yamllayout.Text(n)); name != yamllayout.Text(n) {
+		yamllayout.SetText(n, name)
 	}
 	return nil
 }
@@ -63,51 +59,44 @@ func (o *object) hasFixedName() bool {
 }
 
 func ensureNameSubstring(env Env, _ string) krm.Function {
-	return function(func(ctx context.Context, list *krm.List) error {
-		c, err := readConfig(list.Config, "EnsureNameSubstring")
-		if err != nil {
-			return err
-		}
+	return transformer(env, allKinds, []string{"EnsureNameSubstring"}, func(c *config) change {
 		a, extra := readAffix(c), c.fieldSpecs("additionalNameFields")
-		if err := c.err(); err != nil {
-			return err
-		}
-		objects, err := readObjects(ctx, env, list, allKinds)
-		if err != nil {
-			return err
-		}
-		x, renamed := newIndex(objects), map[string]*object{}
-		for _, o := range objects {
-			if o.name == "" || o.hasFixedName() {
-				continue
-			}
-			if name := setters.Affixed(list, o.item, a.prefix, a.suffix, a.added(o.name)); name != o.name {
-				setText(get(o.node, "metadata", "name"), name)
-				renamed[o.name] = o
-			}
-		}
-		links := x.links(objects, func(name string) bool { return renamed[name] != nil })
-		for _, l := range links {
-			if l.to != nil {
-				setText(l.name, text(l.to.node, "metadata", "name"))
-			}
-		}
-		marks := withRoles(augment.NamePrefix)
-		for _, o := range objects {
-			x.followDependency(list, o)
-			if o.hasFixedName() {
-				continue
-			}
-			if err := errors.Join(o.apply(a.edit, extra), marks.apply(o, a.edit)); err != nil {
-				return err
-			}
-		}
-		for _, l := range links {
-			if o := renamed[l.name.Value]; o != nil && l.to == nil {
-				l.from.report(list, diag.Info, l.path, "%q was left alone: %s had that name, but this field is not known to refer to it", l.name.Value, o)
-			}
-		}
-		reportCollisions(list, objects)
-		return nil
+		return func(list *krm.List, objects []*object) error { return a.run(list, objects, extra) }
 	})
+}
+
+func (a affix) run(list *krm.List, objects []*object, extra []fieldSpec) error {
+	x, renamed := newIndex(objects), map[string]*object{}
+	for _, o := range objects {
+		if o.name == "" || o.hasFixedName() {
+			continue
+		}
+		if name := setters.Affixed(list, o.item, a.prefix, a.suffix, a.added(o.name)); name != o.name {
+			yamllayout.SetText(yamllayout.Get(o.node, "metadata", "name"), name)
+			renamed[o.name] = o
+		}
+	}
+	links := x.links(objects, func(name string) bool { return renamed[name] != nil })
+	for _, l := range links {
+		if l.to != nil {
+			yamllayout.SetText(l.name, yamllayout.Text(l.to.node, "metadata", "name"))
+		}
+	}
+	marks := withRoles(augment.NamePrefix)
+	for _, o := range objects {
+		x.followDependency(list, o)
+		if o.hasFixedName() {
+			continue
+		}
+		if err := errors.Join(o.apply(a.edit, extra), marks.apply(o, a.edit)); err != nil {
+			return err
+		}
+	}
+	for _, l := range links {
+		if o := renamed[l.name.Value]; o != nil && l.to == nil {
+			list.Results = append(list.Results, krm.ResultAt(l.from.item, diag.Info, l.path, "%q was left alone: %s had that name, but this field is not known to refer to it", l.name.Value, o))
+		}
+	}
+	reportCollisions(list, objects)
+	return nil
 }

@@ -2,19 +2,18 @@ package catalog
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -36,15 +35,16 @@ func ownNamespace(r reach) []fieldSpec {
 type move struct{ from, to string }
 
 func readMove(c *config) move {
-	place := c.place("data.namespace", "namespace")
-	// The package's context may have been through ensure-name-substring.
-	if c.isMap && strings.Contains(text(c.node, "metadata", "name"), kptfile.ContextName) && text(c.node, place...) == "" {
-		place = []string{"data", "name"}
+	fromAt, toAt := "namespaceMatcher", "namespace"
+	if c.isMap {
+		fromAt, toAt = "data.namespaceMatcher", "data.namespace"
+		// The package's context may have been through ensure-name-substring.
+		if strings.Contains(c.Get("metadata", "name").Text(), kptfile.ContextName) && c.field(toAt).Spelling() == "" {
+			toAt = "data.name"
+		}
 	}
-	m := move{from: c.text(c.place("data.namespaceMatcher", "namespaceMatcher")...), to: c.text(place...)}
-	if m.to == "" {
-		c.failf("%s must not be empty", strings.Join(place, "."))
-	}
+	m := move{from: read[string](c, c.field(fromAt)), to: read[string](c, c.field(toAt))}
+	c.refuse(m.to == "", toAt, "must not be empty")
 	return m
 }
 
@@ -52,8 +52,8 @@ func (m move) edit(n *yaml.Node, _ reach) error {
 	if n.Kind != yaml.ScalarNode {
 		return errors.New("must be a string")
 	}
-	if m.takes(text(n)) {
-		setText(n, m.to)
+	if m.takes(yamllayout.Text(n)) {
+		yamllayout.SetText(n, m.to)
 	}
 	return nil
 }
@@ -63,44 +63,35 @@ func (m move) takes(namespace string) bool {
 }
 
 func setNamespace(env Env, tag string) krm.Function {
-	kustomize, v03 := inSeries(tag, "v0.1", "v0.2"), inSeries(tag, "v0.3")
-	hasMatcher := !kustomize && tag != "v0.4" && !inSeries(tag, "v0.4.0", "v0.4.1")
-	return function(func(ctx context.Context, list *krm.List) error {
-		c, err := readConfig(list.Config, "SetNamespace", "SetNamespaceConfig")
-		if err != nil {
-			return err
-		}
+	return transformer(env, allKinds, namespaceKinds, func(c *config) change {
 		m, extra := readMove(c), c.fieldSpecs("additionalNamespaceFields")
-		if err := c.err(); err != nil {
-			return err
-		}
-		if !hasMatcher && m.from != "" {
-			m.from = ""
-			list.Results = append(list.Results, diag.Result{Message: "set-namespace " + tag + " ignores namespaceMatcher", Severity: diag.Warning})
-		}
-		objects, err := readObjects(ctx, env, list, allKinds)
-		if err != nil {
-			return err
-		}
-		objects = slices.DeleteFunc(objects, func(o *object) bool { return o.local && !kustomize })
-		var own mover
-		switch origins := upstreamNamespaces(objects); {
-		case kustomize:
-			own = m.likeKustomize(objects, inSeries(tag, "v0.2"))
-		case v03:
-			if m.from == "" {
-				if m.from, err = soleNamespace(objects); err != nil {
-					return err
-				}
-			}
-			own = m.onlyWritten()
-		case hasMatcher && m.from == "" && len(origins) > 1:
-			return fmt.Errorf("the resources come from several namespaces upstream (%s); say which to change with namespaceMatcher", strings.Join(origins, ", "))
-		default:
-			own = m.byScope()
-		}
-		return m.run(list, objects, own, extra)
+		return func(list *krm.List, objects []*object) error { return m.asOf(tag, list, objects, extra) }
 	})
+}
+
+// asOf moves objects as one version of the function does.
+func (m move) asOf(tag string, list *krm.List, objects []*object, extra []fieldSpec) (err error) {
+	kustomize := inSeries(tag, "v0.1", "v0.2")
+	hasMatcher := !kustomize && tag != "v0.4" && !inSeries(tag, "v0.4.0", "v0.4.1")
+	if !hasMatcher && m.from != "" {
+		m.from = ""
+		list.Results = append(list.Results, diag.Result{Message: "set-namespace " + tag + " ignores namespaceMatcher", Severity: diag.Warning})
+	}
+	objects = slices.DeleteFunc(objects, func(o *object) bool { return o.local && !kustomize })
+	switch origins := upstreamNamespaces(objects); {
+	case kustomize:
+		return m.run(list, objects, m.likeKustomize(objects, inSeries(tag, "v0.2")), extra)
+	case inSeries(tag, "v0.3"):
+		if m.from == "" {
+			if m.from, err = soleNamespace(objects); err != nil {
+				return err
+			}
+		}
+		return m.run(list, objects, m.onlyWritten(), extra)
+	case hasMatcher && m.from == "" && len(origins) > 1:
+		return fmt.Errorf("the resources come from several namespaces upstream (%s); say which to change with namespaceMatcher", strings.Join(origins, ", "))
+	}
+	return m.run(list, objects, m.byScope(), extra)
 }
 
 // A mover sets the namespaces in one object, but for those of marks and references.
@@ -134,16 +125,16 @@ func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpe
 		switch {
 		case l.to == nil:
 		case l.to.is("", "Namespace"):
-			n, now = l.name, text(l.to.node, "metadata", "name")
+			n, now = l.name, yamllayout.Text(l.to.node, "metadata", "name")
 		case l.to.namespaced():
-			now = text(l.to.node, "metadata", "namespace")
+			now = yamllayout.Text(l.to.node, "metadata", "namespace")
 		}
 		switch {
 		case n == nil || now == "" || n.Value == now:
 		case l.from.custom:
-			setText(n, now)
+			yamllayout.SetText(n, now)
 		default: // Built-in kinds get what kpt's catalog gives them, and no more.
-			l.from.report(list, diag.Info, l.path, "the namespace %q was left alone, though %s has moved; name its field in additionalNamespaceFields to change it", n.Value, l.to)
+			list.Results = append(list.Results, krm.ResultAt(l.from.item, diag.Info, l.path, "the namespace %q was left alone, though %s has moved; name its field in additionalNamespaceFields to change it", n.Value, l.to))
 		}
 	}
 	for _, o := range objects {
@@ -155,7 +146,7 @@ func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpe
 
 // upstream reads the annotation that kpt pkg get leaves: GROUP|KIND|NAMESPACE|NAME.
 func (o *object) upstream() (namespace, name string) {
-	if parts := strings.Split(text(o.node, "metadata", "annotations", "internal.kpt.dev/upstream-identifier"), "|"); len(parts) == 4 {
+	if parts := strings.Split(yamllayout.Annotation(o.node, "internal.kpt.dev/upstream-identifier"), "|"); len(parts) == 4 {
 		return parts[2], parts[3]
 	}
 	return "", ""

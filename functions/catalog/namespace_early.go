@@ -9,6 +9,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // likeKustomize is set-namespace v0.1 and v0.2. They take a kind to be namespaced unless they know
@@ -25,8 +27,8 @@ func (m move) likeKustomize(objects []*object, accounts bool) mover {
 			return errors.New("it must be a list")
 		}
 		for _, n := range list.Content {
-			if name := text(n, "name"); name == "default" || known[name] && text(n, "kind") == "ServiceAccount" {
-				setText(ensure(n, "namespace"), m.to)
+			if name := yamllayout.Text(n, "name"); name == "default" || known[name] && yamllayout.Text(n, "kind") == "ServiceAccount" {
+				yamllayout.SetText(yamllayout.Ensure(n, "namespace"), m.to)
 			}
 		}
 		return nil

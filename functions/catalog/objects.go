@@ -3,19 +3,19 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -53,7 +53,7 @@ func readObjects(ctx context.Context, env Env, list *krm.List, all bool) ([]*obj
 	)
 	for i, item := range list.Items {
 		n := item.YNode()
-		id := registry.ID{APIVersion: text(n, "apiVersion"), Kind: text(n, "kind")}
+		id := registry.ID{APIVersion: yamllayout.Text(n, "apiVersion"), Kind: yamllayout.Text(n, "kind")}
 		t := types[id]
 		if t == nil {
 			t = &objectType{kind: id.Kind}
@@ -75,9 +75,9 @@ func readObjects(ctx context.Context, env Env, list *krm.List, all bool) ([]*obj
 				}
 			}
 		}
-		meta := get(n, "metadata")
-		local := text(meta, "annotations", "config.kubernetes.io/local-config")
-		objects[i] = &object{t, item, n, text(meta, "name"), text(meta, "namespace"), local != "" && local != "false"}
+		meta := yamllayout.Get(n, "metadata")
+		local := yamllayout.Text(meta, "annotations", bookkeeping.LocalConfig)
+		objects[i] = &object{t, item, n, yamllayout.Text(meta, "name"), yamllayout.Text(meta, "namespace"), local != "" && local != "false"}
 	}
 	return objects, ctx.Err()
 }
@@ -89,8 +89,7 @@ func (t *objectType) describe(known *registry.Registry, id registry.ID) (err err
 	if t.schema == nil && !t.custom {
 		// A version that is no longer served has the scope and most fields of its successor.
 		for _, other := range known.List() {
-			group, _ := resid.ParseGroupVersion(other.APIVersion)
-			if other.Kind == t.kind && (group == t.group || t.group == "extensions" && builtin.IsGroup(group)) {
+			if group := objects.Group(other.APIVersion); other.Kind == t.kind && (group == t.group || t.group == "extensions" && builtin.IsGroup(group)) {
 				if t.schema, err = known.Kind(other); err != nil {
 					return err
 				}
@@ -114,34 +113,20 @@ func (o *object) namespaced() bool {
 func (o *object) is(group, kind string) bool { return o.kind == kind && o.group == group }
 
 func (o *object) String() string {
-	return o.kind + " " + strings.TrimPrefix(o.namespace+"/"+o.name, "/")
+	return objects.ID{Kind: o.kind, Namespace: o.namespace, Name: o.name}.String()
 }
 
-// report adds a result about a field of o, or about o itself if path is empty.
-func (o *object) report(list *krm.List, severity diag.Severity, path, format string, args ...any) {
-	r := diag.Result{Message: fmt.Sprintf(format, args...), Severity: severity, Resource: new(krm.RefOf(o.item)), File: krm.FileOf(o.item)}
-	if path != "" {
-		r.Field = &diag.ResultField{Path: path}
-	}
-	list.Results = append(list.Results, r)
-}
-
-type identity struct{ group, kind, namespace, name string }
-
-func identityOf(n *yaml.Node) identity {
-	group, _ := resid.ParseGroupVersion(text(n, "apiVersion"))
-	return identity{group, text(n, "kind"), text(n, "metadata", "namespace"), text(n, "metadata", "name")}
-}
+func identityOf(n *yaml.Node) objects.ID { return objects.IDOf(yamllayout.Named(n)) }
 
 // reportCollisions fails each object that has come to share its identity with another.
-func reportCollisions(list *krm.List, objects []*object) {
-	seen := make(map[identity]*object, len(objects))
-	for _, o := range slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return o.local }) {
+func reportCollisions(list *krm.List, all []*object) {
+	seen := make(map[objects.ID]*object, len(all))
+	for _, o := range slices.DeleteFunc(slices.Clone(all), func(o *object) bool { return o.local }) {
 		id := identityOf(o.node)
 		if first := seen[id]; first == nil {
 			seen[id] = o
-		} else if id.name != "" && (first.name != o.name || first.namespace != o.namespace) {
-			o.report(list, diag.Error, "", "%s and %s would be duplicates", first, o)
+		} else if id.Name != "" && (first.name != o.name || first.namespace != o.namespace) {
+			list.Results = append(list.Results, krm.ResultAt(o.item, diag.Error, "", "%s and %s would be duplicates", first, o))
 		}
 	}
 }

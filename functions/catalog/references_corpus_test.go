@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -51,17 +52,17 @@ func mentions(items []*yaml.RNode) []mention {
 		if n.Value == "" || !mentionPath.MatchString(path) {
 			return
 		}
-		kind := text(holder, "kind")
+		kind := yamllayout.Text(holder, "kind")
 		if m := spelledKind.FindStringSubmatch(path); m != nil {
 			kind = m[1] + m[2]
 		}
-		namespace := cmp.Or(text(holder, "namespace"), from.GetNamespace(), "default")
+		namespace := cmp.Or(yamllayout.Text(holder, "namespace"), from.GetNamespace(), "default")
 		for _, to := range byName[n.Value] {
 			// A sample gives one name to dependencies of many kinds.
-			if field := text(to.YNode(), "madeFor"); field != "" && !strings.HasSuffix(path, "."+field+".name") {
+			if field := yamllayout.Text(to.YNode(), "madeFor"); field != "" && !strings.HasSuffix(path, "."+field+".name") {
 				continue
 			}
-			near := strings.HasPrefix(from.GetKind(), "Cluster") && text(holder, "namespace") == "" ||
+			near := strings.HasPrefix(from.GetKind(), "Cluster") && yamllayout.Text(holder, "namespace") == "" ||
 				cmp.Or(to.GetNamespace(), "default") == namespace ||
 				to.GetNamespace() == "" && (strings.HasPrefix(to.GetKind(), "Cluster") || strings.HasSuffix(to.GetKind(), "Class"))
 			if to != from && near && to.GetKind() != "Namespace" && (kind == "" || strings.EqualFold(kind, to.GetKind())) {
@@ -86,7 +87,7 @@ func dependencies(n *yaml.Node) []*yaml.RNode {
 	var made []*yaml.RNode
 	for i, c := range n.Content {
 		made = append(made, dependencies(c)...)
-		if name := text(c, "name"); name != "" && i%2 == 1 && kinds[n.Content[i-1].Value] != "" {
+		if name := yamllayout.Text(c, "name"); name != "" && i%2 == 1 && kinds[n.Content[i-1].Value] != "" {
 			made = append(made, yaml.MustParse("{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: "+kinds[n.Content[i-1].Value]+", madeFor: "+n.Content[i-1].Value+", metadata: {name: "+name+"}}"))
 		}
 	}

@@ -2,9 +2,6 @@ package catalog
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -12,6 +9,7 @@ import (
 
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
@@ -27,21 +25,21 @@ const maxRegistries = 32
 func Registries(opts registry.Options) func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error) {
 	var (
 		mu     sync.Mutex
-		opened = map[[sha256.Size]byte]*registry.Registry{}
+		opened = map[uint64]*registry.Registry{}
 		base   *registry.Registry
 	)
 	return func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error) {
 		var (
 			definitions []*yaml.RNode
-			content     []byte
+			content     []*yaml.Node
 		)
 		for _, item := range items {
-			if n := item.YNode(); isAugment(n) || strings.HasSuffix(text(n, "kind"), source.DefinitionMark) {
+			if n := item.YNode(); isAugment(n) || strings.HasSuffix(yamllayout.Text(n, "kind"), source.DefinitionMark) {
 				// Metadata is left out, since each step of a pipeline may change it.
-				definitions, content = append(definitions, item), appendValue(appendValue(content, get(n, "apiVersion")), get(n, "spec"))
+				definitions, content = append(definitions, item), append(content, yamllayout.Get(n, "apiVersion"), yamllayout.Get(n, "spec"))
 			}
 		}
-		key := sha256.Sum256(content)
+		key := yamllayout.Fingerprint(content...)
 		mu.Lock()
 		defer mu.Unlock()
 		if r := opened[key]; r != nil {
@@ -67,37 +65,19 @@ func Registries(opts registry.Options) func(ctx context.Context, items []*yaml.R
 }
 
 func isAugment(n *yaml.Node) bool {
-	return text(n, "kind") == augment.Kind && strings.HasPrefix(text(n, "apiVersion"), "weft.dev/")
-}
-
-// appendValue appends bytes that differ for different values.
-func appendValue(b []byte, n *yaml.Node) []byte {
-	if n == nil {
-		return append(b, 0)
-	}
-	b = binary.AppendUvarint(append(b, byte(n.Kind)), uint64(len(n.Content)))
-	b = append(binary.AppendUvarint(b, uint64(len(n.Tag)+len(n.Value))), n.Tag...)
-	b = append(b, n.Value...)
-	for _, c := range n.Content {
-		b = appendValue(b, c)
-	}
-	return b
+	return yamllayout.Text(n, "kind") == augment.Kind && strings.HasPrefix(yamllayout.Text(n, "apiVersion"), "weft.dev/")
 }
 
 func extend(base *registry.Registry, definitions []*yaml.RNode) (*registry.Registry, error) {
 	var defined []*source.Definition
 	var augments []*augment.File
 	for _, item := range definitions {
-		data, err := item.String()
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s %s: %w", item.GetKind(), item.GetName(), err)
-		}
-		place := item.GetKind() + " " + item.GetName()
+		computed := document.Computed{Name: yamllayout.Named(item.YNode()).String()}
 		if file := krm.FileOf(item); file != nil {
-			place = file.Path
+			computed.Name = file.Path
 		}
-		docs, _ := document.Read(place, []byte(data)) // The item has been parsed before.
-		for _, doc := range docs {
+		value, _ := yamllayout.Sent(item.YNode()) // What kubectl would refuse is for validation to report.
+		for _, doc := range computed.Add(value, nil) {
 			if def := source.Define(doc); def != nil {
 				defined = append(defined, def)
 			} else if augment.Is(doc) {

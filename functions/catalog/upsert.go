@@ -10,8 +10,13 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // targetPathKey names the file that upsert-resource looks in, and adds to.
@@ -28,15 +33,15 @@ func upsertResource(Env, string) krm.Function {
 		if err != nil {
 			return err
 		}
-		places := map[identity][]int{}
+		places := map[objects.ID][]int{}
 		for i, item := range list.Items {
 			if n := item.YNode(); len(notesOf(n, isFunctionKey)) == 0 {
 				places[identityOf(n)] = append(places[identityOf(n)], i)
 			}
 		}
-		dir := text(list.Config.YNode(), "metadata", "annotations", bookkeeping.Package)
+		dir := yamllayout.Annotation(list.Config.YNode(), bookkeeping.Package)
 		for _, r := range resources {
-			id, target, found := identityOf(r), text(r, "metadata", "annotations", targetPathKey), false
+			id, target, found := identityOf(r), yamllayout.Annotation(r, targetPathKey), false
 			for _, i := range places[id] {
 				if old := list.Items[i]; target == "" || isInFile(old, dir, target) {
 					list.Items[i], found = placed(r, notesOf(old.YNode(), krm.Tracks)), true
@@ -45,8 +50,8 @@ func upsertResource(Env, string) krm.Function {
 			if !found {
 				var notes yaml.Node
 				if target != "" {
-					setText(ensure(&notes, bookkeeping.LegacyPath), target)
-					setText(ensure(&notes, bookkeeping.Path), target)
+					yamllayout.Put(&notes, target, bookkeeping.LegacyPath)
+					yamllayout.Put(&notes, target, bookkeeping.Path)
 				}
 				places[id], list.Items = append(places[id], len(list.Items)), append(list.Items, placed(r, notes.Content))
 			}
@@ -60,43 +65,37 @@ func readResources(n *yaml.RNode) ([]*yaml.Node, error) {
 	if n.IsNilOrEmpty() {
 		return nil, errors.New("a functionConfig is needed: the resource to upsert, or a List of them")
 	}
-	c := &config{node: n.YNode()}
-	resources, isList := []*yaml.Node{c.node}, text(c.node, "kind") == "List"
-	switch items := get(c.node, "items"); {
-	case !isList:
-	case isNull(items):
-		return nil, nil
-	case items.Kind == yaml.SequenceNode:
-		resources = items.Content
-	default:
-		c.failf("items must be a list")
-		return nil, c.err()
+	c := &config{Node: scalars.Value(n)}
+	values := []*document.Node{c.Node}
+	if n.GetKind() == "List" {
+		read[[]*document.Node](c, c.Get("items"))
+		values = c.Get("items").Items()
 	}
-	for i, r := range resources {
-		at := "it"
-		if isList {
-			at = fmt.Sprintf("items[%d]", i)
+	var resources []*yaml.Node
+	for _, v := range values {
+		if v.Get("apiVersion").Spelling() == "" || v.Get("kind").Spelling() == "" || v.Get("metadata", "name").Spelling() == "" {
+			c.problems = append(c.problems, v.Problem(diag.Required, "needs apiVersion, kind and metadata.name"))
+			continue
 		}
-		if text(r, "apiVersion") == "" || text(r, "kind") == "" || text(r, "metadata", "name") == "" {
-			c.failf("%s needs apiVersion, kind and metadata.name", at)
-		}
-		if notes := get(r, "metadata", "annotations"); !isNull(notes) && notes.Kind != yaml.MappingNode {
-			c.failf("%s has annotations that are not a map of strings", at)
-		}
+		read[map[string]*document.Node](c, v.Get("metadata", "annotations"))
+		resources = append(resources, yamllayout.Follow(n.YNode(), v.Route()))
 	}
-	return resources, c.err()
+	if err := c.problems.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", yamllayout.Named(n.YNode()), err)
+	}
+	return resources, nil
 }
 
 // isInFile takes name to start at the package in dir, which may be above the item's own.
 func isInFile(item *yaml.RNode, dir, name string) bool {
-	own := cmp.Or(text(item.YNode(), "metadata", "annotations", bookkeeping.Package), dir)
+	own := cmp.Or(yamllayout.Annotation(item.YNode(), bookkeeping.Package), dir)
 	file := krm.FileOf(item)
 	return file != nil && filepath.Join(own, file.Path) == filepath.Join(cmp.Or(dir, own), name)
 }
 
 // notesOf returns the keys and values of some of a resource's annotations.
 func notesOf(n *yaml.Node, wanted func(key string) bool) (fields []*yaml.Node) {
-	if notes := get(n, "metadata", "annotations"); notes != nil && notes.Kind == yaml.MappingNode {
+	if notes := yamllayout.Get(n, "metadata", "annotations"); notes != nil && notes.Kind == yaml.MappingNode {
 		for field := range slices.Chunk(notes.Content, 2) {
 			if wanted(field[0].Value) {
 				fields = append(fields, field...)
@@ -110,12 +109,8 @@ func notesOf(n *yaml.Node, wanted func(key string) bool) (fields []*yaml.Node) {
 func placed(resource *yaml.Node, place []*yaml.Node) *yaml.RNode {
 	n := yaml.CopyYNode(resource)
 	fields := append(notesOf(n, func(key string) bool { return !krm.Tracks(key) && !isFunctionKey(key) && key != targetPathKey }), place...)
-	metadata := get(n, "metadata")
-	notes := ensure(metadata, "annotations")
+	notes := yamllayout.Ensure(n, "metadata", "annotations")
 	notes.Kind, notes.Tag, notes.Value, notes.Content = yaml.MappingNode, yaml.NodeTagMap, "", fields
-	if len(fields) == 0 {
-		at := slices.Index(metadata.Content, notes)
-		metadata.Content = slices.Delete(metadata.Content, at-1, at+1)
-	}
+	yamllayout.Prune(n, "metadata", "annotations")
 	return yaml.NewRNode(n)
 }

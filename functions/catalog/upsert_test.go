@@ -36,7 +36,7 @@ func TestUpsertResource(t *testing.T) {
 		"SparesConfigs": {Config: job("batch/v1", "", "new"), Items: job("batch/v1", function, "old"), Want: job("batch/v1", function, "old") + "---\n" + job("batch/v1", "", "new")},
 		"List":          {Config: "{kind: List, items: [" + job("v1", "", "first") + ", " + job("v1", "", "last") + "]}", Want: job("v1", "", "last")},
 		"EmptyList":     {Config: "{kind: List}", Items: old},
-		"NotAResource":  {Config: "{kind: List, items: [x]}", Err: "items[0] needs apiVersion"},
+		"NotAResource":  {Config: "{kind: List, items: [x]}", Err: "items[0]: needs apiVersion"},
 		"NoConfig":      {Err: "a functionConfig is needed"},
 	})
 }

@@ -10,12 +10,20 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 )
 
 func items(docs ...string) []*yaml.RNode {
 	var nodes []*yaml.RNode
 	for _, doc := range docs {
-		nodes = append(nodes, yaml.MustParse(doc))
+		n, err := krm.ParseNode(doc)
+		if err != nil {
+			panic(err)
+		}
+		nodes = append(nodes, yaml.NewRNode(n))
 	}
 	return nodes
 }
@@ -24,8 +32,8 @@ func sample() Vars {
 	all := items(
 		`{apiVersion: kpt.dev/v1, kind: Kptfile, metadata: {name: shop}}`,
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: kptfile.kpt.dev, annotations: {internal.config.kubernetes.io/path: sub/package-context.yaml}}, data: {region: sub}}`,
-		`{apiVersion: v1, kind: ConfigMap, metadata: {name: x-kptfile.kpt.dev, annotations: {internal.config.kubernetes.io/path: package-context.yaml}}, data: {name: shop, region: west}}`,
-		`{apiVersion: apps/v1, kind: Deployment, metadata: {name: foo}, spec: {replicas: 3, ratio: 0.5, day: 2024-01-02, none: null, base: &b {z: 1, a: "on"}, more: {<<: *b, z: 2}, loop: &l [*l]}}`,
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: x-kptfile.kpt.dev, annotations: {internal.config.kubernetes.io/path: package-context.yaml}}, data: {name: shop, region: west, country: no}}`,
+		`{apiVersion: apps/v1, kind: Deployment, metadata: {name: foo}, spec: {replicas: 3, ratio: 0.5, day: 2024-01-02, none: null, base: &b {z: 1, a: "on"}, more: {<<: *b, z: 2}, early: {z: 2, <<: *b}, flag: yes, mode: 0644, whole: 1.0, deep: `+strings.Repeat("[", 102)+strings.Repeat("]", 102)+`}}`,
 		`{apiVersion: v1, kind: Service, metadata: {name: web, namespace: a}, spec: {port: 80}}`,
 		`{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web, namespace: b}, spec: {port: 81}}`,
 	)
@@ -91,9 +99,12 @@ func TestText(t *testing.T) {
 
 func TestNode(t *testing.T) {
 	for _, c := range [][2]string{
-		{`byName.foo.spec.more`, "z: 2\na: \"on\"\n"},
+		{`byName.foo.spec.more`, "a: \"on\"\nz: 2\n"},
+		{`byName.foo.spec.early`, "z: 1\na: \"on\"\n"},
+		{`[byName.foo.spec.flag, byName.foo.spec.mode, byName.foo.spec.whole * 0.5, context.country, 1u]`, "- true\n- 420\n- 0.5\n- \"no\"\n- 1\n"},
+		{`18446744073709551615u`, "a resource cannot hold the number 18446744073709551615"},
 		{`{"b": [1, 2.0, null, true], "a": "3"}`, "a: \"3\"\nb:\n- 1\n- 2.0\n- null\n- true\n"},
-		{`byName.foo.spec.loop`, errTooDeep.Error()},
+		{`byName.foo.spec.deep`, errTooDeep.Error()},
 		{`{1: 2}`, "the key 1 of a map is not a string"},
 		{`{context: 1}`, "a value of type map cannot be the key of a map"},
 		{`{[1]: 1, [2]: 2}.map(k, k)`, "a value of type list cannot be the key of a map"},
@@ -106,7 +117,7 @@ func TestNode(t *testing.T) {
 		n, err := p.Node(t.Context(), sample())
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = n.MustString()
+			got = yaml.NewRNode(document.ToYAML(n)).MustString()
 		}
 		if diff := cmp.Diff(c[1], got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c[0], diff)
@@ -138,7 +149,8 @@ func TestPositions(t *testing.T) {
 		"e: |\n  'a' +\n  string(1 / 0)\n":   "3:12",
 		"e: |\n  'a' +\n  byName.web.kind\n": "3:13",
 	} {
-		src := FromNode("Kptfile", []byte(content), yaml.MustParse(content).Field("e").Value.YNode(), "e")
+		n := yaml.MustParse(content).Field("e").Value.YNode()
+		src := Source{Text: n.Value, Field: "e", Pos: diag.Position{File: "Kptfile", Line: n.Line, Column: n.Column}, Content: []byte(content)}
 		if got := text(t.Context(), src, sample()); !strings.HasPrefix(got, "Kptfile:"+want+": e: ") {
 			t.Errorf("%q: got %q, want it at %s", content, got, want)
 		}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 const maxListed = 8
@@ -50,25 +52,11 @@ func distance(a, b string) int {
 	if a != b && a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a)) {
 		return 1
 	}
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	return suggest.Distance([]rune(a), []rune(b))
 }
 
 func describe(item *yaml.RNode) string {
-	text := fmt.Sprintf("%s %s %s", item.GetApiVersion(), item.GetKind(), path.Join(item.GetNamespace(), item.GetName()))
+	text := item.GetApiVersion() + " " + yamllayout.Named(item.YNode()).String()
 	if file := fileOf(item); file != "" {
 		text += " (" + file + ")"
 	}

@@ -1,14 +1,20 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
-// An adapter converts one level of YAML. It counts levels, since an alias can lead to itself.
-type adapter struct{ depth int }
+// An adapter converts one level of YAML, which holds no aliases. A scalar is
+// what kubectl takes it for, or with isConfig set what kpt does.
+type adapter struct{ isConfig bool }
 
 func (a adapter) NativeToValue(v any) ref.Val {
 	switch v := v.(type) {
@@ -27,73 +33,36 @@ func (a adapter) NativeToValue(v any) ref.Val {
 }
 
 func (a adapter) node(n *yaml.Node) ref.Val {
-	if a.depth > maxDepth {
-		return types.WrapErr(errTooDeep)
-	}
-	below := adapter{a.depth + 1}
 	switch {
 	case n == nil:
 		return types.NullValue
-	case n.Kind == yaml.AliasNode:
-		return below.node(n.Alias)
-	case n.Kind == yaml.DocumentNode && len(n.Content) > 0:
-		return a.node(n.Content[0])
 	case n.Kind == yaml.SequenceNode:
-		return types.NewDynamicList(below, n.Content)
+		return types.NewDynamicList(a, n.Content)
 	case n.Kind == yaml.MappingNode:
 		m, fields := &mapping{}, make(map[string]any, len(n.Content)/2)
-		m.collect(n, fields, map[*yaml.Node]bool{})
-		m.Mapper = types.NewStringInterfaceMap(below, fields)
-		return m
-	}
-	switch n.ShortTag() {
-	case yaml.NodeTagNull:
-		return types.NullValue
-	case yaml.NodeTagBool, yaml.NodeTagInt, yaml.NodeTagFloat:
-		var v any
-		if err := n.Decode(&v); err != nil {
-			return types.WrapErr(err)
+		for field := range slices.Chunk(n.Content, 2) {
+			fields[field[0].Value], m.keys = field[1], append(m.keys, types.String(field[0].Value))
 		}
-		return types.DefaultTypeAdapter.NativeToValue(v)
+		m.Mapper = types.NewStringInterfaceMap(a, fields)
+		return m
+	case a.isConfig:
+		return scalar(yamllayout.Written("", n))
 	}
-	return types.String(n.Value) // Dates too: they are strings to Kubernetes.
+	return scalar(yamllayout.Value(n))
+}
+
+// scalar keeps 1.0 a double, as CEL does no arithmetic across types.
+func scalar(n *document.Node) ref.Val {
+	if f, ok := n.Float(); ok {
+		return types.Double(f)
+	}
+	return types.DefaultTypeAdapter.NativeToValue(n.Value())
 }
 
 // A mapping is a YAML map that remembers the order of its keys.
 type mapping struct {
 	traits.Mapper
 	keys []ref.Val
-}
-
-// collect adds the fields of n, and then those that it merges in with "<<".
-func (m *mapping) collect(n *yaml.Node, fields map[string]any, seen map[*yaml.Node]bool) {
-	if n == nil || seen[n] {
-		return
-	}
-	seen[n] = true
-	var merged []*yaml.Node
-	switch n.Kind {
-	case yaml.AliasNode:
-		merged = []*yaml.Node{n.Alias}
-	case yaml.SequenceNode:
-		merged = n.Content
-	default:
-		for i := 0; i+1 < len(n.Content); i += 2 {
-			key, value := n.Content[i], n.Content[i+1]
-			if key.Kind == yaml.AliasNode {
-				key = key.Alias
-			}
-			if key.Tag == yaml.MergeTag {
-				merged = append(merged, value)
-			} else if fields[key.Value] == nil {
-				fields[key.Value] = value
-				m.keys = append(m.keys, types.String(key.Value))
-			}
-		}
-	}
-	for _, from := range merged {
-		m.collect(from, fields, seen)
-	}
 }
 
 // IsZeroValue serves optional.ofNonZeroValue.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // PackageVariables returns the names that [Package.Vars] gives values.
@@ -46,7 +46,7 @@ func (p Package) Vars() Vars {
 		"context":   sync.OnceValue(p.context),
 		"kptfile": sync.OnceValue(func() ref.Val {
 			if k := p.kptfile(); k != nil {
-				return adapter{}.NativeToValue(k)
+				return adapter{isConfig: true}.NativeToValue(k)
 			}
 			return absent{why: "the package has no Kptfile"}
 		}),
@@ -72,14 +72,14 @@ func (p Package) kptfile() *yaml.RNode {
 func (p Package) context() ref.Val {
 	home, dir := "", "."
 	if k := p.kptfile(); k != nil {
-		home, dir = annotation(k, bookkeeping.Package), path.Dir(fileOf(k))
+		home, dir = yamllayout.Annotation(k.YNode(), bookkeeping.Package), path.Dir(fileOf(k))
 	}
 	var found *yaml.RNode
 	for _, item := range p.Items {
 		if item.GetKind() != "ConfigMap" || item.GetApiVersion() != "v1" {
 			continue
 		}
-		if home != "" && annotation(item, bookkeeping.Package) != home || path.Dir(fileOf(item)) != dir {
+		if home != "" && yamllayout.Annotation(item.YNode(), bookkeeping.Package) != home || path.Dir(fileOf(item)) != dir {
 			continue
 		}
 		if item.GetName() == kptfile.ContextName {
@@ -95,15 +95,13 @@ func (p Package) context() ref.Val {
 		return absent{why: "the package has no context: add the ConfigMap " + kptfile.ContextName + " in " + kptfile.ContextFile}
 	}
 	if data := found.Field("data"); !data.IsNilOrEmpty() {
-		return adapter{}.NativeToValue(data.Value)
+		return adapter{isConfig: true}.NativeToValue(data.Value)
 	}
 	return types.NewStringStringMap(adapter{}, nil)
 }
 
-func annotation(item *yaml.RNode, key string) string { return item.GetAnnotations(key)[key] }
-
 func fileOf(item *yaml.RNode) string {
-	return filepath.ToSlash(annotation(item, kioutil.PathAnnotation))
+	return filepath.ToSlash(yamllayout.Annotation(item.YNode(), bookkeeping.Path))
 }
 
 // absent stands for a resource that the package lacks: has() is false, and reading is an error.

@@ -12,7 +12,8 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/document"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 // Vars holds the values of variables: *yaml.RNode, *yaml.Node, or Go's scalars,
-// slices and maps. Nodes must not change while the Vars is in use.
+// slices and maps. Nodes hold no aliases, and must not change while the Vars is in use.
 type Vars map[string]any
 
 // activation converts a variable when it is read.
@@ -112,7 +113,7 @@ func (p *Program) Bool(ctx context.Context, vars Vars) (bool, error) {
 }
 
 // Node runs the program and returns [Value.Node].
-func (p *Program) Node(ctx context.Context, vars Vars) (*yaml.RNode, error) {
+func (p *Program) Node(ctx context.Context, vars Vars) (*document.Node, error) {
 	v, err := p.Eval(ctx, vars)
 	if err != nil {
 		return nil, err

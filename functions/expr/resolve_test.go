@@ -126,7 +126,7 @@ func outcome(v Value, err error) string {
 	if err != nil {
 		return err.Error()
 	}
-	return n.MustString()
+	return n.String()
 }
 
 // A tester is a test of either library.

@@ -2,14 +2,15 @@ package expr
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/google/cel-go/common"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 )
 
 // A Source is an expression and where it was written. Only Text is required.
@@ -22,18 +23,8 @@ type Source struct {
 	Content []byte
 }
 
-// FromNode returns the expression in a scalar that was parsed from content.
-func FromNode(file string, content []byte, n *yaml.Node, field string) Source {
-	if n.Kind == yaml.AliasNode {
-		n = n.Alias
-	}
-	return Source{Text: n.Value, Field: field, Content: content, Pos: diag.Position{File: file, Line: n.Line, Column: n.Column}}
-}
-
 func (s Source) errorf(offset int, format string, args ...any) error {
-	var problems diag.List
-	problems.Addf(s.position(offset), s.Field, format, args...)
-	return problems
+	return diag.List{{Pos: s.position(offset), Field: s.Field, Message: fmt.Sprintf(format, args...)}}
 }
 
 // offset counts the characters before one of CEL's locations.
@@ -45,7 +36,7 @@ func (s Source) offset(at common.Location) int {
 // position finds a character of the expression in the file. Folding and
 // indentation change only white space, so it counts the other characters.
 func (s Source) position(offset int) diag.Position {
-	lines := bytes.SplitAfterN(bytes.TrimPrefix(s.Content, []byte("\uFEFF")), []byte("\n"), s.Pos.Line)
+	lines := bytes.SplitAfterN(document.Normalize(s.Content), []byte("\n"), s.Pos.Line)
 	if s.Pos.Line < 1 || s.Pos.Column < 1 || len(lines) < s.Pos.Line {
 		return s.Pos
 	}

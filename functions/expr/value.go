@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/document"
 )
 
 // A Value is the result of an expression.
@@ -45,14 +45,13 @@ func (v Value) Text() (string, error) {
 	return text, nil
 }
 
-// Node returns any result as new YAML, without comments or aliases. A map that
-// was read from YAML keeps its order; the keys of another are sorted.
-func (v Value) Node() (*yaml.RNode, error) {
+// Node returns any result. A map that was read from YAML keeps its order; the keys of another are sorted.
+func (v Value) Node() (*document.Node, error) {
 	n, err := new(budget).node(v.val, 0)
 	if err != nil {
 		return nil, v.src.errorf(0, "%v", err)
 	}
-	return yaml.NewRNode(n), nil
+	return n, nil
 }
 
 // unwrap gives the content of an optional, and the one resource of a selection.
@@ -109,60 +108,61 @@ func (b *budget) spend(bytes, depth int) error {
 	return nil
 }
 
-func (b *budget) node(v ref.Val, depth int) (*yaml.Node, error) {
+func (b *budget) node(v ref.Val, depth int) (*document.Node, error) {
 	v, err := unwrap(v)
 	if err != nil {
 		return nil, err
 	}
-	text, scalar := scalarText(v)
+	text, isScalar := scalarText(v)
 	if err := b.spend(len(text), depth); err != nil {
 		return nil, err
 	}
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: text}
-	var children []ref.Val
 	switch v := v.(type) {
 	case types.Null:
-		n.Tag, n.Value = yaml.NodeTagNull, "null"
-	case types.Bool:
-		n.Tag = yaml.NodeTagBool
-	case types.Int, types.Uint:
-		n.Tag = yaml.NodeTagInt
-	case types.Double:
-		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
+		return document.NewNull(), nil
+	case types.Bool, types.Int, types.Uint, types.Double:
+		if u, ok := v.(types.Uint); ok && u <= math.MaxInt64 {
+			return document.NewInt(int64(u)), nil
+		}
+		if f, _ := v.(types.Double); v.Type() == types.UintType || math.IsInf(float64(f), 0) || math.IsNaN(float64(f)) {
 			return nil, fmt.Errorf("a resource cannot hold the number %s", text)
 		}
-		if n.Tag = yaml.NodeTagFloat; !strings.ContainsAny(text, ".e") {
-			n.Value += ".0"
-		}
+		return document.From(v.Value()), nil
 	case traits.Lister:
-		n.Kind, n.Tag, children = yaml.SequenceNode, yaml.NodeTagSeq, elements(v)
+		items, err := b.nodes(elements(v), depth+1)
+		return document.NewArray(items...), err
 	case traits.Mapper:
-		n.Kind, n.Tag = yaml.MappingNode, yaml.NodeTagMap
-		keys, err := writtenKeys(v)
+		return b.object(v, depth+1)
+	}
+	if !isScalar {
+		return nil, fmt.Errorf("a value of type %s cannot be written as YAML", v.Type().TypeName())
+	}
+	return document.NewString(text), nil
+}
+
+func (b *budget) nodes(values []ref.Val, depth int) (nodes []*document.Node, _ error) {
+	for _, v := range values {
+		n, err := b.node(v, depth)
 		if err != nil {
 			return nil, err
 		}
-		for _, key := range keys {
-			if _, ok := key.(types.String); !ok {
-				return nil, fmt.Errorf("the key %v of a map is not a string", key)
-			}
-			children = append(children, key, v.Get(key))
-		}
-	default:
-		if !scalar {
-			return nil, fmt.Errorf("a value of type %s cannot be written as YAML", v.Type().TypeName())
-		}
-		// Kubernetes reads YAML 1.1, in which a bare "on" is a boolean.
-		if text == "<<" || yaml.IsValueNonString(text) {
-			n.Style = yaml.DoubleQuotedStyle
-		}
+		nodes = append(nodes, n)
 	}
-	for _, child := range children {
-		c, err := b.node(child, depth+1)
+	return nodes, nil
+}
+
+func (b *budget) object(m traits.Mapper, depth int) (*document.Node, error) {
+	keys, err := writtenKeys(m)
+	fields := make([]*document.Node, len(keys))
+	for i, key := range keys {
+		if _, ok := key.(types.String); !ok {
+			return nil, fmt.Errorf("the key %v of a map is not a string", key)
+		}
+		pair, err := b.nodes([]ref.Val{key, m.Get(key)}, depth)
 		if err != nil {
 			return nil, err
 		}
-		n.Content = append(n.Content, c)
+		fields[i] = pair[1].As(pair[0].Text())
 	}
-	return n, nil
+	return document.NewObject(fields...), err
 }

@@ -1,15 +1,19 @@
 package kptfile
 
 import (
+	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // ExpressionsPrefix begins the key of an annotation that holds a function's
@@ -19,11 +23,11 @@ const ExpressionsPrefix = "expressions.weft.dev/"
 
 // Expressions are the fields of a function that kpt refuses.
 type Expressions struct {
-	When *Expr `yaml:"when"`
+	When *Expr `yaml:"when,omitempty"`
 	// Condition is another name for When, to which [Parse] moves it.
-	Condition      *Expr       `yaml:"condition"`
-	ConfigMapExprs []MapExpr   `yaml:"configMapExprs"`
-	ConfigExprs    []FieldExpr `yaml:"configExprs"`
+	Condition      *Expr       `yaml:"condition,omitempty"`
+	ConfigMapExprs []MapExpr   `yaml:"configMapExprs,omitempty"`
+	ConfigExprs    []FieldExpr `yaml:"configExprs,omitempty"`
 }
 
 // IsZero reports whether there is no expression.
@@ -37,6 +41,14 @@ type Expr struct {
 	Field   string
 	Pos     diag.Position
 	Content []byte
+
+	route document.Route
+}
+
+// DecodeNode implements [document.Decoder].
+func (e *Expr) DecodeNode(n *document.Node) error {
+	e.route = n.Route()
+	return document.Decode(n, &e.Text, document.AnyScalar).Err()
 }
 
 // A MapExpr gives one entry of a ConfigMap. It has one key and one value.
@@ -53,12 +65,25 @@ type FieldExpr struct {
 	ValueExpr *Expr  `yaml:"valueExpr"`
 }
 
-// annotations gives the functions the expressions that annotations hold for them.
-func (r *reader) annotations(k *Kptfile, root *yaml.RNode) {
-	notes, _ := root.Pipe(yaml.Lookup("metadata", "annotations")) // Their shape has been checked.
-	if notes == nil {
-		return
+// place says where the expressions are that were read from root, whose own path is prefix.
+func (r *reader) place(in Expressions, root *yaml.Node, prefix string) {
+	all := []*Expr{in.When, in.Condition}
+	for _, e := range in.ConfigMapExprs {
+		all = append(all, e.KeyExpr, e.ValueExpr)
 	}
+	for _, e := range in.ConfigExprs {
+		all = append(all, e.ValueExpr)
+	}
+	for _, e := range all {
+		if e != nil {
+			n := yamllayout.Follow(root, e.route)
+			e.Field, e.Pos, e.Content = prefix+e.route.String(), diag.Position{File: r.file, Line: n.Line, Column: n.Column}, r.data
+		}
+	}
+}
+
+// annotations gives the functions the expressions that annotations hold for them.
+func (r *reader) annotations(k *Kptfile, value *document.Node, root *yaml.Node) {
 	named := map[string][]*Function{}
 	for list, functions := range map[string][]*Function{"mutators.": k.Pipeline.Mutators, "validators.": k.Pipeline.Validators} {
 		for i, f := range functions {
@@ -68,8 +93,8 @@ func (r *reader) annotations(k *Kptfile, root *yaml.RNode) {
 			}
 		}
 	}
-	for pair := range slices.Chunk(notes.Content(), 2) {
-		key, pos := pair[0].Value, r.at(pair[0])
+	for _, note := range value.Get("metadata", "annotations").Fields() {
+		key, pos := note.Key(), note.Pos()
 		name, ok := strings.CutPrefix(key, ExpressionsPrefix)
 		switch found := named[name]; {
 		case !ok:
@@ -80,12 +105,39 @@ func (r *reader) annotations(k *Kptfile, root *yaml.RNode) {
 		case !found[0].IsZero():
 			r.problems.Addf(pos, key, "%s has expressions already; keep them in one place", found[0].Field)
 		default:
-			start := r.textAt(pair[1])
-			if doc := r.document([]byte(pair[1].Value), start); doc != nil {
-				r.within = &start
-				r.decode(doc.YNode(), reflect.ValueOf(&found[0].Expressions).Elem(), found[0].Field)
-				r.within = nil
-			}
+			r.annotation(found[0], yamllayout.Follow(root, note.Route()))
 		}
 	}
+}
+
+func hint(name string, known []string) string {
+	if near := suggest.Nearest(name, known); near != "" {
+		return fmt.Sprintf("; did you mean %q?", near)
+	}
+	return "; known are: " + strings.Join(known, ", ")
+}
+
+// annotation reads the YAML in a string, with the positions that it has in the file.
+func (r *reader) annotation(f *Function, text *yaml.Node) {
+	start := diag.Position{File: r.file, Line: text.Line, Column: text.Column}
+	switch lines := strings.Split(string(document.Normalize(r.data)), "\n"); {
+	case text.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0:
+		start.Column++
+	case text.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && start.Line < len(lines):
+		next := lines[start.Line]
+		start.Line, start.Column = start.Line+1, len(next)-len(strings.TrimLeft(next, " "))+1
+	}
+	stream, err := krm.ReadFile("the annotation", []byte(text.Value))
+	if err == nil && stream.Len() != 1 {
+		err = fmt.Errorf("there must be one document, not %d", stream.Len())
+	}
+	if err != nil {
+		r.problems.Addf(start, "", "%v", err)
+		return
+	}
+	root := stream.Items()[0].YNode()
+	yamllayout.Walk(root, func(n *yaml.Node) { n.Line, n.Column = start.Line+max(n.Line, 1)-1, start.Column+max(n.Column, 1)-1 })
+	found := document.Decode(yamllayout.Written(r.file, root), &f.Expressions, document.AnyScalar)
+	r.problems = append(r.problems, found.Map(func(d *diag.Diagnostic) { d.Field = f.Field + "." + d.Field })...)
+	r.place(f.Expressions, root, f.Field+".")
 }

@@ -37,12 +37,26 @@ func readDir(dir string, all, isPackage bool) (Files, error) {
 	if _, err := os.Lstat(filepath.Join(dir, Name)); err != nil && isPackage {
 		return nil, fmt.Errorf("%s is not a package: it has no Kptfile", dir)
 	}
-	var (
-		files = Files{}
-		links []string
-		size  int64
-		fsys  = os.DirFS(resolved)
-	)
+	files, links, err := Walk(resolved, func(name string, _ fs.FileMode) bool {
+		return all || IsResourceFile(name) || path.Base(name) == ignoreName
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the package %s: %w", dir, err)
+	}
+	hidden := files.ignorer()
+	for _, name := range links {
+		target, err := filepath.EvalSymlinks(filepath.Join(resolved, name))
+		if IsResourceFile(name) && !hidden(name) && (err != nil || !strings.HasPrefix(target, resolved+string(filepath.Separator))) {
+			return nil, fmt.Errorf("%s is a symbolic link that leads outside the package; copy the file in, or list it in %s", filepath.Join(dir, name), ignoreName)
+		}
+	}
+	return files, nil
+}
+
+// Walk reads the regular files below a folder that are wanted, and names its symbolic links.
+func Walk(dir string, wanted func(name string, mode fs.FileMode) bool) (files Files, links []string, err error) {
+	files = Files{}
+	fsys, size := os.DirFS(dir), int64(0)
 	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -51,11 +65,11 @@ func readDir(dir string, all, isPackage bool) (Files, error) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case entry.Type()&fs.ModeSymlink != 0 && IsResourceFile(name):
+		case entry.Type()&fs.ModeSymlink != 0:
 			links = append(links, name)
-		case entry.Type().IsRegular() && (all || IsResourceFile(name) || entry.Name() == ignoreName):
+		case entry.Type().IsRegular():
 			info, err := entry.Info()
-			if err != nil {
+			if err != nil || !wanted(name, info.Mode()) {
 				return err
 			}
 			if size += info.Size(); size > document.MaxBytes {
@@ -66,17 +80,7 @@ func readDir(dir string, all, isPackage bool) (Files, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the package %s: %w", dir, err)
-	}
-	hidden := files.ignorer()
-	for _, name := range links {
-		target, err := filepath.EvalSymlinks(filepath.Join(resolved, name))
-		if !hidden(name) && (err != nil || !strings.HasPrefix(target, resolved+string(filepath.Separator))) {
-			return nil, fmt.Errorf("%s is a symbolic link that leads outside the package; copy the file in, or list it in %s", filepath.Join(dir, name), ignoreName)
-		}
-	}
-	return files, nil
+	return files, links, err
 }
 
 // IsResourceFile reports whether kpt reads resources from a file of this name.

@@ -65,9 +65,9 @@ func ReadConfig(name string) (*krm.Stream, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	stream, err := krm.ReadStream(data)
+	stream, err := krm.ReadFile(name, data)
 	if err != nil {
-		return nil, nil, unreadable(name, data, err)
+		return nil, nil, err
 	}
 	if stream.Len() != 1 {
 		return nil, nil, fmt.Errorf("%s must hold one config, not %d", name, stream.Len())
@@ -101,9 +101,9 @@ func NewFolder(dir string) *Tree {
 
 // Add parses a file into a flat tree that is still being built.
 func (t *Tree) Add(name string, data []byte) diag.List {
-	stream, err := krm.ReadAnyStream(data)
+	stream, err := krm.ReadAnyFile(filepath.Join(t.Dir, filepath.FromSlash(name)), data)
 	if err != nil {
-		return unreadable(filepath.Join(t.Dir, filepath.FromSlash(name)), data, err)
+		return diag.Of(err)
 	}
 	t.Files[name], t.Streams[name], t.Root.Names = data, stream, append(t.Root.Names, name)
 	return nil

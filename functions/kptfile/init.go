@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -41,20 +42,14 @@ weft fn render %[1]s                  # run its pipeline
 
 // New returns the files with which a package starts.
 func New(name string, about About) (Files, error) {
-	root, err := yaml.Parse(newKptfile)
-	if err != nil {
-		return nil, err
-	}
 	info, err := yamllayout.NodeOf(about)
 	if err != nil {
 		return nil, err
 	}
-	if err := root.Field(yaml.MetadataField).Value.Field(yaml.NameField).Value.YNode().Encode(name); err != nil {
-		return nil, err
-	}
-	if err := root.PipeE(yaml.SetField("info", yaml.NewRNode(info))); err != nil {
-		return nil, err
-	}
-	text, err := yamllayout.Encode(root.YNode(), false)
-	return Files{Name: []byte(text), "README.md": fmt.Appendf(nil, newReadme, name, about.Description), ContextFile: []byte(newContext)}, err
+	data, err := krm.Edit(Name, []byte(newKptfile), func(root *yaml.Node) error {
+		yamllayout.Put(root, name, "metadata", "name")
+		yamllayout.Set(root, "info", info)
+		return nil
+	})
+	return Files{Name: data, "README.md": fmt.Appendf(nil, newReadme, name, about.Description), ContextFile: []byte(newContext)}, err
 }

@@ -9,17 +9,15 @@
 package kptfile
 
 import (
-	"errors"
 	"fmt"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Name is the name of the file that makes a folder a package.
@@ -73,7 +71,7 @@ type Kptfile struct {
 			Reason  string `yaml:"reason"`
 			Message string `yaml:"message"`
 		} `yaml:"conditions"`
-		RenderStatus yaml.Node `yaml:"renderStatus"`
+		RenderStatus *document.Node `yaml:"renderStatus"`
 	} `yaml:"status"`
 }
 
@@ -107,14 +105,14 @@ type UpstreamLock struct {
 
 // A Function is a step of a pipeline.
 type Function struct {
-	Name        string            `yaml:"name"`
-	Image       string            `yaml:"image"`
-	Tag         string            `yaml:"tag"`
-	Exec        string            `yaml:"exec"`
-	ConfigPath  string            `yaml:"configPath"`
-	ConfigMap   map[string]string `yaml:"configMap"`
-	Selectors   []Selector        `yaml:"selectors"`
-	Exclude     []Selector        `yaml:"exclude"`
+	Name        string            `yaml:"name,omitempty"`
+	Image       string            `yaml:"image,omitempty"`
+	Tag         string            `yaml:"tag,omitempty"`
+	Exec        string            `yaml:"exec,omitempty"`
+	ConfigPath  string            `yaml:"configPath,omitempty"`
+	ConfigMap   map[string]string `yaml:"configMap,omitempty"`
+	Selectors   []Selector        `yaml:"selectors,omitempty"`
+	Exclude     []Selector        `yaml:"exclude,omitempty"`
 	Expressions `yaml:",inline"`
 
 	// Pos and Field say where the function is written.
@@ -124,12 +122,12 @@ type Function struct {
 
 // A Selector matches the resources that have all that it gives.
 type Selector struct {
-	APIVersion  string            `yaml:"apiVersion"`
-	Kind        string            `yaml:"kind"`
-	Name        string            `yaml:"name"`
-	Namespace   string            `yaml:"namespace"`
-	Labels      map[string]string `yaml:"labels"`
-	Annotations map[string]string `yaml:"annotations"`
+	APIVersion  string            `yaml:"apiVersion,omitempty"`
+	Kind        string            `yaml:"kind,omitempty"`
+	Name        string            `yaml:"name,omitempty"`
+	Namespace   string            `yaml:"namespace,omitempty"`
+	Labels      map[string]string `yaml:"labels,omitempty"`
+	Annotations map[string]string `yaml:"annotations,omitempty"`
 }
 
 // Functions returns the mutators and then the validators.
@@ -139,18 +137,41 @@ func (k *Kptfile) Functions() []*Function {
 
 // Parse reads a Kptfile. The error is a diag.List, whose positions name file.
 func Parse(file string, data []byte) (*Kptfile, error) {
-	r := reader{file: file, data: data, lines: strings.Split(string(data), "\n")}
-	root := r.document(data, diag.Position{File: file})
-	if root == nil {
-		return nil, unreadable(file, data, errors.New(r.problems[0].Message))
+	stream, err := krm.ReadFile(file, data)
+	if err != nil {
+		return nil, err
 	}
-	if root.GetApiVersion() != "kpt.dev/v1" || root.GetKind() != Name {
-		r.problems.Addf(r.at(root.YNode()), "", "a Kptfile needs apiVersion kpt.dev/v1 and kind Kptfile, not %q and %q", root.GetApiVersion(), root.GetKind())
-		return nil, r.problems
+	return decode(file, data, stream)
+}
+
+// A reader gathers the problems of one Kptfile.
+type reader struct {
+	file     string
+	data     []byte
+	problems diag.List
+}
+
+func decode(file string, data []byte, stream *krm.Stream) (*Kptfile, error) {
+	if stream.Len() != 1 {
+		return nil, diag.List{{Pos: diag.Position{File: file}, Message: fmt.Sprintf("there must be one document, not %d", stream.Len())}}
 	}
-	k := &Kptfile{}
-	if r.decode(root.YNode(), reflect.ValueOf(k).Elem(), ""); len(r.problems) == 0 {
-		r.annotations(k, root)
+	k, root := &Kptfile{}, stream.Items()[0].YNode()
+	value := yamllayout.Written(file, root)
+	if o := yamllayout.Named(root); o.APIVersion != "kpt.dev/v1" || o.Kind != Name {
+		return nil, diag.List{value.Problem(diag.UnknownKind, "a Kptfile needs apiVersion kpt.dev/v1 and kind Kptfile, not %q and %q", o.APIVersion, o.Kind)}
+	}
+	r := reader{file, data, document.Decode(value, k, document.AnyScalar)}
+	steps := slices.Concat(value.Get("pipeline", "mutators").Items(), value.Get("pipeline", "validators").Items())
+	for i, f := range k.Functions() {
+		if f == nil {
+			r.problems = append(r.problems, steps[i].Mismatch("an object"))
+			continue
+		}
+		f.Pos, f.Field = steps[i].Pos(), steps[i].Path()
+		r.place(f.Expressions, root, "")
+	}
+	if len(r.problems) == 0 {
+		r.annotations(k, value, root)
 		for _, f := range k.Functions() {
 			r.check(f)
 		}
@@ -159,19 +180,6 @@ func Parse(file string, data []byte) (*Kptfile, error) {
 		return nil, err
 	}
 	return k, nil
-}
-
-func (r *reader) document(data []byte, pos diag.Position) *yaml.RNode {
-	stream, err := krm.ReadStream(data)
-	if err == nil {
-		items := stream.Items()
-		if len(items) == 1 {
-			return items[0]
-		}
-		err = fmt.Errorf("there must be one document, not %d", len(items))
-	}
-	r.problems.Addf(pos, "", "%v", err)
-	return nil
 }
 
 func (r *reader) check(f *Function) {

@@ -38,6 +38,15 @@ type Package struct {
 	Subpackages []*Package
 }
 
+// All returns the package and those below it, parents first.
+func (p *Package) All() []*Package {
+	all := []*Package{p}
+	for _, sub := range p.Subpackages {
+		all = append(all, sub.All()...)
+	}
+	return all
+}
+
 // Open parses a package. Dir names it in messages, and is not read.
 func Open(dir string, files Files) (*Tree, error) {
 	if files[Name] == nil {
@@ -53,7 +62,7 @@ func Open(dir string, files Files) (*Tree, error) {
 	find = func(dir string) *Package {
 		if packages[dir] == nil {
 			packages[dir] = &Package{Path: dir}
-			parent := find(files.owner(dir))
+			parent := find(files.Owner(dir))
 			parent.Subpackages = append(parent.Subpackages, packages[dir])
 		}
 		return packages[dir]
@@ -62,32 +71,18 @@ func Open(dir string, files Files) (*Tree, error) {
 		if !IsResourceFile(name) || hidden(name) {
 			continue
 		}
-		p, shown := find(files.owner(name)), filepath.Join(dir, filepath.FromSlash(name))
-		var err error
-		if path.Base(name) == Name {
-			p.Kptfile, err = Parse(shown, files[name])
+		p, shown := find(files.Owner(name)), filepath.Join(dir, filepath.FromSlash(name))
+		stream, err := krm.ReadFile(shown, files[name])
+		if err == nil && path.Base(name) == Name {
+			p.Kptfile, err = decode(shown, files[name], stream)
 		}
-		if found, ok := errors.AsType[diag.List](err); ok {
-			problems = append(problems, found...)
-			continue
-		}
-		stream, err := krm.ReadStream(files[name])
 		if err != nil {
-			problems = append(problems, unreadable(shown, files[name], err)...)
+			problems = append(problems, diag.Of(err)...)
 			continue
 		}
 		t.Streams[name], p.Names = stream, append(p.Names, name)
 	}
 	return t, problems.Err()
-}
-
-// unreadable explains a file that is no stream of resources. For a fault of
-// syntax, the document package has a position and advice, which kyaml lacks.
-func unreadable(file string, data []byte, err error) diag.List {
-	if _, problems := document.Read(file, data); len(problems) > 0 {
-		return problems
-	}
-	return diag.List{{Pos: diag.Position{File: file}, Message: err.Error()}}
 }
 
 // CheckResource says what an item of a file lacks to be a resource.
@@ -108,8 +103,8 @@ func CheckResource(item *yaml.RNode, file string) error {
 	return nil
 }
 
-// owner returns the folder of the nearest package above name.
-func (f Files) owner(name string) string {
+// Owner returns the folder of the nearest package above name.
+func (f Files) Owner(name string) string {
 	dir := path.Dir(name)
 	for dir != "." && dir != "/" && f[dir+"/"+Name] == nil {
 		dir = path.Dir(dir)
@@ -121,7 +116,7 @@ func (f Files) owner(name string) string {
 func (f Files) ignorer() func(name string) bool {
 	matchers := map[string]gitignore.IgnoreMatcher{}
 	return func(name string) bool {
-		dir := f.owner(name)
+		dir := f.Owner(name)
 		rules := f[path.Join(dir, ignoreName)]
 		if rules == nil || path.Base(name) == Name {
 			return false

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/yamllayout"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // A spec is a KCLRun or a PklRun, in whichever form it was written.
@@ -37,14 +37,12 @@ func isProgram(item *yaml.RNode) bool {
 	return kind == "KCLRun" || kind == "PklRun"
 }
 
-func (s *spec) selects(item *yaml.RNode) bool {
+func (s *spec) selects(o diag.Object) bool {
 	accepts := func(list []string, value string) bool {
 		return len(list) == 0 || slices.Contains(list, "*") || slices.Contains(list, value)
 	}
-	apiVersion := item.GetApiVersion()
-	group := apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
 	return len(s.rules) == 0 || slices.ContainsFunc(s.rules, func(r rule) bool {
-		return accepts(r.APIGroups, group) && accepts(r.APIVersions, apiVersion) && accepts(r.Kinds, item.GetKind())
+		return accepts(r.APIGroups, objects.Group(o.APIVersion)) && accepts(r.APIVersions, o.APIVersion) && accepts(r.Kinds, o.Kind)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 var itemsKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`) })
@@ -47,7 +48,7 @@ func cutItems(text string) *input {
 	if err != nil || doc == nil || !isEnvelope(doc.Content[0]) {
 		return nil
 	}
-	if items := child(doc.Content[0], "items"); items == nil || items.Line != key+1 {
+	if items := yamllayout.Get(doc.Content[0], "items"); items == nil || items.Line != key+1 {
 		return nil
 	}
 	in := &input{envelope: yaml.NewRNode(doc.Content[0]), origins: map[*yaml.Node]*origin{}, indent: strings.Repeat(" ", column)}

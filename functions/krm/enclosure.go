@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // enclosure returns the file in which the list's config is written, as far as that is known.
@@ -16,7 +17,7 @@ func (l *List) enclosure() engines.Enclosure {
 	file := FileOf(l.Config)
 	for _, item := range l.Items {
 		// kpt says where the config is only on its copy among the items.
-		if file == nil && RefOf(item) == RefOf(l.Config) {
+		if file == nil && yamllayout.Named(item.YNode()) == yamllayout.Named(l.Config.YNode()) {
 			file = FileOf(item)
 		}
 	}

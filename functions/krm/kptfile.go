@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // GuardKptfile returns a function that puts the root package's Kptfile, as it now is
@@ -39,5 +40,5 @@ func packageOf(item *yaml.RNode) (dir string, ok bool) {
 		return "", false
 	}
 	file := FileOf(item)
-	return item.GetAnnotations()[bookkeeping.Package], file != nil && file.Path == name
+	return yamllayout.Annotation(item.YNode(), bookkeeping.Package), file != nil && file.Path == name
 }

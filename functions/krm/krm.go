@@ -20,12 +20,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -102,7 +101,7 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	if err != nil {
 		list.Results = append(list.Results, diag.Result{Message: err.Error(), Severity: diag.Error})
 		// The function may have changed nodes in place.
-		if in, err = read(data); err != nil {
+		if in, err = readInput(data); err != nil {
 			return err
 		}
 		list.Items = in.items
@@ -133,15 +132,9 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 
 // readInput reads what came on stdin.
 func readInput(data []byte) (*input, error) {
-	in, err := read(data)
-	if err == nil {
-		return in, nil
+	in, err := read("stdin", data, false, false)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the input: %w", err)
 	}
-	// The parser's own words say little about a syntax error.
-	if strings.HasPrefix(err.Error(), "yaml: ") {
-		if _, problems := document.Read("stdin", data); len(problems) > 0 {
-			err = problems
-		}
-	}
-	return nil, fmt.Errorf("cannot read the input: %w", err)
+	return in, nil
 }

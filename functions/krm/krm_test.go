@@ -87,9 +87,9 @@ func TestFailureUndoesChanges(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	for input, want := range map[string]string{
 		"kind: X\n---\nkind: X\na: b: c\n":                    "stdin:4: invalid YAML: mapping values",
-		"kind: X\n---\na: 1\na: 2\n":                          `line 4: the key "a" is given twice`,
-		"kind: ResourceList\nitems:\n- kind: X\n- 3\n":        "line 4: a resource must be an object, not a number",
-		"kind: ResourceList\nitems: {}\n":                     "line 2: items must be a list",
+		"kind: X\n---\na: 1\na: 2\n":                          "stdin:4:1: a: the key is already given on line 3",
+		"kind: ResourceList\nitems:\n- kind: X\n- 3\n":        "stdin:4: a resource must be an object, not a number",
+		"kind: ResourceList\nitems: {}\n":                     "stdin:2: items must be a list",
 		"kind: resourcelist\nitems: []\nfunctionConfig: {}\n": "must have the kind ResourceList",
 		"a: &a [*a]\n": "is inside its own anchor",
 		"a: \xff\n":    "UTF-8",

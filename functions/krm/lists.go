@@ -4,12 +4,14 @@ import (
 	"bytes"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
-// ReadAnyStream is [ReadStream] for a file in which a document may be a list, such
+// ReadAnyFile is [ReadFile] for a file in which a document may be a list, such
 // as a JSON patch. As in kpt, the list becomes the one field of an object, which
 // can carry annotations.
-func ReadAnyStream(data []byte) (*Stream, error) { return readFile(data, true) }
+func ReadAnyFile(name string, data []byte) (*Stream, error) { return readFile(name, data, true) }
 
 // wrapList makes a document that is a list an object, which its text does not spell.
 func (o *origin) wrapList() {
@@ -19,7 +21,7 @@ func (o *origin) wrapList() {
 	}
 }
 
-// UnwrapLists undoes, in the text of a file, what [ReadAnyStream] does to lists.
+// UnwrapLists undoes, in the text of a file, what [ReadAnyFile] does to lists.
 func UnwrapLists(data []byte, asJSON bool) ([]byte, error) {
 	if !bytes.Contains(data, []byte(yaml.BareSeqNodeWrappingKey)) {
 		return data, nil
@@ -31,7 +33,7 @@ func UnwrapLists(data []byte, asJSON bool) ([]byte, error) {
 	placed := make([]Placed, stream.Len())
 	for i, item := range stream.Items() {
 		placed[i] = Placed{Item: item, Index: i}
-		if list := child(item.YNode(), yaml.BareSeqNodeWrappingKey); list != nil && list.Kind == yaml.SequenceNode && len(item.Content()) == 2 {
+		if list := yamllayout.Get(item.YNode(), yaml.BareSeqNodeWrappingKey); list != nil && list.Kind == yaml.SequenceNode && len(item.Content()) == 2 {
 			key := item.Content()[0]
 			list.HeadComment, list.FootComment = key.HeadComment, key.FootComment
 			placed[i] = Placed{Item: yaml.NewRNode(list), Index: -1, Wide: stream.IsWide(i)}

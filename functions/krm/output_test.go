@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/weft/weft/internal/document"
 )
 
 func TestMisnamedOutput(t *testing.T) {
@@ -16,11 +16,11 @@ func TestMisnamedOutput(t *testing.T) {
 		`{"result": [], "items": []}`:     "<nil>",
 		`{"result": true, "names": []}`:   "<nil>",
 	} {
-		doc, err := parseOneJSON([]byte(output))
+		docs, err := document.ParseJSON([]byte(output))
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, _, err = readOutput([]*document.Node{doc}, nil)
+		_, _, err = readOutput(docs, nil)
 		if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
 			t.Errorf("%s: %s", output, diff)
 		}

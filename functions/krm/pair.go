@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
 )
 
 var twins = map[string]string{bookkeeping.Path: bookkeeping.LegacyPath, bookkeeping.LegacyPath: bookkeeping.Path, bookkeeping.Index: bookkeeping.LegacyIndex, bookkeeping.LegacyIndex: bookkeeping.Index}
 
-func isBookkeeping(key string) bool {
+// Tracks reports whether an annotation is one by which an orchestrator follows an item.
+func Tracks(key string) bool {
 	return strings.HasPrefix(key, bookkeeping.Prefix) || twins[key] != "" || key == bookkeeping.LegacyID || key == bookkeeping.KustomizeID
 }
 
@@ -29,16 +30,16 @@ func newPairing(before, after []*document.Node) *pairing {
 	return &pairing{before, after, slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))}
 }
 
-// by pairs, in order, the remaining values that have the same key, unless it is empty.
-func (p *pairing) by(key func(*document.Node) string) {
-	waiting := map[string][]int{}
+// pairBy pairs, in order, the remaining values that have the same key, unless it is zero.
+func pairBy[K comparable](p *pairing, key func(*document.Node) K) {
+	waiting := map[K][]int{}
 	for i, v := range p.before {
 		if !p.taken[i] {
 			k := key(v)
 			waiting[k] = append(waiting[k], i)
 		}
 	}
-	delete(waiting, "")
+	delete(waiting, *new(K))
 	for i, v := range p.after {
 		if p.from[i] < 0 && len(waiting) > 0 {
 			k := key(v)
@@ -62,10 +63,6 @@ func annotations(item *document.Node) *document.Node {
 	return item.Get("metadata", "annotations")
 }
 
-func identity(item *document.Node) string {
-	return strings.Join([]string{item.Get("apiVersion").Text(), item.Get("kind").Text(), item.Get("metadata", "namespace").Text(), item.Get("metadata", "name").Text()}, "\x00")
-}
-
 // tracking returns the mark that an orchestrator gave an item, or "".
 func tracking(item *document.Node) string {
 	notes := annotations(item)
@@ -80,9 +77,9 @@ func tracking(item *document.Node) string {
 // before, replaced by after. The others keep their places.
 func replace(items []*yaml.RNode, shown []int, before, after []*document.Node) []*yaml.RNode {
 	p := newPairing(before, after)
-	p.by(func(v *document.Node) string { return identity(v) + "\x00" + tracking(v) })
-	p.by(identity)
-	p.by(tracking)
+	pairBy(p, func(v *document.Node) [2]any { return [2]any{objects.Named(v), tracking(v)} })
+	pairBy(p, objects.Named)
+	pairBy(p, tracking)
 	// Without an orchestrator, only its position tells that an item was renamed.
 	p.byPosition(func(a, b *document.Node) bool {
 		return tracking(a) == "" && tracking(b) == "" && a.Get("kind").Text() == b.Get("kind").Text()
@@ -125,7 +122,7 @@ func replace(items []*yaml.RNode, shown []int, before, after []*document.Node) [
 func withBookkeeping(item, original *document.Node) *document.Node {
 	own := annotations(item)
 	for _, e := range annotations(original).Fields() {
-		if isBookkeeping(e.Key()) && own.Get(e.Key()) == nil && (twins[e.Key()] == "" || own.Get(twins[e.Key()]) == nil) {
+		if Tracks(e.Key()) && own.Get(e.Key()) == nil && (twins[e.Key()] == "" || own.Get(twins[e.Key()]) == nil) {
 			item = item.With(e, "metadata", "annotations", e.Key())
 		}
 	}
@@ -140,7 +137,7 @@ func asCopy(item, original *document.Node) *document.Node {
 	}
 	inherited := annotations(original)
 	kept := slices.DeleteFunc(slices.Clone(annotations(item).Fields()), func(e *document.Node) bool {
-		return isBookkeeping(e.Key()) && e.Key() != bookkeeping.Prefix+"seqindent" && e.Text() == inherited.Get(e.Key()).Text()
+		return Tracks(e.Key()) && e.Key() != bookkeeping.Indent && e.Text() == inherited.Get(e.Key()).Text()
 	})
 	if len(kept) == 0 {
 		return item.With(nil, "metadata", "annotations")

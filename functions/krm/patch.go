@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/yamllayout"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/document"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // patch returns a node with the value v and as much of n as can be kept: n itself
@@ -24,7 +23,7 @@ func patch(n *yaml.Node, v *document.Node) *yaml.Node {
 			return withContent(n, patchElements(n.Content, v.Items()))
 		}
 	default:
-		if n.Kind == yaml.ScalarNode && yamllayout.Value(n).String() == v.String() {
+		if n.Kind == yaml.ScalarNode && hasValue(n, v) {
 			return n
 		}
 	}
@@ -93,8 +92,8 @@ func patchElements(old []*yaml.Node, list []*document.Node) []*yaml.Node {
 		before[i] = yamllayout.Value(n)
 	}
 	p := newPairing(before, list)
-	p.by((*document.Node).String)
-	p.by(func(v *document.Node) string { return v.Get("name").Text() })
+	pairBy(p, (*document.Node).String)
+	pairBy(p, func(v *document.Node) string { return v.Get("name").Text() })
 	p.byPosition(func(_, _ *document.Node) bool { return true })
 	content := make([]*yaml.Node, len(list))
 	for i, v := range list {
@@ -105,4 +104,12 @@ func patchElements(old []*yaml.Node, list []*document.Node) []*yaml.Node {
 		}
 	}
 	return content
+}
+
+// hasValue tells 1 from 1.0, as the languages do.
+func hasValue(scalar *yaml.Node, v *document.Node) bool {
+	old := yamllayout.Value(scalar)
+	_, wasFloat := old.Float()
+	_, isFloat := v.Float()
+	return wasFloat == isFloat && document.Equal(old, v)
 }

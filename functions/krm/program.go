@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"sync/atomic"
-
-	"github.com/weft/weft/internal/yamllayout"
-
-	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Programs returns the functions that run a KCL or a Pkl program: those of the
@@ -30,10 +28,21 @@ func (f programFunction) Run(ctx context.Context, list *List) error {
 	if list.Config == nil {
 		return errors.New("a functionConfig must say which program to run")
 	}
-	if err := f.run(ctx, list); err != nil {
-		return fmt.Errorf("%s: %w", strings.TrimSpace(list.Config.GetKind()+" "+list.Config.GetName()), err)
+	err := f.run(ctx, list)
+	if err == nil {
+		return nil
 	}
-	return nil
+	// What has its place in the config's file needs no name, and stays data.
+	if failed, ok := errors.AsType[*engine.ProgramError](err); ok && mentions(failed.Diagnostics, list.enclosure().File) {
+		return failed.Diagnostics
+	}
+	return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
+}
+
+func mentions(found diag.List, file string) bool {
+	return file != "" && slices.ContainsFunc(found, func(d diag.Diagnostic) bool {
+		return d.Pos.File == file || slices.ContainsFunc(d.Related, func(r diag.Related) bool { return r.Pos.File == file })
+	})
 }
 
 func (f programFunction) run(ctx context.Context, list *List) error {
@@ -45,16 +54,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	if err != nil {
 		return err
 	}
-	var (
-		shown  []int
-		before []*document.Node
-	)
-	for i, item := range list.Items {
-		// Programs are hidden, as they may hold credentials.
-		if !isProgram(item) && s.selects(item) {
-			shown, before = append(shown, i), append(before, yamllayout.Value(item.YNode()))
-		}
-	}
+	view := newView(list, s)
 	env, explain := f.engines.EnvironmentInputs()
 	req.Arguments, req.KCL, req.Log = s.config.Arguments, s.config.KCLSettings, list.Log
 	req.Warn = func(p diag.Diagnostic) {
@@ -64,17 +64,17 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 		{Name: "resource_list", Fields: []engine.Input{
 			engine.Const("apiVersion", document.NewString("config.kubernetes.io/v1")),
 			engine.Const("kind", document.NewString("ResourceList")),
-			engine.Const("items", document.NewArray(before...)),
-			{Name: "functionConfig", Build: func() *document.Node { return withoutCredentials(yamllayout.Written("", list.Config.YNode())) }},
+			engine.Const("items", document.NewArray(view.Items...)),
+			{Name: "functionConfig", Build: func() *document.Node { return withoutCredentials(view.Config) }},
 		}},
-		engine.Const("items", document.NewArray(before...)),
+		engine.Const("items", document.NewArray(view.Items...)),
 		engine.Const("params", s.params),
 	}
 	req.Inputs = append(req.Inputs, env...)
 	var schemaErr atomic.Pointer[error]
 	if list.OpenAPI != nil {
 		req.Inputs = append(req.Inputs, engine.Input{Name: "openapi", Build: func() *document.Node {
-			value, err := openAPIValue(list)
+			value, err := list.Schemas()
 			if err != nil {
 				schemaErr.Store(&err)
 				return document.NewNull()
@@ -89,23 +89,18 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 	if err != nil {
 		return explain(s.program.RelocateError(err, s.field, list.enclosure()))
 	}
-	after, reported, err := readOutput(out.Documents, before)
-	if err != nil {
-		return err
-	}
-	// Results are about the items as the program saw them, before any is renamed.
-	results, err := readResults(reported, list.Items)
-	if err != nil {
-		return err
-	}
-	list.Items, list.Results = replace(list.Items, shown, before, after), append(list.Results, results...)
-	return nil
+	return view.apply(out.Documents)
 }
 
-func openAPIValue(list *List) (*document.Node, error) {
-	data, err := list.OpenAPI()
+// Schemas returns what [List.OpenAPI] gives, as a value.
+func (l *List) Schemas() (*document.Node, error) {
+	data, err := l.OpenAPI()
 	if err != nil {
 		return nil, err
 	}
-	return parseOneJSON(data)
+	docs, err := document.ParseJSON(data)
+	if err != nil || len(docs) != 1 {
+		return nil, errors.Join(errors.New("the schemas are not one JSON value"), err)
+	}
+	return docs[0], nil
 }

@@ -138,8 +138,9 @@ func TestFindings(t *testing.T) {
 		`cm = {kind = "ConfigMap"}`:                        `resources in "cm", but sets neither items nor results`,
 		"items = [{kind = 'A'}]\n{kind = 'B'}":             "both items and a bare expression",
 		`items = option("params").absent`:                  "spec.source line 1, column 1: items: has no value",
-		`results = [{message = "m", field = {pth = "a"}}]`: "results[0]: field needs a path",
-		`results = [{message = "m", file = {index = 1}}]`:  "results[0]: file needs a path",
+		`results = [{message = "m", field = {pth = "a"}}]`: "results[0].field.path: is required",
+		`results = [{message = "m", file = {index = 1}}]`:  "results[0].file.path: is required",
+		`results = [{mesage = "m"}]`:                       `results[0].mesage: unknown field; did you mean "message"?`,
 		`assert len(option("env")) > 0`:                    hint,
 		"a = missing + 1":                                  "missing",
 	} {

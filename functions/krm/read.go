@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -51,7 +51,7 @@ func (in *input) config() *yaml.RNode {
 	if in.envelope == nil {
 		return nil
 	}
-	if config := child(in.envelope.YNode(), "functionConfig"); config != nil && (len(config.Content) > 0 || yamllayout.Value(config).Type() != document.Null && config.Kind == yaml.ScalarNode) {
+	if config := yamllayout.Get(in.envelope.YNode(), "functionConfig"); !yamllayout.IsNull(config) && (len(config.Content) > 0 || config.Kind == yaml.ScalarNode) {
 		return yaml.NewRNode(config)
 	}
 	return nil
@@ -63,18 +63,42 @@ func (in *input) add(o *origin) error {
 	}
 	root := o.document.Content[0]
 	if root.Kind != yaml.MappingNode {
-		return fmt.Errorf("line %d: a resource must be an object, not %s", root.Line, yamllayout.Value(root).Type())
+		return problem(root.Line, diag.WrongType, "a resource must be an object, not %s", yamllayout.Value(root).Type())
 	}
 	// Passing a misspelt ResourceList through would let it pass every policy.
-	if !isEnvelope(root) && child(root, "functionConfig") != nil && child(root, "items") != nil {
-		return fmt.Errorf("line %d: an object with items and a functionConfig must have the kind ResourceList", root.Line)
+	if !isEnvelope(root) && yamllayout.Get(root, "functionConfig") != nil && yamllayout.Get(root, "items") != nil {
+		return problem(root.Line, diag.InvalidValue, "an object with items and a functionConfig must have the kind ResourceList")
 	}
-	o.fingerprint = fingerprint(root)
+	o.fingerprint = yamllayout.Fingerprint(root)
 	in.items, in.origins[root] = append(in.items, yaml.NewRNode(root)), o
 	return nil
 }
 
-func read(data []byte) (*input, error) { return readAs(data, false, false) }
+// read returns what a text holds. The error is a [diag.List], whose positions have its name.
+func read(name string, data []byte, isFile, takesLists bool) (*input, error) {
+	in, err := readAs(data, isFile, takesLists)
+	if err != nil {
+		return nil, explain(name, data, err)
+	}
+	return in, nil
+}
+
+// problem returns an error at a line of a text that [explain] has yet to name.
+func problem(line int, code diag.Code, format string, args ...any) error {
+	return diag.Diagnostic{Code: code, Pos: diag.Position{Line: line}, Message: fmt.Sprintf(format, args...)}
+}
+
+// explain places an error in reading. For a fault of syntax, package document has the line and advice, which kyaml lacks.
+func explain(name string, data []byte, err error) diag.List {
+	found := diag.Of(err).Coded(diag.Syntax)
+	if code := found[0].Code; code == diag.Syntax || code == diag.DuplicateKey {
+		if _, problems := document.Read(name, data); len(problems) > 0 {
+			return problems
+		}
+	}
+	found[0].Pos.File = name
+	return found
+}
 
 func readAs(data []byte, isFile, takesLists bool) (*input, error) {
 	text := string(document.Text(data))
@@ -104,7 +128,7 @@ func readAs(data []byte, isFile, takesLists bool) (*input, error) {
 
 func (in *input) readJSON(text string, docs []*document.Node) error {
 	if document.NewArray(docs...).Depth() > document.MaxDepth+1 {
-		return errTooDeep
+		return tooDeep(0)
 	}
 	var raw struct {
 		Items []json.RawMessage `json:"items"`
@@ -180,19 +204,19 @@ func (in *input) readStream(text string) error {
 }
 
 func isEnvelope(root *yaml.Node) bool {
-	kind := child(root, "kind")
-	return kind != nil && (kind.Value == "ResourceList" || kind.Value == "List" && child(root, "items") != nil)
+	kind := yamllayout.Text(root, "kind")
+	return kind == "ResourceList" || kind == "List" && yamllayout.Get(root, "items") != nil
 }
 
 // unwrap takes the items of an envelope that was parsed whole.
 func (in *input) unwrap(root *yaml.Node) error {
 	in.envelope = yaml.NewRNode(root)
-	items := child(root, "items")
-	if items == nil || items.ShortTag() == yaml.NodeTagNull {
+	items := yamllayout.Get(root, "items")
+	if yamllayout.IsNull(items) {
 		return nil
 	}
 	if items.Kind != yaml.SequenceNode {
-		return fmt.Errorf("line %d: items must be a list, not %s", items.Line, yamllayout.Value(items).Type())
+		return problem(items.Line, diag.WrongType, "items must be a list, not %s", yamllayout.Value(items).Type())
 	}
 	for _, item := range items.Content {
 		if err := in.add(&origin{document: documentOf(item)}); err != nil {
@@ -215,7 +239,7 @@ func parse(text string, linesBefore int, aliases *document.Expander) (*yaml.Node
 	}
 	if err == nil {
 		if err = dec.Decode(new(yaml.Node)); err == nil {
-			err = fmt.Errorf("line %d: documents must be separated by ---", linesBefore+1)
+			err = problem(linesBefore+1, diag.Syntax, "documents must be separated by ---")
 		}
 	}
 	if !errors.Is(err, io.EOF) {

@@ -3,13 +3,12 @@ package krm
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/comments"
 	"sigs.k8s.io/kustomize/kyaml/order"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -17,7 +16,7 @@ import (
 // that was sent: comments, the order of keys, and the spelling of the values that are still the same.
 func Restore(sent, item *yaml.RNode) error {
 	// A function that kept these quotes changes no style by accident.
-	id := child(child(child(item.YNode(), "metadata"), "annotations"), bookkeeping.ID)
+	id := yamllayout.Get(item.YNode(), "metadata", "annotations", bookkeeping.ID)
 	keepsStyles := id != nil && id.Style == yaml.SingleQuotedStyle
 	if !slices.Equal(commentWords(nil, sent.YNode()), commentWords(nil, item.YNode())) { // Copying is slow.
 		if err := comments.CopyComments(sent, item); err != nil {

@@ -2,33 +2,35 @@ package krm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/weft/weft/internal/diag"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
-// RefOf returns the name of an item.
-func RefOf(item *yaml.RNode) diag.Object {
-	return diag.Object{APIVersion: item.GetApiVersion(), Kind: item.GetKind(), Name: item.GetName(), Namespace: item.GetNamespace()}
+// ResultAt returns a result about a field of an item, or about all of it if path is empty.
+func ResultAt(item *yaml.RNode, severity diag.Severity, path, format string, args ...any) diag.Result {
+	r := diag.Result{Message: fmt.Sprintf(format, args...), Severity: severity, Resource: new(yamllayout.Named(item.YNode())), File: FileOf(item)}
+	if path != "" {
+		r.Field = &diag.ResultField{Path: path}
+	}
+	return r
 }
 
 // FileOf returns the file of an item, or nil if it has none.
 func FileOf(item *yaml.RNode) *diag.ResultFile {
-	notes := item.GetAnnotations()
-	path := cmp.Or(notes[bookkeeping.Path], notes[bookkeeping.LegacyPath])
+	notes := yamllayout.Get(item.YNode(), "metadata", "annotations")
+	path := cmp.Or(yamllayout.Text(notes, bookkeeping.Path), yamllayout.Text(notes, bookkeeping.LegacyPath))
 	if path == "" {
 		return nil
 	}
-	index, _ := strconv.Atoi(cmp.Or(notes[bookkeeping.Index], notes[bookkeeping.LegacyIndex])) // The default is 0.
+	index, _ := strconv.Atoi(cmp.Or(yamllayout.Text(notes, bookkeeping.Index), yamllayout.Text(notes, bookkeeping.LegacyIndex))) // The default is 0.
 	return &diag.ResultFile{Path: path, Index: index}
 }
 
@@ -38,68 +40,58 @@ func Failed(results []diag.Result) bool {
 }
 
 // readResults reads a program's results, and gives each the file of its resource.
-func readResults(v *document.Node, items []*yaml.RNode) ([]diag.Result, error) {
-	if v.Type() == document.Null {
-		return nil, nil
+func readResults(v *document.Node, items []*yaml.RNode) (results []diag.Result, _ error) {
+	var entries []*document.Node
+	problems := document.Decode(document.Rooted(document.NewObject(v.As("results"))).Get("results"), &entries, document.Strict)
+	files := map[diag.Object]*yaml.RNode{}
+	for i := len(items) - 1; i >= 0 && len(entries) > 0; i-- {
+		files[yamllayout.Named(items[i].YNode())] = items[i]
 	}
-	if v.Type() != document.Array {
-		return nil, fmt.Errorf("results must be a list, not %s", v.Type())
-	}
-	var (
-		results []diag.Result
-		files   = map[diag.Object]*yaml.RNode{}
-	)
-	for i, entry := range v.Items() {
-		if entry.Type() == document.Null {
+	for _, entry := range entries {
+		if entry == nil {
 			continue
 		}
-		r, err := readResult(entry)
-		if err != nil {
-			return nil, fmt.Errorf("results[%d]: %w", i, err)
-		}
-		if len(files) == 0 {
-			for _, item := range slices.Backward(items) {
-				files[RefOf(item)] = item
-			}
-		}
+		r, found := readResult(entry)
 		if r.File == nil && r.Resource != nil && files[*r.Resource] != nil {
 			r.File = FileOf(files[*r.Resource])
 		}
-		results = append(results, r)
+		results, problems = append(results, r), append(problems, found...)
 	}
-	return results, nil
+	return results, problems.Err()
 }
 
-func readResult(v *document.Node) (diag.Result, error) {
-	if v.Type() != document.Object {
-		return diag.Result{}, fmt.Errorf("a result must be an object, not %s", v.Type())
+// readResult refuses an unknown field only at the top. Below that, other tools add their own.
+func readResult(v *document.Node) (diag.Result, diag.List) {
+	var top struct {
+		Message  string            `yaml:"message"`
+		Severity diag.Severity     `yaml:"severity"`
+		Resource *document.Node    `yaml:"resourceRef"`
+		Field    *document.Node    `yaml:"field"`
+		File     *document.Node    `yaml:"file"`
+		Tags     map[string]string `yaml:"tags"`
 	}
-	var r diag.Result
-	for _, e := range v.Fields() {
-		var err error
-		switch path, isText := e.Text(), e.Type() == document.String; {
-		case e.Type() == document.Null:
-		case !slices.Contains([]string{"message", "severity", "resourceRef", "field", "file", "tags"}, e.Key()):
-			return r, fmt.Errorf("unknown field %q; a result has message, severity, resourceRef, field, file and tags", e.Key())
-		case e.Key() == "field" && isText && path == "":
-		case e.Key() == "field" && isText:
-			r.Field = &diag.ResultField{Path: path}
-		default:
-			err = document.ToYAML(document.NewObject(e)).Decode(&r)
+	if problems := document.Decode(v, &top, document.AnyScalar); len(problems) > 0 {
+		return diag.Result{}, problems
+	}
+	const lenient = document.AnyScalar | document.UnknownFields
+	r := diag.Result{Message: top.Message, Severity: cmp.Or(top.Severity, diag.Error), Tags: top.Tags}
+	problems := append(document.Decode(top.Resource, &r.Resource, lenient), document.Decode(top.File, &r.File, lenient)...)
+	if top.Field != nil && (top.Field.Type() != document.String || top.Field.Text() != "") {
+		valueOf := func(key string) (n yaml.Node) {
+			if value := top.Field.Get(key); value != nil {
+				n = *document.ToYAML(value)
+			}
+			return n
 		}
-		if err != nil {
-			return r, fmt.Errorf("%s cannot be %s of that shape", e.Key(), e.Type())
+		r.Field = &diag.ResultField{Path: cmp.Or(top.Field.Text(), top.Field.Get("path").Spelling()), Current: valueOf("currentValue"), Proposed: valueOf("proposedValue")}
+	}
+	for path, lacking := range map[string]bool{"message": r.Message == "", "field.path": r.Field != nil && r.Field.Path == "", "file.path": r.File != nil && r.File.Path == ""} {
+		if lacking {
+			problems = append(problems, v.ProblemAt(path, diag.Required, "is required"))
 		}
 	}
-	switch r.Severity = cmp.Or(r.Severity, diag.Error); {
-	case r.Message == "":
-		return r, errors.New("a result needs a message")
-	case r.Field != nil && r.Field.Path == "":
-		return r, errors.New("field needs a path")
-	case r.File != nil && r.File.Path == "":
-		return r, errors.New("file needs a path")
-	case r.Severity != diag.Error && r.Severity != diag.Warning && r.Severity != diag.Info:
-		return r, fmt.Errorf("severity must be error, warning or info, not %q", r.Severity)
+	if r.Severity.Fails() && r.Severity != diag.Error {
+		problems = append(problems, v.ProblemAt("severity", diag.InvalidValue, "must be error, warning or info, not %q", r.Severity))
 	}
-	return r, nil
+	return r, problems
 }

@@ -5,15 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -24,11 +23,38 @@ type Stream struct {
 	data []byte
 }
 
-// ReadStream reads a YAML or JSON file. Empty data gives the stream of a new file.
-func ReadStream(data []byte) (*Stream, error) { return readFile(data, false) }
+// ReadFile reads a YAML or JSON file. The error is a [diag.List], whose positions have its name.
+func ReadFile(name string, data []byte) (*Stream, error) { return readFile(name, data, false) }
 
-func readFile(data []byte, takesLists bool) (*Stream, error) {
-	in, err := readAs(data, true, takesLists)
+// ReadStream is [ReadFile] for a text that has no name.
+func ReadStream(data []byte) (*Stream, error) { return ReadFile("input", data) }
+
+// NewStream returns the stream of a new file.
+func NewStream() *Stream { return &Stream{in: &input{}} }
+
+// Edit returns a file in which change has edited each resource. One that stays the same keeps its bytes.
+func Edit(name string, data []byte, change func(*yaml.Node) error) ([]byte, error) {
+	stream, err := ReadFile(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Edit(path.Ext(name) == ".json" || bytes.HasPrefix(data, []byte(`{"`)), change)
+}
+
+// Edit is [Edit] for a file that has been read.
+func (s *Stream) Edit(asJSON bool, change func(*yaml.Node) error) ([]byte, error) {
+	placed := make([]Placed, s.Len())
+	for i, item := range s.Items() {
+		if err := change(item.YNode()); err != nil {
+			return nil, err
+		}
+		placed[i] = Placed{Item: item, Index: i}
+	}
+	return s.Write(placed, asJSON)
+}
+
+func readFile(name string, data []byte, takesLists bool) (*Stream, error) {
+	in, err := read(name, data, true, takesLists)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +63,7 @@ func readFile(data []byte, takesLists bool) (*Stream, error) {
 		if head := o.document.HeadComment; head != "" && len(root.Content) > 0 {
 			first := root.Content[0]
 			first.HeadComment, o.document.HeadComment = head+"\n\n"+first.HeadComment, ""
-			o.fingerprint = fingerprint(root)
+			o.fingerprint = yamllayout.Fingerprint(root)
 		}
 	}
 	return &Stream{in, data}, nil
@@ -90,7 +116,7 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 				doc.Content = []*yaml.Node{p.Item.YNode()}
 				o.document = &doc
 				if text, ok := o.laidOut(old.YNode(), p.Item.YNode()); ok {
-					o.text, o.fingerprint = out.lineEnds(text), fingerprint(p.Item.YNode())
+					o.text, o.fingerprint = out.lineEnds(text), yamllayout.Fingerprint(p.Item.YNode())
 				}
 			}
 		}
@@ -99,14 +125,14 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-			o.text, o.fingerprint = out.lineEnds(text), fingerprint(p.Item.YNode())
+			o.text, o.fingerprint = out.lineEnds(text), yamllayout.Fingerprint(p.Item.YNode())
 		}
 		if asJSON && !kept {
 			var text bytes.Buffer
 			if err := json.Indent(&text, document.AppendJSON(nil, yamllayout.Value(p.Item.YNode())), "", "  "); err != nil {
 				return nil, err
 			}
-			o.text, o.fingerprint = out.lineEnds(text.String()+"\n"), fingerprint(p.Item.YNode())
+			o.text, o.fingerprint = out.lineEnds(text.String()+"\n"), yamllayout.Fingerprint(p.Item.YNode())
 		}
 		out.origins[items[i].YNode()] = o
 		untouched = untouched && kept && p.Index == i
@@ -124,11 +150,11 @@ func (s *Stream) Write(placed []Placed, asJSON bool) ([]byte, error) {
 // same ignores styles, which another program's printer may have changed, and
 // empty annotations, which go with an orchestrator's own.
 func same(old, item *yaml.RNode) bool {
-	if fingerprint(old.YNode()) == fingerprint(item.YNode()) {
+	if yamllayout.Fingerprint(old.YNode()) == yamllayout.Fingerprint(item.YNode()) {
 		return true
 	}
-	metadata := child(old.YNode(), "metadata")
-	if notes := child(metadata, "annotations"); notes != nil && len(notes.Content) == 0 || metadata != nil && len(metadata.Content) == 0 {
+	metadata := yamllayout.Get(old.YNode(), "metadata")
+	if notes := yamllayout.Get(metadata, "annotations"); notes != nil && len(notes.Content) == 0 || metadata != nil && len(metadata.Content) == 0 {
 		if old = old.Copy(); yaml.ClearEmptyAnnotations(old) != nil {
 			return false
 		}
@@ -148,7 +174,7 @@ func commentWords(words []string, n *yaml.Node) []string {
 
 // ReadOutput reads what a function printed: a ResourceList, a List or a stream.
 func ReadOutput(data []byte) (items []*yaml.RNode, results []diag.Result, err error) {
-	in, err := read(data)
+	in, err := read("stdout", data, false, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -159,8 +185,8 @@ func ReadOutput(data []byte) (items []*yaml.RNode, results []diag.Result, err er
 		}
 		return in.items, nil, nil
 	}
-	reported := child(in.envelope.YNode(), "results")
-	if old := child(reported, "items"); old != nil {
+	reported := yamllayout.Get(in.envelope.YNode(), "results")
+	if old := yamllayout.Get(reported, "items"); old != nil {
 		reported = old
 	}
 	if reported != nil && len(reported.Content) > 0 {
@@ -169,21 +195,4 @@ func ReadOutput(data []byte) (items []*yaml.RNode, results []diag.Result, err er
 		}
 	}
 	return in.items, results, nil
-}
-
-// NodeOfJSON returns a JSON value as a node in block style.
-func NodeOfJSON(data []byte) (*yaml.Node, error) {
-	v, err := parseOneJSON(data)
-	if err != nil {
-		return nil, err
-	}
-	return document.ToYAML(v), nil
-}
-
-func parseOneJSON(data []byte) (*document.Node, error) {
-	docs, err := document.ParseJSON(data)
-	if err != nil || len(docs) != 1 {
-		return nil, errors.Join(errors.New("not one JSON value"), err)
-	}
-	return docs[0], nil
 }

@@ -1,13 +1,11 @@
 package krm
 
 import (
-	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/document"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -22,10 +20,12 @@ type View struct {
 }
 
 // NewView reads the items of a list, but for KCLRun and PklRun, which may hold credentials.
-func NewView(list *List) *View {
+func NewView(list *List) *View { return newView(list, &spec{}) }
+
+func newView(list *List, s *spec) *View {
 	v := &View{list: list}
 	for i, item := range list.Items {
-		if !isProgram(item) {
+		if !isProgram(item) && s.selects(yamllayout.Named(item.YNode())) {
 			v.shown, v.Items = append(v.shown, i), append(v.Items, yamllayout.Value(item.YNode()))
 		}
 	}
@@ -38,15 +38,21 @@ func NewView(list *List) *View {
 // Apply lays items over the nodes that they came from, and adds results, which
 // may be nil. The view is of no use afterwards.
 func (v *View) Apply(items, results *document.Node) error {
-	after, _, err := readOutput([]*document.Node{document.NewObject(items.As("items"))}, nil)
+	return v.apply([]*document.Node{document.NewObject(items.As("items"), results.As("results"))})
+}
+
+// apply is [View.Apply] for the documents that a program has printed.
+func (v *View) apply(docs []*document.Node) error {
+	after, reported, err := readOutput(docs, v.Items)
 	if err != nil {
 		return err
 	}
-	reported, err := readResults(results, v.list.Items)
+	// Results are about the items as the program saw them, before any is renamed.
+	results, err := readResults(reported, v.list.Items)
 	if err != nil {
 		return err
 	}
-	v.list.Items, v.list.Results = replace(v.list.Items, v.shown, v.Items, after), slices.Concat(v.list.Results, reported)
+	v.list.Items, v.list.Results = replace(v.list.Items, v.shown, v.Items, after), append(v.list.Results, results...)
 	return nil
 }
 
@@ -61,8 +67,8 @@ func ParseNode(text string) (*yaml.Node, error) {
 		return document.ToYAML(document.NewNull()), nil
 	}
 	yamllayout.Spell(text, &doc)
-	return doc.Content[0], settle(doc.Content[0], document.NewExpander("", len(text)), 0)
+	if err := settle(doc.Content[0], document.NewExpander("", len(text)), 0); err != nil {
+		return nil, explain("input", []byte(text), err)
+	}
+	return doc.Content[0], nil
 }
-
-// Tracks reports whether an annotation is one by which an orchestrator follows an item.
-func Tracks(annotation string) bool { return isBookkeeping(annotation) }

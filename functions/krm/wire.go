@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -37,7 +38,7 @@ func (s *Stream) Document(p Placed) (Document, error) {
 // standalone keeps as much of text as it can without changing a value or losing a comment.
 func standalone(item *yaml.RNode, text string, wide bool) (Document, error) {
 	var kept strings.Builder
-	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")) {
+	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, document.BOM), "\r\n", "\n")) {
 		if line = strings.TrimSuffix(line, "\n"); isSeparator(line) {
 			if line = strings.TrimSpace(line[len("---"):]); line == "" && kept.Len() == 0 {
 				continue
@@ -86,23 +87,25 @@ func Wrap(documents []Document, config *Document) []byte {
 	}
 	out.WriteString("\n")
 	for _, d := range documents {
-		writeIndented(out, d.Text, "- ")
+		out.WriteString(indented(d.Text, "", "- "))
 	}
 	if config != nil {
-		out.WriteString("functionConfig:\n")
-		writeIndented(out, config.Text, "  ")
+		out.WriteString("functionConfig:\n" + indented(config.Text, "", "  "))
 	}
 	return out.Bytes()
 }
 
-func writeIndented(out *bytes.Buffer, text, prefix string) {
+// indented returns a document as a value further in, whose first line begins with lead.
+func indented(text, indent, lead string) string {
+	var out strings.Builder
 	for line := range strings.Lines(text) {
 		if line != "\n" {
-			out.WriteString(prefix)
-			prefix = "  "
+			out.WriteString(indent + lead)
+			lead = "  "
 		}
 		out.WriteString(line)
 	}
+	return out.String()
 }
 
 // Unwrap returns the items of a ResourceList, a List or a stream on stdin.
@@ -128,7 +131,7 @@ func Unwrap(data []byte) ([]Document, error) {
 			text += in.footer
 		}
 		if err == nil {
-			documents[i], err = standalone(item, text, item.GetAnnotations(bookkeeping.Indent)[bookkeeping.Indent] == string(yaml.WideSequenceStyle))
+			documents[i], err = standalone(item, text, yamllayout.Annotation(item.YNode(), bookkeeping.Indent) == string(yaml.WideSequenceStyle))
 		}
 		if err != nil {
 			return nil, err

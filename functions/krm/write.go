@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -46,19 +44,19 @@ func (in *input) write(items []*yaml.RNode, results []diag.Result) ([]byte, erro
 func (in *input) envelopeFields(results []diag.Result) ([]*yaml.Node, error) {
 	root := *in.envelope.YNode()
 	root.Content = slices.Clone(root.Content)
-	setChild(&root, "items", document.ToYAML(document.NewArray()))
+	yamllayout.Set(&root, "items", document.ToYAML(document.NewArray()))
 	if config := in.config(); config != nil && (isProgram(config) || config.GetKind() == "ConfigMap") {
-		setChild(&root, "functionConfig", patch(config.YNode(), withoutCredentials(yamllayout.Value(config.YNode()))))
+		yamllayout.Set(&root, "functionConfig", patch(config.YNode(), withoutCredentials(yamllayout.Value(config.YNode()))))
 	}
 	if in.isResourceList() && len(results) > 0 {
 		encoded, err := yamllayout.NodeOf(results)
 		if err != nil {
 			return nil, err
 		}
-		if earlier := child(&root, "results"); earlier != nil && earlier.Kind == yaml.SequenceNode {
+		if earlier := yamllayout.Get(&root, "results"); earlier != nil && earlier.Kind == yaml.SequenceNode {
 			encoded.Content = slices.Concat(earlier.Content, encoded.Content)
 		}
-		setChild(&root, "results", encoded)
+		yamllayout.Set(&root, "results", encoded)
 	}
 	return root.Content, nil
 }
@@ -66,7 +64,7 @@ func (in *input) envelopeFields(results []diag.Result) ([]*yaml.Node, error) {
 // source returns the text of an item if it is as it was read.
 func (in *input) source(item *yaml.RNode) (string, bool) {
 	o := in.origins[item.YNode()]
-	if o == nil || o.text == "" || o.fingerprint != fingerprint(item.YNode()) {
+	if o == nil || o.text == "" || o.fingerprint != yamllayout.Fingerprint(item.YNode()) {
 		return "", false
 	}
 	return o.text, true
@@ -97,14 +95,7 @@ func (in *input) writeItems(out *bytes.Buffer, items []*yaml.RNode) error {
 		if err != nil {
 			return err
 		}
-		prefix := "- "
-		for line := range strings.Lines(text) {
-			if line != "\n" {
-				out.WriteString(in.indent + prefix)
-				prefix = "  "
-			}
-			out.WriteString(in.lineEnds(line))
-		}
+		out.WriteString(in.lineEnds(indented(text, in.indent, "- ")))
 	}
 	return nil
 }

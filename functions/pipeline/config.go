@@ -15,6 +15,8 @@ import (
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A setting is a value that an expression gave for a field of a config.
@@ -56,7 +58,7 @@ func (st *step) configure(ctx context.Context, s *scope, vars expr.Vars) (*yaml.
 		if key == "" {
 			return nil, errors.New("a key of configMapExprs is empty")
 		}
-		st.settings = append(st.settings, setting{[]segment{{key: "data"}, {key: key}}, text(value)})
+		st.settings = append(st.settings, setting{[]segment{{key: "data"}, {key: key}}, yamllayout.String(value)})
 	}
 	for _, e := range st.ConfigExprs {
 		value, err := st.programs[e.ValueExpr].Node(ctx, vars)
@@ -64,7 +66,7 @@ func (st *step) configure(ctx context.Context, s *scope, vars expr.Vars) (*yaml.
 			return nil, err
 		}
 		segments, _ := splitPath(e.Path) // The plan has checked it.
-		st.settings = append(st.settings, setting{segments, value.YNode()})
+		st.settings = append(st.settings, setting{segments, document.ToYAML(value)})
 	}
 	return config, st.apply(config)
 }
@@ -92,18 +94,19 @@ func (st *step) staticConfig(s *scope) (*yaml.RNode, error) {
 }
 
 func configMap(kind string, values map[string]string) *yaml.RNode {
-	config := resource("v1", kind, "function-input")
-	data := object(config, "data")
+	config, data := resource("v1", kind, "function-input"), &yaml.Node{Kind: yaml.MappingNode}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		data.Content = append(data.Content, text(key), text(values[key]))
+		yamllayout.Put(data, values[key], key)
 	}
+	yamllayout.Set(config, "data", data)
 	return yaml.NewRNode(config)
 }
 
 func resource(apiVersion, kind, name string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text("apiVersion"), text(apiVersion), text("kind"), text(kind)}}
-	if name != "" {
-		setChild(object(n, "metadata"), "name", text(name))
+	n := new(yaml.Node)
+	yamllayout.Put(n, apiVersion, "apiVersion")
+	if yamllayout.Put(n, kind, "kind"); name != "" {
+		yamllayout.Put(n, name, "metadata", "name")
 	}
 	return n
 }
@@ -160,15 +163,11 @@ func set(n *yaml.Node, path []segment, value *yaml.Node) error {
 	}
 	switch {
 	case n.Kind == yaml.MappingNode && s.match == nil:
-		if old := child(n, s.key); old != nil {
-			next = old
-		} else {
-			setChild(n, s.key, next)
-		}
+		next = yamllayout.Ensure(n, s.key)
 	case n.Kind != yaml.SequenceNode:
 		return fmt.Errorf("%q leads into a value that has no such parts", s.key)
 	case s.match != nil:
-		index = slices.IndexFunc(n.Content, func(e *yaml.Node) bool { c := child(e, s.key); return c != nil && c.Value == *s.match })
+		index = slices.IndexFunc(n.Content, func(e *yaml.Node) bool { c := yamllayout.Get(e, s.key); return c != nil && c.Value == *s.match })
 		if index < 0 {
 			return fmt.Errorf("no element has %s=%s", s.key, *s.match)
 		}

@@ -4,13 +4,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/weft/weft/internal/yamllayout"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // FuzzSet checks that a path sets one value, which is found there again once the config has been printed.
@@ -21,7 +19,7 @@ func FuzzSet(f *testing.F) {
 	f.Fuzz(func(t *testing.T, path string) {
 		config := yaml.MustParse("spec: {ports: [{name: x, port: 1}], none: null}\nlabels: {a: b}\n")
 		segments, err := splitPath(path)
-		if err != nil || len(segments) == 0 || set(config.YNode(), segments, text("MARK")) != nil {
+		if err != nil || len(segments) == 0 || set(config.YNode(), segments, yamllayout.String("MARK")) != nil {
 			t.Skip()
 		}
 		printed, err := config.String()

@@ -4,18 +4,16 @@ import (
 	"context"
 	"path"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
-const (
-	contextImage   = "builtins/gen-pkg-context"
-	localConfigKey = "config.kubernetes.io/local-config"
-)
+const contextImage = "builtins/gen-pkg-context"
 
 // PackageContext is the function builtins/gen-pkg-context. It replaces every
 // package context by one that holds only the name of its Kptfile.
@@ -33,8 +31,8 @@ func (PackageContext) Run(_ context.Context, list *krm.List) error {
 		}
 		made, beside := yaml.NewRNode(resource("v1", "ConfigMap", kptfile.ContextName)), placeOf(item)
 		file := path.Join(path.Dir(beside.path), kptfile.ContextFile)
-		setChild(object(object(made.YNode(), "metadata"), "annotations"), localConfigKey, text("true"))
-		setChild(object(made.YNode(), "data"), "name", text(item.GetName()))
+		yamllayout.Put(made.YNode(), "true", "metadata", "annotations", bookkeeping.LocalConfig)
+		yamllayout.Put(made.YNode(), item.GetName(), "data", "name")
 		if err := (place{beside.dir, file, -1}).mark(made); err != nil {
 			return err
 		}

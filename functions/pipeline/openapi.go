@@ -16,6 +16,8 @@ import (
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/export"
 	"github.com/weft/weft/schemas/registry"
@@ -45,11 +47,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 	if list.OpenAPI == nil {
 		return errors.New("its config asks for schemas, and there are none")
 	}
-	data, err := list.OpenAPI()
-	if err != nil {
-		return err
-	}
-	document, err := krm.NodeOfJSON(data)
+	value, err := list.Schemas()
 	if err != nil {
 		return err
 	}
@@ -57,7 +55,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 	if err := setNotes(item, bookkeeping.LegacyPath, "openapi_openAPI.yaml", bookkeeping.Path, "openapi_openAPI.yaml"); err != nil {
 		return err
 	}
-	setChild(item.YNode(), "data", document)
+	yamllayout.Set(item.YNode(), "data", document.ToYAML(value))
 	list.Items = append(slices.Clip(list.Items), item)
 	err = f.Run(ctx, list)
 	// The function may have renamed it.

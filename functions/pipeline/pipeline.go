@@ -105,7 +105,7 @@ func (r *Renderer) Mutate(ctx context.Context, dir string, files kptfile.Files) 
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range parentsFirst(tree.Root) {
+	for _, p := range tree.Root.All() {
 		p.Kptfile.Pipeline.Validators = nil
 	}
 	result, err := r.Render(ctx, tree)
@@ -150,7 +150,7 @@ type Report struct {
 // the tree. After an error the result is not nil, but only its Steps may be used,
 // unless it is Partial.
 func (r *Renderer) Render(ctx context.Context, tree *kptfile.Tree) (*Result, error) {
-	res := &Result{tree: tree, packages: parentsFirst(tree.Root), items: map[string][]*yaml.RNode{}, memory: map[any]any{}}
+	res := &Result{tree: tree, packages: tree.Root.All(), items: map[string][]*yaml.RNode{}, memory: map[any]any{}}
 	var err error
 	if res.root, err = filepath.Abs(tree.Dir); err != nil {
 		return res, err
@@ -224,7 +224,7 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		}
 		return engines.Enclosure{File: filepath.Join(res.tree.Dir, name), Text: res.tree.Files[name], Line: line}
 	}
-	for _, sub := range parentsFirst(p) {
+	for _, sub := range p.All() {
 		dir := res.dirOf(sub)
 		s.items, s.dirs[dir] = append(s.items, res.items[dir]...), true
 		delete(res.items, dir)
@@ -256,14 +256,6 @@ func (res *Result) keep(items []*yaml.RNode) {
 		dir := note(item, bookkeeping.Package)
 		res.items[dir] = append(res.items[dir], item)
 	}
-}
-
-func parentsFirst(p *kptfile.Package) []*kptfile.Package {
-	all := []*kptfile.Package{p}
-	for _, sub := range p.Subpackages {
-		all = append(all, parentsFirst(sub)...)
-	}
-	return all
 }
 
 func childrenFirst(p *kptfile.Package) []*kptfile.Package {

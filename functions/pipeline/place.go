@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A place is a document of a file, whose path is relative to the absolute folder
@@ -74,7 +75,7 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 	if !s.dirs[p.dir] {
 		return outside(item, p.path)
 	}
-	dropNotes(item, func(key string) bool { return key == bookkeeping.ID || key == bookkeeping.LegacyID })
+	yamllayout.DeleteAnnotations(item.YNode(), func(key string) bool { return key == bookkeeping.ID || key == bookkeeping.LegacyID })
 	return p.mark(item)
 }
 
@@ -84,13 +85,13 @@ func cleanPath(item *yaml.RNode, name string) (string, error) {
 	case !filepath.IsLocal(name):
 		return "", outside(item, name)
 	case !kptfile.IsResourceFile(name):
-		return "", fmt.Errorf("%s %s has the path %q, which does not end in .yaml, .yml or .json", item.GetKind(), item.GetName(), name)
+		return "", fmt.Errorf("%s has the path %q, which does not end in .yaml, .yml or .json", yamllayout.Named(item.YNode()), name)
 	}
 	return name, nil
 }
 
 func outside(item *yaml.RNode, name string) error {
-	return fmt.Errorf("%s %s has the path %q, which is outside the package", item.GetKind(), item.GetName(), name)
+	return fmt.Errorf("%s has the path %q, which is outside the package", yamllayout.Named(item.YNode()), name)
 }
 
 // number puts each resource that has no index at the end of its file.
@@ -111,7 +112,7 @@ func (s *scope) number() error {
 		case p.index < 0:
 			fresh = append(fresh, item)
 		case other != nil:
-			return fmt.Errorf("%s %s and %s %s both claim index %d of %s", other.GetKind(), other.GetName(), item.GetKind(), item.GetName(), p.index, p.path)
+			return fmt.Errorf("%s and %s both claim index %d of %s", yamllayout.Named(other.YNode()), yamllayout.Named(item.YNode()), p.index, p.path)
 		default:
 			taken[at], next[at.file] = item, max(next[at.file], p.index+1)
 		}
@@ -127,95 +128,22 @@ func (s *scope) number() error {
 	return nil
 }
 
-// child returns the node that keys lead to, or nil.
-func child(n *yaml.Node, keys ...string) *yaml.Node {
-	if len(keys) == 0 || n == nil {
-		return n
-	}
-	for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-		if n.Content[i].Value == keys[0] {
-			return child(n.Content[i+1], keys[1:]...)
-		}
-	}
-	return nil
-}
-
-func note(item *yaml.RNode, key string) string {
-	if n := child(item.YNode(), "metadata", "annotations", key); n != nil {
-		return n.Value
-	}
-	return ""
-}
+func note(item *yaml.RNode, key string) string { return yamllayout.Annotation(item.YNode(), key) }
 
 // setNotes sets annotations, given as keys and values, quoted as kpt quotes them.
 func setNotes(item *yaml.RNode, pairs ...string) error {
 	notes := item.YNode()
 	for _, key := range []string{"metadata", "annotations"} {
-		if notes = object(notes, key); notes.Kind != yaml.MappingNode {
+		if notes = yamllayout.Ensure(notes, key); notes.Kind != yaml.MappingNode && !yamllayout.IsNull(notes) {
 			return errors.New(key + " must be an object")
 		}
 	}
 	for pair := range slices.Chunk(pairs, 2) {
-		if old := child(notes, pair[0]); old == nil || old.Value != pair[1] {
-			setChild(notes, pair[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Style: yaml.SingleQuotedStyle, Value: pair[1]})
+		if old := yamllayout.Get(notes, pair[0]); old == nil || old.Value != pair[1] {
+			yamllayout.Set(notes, pair[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Style: yaml.SingleQuotedStyle, Value: pair[1]})
 		}
 	}
 	return nil
-}
-
-// object returns a field of n, making it an object if it is absent or null.
-func object(n *yaml.Node, key string) *yaml.Node {
-	found := child(n, key)
-	if found == nil || found.ShortTag() == yaml.NodeTagNull {
-		found = &yaml.Node{Kind: yaml.MappingNode}
-		setChild(n, key, found)
-	}
-	return found
-}
-
-func setChild(n *yaml.Node, key string, value *yaml.Node) {
-	if old := child(n, key); old != nil {
-		n.Content[slices.Index(n.Content, old)] = value
-		return
-	}
-	if len(n.Content) == 0 { // {} is how emptiness is written, not a choice of style.
-		n.Style &^= yaml.FlowStyle
-	}
-	n.Content = append(n.Content, text(key), value)
-}
-
-// text returns a string that YAML 1.1 also reads as one.
-func text(s string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: s}
-	if s == "<<" || !strings.Contains(s, "/") && yaml.IsValueNonString(s) {
-		n.Style = yaml.DoubleQuotedStyle
-	}
-	return n
-}
-
-func dropFields(n *yaml.Node, drop func(key string) bool) {
-	kept := make([]*yaml.Node, 0, len(n.Content))
-	for pair := range slices.Chunk(n.Content, 2) {
-		if !drop(pair[0].Value) {
-			kept = append(kept, pair...)
-		}
-	}
-	n.Content = kept
-}
-
-// dropNotes removes some annotations, and the fields that this leaves empty.
-func dropNotes(item *yaml.RNode, drop func(key string) bool) {
-	metadata := child(item.YNode(), "metadata")
-	notes := child(metadata, "annotations")
-	if notes == nil || notes.Kind != yaml.MappingNode {
-		return
-	}
-	if dropFields(notes, drop); len(notes.Content) == 0 {
-		dropFields(metadata, func(key string) bool { return key == "annotations" })
-	}
-	if len(metadata.Content) == 0 {
-		dropFields(item.YNode(), func(key string) bool { return key == "metadata" })
-	}
 }
 
 func isOurs(key string) bool {

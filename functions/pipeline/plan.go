@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -53,13 +52,8 @@ func (r *Renderer) compile(s *step) (problems diag.List) {
 		if e == nil {
 			return
 		}
-		var err error
-		s.programs[e], err = r.env.Compile(expr.Source{Text: e.Text, Field: e.Field, Pos: e.Pos, Content: e.Content}, want)
-		if found, ok := errors.AsType[diag.List](err); ok {
-			problems = append(problems, found...)
-		} else if err != nil {
-			problems.Addf(e.Pos, e.Field, "%v", err)
-		}
+		program, err := r.env.Compile(expr.Source{Text: e.Text, Field: e.Field, Pos: e.Pos, Content: e.Content}, want)
+		s.programs[e], problems = program, append(problems, diag.Of(err)...)
 	}
 	add(s.When, expr.WantBool)
 	for _, e := range s.ConfigMapExprs {

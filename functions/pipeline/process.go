@@ -96,7 +96,7 @@ func exchange(ctx context.Context, list *krm.List, args []string, env ...string)
 	for _, item := range items {
 		if i, ok := idOf(item, len(list.Items)); ok {
 			if err := krm.Restore(list.Items[i], item); err != nil {
-				return fmt.Errorf("cannot restore the comments of %s %s: %w", item.GetKind(), item.GetName(), err)
+				return fmt.Errorf("cannot restore the comments of %s: %w", yamllayout.Named(item.YNode()), err)
 			}
 		}
 	}
@@ -109,8 +109,8 @@ func resourceList(items []*yaml.RNode, config *yaml.RNode) *yaml.Node {
 	for _, item := range items {
 		list.Content = append(list.Content, item.YNode())
 	}
-	if setChild(root, "items", list); config != nil {
-		setChild(root, "functionConfig", config.YNode())
+	if yamllayout.Set(root, "items", list); config != nil {
+		yamllayout.Set(root, "functionConfig", config.YNode())
 	}
 	return root
 }

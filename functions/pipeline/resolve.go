@@ -9,8 +9,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Resolved returns the package as it was before the render, with the values of
@@ -24,12 +26,12 @@ func (res *Result) Resolved() (kptfile.Files, error) {
 		}
 		name := path.Join(p.Path, kptfile.Name)
 		root := res.tree.Streams[name].Items()[0]
-		dropNotes(root, func(key string) bool { return strings.HasPrefix(key, kptfile.ExpressionsPrefix) })
+		yamllayout.DeleteAnnotations(root.YNode(), func(key string) bool { return strings.HasPrefix(key, kptfile.ExpressionsPrefix) })
 		for key, functions := range map[string][]*kptfile.Function{"mutators": p.Kptfile.Pipeline.Mutators, "validators": p.Kptfile.Pipeline.Validators} {
 			if len(functions) == 0 {
 				continue
 			}
-			list := child(root.YNode(), "pipeline", key)
+			list := yamllayout.Get(root.YNode(), "pipeline", key)
 			var kept []*yaml.Node
 			for i, f := range functions {
 				if st := res.plan[f]; !st.skipped {
@@ -51,12 +53,10 @@ func (res *Result) Resolved() (kptfile.Files, error) {
 
 // resolve rewrites one function of a Kptfile, and the file of its config.
 func (res *Result) resolve(files kptfile.Files, p *kptfile.Package, st *step, function *yaml.Node) (err error) {
-	dropFields(function, func(key string) bool {
-		return slices.Contains([]string{"when", "condition", "configMapExprs", "configExprs"}, key)
-	})
+	yamllayout.Delete(function, "when", "condition", "configMapExprs", "configExprs")
 	if st.ConfigPath == "" || len(st.settings) == 0 {
 		for _, s := range st.settings {
-			setChild(object(function, "configMap"), s.path[1].key, s.value)
+			yamllayout.Set(yamllayout.Ensure(function, "configMap"), s.path[1].key, s.value)
 		}
 		return nil
 	}
@@ -77,9 +77,9 @@ func (res *Result) resolve(files kptfile.Files, p *kptfile.Package, st *step, fu
 		if name = path.Join(p.Path, own); files[name] != nil {
 			return fmt.Errorf("cannot copy the config to %s, which exists", own)
 		}
-		setChild(function, "configPath", text(own))
-		setChild(object(config.YNode(), "metadata"), "name", text(config.GetName()+suffix))
-		if err := setNotes(config, localConfigKey, "true"); err != nil {
+		yamllayout.Put(function, own, "configPath")
+		yamllayout.Put(config.YNode(), config.GetName()+suffix, "metadata", "name")
+		if err := setNotes(config, bookkeeping.LocalConfig, "true"); err != nil {
 			return err
 		}
 	}

@@ -14,16 +14,13 @@ import (
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
 // documents returns the rendered resources in the layout of their files. With annotate set, each
 // has its index, its path from the root package and the indentation of its lists.
 func (res *Result) documents(annotate bool) (documents []krm.Document, err error) {
-	empty, err := krm.ReadStream(nil)
-	if err != nil {
-		return nil, err
-	}
 	err = res.each(func(name string, p krm.Placed) error {
 		if index := strconv.Itoa(p.Index); annotate {
 			err := setNotes(p.Item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, name, bookkeeping.Index, index, bookkeeping.Path, name,
@@ -34,7 +31,7 @@ func (res *Result) documents(annotate bool) (documents []krm.Document, err error
 		}
 		stream := res.tree.Streams[name]
 		if stream == nil || path.Ext(name) == ".json" {
-			stream = empty
+			stream = krm.NewStream()
 		}
 		document, err := stream.Document(p)
 		documents = append(documents, document)
@@ -56,7 +53,7 @@ func (res *Result) each(visit func(name string, p krm.Placed) error) error {
 		for _, item := range res.items[res.dirOf(p)] {
 			at, wide := placeOf(item), note(item, bookkeeping.Indent) == string(yaml.WideSequenceStyle)
 			item = item.Copy()
-			dropNotes(item, isOurs)
+			yamllayout.DeleteAnnotations(item.YNode(), isOurs)
 			if err := visit(path.Join(p.Path, at.path), krm.Placed{Item: item, Index: at.index, Wide: wide}); err != nil {
 				return err
 			}
@@ -97,12 +94,9 @@ func (res *Result) write(name string, placed []krm.Placed) (data []byte, err err
 		if res.tree.Files[name] != nil {
 			return nil, fmt.Errorf("cannot write %s: .krmignore hides it, so its content would be lost", shown)
 		}
-		stream, err = krm.ReadStream(nil)
+		stream = krm.NewStream()
 	}
-	if err == nil {
-		data, err = stream.Write(placed, path.Ext(name) == ".json")
-	}
-	if err == nil && res.flat {
+	if data, err = stream.Write(placed, path.Ext(name) == ".json"); err == nil && res.flat {
 		data, err = krm.UnwrapLists(data, path.Ext(name) == ".json")
 	}
 	if err != nil {
@@ -128,14 +122,13 @@ func (res *Result) Stream() ([]byte, error) {
 
 // Report returns the steps as kpt's FunctionResultList.
 func (res *Result) Report(exitCode int) ([]byte, error) {
-	var code yaml.Node
 	steps, err := yamllayout.NodeOf(res.Steps)
-	if err := cmp.Or(err, code.Encode(exitCode)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	root := resource("kpt.dev/v1", "FunctionResultList", "fnresults")
-	if setChild(root, "exitCode", &code); len(res.Steps) > 0 {
-		setChild(root, "items", steps)
+	if yamllayout.Set(root, "exitCode", document.ToYAML(document.From(exitCode))); len(res.Steps) > 0 {
+		yamllayout.Set(root, "items", steps)
 	}
 	return encode(root)
 }

@@ -3,16 +3,15 @@ package pipeline
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Save returns the Kptfile of a result's folder, whose content is data, with a call as a step of its list
@@ -21,7 +20,7 @@ func (r *Renderer) Save(res *Result, data []byte, list string, call Call) (saved
 	shown, f := filepath.Join(res.tree.Dir, kptfile.Name), call.Function
 	if f.ConfigPath != "" {
 		var inside bool
-		if f.ConfigPath, inside = res.nameOf(f.ConfigPath); !inside || res.tree.Streams[f.ConfigPath] == nil || res.inSubpackage(f.ConfigPath) {
+		if f.ConfigPath, inside = res.nameOf(f.ConfigPath); !inside || res.tree.Streams[f.ConfigPath] == nil || res.tree.Files.Owner(f.ConfigPath) != "." {
 			return nil, false, fmt.Errorf("%s cannot refer to %s: a config must be a YAML or JSON file of the package itself that is not ignored", shown, call.ConfigPath)
 		}
 	}
@@ -36,32 +35,20 @@ func (r *Renderer) Save(res *Result, data []byte, list string, call Call) (saved
 	if err != nil {
 		return nil, false, fmt.Errorf("%s: pipeline.%s: %w", shown, list, err)
 	}
-	stream, err := krm.ReadStream(data)
-	if err != nil {
-		return nil, false, err
-	}
-	root := stream.Items()[0]
-	steps := object(object(root.YNode(), "pipeline"), list)
-	if len(steps.Content) == 0 {
-		steps.Kind, steps.Tag, steps.Style = yaml.SequenceNode, "", 0
-	}
-	if updated = at >= 0; !updated {
-		at, steps.Content = len(steps.Content), append(steps.Content, &yaml.Node{Kind: yaml.MappingNode})
-	}
-	rewrite(steps.Content[at], &f)
-	if saved, err = stream.Write([]krm.Placed{{Item: root}}, strings.HasPrefix(string(data), `{"`)); err == nil {
+	saved, err = krm.Edit(shown, data, func(root *yaml.Node) error {
+		steps := yamllayout.EnsureList(root, "pipeline", list)
+		if len(steps.Content) == 0 {
+			steps.Style = 0
+		}
+		if updated = at >= 0; !updated {
+			at, steps.Content = len(steps.Content), append(steps.Content, &yaml.Node{Kind: yaml.MappingNode})
+		}
+		return rewrite(steps.Content[at], &f)
+	})
+	if err == nil {
 		_, err = kptfile.Parse(shown, saved) // The step's expressions may not fit its new config.
 	}
 	return saved, updated, err
-}
-
-func (res *Result) inSubpackage(name string) bool {
-	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
-		if res.tree.Files[filepath.ToSlash(dir)+"/"+kptfile.Name] != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // stepFor returns the index of the step that f stands for, or -1. Of several with its function, the selectors choose.
@@ -85,59 +72,32 @@ func (r *Renderer) stepFor(f *kptfile.Function, steps []*kptfile.Function) (int,
 
 // rewrite gives a step the function, config and selectors of f. Its name, its
 // expressions and the comments of the fields that stay are kept.
-func rewrite(step *yaml.Node, f *kptfile.Function) {
-	fields := textsOf("image", f.Image, "exec", f.Exec, "tag", f.Tag, "configPath", f.ConfigPath)
-	setMap(fields, "configMap", f.ConfigMap)
-	setSelectors(fields, "selectors", f.Selectors)
-	setSelectors(fields, "exclude", f.Exclude)
-	dropFields(step, func(key string) bool {
-		return child(fields, key) == nil && slices.Contains([]string{"tag", "configPath", "configMap", "selectors", "exclude"}, key)
+func rewrite(step *yaml.Node, f *kptfile.Function) error {
+	fields, err := yamllayout.NodeOf(kptfile.Function{
+		Image: f.Image, Exec: f.Exec, Tag: f.Tag, ConfigPath: f.ConfigPath, ConfigMap: f.ConfigMap, Selectors: f.Selectors, Exclude: f.Exclude,
+	})
+	if err != nil {
+		return err
+	}
+	yamllayout.DeleteFunc(step, func(key string) bool {
+		return yamllayout.Get(fields, key) == nil && slices.Contains([]string{"tag", "configPath", "configMap", "selectors", "exclude"}, key)
 	})
 	overlay(step, fields)
+	return nil
 }
 
 func overlay(n, fields *yaml.Node) {
 	for pair := range slices.Chunk(fields.Content, 2) {
-		switch old, value := child(n, pair[0].Value), pair[1]; {
+		switch old, value := yamllayout.Get(n, pair[0].Value), pair[1]; {
 		case old != nil && old.Kind == yaml.MappingNode && value.Kind == yaml.MappingNode:
-			dropFields(old, func(key string) bool { return child(value, key) == nil })
+			yamllayout.DeleteFunc(old, func(key string) bool { return yamllayout.Get(value, key) == nil })
 			overlay(old, value)
 		case old != nil && old.Kind == yaml.ScalarNode && value.Kind == yaml.ScalarNode:
 			if old.Value != value.Value {
 				old.Value, old.Tag, old.Style = value.Value, value.Tag, value.Style
 			}
 		default:
-			setChild(n, pair[0].Value, value)
+			yamllayout.Set(n, pair[0].Value, value)
 		}
 	}
-}
-
-func setSelectors(n *yaml.Node, key string, selectors []kptfile.Selector) {
-	list := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, s := range selectors {
-		fields := textsOf("apiVersion", s.APIVersion, "kind", s.Kind, "name", s.Name, "namespace", s.Namespace)
-		setMap(fields, "labels", s.Labels)
-		setMap(fields, "annotations", s.Annotations)
-		list.Content = append(list.Content, fields)
-	}
-	if len(selectors) > 0 {
-		setChild(n, key, list)
-	}
-}
-
-func setMap(n *yaml.Node, key string, values map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		setChild(object(n, key), name, text(values[name]))
-	}
-}
-
-// textsOf returns an object of keys and values, without those that are empty.
-func textsOf(pairs ...string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.MappingNode}
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			setChild(n, pair[0], text(pair[1]))
-		}
-	}
-	return n
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // stdin names the input of [Receive] in messages.
@@ -71,12 +72,12 @@ func Receive(data []byte) (*Result, error) {
 	}
 	for i, d := range documents {
 		indent := cmp.Or(note(d.Item, bookkeeping.Indent), yaml.DeriveSeqIndentStyle(d.Text))
-		dropNotes(d.Item, isOurs)
+		yamllayout.DeleteAnnotations(d.Item.YNode(), isOurs)
 		if err := cmp.Or(places[i].mark(d.Item), setNotes(d.Item, bookkeeping.Indent, indent)); err != nil {
 			problems.Addf(res.position(d.Item), "", "%v", err)
 		}
 		if places[i].path == "" {
-			dropNotes(d.Item, func(key string) bool { return key == bookkeeping.Path || key == bookkeeping.LegacyPath })
+			yamllayout.DeleteAnnotations(d.Item.YNode(), func(key string) bool { return key == bookkeeping.Path || key == bookkeeping.LegacyPath })
 		}
 		res.items[flat] = append(res.items[flat], d.Item)
 	}

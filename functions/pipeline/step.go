@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // truncatedLines is how much of a function's stderr [Options.Truncate] leaves.
@@ -85,12 +86,14 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, line := range lines {
 		r.logf("  stderr: %s\n", strings.TrimRight(line, "\r\n"))
 	}
-	if _, placed := errors.AsType[diag.List](err); err != nil && !placed && st.config != nil {
-		err = fmt.Errorf("%s: %w", name, err)
-	} else if err != nil && !placed {
-		err = fmt.Errorf("%s: %s: %s: %w", st.Pos, st.Field, name, err)
+	switch _, placed := err.(diag.List); { //nolint:errorlint // A wrapper has words of its own.
+	case err == nil || placed:
+		return report, err
+	case st.config != nil:
+		return report, errors.New(name + ": " + err.Error())
+	default:
+		return report, diag.List{{Pos: st.Pos, Field: st.Field, Message: name + ": " + err.Error()}}
 	}
-	return report, err
 }
 
 func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([]diag.Result, error) {
@@ -184,15 +187,16 @@ func (st *step) selects(item *yaml.RNode) bool {
 }
 
 func matches(sel kptfile.Selector, item *yaml.RNode) bool {
-	is := func(want string, get func() string) bool { return want == "" || want == get() }
+	is := func(want, got string) bool { return want == "" || want == got }
 	has := func(want map[string]string, field string) bool {
 		for key, value := range want {
-			if n := child(item.YNode(), "metadata", field, key); n == nil || n.Value != value {
+			if n := yamllayout.Get(item.YNode(), "metadata", field, key); n == nil || n.Value != value {
 				return false
 			}
 		}
 		return true
 	}
-	return is(sel.Kind, item.GetKind) && is(sel.APIVersion, item.GetApiVersion) && is(sel.Name, item.GetName) &&
-		is(sel.Namespace, item.GetNamespace) && has(sel.Labels, "labels") && has(sel.Annotations, "annotations")
+	o := yamllayout.Named(item.YNode())
+	return is(sel.Kind, o.Kind) && is(sel.APIVersion, o.APIVersion) && is(sel.Name, o.Name) &&
+		is(sel.Namespace, o.Namespace) && has(sel.Labels, "labels") && has(sel.Annotations, "annotations")
 }

@@ -24,7 +24,12 @@ func (t Table) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
 			if inherited == nil {
 				var field []*yaml.Node
 				field, inherited = t.inherit(n, t[c], anchors)
-				out.Content = append(out.Content, field...)
+				// A << overrides what is written before it, so it must precede every field that differs.
+				at := 0
+				for at < i && (inherited[n.Content[at].Value] == nil || Equal(inherited[n.Content[at].Value], n.Content[at+1])) {
+					at += 2
+				}
+				out.Content = slices.Insert(out.Content, at, field...)
 			}
 			if Equal(inherited[c.Value], n.Content[i+1]) && !commented(c, n.Content[i+1]) {
 				i++
@@ -38,18 +43,18 @@ func (t Table) fold(n *yaml.Node, anchors map[string]*yaml.Node) *yaml.Node {
 
 // inherit returns a << field for n and the values that it gives, or none if it would bring back a deleted key.
 func (t Table) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (field []*yaml.Node, values map[string]*yaml.Node) {
-	values, has := map[string]*yaml.Node{}, fieldsOf(n)
+	values, has := map[string]*yaml.Node{}, Fields(n)
 	sources := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 	for name := range strings.FieldsSeq(l.merge.bases) {
 		if base := anchors[name]; base == nil || base.Kind != yaml.MappingNode || base == n {
 			return nil, map[string]*yaml.Node{}
 		}
-		for key, value := range fieldsOf(anchors[name]) {
-			if has[key] == nil {
+		for key, f := range Fields(anchors[name]) {
+			if has[key][0] == nil {
 				return nil, map[string]*yaml.Node{}
 			}
 			if values[key] == nil {
-				values[key] = value
+				values[key] = f[1]
 			}
 		}
 		sources.Content = append(sources.Content, &yaml.Node{Kind: yaml.AliasNode, Value: name})
@@ -61,15 +66,6 @@ func (t Table) inherit(n *yaml.Node, l Layout, anchors map[string]*yaml.Node) (f
 	sources.LineComment = l.merge.beside
 	t.Set(key, Layout{gap: l.gap})
 	return []*yaml.Node{key, sources}, values
-}
-
-// fieldsOf returns the values of an object by key.
-func fieldsOf(n *yaml.Node) map[string]*yaml.Node {
-	fields := make(map[string]*yaml.Node, len(n.Content)/2)
-	for f := range slices.Chunk(n.Content, 2) {
-		fields[f[0].Value] = f[1]
-	}
-	return fields
 }
 
 // commented reports whether there is a comment at or below the nodes.

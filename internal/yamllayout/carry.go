@@ -18,12 +18,9 @@ func pair(from, to *yaml.Node, visit func(was, is *yaml.Node)) {
 		return
 	}
 	if from.Kind == yaml.MappingNode {
-		old := map[string][]*yaml.Node{}
-		for field := range slices.Chunk(from.Content, 2) {
-			old[field[0].Value] = field
-		}
+		old := Fields(from)
 		for field := range slices.Chunk(to.Content, 2) {
-			if was := old[field[0].Value]; was != nil {
+			if was := old[field[0].Value]; was[0] != nil {
 				pair(was[0], field[0], visit)
 				pair(was[1], field[1], visit)
 			}
@@ -54,10 +51,8 @@ func pair(from, to *yaml.Node, visit func(was, is *yaml.Node)) {
 }
 
 func nameOf(item *yaml.Node) string {
-	if item.Kind == yaml.MappingNode {
-		if name := fieldsOf(item)["name"]; name != nil {
-			return name.Value
-		}
+	if name := Get(item, "name"); name != nil {
+		return name.Value
 	}
 	if item.Tag == yaml.NodeTagNull {
 		return "null"

@@ -25,14 +25,14 @@ func Equal(a, b *yaml.Node) bool {
 	case a.Kind != yaml.MappingNode:
 		return slices.EqualFunc(a.Content, b.Content, Equal)
 	}
-	var values map[string]*yaml.Node
+	var fields map[string][2]*yaml.Node
 	for i := 0; i < len(b.Content); i += 2 {
 		value := a.Content[i+1]
 		if key := b.Content[i].Value; key != a.Content[i].Value {
-			if values == nil {
-				values = fieldsOf(a)
+			if fields == nil {
+				fields = Fields(a)
 			}
-			value = values[key]
+			value = fields[key][1]
 		}
 		if !Equal(value, b.Content[i+1]) {
 			return false
@@ -46,26 +46,20 @@ func isBare(n *yaml.Node) bool {
 	return n.Style == 0 && isAmbiguous(n.Value) && (n.Tag == "" || Spelling(n) != "") || isTemplate(n)
 }
 
-// OldBool returns the value of an unquoted yes, off or the like, which Kubernetes reads as a boolean.
-func OldBool(n *yaml.Node) (value, ok bool) {
-	value, ok = oldBool(n.Value)
-	return value, ok && isBare(n)
-}
+// IsOldBool reports whether n is an unquoted yes, off or the like, which Kubernetes reads as a boolean.
+func IsOldBool(n *yaml.Node) bool { return isOldBool(n.Value) && isBare(n) }
 
-func oldBool(s string) (value, ok bool) {
+func isOldBool(s string) bool {
 	switch s {
-	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
-		return true, true
-	case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
-		return false, true
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+		return true
 	}
-	return false, false
+	return false
 }
 
 var base60 = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$`) })
 
 // isAmbiguous reports whether s, without quotes, is a string in YAML 1.2 and something else in 1.1.
 func isAmbiguous(s string) bool {
-	_, isBool := oldBool(s)
-	return isBool || s == "=" || s == "<<" || s != "" && s[0] <= '9' && strings.Contains(s, ":") && base60().MatchString(s)
+	return isOldBool(s) || s == "=" || s == "<<" || s != "" && s[0] <= '9' && strings.Contains(s, ":") && base60().MatchString(s)
 }

@@ -7,6 +7,8 @@
 // it from the text, [Table.Carry] and [Table.Merged] pass it on to new nodes, and [Table.Print] writes it out again.
 // [Respace] does the same for blank lines that belong to no node.
 // Callers read the result back, and do without the layout if it changed a value.
+//
+// nodes.go finds and edits fields. What a node means is for package document to say, through values.go.
 package yamllayout
 
 import (

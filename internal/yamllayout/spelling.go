@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/document"
 )
 
 // lineBreaks are those that the parser knows besides \n. YAML 1.2 knows only the first.
@@ -29,7 +31,7 @@ func Spelling(n *yaml.Node) string {
 // Spell notes on the scalars of documents how they are written in text, from which they were just parsed. Lines end with \n.
 // An unquoted {{ x }}, which YAML takes for an object with an object as its key, becomes a string.
 func Spell(text string, docs ...*yaml.Node) {
-	s := speller{text: strings.TrimPrefix(text, "\uFEFF"), line: 1, column: 1}
+	s := speller{text: strings.TrimPrefix(text, document.BOM), line: 1, column: 1}
 	for _, doc := range docs {
 		s.walk(doc, place{})
 	}

@@ -18,15 +18,8 @@ func NodeOf(v any) (*yaml.Node, error) {
 	}{v}); err != nil {
 		return nil, err
 	}
-	clearStyles(&n)
+	Walk(&n, func(n *yaml.Node) { n.Style &= yaml.TaggedStyle })
 	return n.Content[1], nil
-}
-
-func clearStyles(n *yaml.Node) {
-	n.Style &= yaml.TaggedStyle
-	for _, c := range n.Content {
-		clearStyles(c)
-	}
 }
 
 // Value returns what the cluster would get of a node that holds no aliases, once it is printed: a bare yes is
@@ -42,6 +35,19 @@ func Written(file string, n *yaml.Node) *document.Node {
 		return isKey || s.ShortTag() == yaml.NodeTagString || isNotFinite(s)
 	})
 	return value
+}
+
+// Follow returns the node that a route leads to from n, or the last one on the way that there is.
+// Unlike a value, which is placed at its key, it says where a field's text begins.
+func Follow(n *yaml.Node, route document.Route) *yaml.Node {
+	for _, step := range route {
+		if next := Get(n, step.Key); step.Index < 0 && next != nil {
+			n = next
+		} else if step.Index >= 0 && step.Index < len(n.Content) {
+			n = n.Content[step.Index]
+		}
+	}
+	return n
 }
 
 // Sent is [Value] with the keys that the cluster would get too, and with all for which kubectl would refuse the node.

@@ -7,11 +7,11 @@ package refs
 import (
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -22,13 +22,7 @@ type Site struct {
 	// Reference is nil unless the schema says that Name is one.
 	Reference *augment.Reference
 
-	steps []step
-}
-
-// A step is a key, or else the index of an item.
-type step struct {
-	key   string
-	index int
+	steps document.Route
 }
 
 // Find yields the scalars outside status whose text is wanted, in the order of the
@@ -38,7 +32,7 @@ func Find(root *augment.Field, resource *yaml.Node, wanted func(name string) boo
 		w := walker{wanted: wanted, yield: yield}
 		for field := range slices.Chunk(resource.Content, 2) {
 			if key := field[0].Value; key != "status" {
-				w.steps = append(w.steps[:0], step{key: key})
+				w.steps = append(w.steps[:0], document.Step{Key: key, Index: -1})
 				w.visit(root.Property(key), nil, field[1], resource)
 			}
 		}
@@ -48,7 +42,7 @@ func Find(root *augment.Field, resource *yaml.Node, wanted func(name string) boo
 type walker struct {
 	wanted  func(name string) bool
 	yield   func(Site) bool
-	steps   []step
+	steps   document.Route
 	stopped bool
 }
 
@@ -62,7 +56,7 @@ func (w *walker) visit(f *augment.Field, outer *augment.Reference, n, holder *ya
 	switch n.Kind {
 	case yaml.SequenceNode:
 		for i, item := range n.Content {
-			w.steps = append(w.steps[:depth], step{index: i})
+			w.steps = append(w.steps[:depth], document.Step{Index: i})
 			w.visit(f.Items(), nil, item, holder)
 		}
 	case yaml.MappingNode:
@@ -71,7 +65,7 @@ func (w *walker) visit(f *augment.Field, outer *augment.Reference, n, holder *ya
 			if value.Kind == yaml.ScalarNode && !w.wanted(value.Value) {
 				continue
 			}
-			w.steps = append(w.steps[:depth], step{key: key})
+			w.steps = append(w.steps[:depth], document.Step{Key: key, Index: -1})
 			if ref != nil && key == ref.NameField {
 				w.visit(nil, ref, value, n)
 			} else {
@@ -94,10 +88,8 @@ func isGiven(n *yaml.Node) bool {
 
 // Namespace returns the node in which a reference gives its target's namespace, or nil.
 func (s Site) Namespace() *yaml.Node {
-	for field := range slices.Chunk(s.Holder.Content, 2) {
-		if key := s.Reference.NamespaceField; key != "" && field[0].Value == key && isGiven(field[1]) && field[1].Value != "" {
-			return field[1]
-		}
+	if key := s.Reference.NamespaceField; key != "" && yamllayout.Text(s.Holder, key) != "" {
+		return yamllayout.Get(s.Holder, key)
 	}
 	return nil
 }
@@ -126,25 +118,12 @@ func (s Site) Fits() func(group, kind string) bool {
 // Keys returns the first key on the way to the site, and the last two.
 func (s Site) Keys() (first, parent, last string) {
 	for _, step := range s.steps {
-		if step.key != "" {
-			parent, last = last, step.key
+		if step.Key != "" {
+			parent, last = last, step.Key
 		}
 	}
-	return s.steps[0].key, parent, last
+	return s.steps[0].Key, parent, last
 }
 
 // Path returns the way to the site, as in spec.volumes[0].secret.secretName.
-func (s Site) Path() string {
-	var b strings.Builder
-	for _, step := range s.steps {
-		switch {
-		case step.key == "":
-			b.WriteString("[" + strconv.Itoa(step.index) + "]")
-		case strings.Contains(step.key, "."):
-			b.WriteString("[" + step.key + "]")
-		default:
-			b.WriteString("." + step.key)
-		}
-	}
-	return strings.TrimPrefix(b.String(), ".")
-}
+func (s Site) Path() string { return s.steps.String() }

@@ -22,3 +22,6 @@ const (
 	LegacyIndex = "config.kubernetes.io/index"
 	LegacyID    = "config.k8s.io/id"
 )
+
+// LocalConfig marks a resource that is never sent to a cluster.
+const LocalConfig = "config.kubernetes.io/local-config"

@@ -6,19 +6,20 @@ package kubeconform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/yamllayout"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
@@ -82,35 +83,34 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 
 // read also warns of the keys that have no effect.
 func read(list *krm.List) (config, error) {
-	var c config
-	data, err := scalars.Data(list.Config, "strict", "ignore_missing_schemas", "skip_kinds", "schema_location", "additional_schema_locations")
-	if err != nil {
-		return c, err
-	}
-	if c.strict, err = flag(data, "strict"); err != nil {
-		return c, err
-	}
-	if c.ignoreMissing, err = flag(data, "ignore_missing_schemas"); err != nil {
-		return c, err
-	}
-	for kind := range strings.SplitSeq(data["skip_kinds"], ",") {
+	data, err := scalars.Data[struct {
+		Strict        string `yaml:"strict"`
+		IgnoreMissing string `yaml:"ignore_missing_schemas"`
+		Skip          string `yaml:"skip_kinds"`
+		Location      string `yaml:"schema_location"`
+		Locations     string `yaml:"additional_schema_locations"`
+	}](list.Config)
+	strict, strictErr := flag("strict", data.Strict)
+	ignoreMissing, missingErr := flag("ignore_missing_schemas", data.IgnoreMissing)
+	c := config{strict: strict, ignoreMissing: ignoreMissing}
+	for kind := range strings.SplitSeq(data.Skip, ",") {
 		c.skip = append(c.skip, strings.TrimSpace(kind))
 	}
-	for _, key := range []string{"schema_location", "additional_schema_locations"} {
-		if data[key] != "" {
+	for _, unread := range [][2]string{{"schema_location", data.Location}, {"additional_schema_locations", data.Locations}} {
+		if key, value := unread[0], unread[1]; value != "" {
 			list.Results = append(list.Results, diag.Result{
 				Severity: diag.Warning,
 				Message:  key + " is not read: schemas come from the built-in kinds, the definitions among the resources and --schema",
 			})
 		}
 	}
-	return c, nil
+	return c, errors.Join(err, strictErr, missingErr)
 }
 
-func flag(data map[string]string, key string) (bool, error) {
-	on, err := strconv.ParseBool(cmp.Or(data[key], "false"))
+func flag(key, value string) (bool, error) {
+	on, err := strconv.ParseBool(cmp.Or(value, "false"))
 	if err != nil {
-		return false, fmt.Errorf("%s must be true or false, not %q", key, data[key])
+		return false, fmt.Errorf("%s must be true or false, not %q", key, value)
 	}
 	return on, nil
 }
@@ -118,7 +118,7 @@ func flag(data map[string]string, key string) (bool, error) {
 // skips leaves out the kinds that the user names, and what never reaches a cluster.
 func (c config) skips(item *yaml.RNode) bool {
 	kind, apiVersion := item.GetKind(), item.GetApiVersion()
-	local, isSet := item.GetAnnotations()["config.kubernetes.io/local-config"]
+	local, isSet := item.GetAnnotations()[bookkeeping.LocalConfig]
 	return isSet && local != "false" ||
 		kind == "Kptfile" && strings.HasPrefix(apiVersion, "kpt.dev/") ||
 		strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") ||

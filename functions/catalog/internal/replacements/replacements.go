@@ -6,15 +6,11 @@
 package replacements
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -23,6 +19,9 @@ import (
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Function is apply-replacements.
@@ -36,16 +35,13 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 	if list.Config == nil || list.Config.GetKind() != "ApplyReplacements" {
 		return errors.New("the functionConfig must be an ApplyReplacements")
 	}
-	field := list.Config.Field("replacements")
-	if field == nil {
-		return nil
-	}
 	var all []types.Replacement
-	if err := field.Value.YNode().Decode(&all); err != nil {
-		return fmt.Errorf("replacements: %w", err)
+	problems := document.Decode(scalars.Value(list.Config).Get("replacements"), &all, document.AnyScalar)
+	if err := problems.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.UnknownField }).Err(); err != nil {
+		return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
 	}
-	if name := unknownField(field.Value); name != "" {
-		list.Results = append(list.Results, scalars.Result(list.Config, diag.Warning, "replacements", "unknown field "+name+" is ignored"))
+	for _, d := range problems { // The original ignores these.
+		list.Results = append(list.Results, krm.ResultAt(list.Config, diag.Warning, d.Field, "%s", d.Message))
 	}
 	for i, r := range all {
 		if err := f.apply(ctx, r, list.Items); err != nil {
@@ -53,19 +49,6 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 		}
 	}
 	return nil
-}
-
-func unknownField(replacements *yaml.RNode) string {
-	text, err := replacements.MarshalJSON()
-	if err != nil {
-		return ""
-	}
-	d := json.NewDecoder(bytes.NewReader(text))
-	d.DisallowUnknownFields()
-	if name, ok := strings.CutPrefix(fmt.Sprint(d.Decode(new([]types.Replacement))), "json: unknown field "); ok {
-		return name
-	}
-	return ""
 }
 
 func (f Function) apply(ctx context.Context, r types.Replacement, items []*yaml.RNode) error {

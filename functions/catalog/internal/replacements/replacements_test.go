@@ -39,7 +39,7 @@ func TestRun(t *testing.T) {
 		"Appends":   {Config: config(site, app+"fieldPaths: [spec.host], options: {delimiter: ., index: 9}"), Items: items, Want: with("a.b", "a.b.edge")},
 		"Creates":   {Config: config(site+", fieldPath: spec", "select: {labelSelector: tier=front}, fieldPaths: [site], options: {create: true}"), Items: items, Want: items + "site:\n  zone: eu/west\n"},
 		"Rejects":   {Config: config(site, "select: {}, reject: [{kind: Site}, {labelSelector: tier}], fieldPaths: [kind]"), Items: items},
-		"Typo":      {Config: config(site, "select: {kind: None}, fieldPath: a"), Items: items, Results: []string{`unknown field "fieldPath"`}},
+		"Typo":      {Config: config(site, "select: {kind: None}, fieldPath: a"), Items: items, Results: []string{`targets[0].fieldPath: unknown field; did you mean "fieldPaths"?`}},
 		"Missing":   {Config: missing, Items: items, Err: "App web: spec.absent: unable to find"},
 		"Ambiguous": {Config: config("", app), Items: items, Err: "selects both"},
 		"NoSource":  {Config: config("kind: None", app), Items: items, Err: "selects nothing"},

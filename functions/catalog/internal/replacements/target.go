@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // carrierKind is that of the resource which takes the source's value to the filter.
@@ -21,7 +22,7 @@ func (f Function) write(ctx context.Context, value *yaml.RNode, t *types.TargetS
 		return err
 	}
 	carrier := yaml.MustParse("{apiVersion: v1, kind: " + carrierKind + ", metadata: {name: source}}")
-	carrier.YNode().Content = append(carrier.Content(), yaml.NewStringRNode("value").YNode(), value.YNode())
+	yamllayout.Set(carrier.YNode(), "value", value.YNode())
 	id := resid.ResId{Gvk: resid.Gvk{Kind: carrierKind}}
 	// Identities are matched here, once, since a write may change them.
 	one := types.TargetSelector{

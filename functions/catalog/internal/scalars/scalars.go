@@ -4,46 +4,32 @@ package scalars
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// Data returns the data of a ConfigMap, or of any other config that has some. The config
-// may be nil, and a null value is empty. If keys are given, any other is an error.
-func Data(config *yaml.RNode, keys ...string) (map[string]string, error) {
-	data := map[string]string{}
+// Value returns a config for [document.Decode], which then places its problems by their paths alone.
+func Value(config *yaml.RNode) *document.Node {
+	return document.Rooted(yamllayout.Value(config.YNode()))
+}
+
+// Data decodes the data of a ConfigMap, or of any other config that has some. The config may be nil.
+func Data[T any](config *yaml.RNode) (data T, _ error) {
 	if config.IsNilOrEmpty() {
 		return data, nil
 	}
-	field := config.Field("data")
+	field := Value(config).Get("data")
 	if kind := config.GetKind(); kind != "ConfigMap" && field == nil {
-		return nil, fmt.Errorf("the functionConfig must be a ConfigMap, not %q", kind)
+		return data, fmt.Errorf("the functionConfig must be a ConfigMap, not %q", kind)
 	}
-	if field == nil || field.Value.IsTaggedNull() {
-		return data, nil
-	}
-	if field.Value.YNode().Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("data of %s %s must be an object", config.GetKind(), config.GetName())
-	}
-	for entry := range slices.Chunk(field.Value.Content(), 2) {
-		switch key, value := entry[0].Value, entry[1]; {
-		case len(keys) > 0 && !slices.Contains(keys, key):
-			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(keys, ", "))
-		case value.Kind != yaml.ScalarNode:
-			return nil, fmt.Errorf("data.%s must be a string", key)
-		case value.ShortTag() == yaml.NodeTagNull:
-			data[key] = ""
-		default:
-			data[key] = value.Value
-		}
+	if err := document.Decode(field, &data, document.AnyScalar).Err(); err != nil {
+		return data, fmt.Errorf("%s: %w", yamllayout.Named(config.YNode()), err)
 	}
 	return data, nil
 }
@@ -82,8 +68,7 @@ func walk(n *yaml.Node, path string, visit Visitor) error {
 // Put makes n a scalar with the type that YAML gives to text. One that is quoted stays a string,
 // and so does any string that becomes a word such as no, which only some readers take for a boolean.
 func Put(n *yaml.Node, text string) {
-	_, wasBool := yamllayout.OldBool(n)
-	wasString := n.ShortTag() == yaml.NodeTagString && !wasBool
+	wasString := n.ShortTag() == yaml.NodeTagString && !yamllayout.IsOldBool(n)
 	if n.Kind != yaml.ScalarNode {
 		n.Kind, n.Content, n.Style = yaml.ScalarNode, nil, 0
 	}
@@ -91,7 +76,7 @@ func Put(n *yaml.Node, text string) {
 	if n.Style == 0 && (text == "" || text == "<<") {
 		n.Style = yaml.DoubleQuotedStyle
 	}
-	if _, isBool := yamllayout.OldBool(n); wasString || !isBool {
+	if wasString || !yamllayout.IsOldBool(n) {
 		n.Tag = n.ShortTag()
 	}
 }
@@ -106,19 +91,9 @@ func CommentList(key, list *yaml.Node, comment string) {
 	}
 }
 
-// Result returns a finding about a field of an item, or about all of it if path is empty.
-func Result(item *yaml.RNode, severity diag.Severity, path, message string) diag.Result {
-	ref := krm.RefOf(item)
-	r := diag.Result{Message: message, Severity: severity, Resource: &ref, File: krm.FileOf(item)}
-	if path != "" {
-		r.Field = &diag.ResultField{Path: path}
-	}
-	return r
-}
-
 // Fault returns err with the file, the resource and the field that it is about.
 func Fault(item *yaml.RNode, path string, err error) error {
-	place := item.GetKind() + " " + item.GetName()
+	place := yamllayout.Named(item.YNode()).String()
 	if file := krm.FileOf(item); file != nil {
 		place = file.Path + ": " + place
 	}

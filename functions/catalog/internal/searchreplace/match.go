@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // matchSegments matches segments against a pattern in which ** stands for any
@@ -52,25 +54,14 @@ func create(n *yaml.Node, segments []string) *yaml.Node {
 	if len(segments) == 0 {
 		return n
 	}
-	if n.ShortTag() == yaml.NodeTagNull {
-		n.Kind, n.Tag, n.Value = yaml.MappingNode, yaml.NodeTagMap, ""
-	}
-	if n.Kind != yaml.MappingNode {
+	if n.Kind != yaml.MappingNode && !yamllayout.IsNull(n) {
 		return nil
 	}
 	// A path cannot escape a dot, so a key that has some spans several segments.
 	for length := 1; length <= len(segments); length++ {
-		key := strings.Join(segments[:length], ".")
-		for field := range slices.Chunk(n.Content, 2) {
-			if field[0].Value == key {
-				return create(field[1], segments[length:])
-			}
+		if value := yamllayout.Get(n, strings.Join(segments[:length], ".")); value != nil {
+			return create(value, segments[length:])
 		}
 	}
-	if len(n.Content) == 0 {
-		n.Style = 0
-	}
-	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull}
-	n.Content = append(n.Content, yaml.NewStringRNode(segments[0]).YNode(), value)
-	return create(value, segments[1:])
+	return create(yamllayout.Ensure(n, segments[0]), segments[1:])
 }

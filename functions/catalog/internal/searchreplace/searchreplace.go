@@ -13,12 +13,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
 )
 
 // Function is search-replace.
@@ -57,12 +56,19 @@ func (Function) Run(ctx context.Context, list *krm.List) error {
 }
 
 func read(config *yaml.RNode) (*search, error) {
-	data, err := scalars.Data(config, "by-value", "by-value-regex", "by-path", "by-file-path", "put-value", "put-comment")
+	data, err := scalars.Data[struct {
+		Value      string `yaml:"by-value"`
+		Regex      string `yaml:"by-value-regex"`
+		Path       string `yaml:"by-path"`
+		File       string `yaml:"by-file-path"`
+		PutValue   string `yaml:"put-value"`
+		PutComment string `yaml:"put-comment"`
+	}](config)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{value: data["by-value"], putValue: data["put-value"], putComment: data["put-comment"]}
-	if text := data["by-value-regex"]; text != "" {
+	s := &search{value: data.Value, putValue: data.PutValue, putComment: data.PutComment}
+	if text := data.Regex; text != "" {
 		if s.value != "" {
 			return nil, errors.New("only one of by-value and by-value-regex can be given")
 		}
@@ -70,10 +76,10 @@ func read(config *yaml.RNode) (*search, error) {
 			return nil, fmt.Errorf("by-value-regex: %w", err)
 		}
 	}
-	if text := data["by-path"]; text != "" {
+	if text := data.Path; text != "" {
 		s.path = strings.Split(text, ".")
 	}
-	if text := data["by-file-path"]; text != "" {
+	if text := data.File; text != "" {
 		if _, err := path.Match(text, ""); err != nil {
 			return nil, fmt.Errorf("by-file-path: %w", err)
 		}
@@ -89,7 +95,7 @@ func (s *search) apply(item *yaml.RNode, list *krm.List) error {
 		if err != nil {
 			return scalars.Fault(item, at, err)
 		}
-		list.Results = append(list.Results, scalars.Result(item, diag.Info, at, message))
+		list.Results = append(list.Results, krm.ResultAt(item, diag.Info, at, "%s", message))
 		return nil
 	}
 	switch at := strings.Join(s.path, "."); {
@@ -118,7 +124,7 @@ func (s *search) apply(item *yaml.RNode, list *krm.List) error {
 			return found(at, n)
 		}
 		scalars.CommentList(key, n, comment(s.putComment))
-		list.Results = append(list.Results, scalars.Result(item, diag.Info, at, fmt.Sprintf("Mutated field comment to %q", s.putComment)))
+		list.Results = append(list.Results, krm.ResultAt(item, diag.Info, at, "Mutated field comment to %q", s.putComment))
 		return nil
 	})
 }

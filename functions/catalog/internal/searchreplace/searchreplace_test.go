@@ -36,6 +36,6 @@ func TestRun(t *testing.T) {
 		"MissingGroup":   {Config: config(`by-value-regex: one, put-value: '${1}'`), Items: item, Err: "spec.replicas: by-value-regex has no capture group"},
 		"ScalarParent":   {Config: config(`by-path: spec.replicas.a, put-value: x`), Items: item, Err: "not an object"},
 		"BothMatchers":   {Config: config(`by-value: a, by-value-regex: b`), Err: "only one"},
-		"UnknownKey":     {Config: config(`by-name: a`), Err: `unknown key "by-name"`},
+		"UnknownKey":     {Config: config(`by-name: a`), Err: `data.by-name: unknown field`},
 	})
 }

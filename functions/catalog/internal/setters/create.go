@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/yamllayout"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Create is create-setters.
@@ -44,9 +43,9 @@ func (Create) Run(ctx context.Context, list *krm.List) error {
 			}
 			// The rest of the pattern is a part of the value, which may be a secret.
 			refs := strings.Join(reference().FindAllString(pattern, -1), ", ")
-			list.Results = append(list.Results, scalars.Result(item, diag.Info, path, "marked for "+refs))
+			list.Results = append(list.Results, krm.ResultAt(item, diag.Info, path, "marked for %s", refs))
 			if comment(key, n, mark+pattern) {
-				list.Results = append(list.Results, scalars.Result(item, diag.Warning, path, "its earlier kpt-set comment was replaced"))
+				list.Results = append(list.Results, krm.ResultAt(item, diag.Warning, path, "its earlier kpt-set comment was replaced"))
 			}
 			return nil
 		})
@@ -64,7 +63,7 @@ func (Create) Run(ctx context.Context, list *krm.List) error {
 }
 
 func newFinder(config *yaml.RNode) (*finder, error) {
-	data, err := scalars.Data(config)
+	data, err := scalars.Data[setters](config)
 	if err != nil {
 		return nil, err
 	}

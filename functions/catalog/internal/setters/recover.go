@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // anything stands in a shape for a setter that no step has given.
@@ -38,7 +38,7 @@ type field struct {
 }
 
 func fieldOf(item *yaml.RNode, path string) field {
-	f := field{pkg: item.GetAnnotations(bookkeeping.Package)[bookkeeping.Package], path: path}
+	f := field{pkg: yamllayout.Annotation(item.YNode(), bookkeeping.Package), path: path}
 	if file := krm.FileOf(item); file != nil {
 		f.file = *file
 	}

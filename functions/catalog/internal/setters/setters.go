@@ -14,12 +14,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/diag"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
 )
 
 // Apply is apply-setters.
@@ -50,11 +49,11 @@ type origin struct {
 
 // Run implements [krm.Function].
 func (Apply) Run(ctx context.Context, list *krm.List) error {
-	data, err := scalars.Data(list.Config)
+	s, err := scalars.Data[setters](list.Config)
 	if err != nil {
 		return err
 	}
-	s, before := setters(data), len(list.Results)
+	before := len(list.Results)
 	expanded, err := s.expand()
 	if err != nil {
 		return err
@@ -87,9 +86,9 @@ func (Apply) Run(ctx context.Context, list *krm.List) error {
 				return scalars.Fault(item, path, err)
 			}
 			set[was] = n
-			list.Results = append(list.Results, scalars.Result(item, diag.Info, path, fmt.Sprintf("set field value to %q", value)))
+			list.Results = append(list.Results, krm.ResultAt(item, diag.Info, path, "set field value to %q", value))
 			if doubt != "" {
-				list.Results = append(list.Results, scalars.Result(item, diag.Warning, path, doubt))
+				list.Results = append(list.Results, krm.ResultAt(item, diag.Warning, path, "%s", doubt))
 			}
 			return nil
 		})

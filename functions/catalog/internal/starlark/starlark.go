@@ -14,12 +14,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // Function is starlark.
@@ -37,7 +37,7 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 		return err
 	}
 	if err := f.run(ctx, source, list); err != nil {
-		return fmt.Errorf("%s %s: %w", list.Config.GetKind(), list.Config.GetName(), err)
+		return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
 	}
 	return nil
 }
@@ -50,11 +50,11 @@ func sourceOf(config *yaml.RNode) (string, error) {
 	if config.GetKind() == "ConfigMap" {
 		path = []string{"data", "source"}
 	}
-	n, err := config.Pipe(yaml.Lookup(path...))
-	if err != nil || n.IsNilOrEmpty() || strings.TrimSpace(n.YNode().Value) == "" {
-		return "", fmt.Errorf("%s %s: %s must hold a script", config.GetKind(), config.GetName(), strings.Join(path, "."))
+	source := yamllayout.Text(config.YNode(), path...)
+	if strings.TrimSpace(source) == "" {
+		return "", fmt.Errorf("%s: %s must hold a script", yamllayout.Named(config.YNode()), strings.Join(path, "."))
 	}
-	return n.YNode().Value, nil
+	return source, nil
 }
 
 func (f Function) run(ctx context.Context, source string, list *krm.List) error {

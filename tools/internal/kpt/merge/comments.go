@@ -13,10 +13,10 @@ import (
 func withStrays(text string, texts [3]string, nodes [3]*yaml.Node) string {
 	inText, inOrigin := commentsIn(text), commentsIn(texts[0])
 	for side := 1; side < 3; side++ {
-		held, inOther, values := commentsBelow(nodes[side]), commentsIn(texts[3-side]), map[string]int{}
+		held, inOther, values := commentCounts(nodes[side]), commentsIn(texts[3-side]), map[string]int{}
 		commentsInValues(nodes[side], values)
 		for _, c := range slices.Sorted(maps.Keys(commentsIn(texts[side]))) {
-			if held[c] || values[c] > 0 || inText[c] > 0 || inOrigin[c] > 0 && inOther[c] == 0 || strings.Contains(text, c) {
+			if held[c] > 0 || values[c] > 0 || inText[c] > 0 || inOrigin[c] > 0 && inOther[c] == 0 || strings.Contains(text, c) {
 				continue
 			}
 			// What looks like a comment may be the end of a quoted string.
@@ -115,10 +115,10 @@ func commentsIn(text string) map[string]int {
 
 // hoist returns n with the lost comments above the nearest key, as the emitter drops those at some other places.
 // The rest have no key in n.
-func (p printer) hoist(n *yaml.Node, lost map[string]bool) (out *yaml.Node, rest string) {
+func (p printer) hoist(n *yaml.Node, lost map[string]int) (out *yaml.Node, rest string) {
 	out = p.layouts.CopyOf(n)
 	for _, text := range []*string{&out.HeadComment, &out.LineComment, &out.FootComment} {
-		if slices.ContainsFunc(strings.Split(*text, "\n"), func(line string) bool { return lost[strings.TrimSpace(line)] }) {
+		if slices.ContainsFunc(strings.Split(*text, "\n"), func(line string) bool { return lost[strings.TrimSpace(line)] > 0 }) {
 			rest, *text = joinComments(rest, *text), ""
 		}
 	}

@@ -6,14 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/yamllayout"
-
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // What a [Conflict] shows in place of a value.
@@ -39,12 +36,19 @@ type Conflict struct {
 	Origin, Upstream, Local string
 	// Taken is the side that decided it.
 	Taken Side
+	// Remark is the end of Field that is no path, such as (order) or (part 2).
+	Remark string
 }
 
-// Path returns the field without a remark such as (order) or (part 2).
-func (c Conflict) Path() string {
-	path, _, _ := strings.Cut(" "+c.Field, " (")
-	return strings.TrimSpace(path)
+// CommentRemark is that of a conflict over a comment beside a value, or over a new one.
+const CommentRemark = "(comment)"
+
+// Path returns the field without its remark.
+func (c Conflict) Path() string { return strings.TrimSpace(strings.TrimSuffix(c.Field, c.Remark)) }
+
+func (c Conflict) about(remark string) Conflict {
+	c.Field, c.Remark = strings.TrimSpace(c.Field+" "+remark), strings.TrimSpace(c.Remark+" "+remark)
+	return c
 }
 
 // Within reports whether c is in the file of outer, and at or below its field.
@@ -66,12 +70,7 @@ func Undecided(conflicts []Conflict) []Conflict {
 
 // String returns the place on one line, and each value on an indented line below it.
 func (c Conflict) String() string {
-	parts := []string{diag.Position{File: c.File, Line: c.Line}.String()}
-	for _, part := range []string{c.Resource, c.Field} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
+	place := diag.Diagnostic{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Resource, Message: c.Field}
 	// Long values that differ only near their ends must not all read the same.
 	u, l, skip := []rune(c.Upstream), []rune(c.Local), 0
 	for skip < min(len(u), len(l)) && u[skip] == l[skip] {
@@ -91,7 +90,7 @@ func (c Conflict) String() string {
 		}
 		return value
 	}
-	return fmt.Sprintf("%s\n  origin:   %s\n  upstream: %s\n  local:    %s", strings.Join(parts, ": "), clip(c.Origin), clip(c.Upstream), clip(c.Local))
+	return fmt.Sprintf("%v\n  origin:   %s\n  upstream: %s\n  local:    %s", place, clip(c.Origin), clip(c.Upstream), clip(c.Local))
 }
 
 // Conceal takes out of conflicts the credentials of some packages, and the values of their Secrets that other fields repeat.
@@ -115,7 +114,7 @@ func jsonOf(n *yaml.Node) string {
 	if n == nil {
 		return absent
 	}
-	return string(document.AppendJSON(nil, yamllayout.Value(n)))
+	return yamllayout.Value(n).String()
 }
 
 func showText(text string, secret bool) string {

@@ -11,6 +11,9 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // A file is a file of resources, cut into pieces of text.
@@ -37,7 +40,7 @@ var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // cut finds the text of each item. It returns nil if they do not each have lines of their own.
 func cut(name, pkg, data string, items []*yaml.RNode) *file {
-	body := strings.TrimPrefix(data, "\uFEFF")
+	body := strings.TrimPrefix(data, document.BOM)
 	lines := slices.Collect(strings.Lines(body))
 	f := &file{docs: make([]*doc, len(items))}
 	end := len(lines)
@@ -76,7 +79,7 @@ func (f *file) join(model string) []byte {
 	var out strings.Builder
 	out.WriteString(f.header)
 	for i, d := range f.docs {
-		if so := strings.TrimPrefix(out.String(), "\uFEFF"); so != "" {
+		if so := strings.TrimPrefix(out.String(), document.BOM); so != "" {
 			if !strings.HasSuffix(so, "\n") {
 				out.WriteString("\n")
 			}
@@ -98,35 +101,39 @@ func (f *file) sameText(g *file) bool {
 
 func (d *doc) isKptfile() bool { return path.Base(d.file) == kptfile.Name }
 
-func (d *doc) group() string {
-	group, _, ok := strings.Cut(text(d.node, "apiVersion"), "/")
-	if !ok {
-		return ""
-	}
-	return group
+// An identity tells the resources of a tree apart. That of a Kptfile has its file for a package.
+type identity struct {
+	pkg string
+	objects.ID
 }
 
-// kind returns what no rename or move changes.
-func (d *doc) kind() string {
+func (d *doc) id() identity {
+	id := identity{d.pkg, objects.IDOf(yamllayout.Named(d.node))}
 	if d.isKptfile() {
-		return d.file
+		id.pkg = d.file
 	}
-	return d.pkg + "|" + d.group() + "|" + text(d.node, "kind")
+	return id
 }
 
+// kind returns what no rename or move changes, with some sign for a name.
+func (d *doc) kind(sign string) identity {
+	id := d.id()
+	id.Namespace, id.Name = "", sign
+	return id
+}
+
+// name has the form of kpt's stamp.
 func (d *doc) name() string {
-	return text(d.node, "metadata", "namespace") + "/" + text(d.node, "metadata", "name")
+	return yamllayout.Text(d.node, "metadata", "namespace") + "/" + yamllayout.Text(d.node, "metadata", "name")
 }
-
-func (d *doc) id() string { return d.kind() + "|" + d.name() }
 
 func (d *doc) place() Conflict {
-	return Conflict{File: d.file, Line: d.node.Line, Resource: text(d.node, "kind") + " " + strings.TrimPrefix(d.name(), "/")}
+	return Conflict{File: d.file, Line: d.node.Line, Resource: d.id().String()}
 }
 
 // markNamesakes marks the resources of one tree that share their name.
 func markNamesakes(docs []*doc) {
-	seen := map[string]*doc{}
+	seen := map[identity]*doc{}
 	for _, d := range docs {
 		if other := seen[d.id()]; other != nil {
 			d.namesake, other.namesake = true, true
@@ -137,11 +144,11 @@ func markNamesakes(docs []*doc) {
 
 // duplicates finds resources that one file holds twice. As in kpt, different files may hold the same.
 func duplicates(docs []*doc) (problems diag.List) {
-	seen := map[string]*doc{}
+	seen := map[identity]*doc{}
 	for _, d := range docs {
 		id := d.id()
 		if first := seen[id]; first != nil {
-			problems.Addf(diag.Position{File: d.file, Line: d.node.Line}, "", "%s is given twice; the first is at line %d", d.place().Resource, first.node.Line)
+			problems.Addf(diag.Position{File: d.file, Line: d.node.Line}, "", "%s is given twice; the first is at line %d", id, first.node.Line)
 		}
 		seen[id] = d
 	}

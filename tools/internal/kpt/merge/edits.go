@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -89,7 +90,7 @@ func Compare(ctx context.Context, before, after, result Files, opts Options) (*E
 func (c comparer) compare(at spot, in slot, o, u, l *yaml.Node) {
 	switch {
 	case c.equal(o, l):
-	case l == nil || l.Kind == yaml.ScalarNode || !is(u, l.Kind) || !isNull(o) && o.Kind != l.Kind:
+	case l == nil || l.Kind == yaml.ScalarNode || !is(u, l.Kind) || !yamllayout.IsNull(o) && o.Kind != l.Kind:
 		if u != nil || l == nil || l.Kind == yaml.ScalarNode || len(l.Content) > 0 { // Tools drop an empty list or object.
 			c.add(at, in, o, u, l)
 		}
@@ -107,7 +108,7 @@ func (c comparer) compare(at spot, in slot, o, u, l *yaml.Node) {
 }
 
 func (c comparer) fields(at spot, in slot, o, u, l *yaml.Node) {
-	fo, fu, fl := fieldsOf(o), fieldsOf(u), fieldsOf(l)
+	fo, fu, fl := yamllayout.Fields(o), yamllayout.Fields(u), yamllayout.Fields(l)
 	keys, secret := maps.Clone(fo), conceal.IsSecret(l)
 	maps.Copy(keys, fl)
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
@@ -162,10 +163,10 @@ func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 }
 
 func (c comparer) comments(at spot, o, u, l *yaml.Node) {
-	known := commentsBelow(o, u)
-	for _, text := range slices.Sorted(maps.Keys(commentsBelow(l))) {
-		if !known[text] && !strings.HasPrefix(text, mergeComment) && (u != nil || c.equal(o, l)) {
-			c.note(c.conflict(at, "(comment)", absent, absent, showText(text, conceal.HoldsSecret(l))))
+	known := commentCounts(o, u)
+	for _, text := range slices.Sorted(maps.Keys(commentCounts(l))) {
+		if known[text] == 0 && !strings.HasPrefix(text, mergeComment) && (u != nil || c.equal(o, l)) {
+			c.note(c.conflict(at, CommentRemark, absent, absent, showText(text, conceal.HoldsSecret(l))))
 		}
 	}
 }
@@ -187,5 +188,3 @@ func (c comparer) add(at spot, in slot, o, u, l *yaml.Node) {
 	}
 	c.edits.All = append(c.edits.All, e)
 }
-
-func isNull(n *yaml.Node) bool { return n == nil || n.ShortTag() == yaml.NodeTagNull }

@@ -9,11 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/yamllayout"
-
-	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 const fuzzed = "a.yaml"
@@ -110,15 +108,15 @@ func FuzzPackage(f *testing.F) {
 			}
 		}
 		t.Logf("origin:\n%s\nupstream:\n%s\nlocal:\n%s", origin, upstream, local)
-		read := func(files Files) (values []any, comments map[string]bool) {
+		read := func(files Files) (values []any, comments map[string]int) {
 			stream, err := krm.ReadStream(files[fuzzed])
 			if err != nil {
 				t.Fatalf("%v in\n%s", err, files[fuzzed])
 			}
-			comments = map[string]bool{}
+			comments = map[string]int{}
 			for _, item := range stream.Items() {
 				values = append(values, plain(yamllayout.Value(item.YNode())))
-				maps.Copy(comments, commentsBelow(item.YNode()))
+				maps.Copy(comments, commentCounts(item.YNode()))
 			}
 			return values, comments
 		}
@@ -159,7 +157,7 @@ func FuzzPackage(f *testing.F) {
 			t.Fatalf("local edits are lost: %v", missing)
 		}
 		for text := range cl {
-			if !co[text] && !strings.Contains(string(got[fuzzed]), text) {
+			if co[text] == 0 && !strings.Contains(string(got[fuzzed]), text) {
 				t.Fatalf("the comment %q is lost from\n%s", text, got[fuzzed])
 			}
 		}

@@ -274,7 +274,7 @@ func TestStringsMergeByLines(t *testing.T) {
 
 	secret := func(short string) Files { return Files{app: []byte(in("Secret", "stringData", "|")(short))} }
 	_, conflicts, err := Package(t.Context(), secret("a b"), secret("a x"), secret("a z"), Options{})
-	if diff := cmp.Diff([]Conflict{{app, 7, "Secret c", "stringData.f", concealed, concealed, concealed, None}}, conflicts); diff != "" || err != nil {
+	if diff := cmp.Diff([]Conflict{{app, 7, "Secret c", "stringData.f", concealed, concealed, concealed, None, ""}}, conflicts); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 }

@@ -23,7 +23,7 @@ var kptfileLists = map[string]func(*yaml.Node) string{
 func firstOf(keys ...string) func(*yaml.Node) string {
 	return func(item *yaml.Node) string {
 		for _, key := range keys {
-			if value := text(item, key); value != "" {
+			if value := yamllayout.Text(item, key); value != "" {
 				return key + "=" + value
 			}
 		}

@@ -53,7 +53,7 @@ func (m *merger) clashes(c Conflict, inPlace bool, o, u, l string, show func(str
 			c.Line += offset
 		}
 		if n++; count > 1 {
-			c.Field = strings.TrimSpace(fmt.Sprintf("%s (part %d)", c.Field, n))
+			c = c.about(fmt.Sprintf("(part %d)", n))
 		}
 		c.Origin, c.Upstream, c.Local = show(o), show(u), show(l)
 		return decide(m, c, u, l)

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -47,8 +48,8 @@ func (w *walker) identify(at spot) func(*yaml.Node) string {
 	return func(item *yaml.Node) string {
 		var parts []string
 		for i, key := range keys {
-			value := cmp.Or(text(item, key), defaults[i])
-			if n := get(item, key); len(content(n)) > 0 {
+			value := cmp.Or(yamllayout.Text(item, key), defaults[i])
+			if n := yamllayout.Get(item, key); len(content(n)) > 0 {
 				value = jsonOf(n)
 			}
 			if value != "" {
@@ -66,10 +67,10 @@ func (s spot) keyPattern(item *yaml.Node) string {
 	}
 	pattern, marked := "", false
 	for _, key := range s.field.Marks.Merge.Keys {
-		if n := get(item, key); hasSetter(n) {
+		if n := yamllayout.Get(item, key); hasSetter(n) {
 			pattern, marked = pattern+n.LineComment+"\n", true
 		} else {
-			pattern += text(n) + "\n"
+			pattern += yamllayout.Text(n) + "\n"
 		}
 	}
 	if !marked {

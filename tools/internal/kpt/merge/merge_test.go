@@ -227,22 +227,22 @@ func TestConflicts(t *testing.T) {
 		want            Conflict
 	}{
 		"Field": {sub(app, "web:1", "web:2"), sub(app, "web:1", "web:3"),
-			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", `"web:1"`, `"web:2"`, `"web:3"`, None}},
+			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", `"web:1"`, `"web:2"`, `"web:3"`, None, ""}},
 		"Element": {sub(gate, "  - {name: b, width: 2}\n", ""), sub(gate, "width: 2", "width: 3"),
-			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", `{"name":"b","width":2}`, absent, `{"name":"b","width":3}`, None}},
+			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", `{"name":"b","width":2}`, absent, `{"name":"b","width":3}`, None, ""}},
 		"AtomicMap": {sub(gate, "left: 1", "left: 3"), sub(gate, "right: 2", "right: 3"),
-			Conflict{gate, 10, "Gate gate", "spec.lock", `{"left":1,"right":2}`, `{"left":3,"right":2}`, `{"left":1,"right":3}`, None}},
-		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", "[1,2]", "[1]", "[2]", None}},
+			Conflict{gate, 10, "Gate gate", "spec.lock", `{"left":1,"right":2}`, `{"left":3,"right":2}`, `{"left":1,"right":3}`, None, ""}},
+		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", "[1,2]", "[1]", "[2]", None, ""}},
 		"Order": {sub(app, "first\n        - name: second", "second\n        - name: first"), sub(app, "second\n        - name: third", "third\n        - name: second"),
-			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", `"name=first; name=second; name=third"`, `"name=second; name=first; name=third"`, `"name=first; name=third; name=second"`, None}},
-		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", `"# Few."`, `"# One."`, `"# Low."`, None}},
-		"Secret":     {sub(config, "old", "new"), sub(config, "old", "own"), Conflict{config, 16, "Secret login", "stringData.password", concealed, concealed, concealed, None}},
-		"Resource":   {sub(gate, "width: 1", "width: 3"), remove(gate), Conflict{gate, 1, "Gate gate", "", present, edited, absent, None}},
-		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", `"gate.yaml"`, `"a.yaml"`, `"b.yaml"`, None}},
-		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", `"two\n"`, `"2\n"`, `"II\n"`, None}},
-		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, `"a"`, `"b"`, None}},
-		"Binary":     {sub("logo.png", "a", "x"), sub("logo.png", "c", "x"), Conflict{"logo.png", 0, "", "", present, edited, edited, None}},
-		"Subpackage": {remove("sub/Kptfile", "sub/notes"), put("sub/notes", "mine"), Conflict{"sub", 0, "", "", present, absent, edited, None}},
+			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", `"name=first; name=second; name=third"`, `"name=second; name=first; name=third"`, `"name=first; name=third; name=second"`, None, "(order)"}},
+		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", `"# Few."`, `"# One."`, `"# Low."`, None, "(comment)"}},
+		"Secret":     {sub(config, "old", "new"), sub(config, "old", "own"), Conflict{config, 16, "Secret login", "stringData.password", concealed, concealed, concealed, None, ""}},
+		"Resource":   {sub(gate, "width: 1", "width: 3"), remove(gate), Conflict{gate, 1, "Gate gate", "", present, edited, absent, None, ""}},
+		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", `"gate.yaml"`, `"a.yaml"`, `"b.yaml"`, None, "(file)"}},
+		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", `"two\n"`, `"2\n"`, `"II\n"`, None, ""}},
+		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, `"a"`, `"b"`, None, ""}},
+		"Binary":     {sub("logo.png", "a", "x"), sub("logo.png", "c", "x"), Conflict{"logo.png", 0, "", "", present, edited, edited, None, ""}},
+		"Subpackage": {remove("sub/Kptfile", "sub/notes"), put("sub/notes", "mine"), Conflict{"sub", 0, "", "", present, absent, edited, None, ""}},
 	}
 	for name, c := range cases {
 		for side, winner := range map[Side]edit{None: c.local, Local: c.local, Upstream: c.upstream} {
@@ -256,6 +256,27 @@ func TestConflicts(t *testing.T) {
 					t.Error(diff)
 				}
 			})
+		}
+	}
+}
+
+func TestScalarsMeanWhatTheServerReads(t *testing.T) {
+	for name, c := range map[string]struct {
+		origin, upstream, local, want string
+		conflicts                     int
+	}{
+		"Boolean":    {"no", "true", "yes", "yes", 0},
+		"Quoted":     {"no", `"yes"`, "yes", "yes", 1},
+		"Octal":      {"1", "420", "0644", "0644", 0},
+		"WholeFloat": {"2", "1", "1.0", "1.0", 0},
+		"Respelt":    {"1.1", "1.10", "1.1 # Why.", "1.10 # Why.", 0},
+	} {
+		with := func(value string) Files {
+			return Files{app: []byte("apiVersion: example.org/v1\nkind: Plan\nmetadata: {name: p}\nvalue: " + value + "\n")}
+		}
+		got, conflicts, err := Package(t.Context(), with(c.origin), with(c.upstream), with(c.local), Options{})
+		if diff := cmp.Diff(textsOf(with(c.want)), textsOf(got)); err != nil || len(conflicts) != c.conflicts || diff != "" {
+			t.Errorf("%s: error %v, conflicts %v\n%s", name, err, conflicts, diff)
 		}
 	}
 }

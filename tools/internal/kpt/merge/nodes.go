@@ -10,36 +10,6 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// get follows keys through objects. It returns nil where they lead nowhere.
-func get(n *yaml.Node, keys ...string) *yaml.Node {
-	for _, key := range keys {
-		i := indexOf(n, key)
-		if i < 0 {
-			return nil
-		}
-		n = n.Content[i+1]
-	}
-	return n
-}
-
-func indexOf(n *yaml.Node, key string) int {
-	if is(n, yaml.MappingNode) {
-		for i := 0; i < len(n.Content); i += 2 {
-			if n.Content[i].Value == key {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
-func text(n *yaml.Node, keys ...string) string {
-	if n = get(n, keys...); n == nil || n.ShortTag() == yaml.NodeTagNull {
-		return ""
-	}
-	return n.Value
-}
-
 func is(n *yaml.Node, kind yaml.Kind) bool { return n != nil && n.Kind == kind }
 
 func content(n *yaml.Node) []*yaml.Node {
@@ -47,15 +17,6 @@ func content(n *yaml.Node) []*yaml.Node {
 		return nil
 	}
 	return n.Content
-}
-
-// fieldsOf returns the keys and values of an object by name.
-func fieldsOf(n *yaml.Node) map[string][2]*yaml.Node {
-	fields := make(map[string][2]*yaml.Node, len(content(n))/2)
-	for f := range slices.Chunk(content(n), 2) {
-		fields[f[0].Value] = [2]*yaml.Node(f)
-	}
-	return fields
 }
 
 // commentCounts counts the lines of the comments at and below the nodes.
@@ -73,26 +34,17 @@ func commentCounts(nodes ...*yaml.Node) map[string]int {
 	return found
 }
 
-// commentsBelow returns the lines of the comments at and below the nodes.
-func commentsBelow(nodes ...*yaml.Node) map[string]bool {
-	found := map[string]bool{}
-	for line := range commentCounts(nodes...) {
-		found[line] = true
-	}
-	return found
-}
-
 // like returns n with a field as it is in model, where it may be absent. It changes neither.
 func like(n, model *yaml.Node, keys ...string) *yaml.Node {
 	if !is(n, yaml.MappingNode) {
 		return n
 	}
-	out, i, j := *n, indexOf(n, keys[0]), indexOf(model, keys[0])
+	out, i, j := *n, yamllayout.Index(n, keys[0]), yamllayout.Index(model, keys[0])
 	out.Content = slices.Clone(n.Content)
 	switch {
 	case len(keys) > 1:
 		if i >= 0 {
-			out.Content[i+1] = like(n.Content[i+1], get(model, keys[0]), keys[1:]...)
+			out.Content[i+1] = like(n.Content[i+1], yamllayout.Get(model, keys[0]), keys[1:]...)
 		}
 	case i >= 0 && j >= 0:
 		copy(out.Content[i:i+2], model.Content[j:])
@@ -106,7 +58,7 @@ func like(n, model *yaml.Node, keys ...string) *yaml.Node {
 
 // sums stand for a node in comparisons. Those of an absent node are zero.
 type sums struct {
-	value   uint64 // What it means.
+	value   uint64 // What it means to the server, as in [document.Equal].
 	ordered uint64 // That, and the order of keys.
 	written uint64 // That, and comments, styles and layout.
 }
@@ -128,7 +80,7 @@ func (h hasher) copyOf(n *yaml.Node) *yaml.Node {
 
 // replaced returns n with another value for a field that it has. Nil takes the field out.
 func (h hasher) replaced(n, value *yaml.Node, keys ...string) *yaml.Node {
-	i := indexOf(n, keys[0])
+	i := yamllayout.Index(n, keys[0])
 	if i < 0 {
 		return n
 	}
@@ -153,10 +105,7 @@ func (h hasher) sum(n *yaml.Node) sums {
 	}
 	s.value = uint64(n.Kind)
 	if n.Kind == yaml.ScalarNode {
-		s.value = maphash.String(seed, jsonOf(n))
-		if _, ok := yamllayout.OldBool(n); ok { // To Kubernetes, yes is not "yes".
-			s.value++
-		}
+		s.value = mix(s.value, maphash.Comparable(seed, yamllayout.Value(n).Value()))
 	}
 	s.ordered = s.value
 	s.written = mix(mix(s.value, uint64(n.Style)), maphash.Comparable(seed, [5]string{n.Value, yamllayout.Spelling(n), n.HeadComment, n.LineComment, n.FootComment}))

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // An EditKey is the same for an edit in all comparisons that find it.
@@ -29,10 +31,10 @@ func (e *Edit) Lost() bool {
 	if !e.Altered() {
 		return false
 	}
-	if !isString(e.after) || !isString(e.result) || e.result.Value == text(e.before) {
+	if !isString(e.after) || !isString(e.result) || e.result.Value == yamllayout.Text(e.before) {
 		return true
 	}
-	return !buildsOn(e.result.Value, e.after.Value) && !keepsWords(text(e.before), e.after.Value, e.result.Value)
+	return !buildsOn(e.result.Value, e.after.Value) && !keepsWords(yamllayout.Text(e.before), e.after.Value, e.result.Value)
 }
 
 // buildsOn reports whether result holds value, other than as the start of a longer number.

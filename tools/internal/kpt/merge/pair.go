@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // What kpt adds to the resources that it fetches.
@@ -26,10 +28,10 @@ func (d *doc) upstreamName() string {
 		return ""
 	}
 	name := d.name()
-	if parts := strings.Split(text(d.node, "metadata", "annotations", identifierKey), "|"); len(parts) == 4 {
+	if parts := strings.Split(yamllayout.Text(d.node, "metadata", "annotations", identifierKey), "|"); len(parts) == 4 {
 		name = parts[2] + "/" + parts[3]
 	}
-	if i := indexOf(d.node, "metadata"); i >= 0 {
+	if i := yamllayout.Index(d.node, "metadata"); i >= 0 {
 		if marked, ok := strings.CutPrefix(cmp.Or(d.node.Content[i].LineComment, d.node.Content[i+1].LineComment), mergeComment); ok {
 			name = strings.TrimSpace(marked)
 		}
@@ -44,7 +46,7 @@ func (d *doc) upstreamName() string {
 // bare returns the resource without kpt's annotations.
 func (d *doc) bare() *yaml.Node {
 	n := like(like(d.node, nil, "metadata", "annotations", identifierKey), nil, "metadata", "annotations", usageKey)
-	if len(content(get(n, "metadata", "annotations"))) == 0 {
+	if len(content(yamllayout.Get(n, "metadata", "annotations"))) == 0 {
 		n = like(n, nil, "metadata", "annotations")
 	}
 	return n
@@ -62,11 +64,11 @@ func (m *merger) unedited(o, d *doc, local bool) bool {
 func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 	partner := map[*doc]*doc{}
 	by := func(key func(*doc) string, accept func(x, y *doc) bool) {
-		groups := map[string][2][]*doc{}
+		groups := map[identity][2][]*doc{}
 		for side, docs := range [][]*doc{a, b} {
 			for _, d := range docs {
 				if partner[d] == nil {
-					k := d.kind() + "\x00" + key(d)
+					k := d.kind(key(d))
 					g := groups[k]
 					g[side] = append(g[side], d)
 					groups[k] = g
@@ -92,14 +94,14 @@ func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 	by(func(d *doc) string { return strconv.FormatUint(m.sum(d.bare()).value, 36) }, nil)
 	if m.undoing { // A step leaves a resource in its file, and mostly renames it by adding to the name.
 		extended := func(x, y *doc) bool {
-			a, b := text(x.node, "metadata", "name"), text(y.node, "metadata", "name")
+			a, b := yamllayout.Text(x.node, "metadata", "name"), yamllayout.Text(y.node, "metadata", "name")
 			return strings.Contains(a, b) || strings.Contains(b, a)
 		}
 		by(func(d *doc) string { return d.file + "\x00" + strconv.Itoa(d.index) }, extended)
 		by(func(d *doc) string { return d.file }, extended)
 	}
 	if guess {
-		by(func(d *doc) string { return text(d.node, "metadata", "name") }, m.similar)
+		by(func(d *doc) string { return yamllayout.Text(d.node, "metadata", "name") }, m.similar)
 		by(func(d *doc) string { return jsonOf(like(d.node, nil, "metadata")) }, m.similar)
 		by(func(d *doc) string { return d.file }, m.similar)
 		by(func(*doc) string { return "" }, m.similar)

@@ -23,8 +23,8 @@ type printer struct {
 // Each candidate is read back, so a layout never changes a value.
 func (p printer) reprint(merged, local *yaml.Node, localText string) (string, error) {
 	printed, err := p.faithful(merged) // If it fails, a comment may be in the way, and all count as lost.
-	lost := commentsBelow(merged)
-	if maps.DeleteFunc(lost, func(text string, _ bool) bool { return strings.Contains(printed, text) }); err != nil || len(lost) > 0 {
+	lost := commentCounts(merged)
+	if maps.DeleteFunc(lost, func(text string, _ int) bool { return strings.Contains(printed, text) }); err != nil || len(lost) > 0 {
 		moved, rest := p.hoist(merged, lost)
 		p.foot = joinComments(rest, p.foot)
 		if printed, err = p.faithful(moved); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A setting is a field, a variable, an argument or a line of an embedded file.
@@ -234,17 +235,17 @@ func readFacts(t *rapid.T, files Files) reading {
 	}
 	docs, _ := resourcesOf(files)
 	for _, d := range docs {
-		if id := text(d.node, "metadata", "annotations", "id"); id != "" {
+		if id := yamllayout.Text(d.node, "metadata", "annotations", "id"); id != "" {
 			r.names[id] = d.place().Resource
 			note(fact{id, "(file)"}, d.file)
 			walk(fact{id: id}, &yaml.Node{}, d.node)
 			continue
 		}
 		r.names[""] = d.place().Resource
-		for i, f := range content(get(d.node, "pipeline", "mutators")) {
-			id, steps := text(f, "tag"), fact{"", "pipeline.mutators"}
+		for i, f := range content(yamllayout.Get(d.node, "pipeline", "mutators")) {
+			id, steps := yamllayout.Text(f, "tag"), fact{"", "pipeline.mutators"}
 			r.names[id], r.lists[steps] = d.place().Resource, append(r.lists[steps], id)
-			note(fact{id, "when"}, strings.TrimSpace(strings.TrimPrefix(text(d.node, "metadata", "annotations", fmt.Sprintf("%smutators.%d", kptfile.ExpressionsPrefix, i)), "when:")))
+			note(fact{id, "when"}, strings.TrimSpace(strings.TrimPrefix(yamllayout.Text(d.node, "metadata", "annotations", fmt.Sprintf("%smutators.%d", kptfile.ExpressionsPrefix, i)), "when:")))
 			walk(fact{id: id}, &yaml.Node{}, f)
 		}
 	}

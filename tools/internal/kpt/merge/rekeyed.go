@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
 )
 
@@ -37,7 +38,7 @@ func (w *walker) rekeyed(at spot, m *matching) {
 	for sign, g := range groups {
 		var rows []*row
 		// Two new ports cannot have one name, whereas a volume can be mounted twice.
-		twice := at.key == "ports" && len(g[1]) > 0 && len(g[2]) > 0 && text(g[1][0].node(1), "name") != ""
+		twice := at.key == "ports" && len(g[1]) > 0 && len(g[2]) > 0 && yamllayout.Text(g[1][0].node(1), "name") != ""
 		for side := 1; side < 3; side++ {
 			disputed := slices.DeleteFunc(slices.Clone(g[0]), func(r *row) bool { return r[side] != nil || w.equal(r.node(0), r.node(3-side)) })
 			if twice || len(disputed) > 0 && len(g[side]) > 0 {
@@ -53,7 +54,7 @@ func (w *walker) rekeyed(at spot, m *matching) {
 // likeness is what an item keeps when its key changes. It is empty if nothing tells.
 func (w *walker) likeness(at spot, step bool, n *yaml.Node) string {
 	if step {
-		program, _, _ := strings.Cut(text(n, "exec"), " ")
+		program, _, _ := strings.Cut(yamllayout.Text(n, "exec"), " ")
 		return cmp.Or(stepSign(n, "configPath", "configMap"), program)
 	}
 	if !at.merges(augment.MergeByKeys) || slices.Contains(at.field.Marks.Merge.Keys, "name") {
@@ -62,5 +63,5 @@ func (w *walker) likeness(at spot, step bool, n *yaml.Node) string {
 	for _, key := range at.field.Marks.Merge.Keys {
 		n = like(n, nil, key)
 	}
-	return strconv.FormatUint(w.sum(cmp.Or(get(n, "name"), n)).value, 36)
+	return strconv.FormatUint(w.sum(cmp.Or(yamllayout.Get(n, "name"), n)).value, 36)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // An Update is the merge of a package that may have been rendered in place.
@@ -24,7 +26,7 @@ type dispute struct {
 	Conflict
 	local uint64
 	// id tells which resource it is about, if that is all of one.
-	id string
+	id identity
 }
 
 // mayBe reports whether two disputes can be about one value, whatever the pipeline has done to names and local values.
@@ -139,7 +141,7 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 		d.local, known = m.meaning(l), l != nil || !strings.HasSuffix(c.Field, "]")
 	case *doc:
 		if l != nil {
-			d.local, d.id = mix(m.meaning(l.bare()), maphash.String(seed, l.tail)), l.kind()+l.upstreamName()
+			d.local, d.id = mix(m.meaning(l.bare()), maphash.String(seed, l.tail)), l.kind(l.upstreamName())
 		}
 	case string:
 		d.local = maphash.String(seed, l)
@@ -149,7 +151,7 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 			d.local += mix(maphash.String(seed, r.file), m.meaning(r.bare()))
 		}
 		for name, data := range l {
-			if f := read[name]; f == nil || len(f.indexes) == 0 || text(f.list.Content[0], "kind") == "" {
+			if f := read[name]; f == nil || len(f.indexes) == 0 || yamllayout.Text(f.list.Content[0], "kind") == "" {
 				d.local += mix(maphash.String(seed, name), maphash.Bytes(seed, data))
 			}
 		}
@@ -169,7 +171,7 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 // meaning sums a node's value and comments, which no function's printer changes.
 func (m *merger) meaning(n *yaml.Node) uint64 {
 	sum := m.sum(n).value
-	for line := range commentsBelow(n) {
+	for line := range commentCounts(n) {
 		sum += maphash.String(seed, line)
 	}
 	return sum

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -44,7 +45,7 @@ func (m *merger) resources(ctx context.Context, names []string) error {
 		}
 		of[t.docs[0]], of[t.docs[1]], of[t.docs[2]] = t, t, t
 	}
-	namesakes, files := map[string]bool{}, map[string]string{}
+	namesakes, files := map[identity]bool{}, map[identity]string{}
 	for _, d := range slices.Concat(docs[:]...) {
 		namesakes[d.id()] = namesakes[d.id()] || d.namesake
 	}
@@ -77,7 +78,7 @@ func (m *merger) arrange(name string, of map[*doc]*triple, placed map[*triple]*d
 		shown := order.shown(false, func(t *triple) string {
 			return cmp.Or(t.docs[2], t.docs[1], &doc{node: &yaml.Node{}}).place().Resource
 		})
-		lead = decide(m, Conflict{File: name, Field: "(order)", Origin: shown[0], Upstream: shown[1], Local: shown[2]}, 1, 2)
+		lead = decide(m, Conflict{File: name, Origin: shown[0], Upstream: shown[1], Local: shown[2]}.about("(order)"), 1, 2)
 	}
 	for _, t := range order.merged(lead) {
 		if d := placed[t]; d != nil {
@@ -108,7 +109,7 @@ func (m *merger) assemble(name string, docs []*doc) (err error) {
 				m.out[name] = merged
 			}
 		} else if added := newComments(commentsIn(headers[0]), commentsIn(headers[2])); len(added) > 0 && exists[0] {
-			c := Conflict{File: name, Line: 1, Field: "(comment)", Origin: absent, Upstream: absent, Local: showText(strings.Join(added, "\n"), false)}
+			c := Conflict{File: name, Line: 1, Origin: absent, Upstream: absent, Local: showText(strings.Join(added, "\n"), false)}.about(CommentRemark)
 			if decide(m, c, false, true) {
 				m.out[name] = []byte(headers[2])
 			}
@@ -167,12 +168,12 @@ func (m *merger) resource(t *triple) (*doc, error) {
 	out := *l
 	var ok bool
 	if out.file, ok = pick(o.file, u.file, l.file); !ok {
-		c := l.place()
-		c.Field, c.Origin, c.Upstream, c.Local = "(file)", showText(o.file, false), showText(u.file, false), showText(l.file, false)
+		c := l.place().about("(file)")
+		c.Origin, c.Upstream, c.Local = showText(o.file, false), showText(u.file, false), showText(l.file, false)
 		out.file = decide(m, c, u.file, l.file)
 	}
-	at := l.place()
-	at.Field, at.Line = "(comment at the end)", l.offset+strings.Count(l.text, "\n")+1
+	at := l.place().about("(comment at the end)")
+	at.Line = l.offset + strings.Count(l.text, "\n") + 1
 	out.tail = m.lines(at, conceal.HoldsSecret(l.node), o.tail, u.tail, l.tail)
 	switch {
 	case u.text == o.text || u.text == l.text:
@@ -241,11 +242,11 @@ func (m *merger) walker(u, l *doc) (*walker, spot, error) {
 	if w.kptfile {
 		return w, at, nil
 	}
-	w.builtin = isBuiltin(l.group())
+	w.builtin = isBuiltin(l.id().Group)
 	r, err := m.registry()
 	for _, d := range []*doc{u, l} {
 		if err == nil && at.field == nil {
-			at.field, err = r.Root(registry.ID{APIVersion: text(d.node, "apiVersion"), Kind: text(d.node, "kind")})
+			at.field, err = r.Root(registry.ID{APIVersion: yamllayout.Text(d.node, "apiVersion"), Kind: yamllayout.Text(d.node, "kind")})
 		}
 	}
 	return w, at, err

@@ -12,13 +12,14 @@ import (
 
 	"github.com/weft/weft/functions/catalog"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 var pipelineLists = []string{"mutators", "validators"}
 
 // functionKey leaves out an image's registry, tag and digest, so that a new one is an edit.
 func functionKey(f *yaml.Node) string {
-	if image := text(f, "image"); image != "" {
+	if image := yamllayout.Text(f, "image"); image != "" {
 		return "image=" + path.Base(catalog.Repository(image))
 	}
 	return firstOf("exec")(f)
@@ -36,7 +37,7 @@ func stepName(f *yaml.Node, shared bool) string {
 // stepSign stands for some fields of a step. It is empty if the step has none of them.
 func stepSign(f *yaml.Node, fields ...string) (sign string) {
 	for _, field := range fields {
-		if n := get(f, field); len(content(n)) > 0 || text(n) != "" {
+		if n := yamllayout.Get(f, field); len(content(n)) > 0 || yamllayout.Text(n) != "" {
 			sign += field + "=" + strconv.FormatUint(newHasher().sum(n).value, 36)
 		}
 	}
@@ -45,7 +46,7 @@ func stepSign(f *yaml.Node, fields ...string) (sign string) {
 
 // differ reports whether two steps both have a field, with different values.
 func differ(a, b *yaml.Node, field string) bool {
-	return text(a, field) != "" && text(b, field) != "" && text(a, field) != text(b, field)
+	return yamllayout.Text(a, field) != "" && yamllayout.Text(b, field) != "" && yamllayout.Text(a, field) != yamllayout.Text(b, field)
 }
 
 // otherStep reports whether two steps differ in their config, and in name or in the file of that.
@@ -55,7 +56,7 @@ func otherStep(a, b *yaml.Node) bool {
 
 // unlike reports whether two steps of one image have so little else in common that one may have replaced the other.
 func unlike(a, b *yaml.Node) bool {
-	keys, others := fieldsOf(get(a, "configMap")), fieldsOf(get(b, "configMap"))
+	keys, others := yamllayout.Fields(yamllayout.Get(a, "configMap")), yamllayout.Fields(yamllayout.Get(b, "configMap"))
 	shared := slices.ContainsFunc(slices.Collect(maps.Keys(keys)), func(key string) bool { return others[key][0] != nil })
 	x, y := stepSign(a, "selectors"), stepSign(b, "selectors")
 	return differ(a, b, "configPath") || len(keys) > 0 && len(others) > 0 && !shared || x != "" && y != "" && x != y
@@ -65,7 +66,7 @@ func unlike(a, b *yaml.Node) bool {
 func excludes(r *row) bool {
 	return slices.ContainsFunc([][]string{{"configPath", "configMap"}, {"image", "exec"}}, func(pair []string) bool {
 		o, u, l := stepSign(r.node(0), pair...), stepSign(r.node(1), pair...), stepSign(r.node(2), pair...)
-		return u != "" && l != "" && u != o && l != o && (text(r.node(1), pair[0]) == "") != (text(r.node(2), pair[0]) == "")
+		return u != "" && l != "" && u != o && l != o && (yamllayout.Text(r.node(1), pair[0]) == "") != (yamllayout.Text(r.node(2), pair[0]) == "")
 	})
 }
 
@@ -74,8 +75,8 @@ func (w *walker) linkSteps(lists [3][]*item) {
 	// by passes over steps that were matched by name. Steps with different names are never one.
 	by := func(from, to int, sign func(*yaml.Node) string, accept func(x, y *item) bool) {
 		linkBy(lists[from], lists[to], func(x *item) string {
-			name := text(x.node, "name")
-			if s := sign(x.node); s != "" && (name == "" || name != text(x.row.node(from+to-x.side), "name")) {
+			name := yamllayout.Text(x.node, "name")
+			if s := sign(x.node); s != "" && (name == "" || name != yamllayout.Text(x.row.node(from+to-x.side), "name")) {
 				return x.key + "\x00" + s
 			}
 			return ""
@@ -86,7 +87,7 @@ func (w *walker) linkSteps(lists [3][]*item) {
 		})
 	}
 	signs := func(from, to int, all ...[]string) {
-		linkBy(lists[from], lists[to], func(x *item) string { return text(x.node, "name") }, link)
+		linkBy(lists[from], lists[to], func(x *item) string { return yamllayout.Text(x.node, "name") }, link)
 		w.linkUnchanged(lists[from], lists[to])
 		for _, fields := range all {
 			by(from, to, func(f *yaml.Node) string { return stepSign(f, fields...) }, nil)
@@ -99,7 +100,9 @@ func (w *walker) linkSteps(lists [3][]*item) {
 	// another step, no edit is carried to it but a new version of that image.
 	unversioned := func(f *yaml.Node) *yaml.Node { return like(like(f, nil, "image"), nil, "tag") }
 	for side := 1; side < 3; side++ {
-		by(0, side, func(f *yaml.Node) string { return cmp.Or(catalog.Repository(text(f, "image")), text(f, "exec")) }, func(x, y *item) bool {
+		by(0, side, func(f *yaml.Node) string {
+			return cmp.Or(catalog.Repository(yamllayout.Text(f, "image")), yamllayout.Text(f, "exec"))
+		}, func(x, y *item) bool {
 			return !unlike(x.node, y.node) || w.identical(unversioned(x.node), unversioned(x.row.node(3-side)))
 		})
 	}
@@ -113,11 +116,11 @@ const expressionsKey = "(expressions)"
 // told the keys by which an annotation may name the step: by position, and by name.
 func (h hasher) eachStep(k *yaml.Node, change func(step *yaml.Node, byPosition, byName string)) *yaml.Node {
 	for _, name := range pipelineLists {
-		if list := get(k, "pipeline", name); len(content(list)) > 0 {
+		if list := yamllayout.Get(k, "pipeline", name); len(content(list)) > 0 {
 			list = h.copyOf(list)
 			for i, step := range list.Content {
 				list.Content[i] = h.copyOf(step)
-				change(list.Content[i], kptfile.ExpressionsPrefix+name+"."+strconv.Itoa(i), kptfile.ExpressionsPrefix+text(step, "name"))
+				change(list.Content[i], kptfile.ExpressionsPrefix+name+"."+strconv.Itoa(i), kptfile.ExpressionsPrefix+yamllayout.Text(step, "name"))
 			}
 			k = h.replaced(k, list, "pipeline", name)
 		}
@@ -126,7 +129,7 @@ func (h hasher) eachStep(k *yaml.Node, change func(step *yaml.Node, byPosition, 
 }
 
 func hasExpressions(k *yaml.Node) bool {
-	return slices.ContainsFunc(content(get(k, "metadata", "annotations")), func(n *yaml.Node) bool { return strings.HasPrefix(n.Value, kptfile.ExpressionsPrefix) })
+	return slices.ContainsFunc(content(yamllayout.Get(k, "metadata", "annotations")), func(n *yaml.Node) bool { return strings.HasPrefix(n.Value, kptfile.ExpressionsPrefix) })
 }
 
 // attach moves a Kptfile's annotations of expressions into their steps, so that they go where the steps go.
@@ -134,9 +137,9 @@ func (h hasher) attach(k *yaml.Node) *yaml.Node {
 	if !hasExpressions(k) {
 		return k
 	}
-	notes := h.copyOf(get(k, "metadata", "annotations"))
+	notes := h.copyOf(yamllayout.Get(k, "metadata", "annotations"))
 	k = h.eachStep(k, func(step *yaml.Node, byPosition, byName string) {
-		if i := max(indexOf(notes, byPosition), indexOf(notes, byName)); i >= 0 {
+		if i := max(yamllayout.Index(notes, byPosition), yamllayout.Index(notes, byName)); i >= 0 {
 			key := h.copyOf(notes.Content[i])
 			key.Value = expressionsKey
 			step.Content = append(step.Content, key, notes.Content[i+1])
@@ -151,12 +154,12 @@ func (h hasher) attach(k *yaml.Node) *yaml.Node {
 
 // detach is the reverse of attach, for the merge of two Kptfiles.
 func (h hasher) detach(k, upstream, local *yaml.Node) *yaml.Node {
-	theirs, ours := get(upstream, "metadata", "annotations"), get(local, "metadata", "annotations")
+	theirs, ours := yamllayout.Get(upstream, "metadata", "annotations"), yamllayout.Get(local, "metadata", "annotations")
 	var pairs [][]*yaml.Node
 	k = h.eachStep(k, func(step *yaml.Node, byPosition, byName string) {
-		if i := indexOf(step, expressionsKey); i >= 0 {
+		if i := yamllayout.Index(step, expressionsKey); i >= 0 {
 			key := h.copyOf(step.Content[i])
-			if key.Value = byPosition; max(indexOf(ours, byName), indexOf(theirs, byName)) >= 0 {
+			if key.Value = byPosition; max(yamllayout.Index(ours, byName), yamllayout.Index(theirs, byName)) >= 0 {
 				key.Value = byName
 			}
 			pairs = append(pairs, []*yaml.Node{key, step.Content[i+1]})
@@ -166,19 +169,19 @@ func (h hasher) detach(k, upstream, local *yaml.Node) *yaml.Node {
 	if len(pairs) == 0 {
 		return k
 	}
-	notes := get(k, "metadata", "annotations")
+	notes := yamllayout.Get(k, "metadata", "annotations")
 	if is(notes, yaml.MappingNode) {
 		notes = h.copyOf(notes)
 	} else {
 		notes = &yaml.Node{Kind: yaml.MappingNode}
 		k = like(k, local, "metadata", "annotations")
-		if get(k, "metadata", "annotations") == nil {
+		if yamllayout.Get(k, "metadata", "annotations") == nil {
 			k = like(k, upstream, "metadata", "annotations")
 		}
 	}
 	// Each goes where the local Kptfile has its key, else last.
 	place := func(pair []*yaml.Node) int {
-		if i := indexOf(ours, pair[0].Value); i >= 0 {
+		if i := yamllayout.Index(ours, pair[0].Value); i >= 0 {
 			return i
 		}
 		return len(content(ours)) + len(content(theirs))

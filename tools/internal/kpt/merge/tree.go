@@ -15,7 +15,9 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // A tree is one of the three versions.
@@ -52,16 +54,10 @@ func readTree(side string, files Files) (*tree, error) {
 			readable[name] = data
 		}
 	}
-	var problems diag.List
 	opened, err := kptfile.Open("", readable)
-	if found, ok := errors.AsType[diag.List](err); ok {
-		problems = found
-	} else if err != nil {
-		return nil, err
-	}
-	for queue := []*kptfile.Package{opened.Root}; len(queue) > 0; queue = queue[1:] {
-		p := queue[0]
-		t.packages[p.Path], queue = p.Kptfile, append(queue, p.Subpackages...)
+	problems := diag.Of(err)
+	for _, p := range opened.Root.All() {
+		t.packages[p.Path] = p.Kptfile
 		for _, name := range p.Names {
 			items := opened.Streams[name].Items()
 			isOther := func(item *yaml.RNode) bool {
@@ -97,7 +93,7 @@ func (t *tree) definitions() (found []*yaml.RNode) {
 			}
 		}
 		for _, item := range items {
-			if kind := text(item.YNode(), "kind"); kind == augment.Kind || strings.HasSuffix(kind, "ResourceDefinition") {
+			if kind := yamllayout.Text(item.YNode(), "kind"); kind == augment.Kind || strings.HasSuffix(kind, "ResourceDefinition") {
 				found = append(found, item)
 			}
 		}
@@ -109,14 +105,14 @@ func (t *tree) definitions() (found []*yaml.RNode) {
 func (m *merger) distinct(definitions []*yaml.RNode) (out []*yaml.RNode) {
 	old := map[uint64]bool{}
 	for _, item := range m.origin.definitions() {
-		old[m.sum(get(item.YNode(), "spec")).value] = true
+		old[m.sum(yamllayout.Get(item.YNode(), "spec")).value] = true
 	}
-	seen := map[[2]string]bool{}
+	seen := map[objects.ID]bool{}
 	for _, wantOld := range []bool{false, true} {
-		added := map[[2]string]bool{}
+		added := map[objects.ID]bool{}
 		specs := map[uint64]bool{}
 		for _, item := range definitions {
-			id, spec := [2]string{item.GetKind(), item.GetName()}, m.sum(get(item.YNode(), "spec")).value
+			id, spec := objects.IDOf(yamllayout.Named(item.YNode())), m.sum(yamllayout.Get(item.YNode(), "spec")).value
 			if old[spec] == wantOld && !seen[id] && !specs[spec] {
 				out, added[id], specs[spec] = append(out, item), true, true
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A slot is where a value of after is, or would be.
@@ -43,7 +44,7 @@ func resourcesOf(files Files) (docs []*doc, read map[string]*resourceFile) {
 		f := &resourceFile{stream: stream, indexes: map[*yaml.Node]int{}}
 		for i, item := range stream.Items() {
 			f.list.Content, f.indexes[item.YNode()] = append(f.list.Content, item.YNode()), i
-			if text(item.YNode(), "kind") != "" {
+			if yamllayout.Text(item.YNode(), "kind") != "" {
 				docs = append(docs, &doc{file: name, index: i, node: item.YNode()})
 			}
 		}
@@ -54,8 +55,7 @@ func resourcesOf(files Files) (docs []*doc, read map[string]*resourceFile) {
 
 func (s *Edits) slotOf(d *doc) slot {
 	if s.files[d.file] == nil {
-		empty, _ := krm.ReadStream(nil) // No text has no fault.
-		s.files[d.file] = &resourceFile{stream: empty}
+		s.files[d.file] = &resourceFile{stream: krm.NewStream()}
 	}
 	return slot{file: s.files[d.file], parent: &s.files[d.file].list, index: d.index}
 }

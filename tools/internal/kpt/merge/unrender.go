@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A Pipeline returns what the mutators of a package make of it.
@@ -121,7 +122,7 @@ func Made(ctx context.Context, files, more, rendered Files, opts Options) (Files
 		return nil, err
 	}
 	for _, e := range edits.All {
-		if isNull(e.after) && e.before != nil && e.before.Kind != yaml.ScalarNode && is(e.result, e.before.Kind) {
+		if yamllayout.IsNull(e.after) && e.before != nil && e.before.Kind != yaml.ScalarNode && is(e.result, e.before.Kind) {
 			e.set(e.result)
 		}
 	}

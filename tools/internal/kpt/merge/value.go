@@ -68,10 +68,10 @@ func (w *walker) below(at spot, name string, key *yaml.Node, ofSecret bool) spot
 	return at
 }
 
-func (w *walker) conflict(at spot, suffix, o, u, l string) Conflict {
+func (w *walker) conflict(at spot, remark, o, u, l string) Conflict {
 	c := w.place
-	c.Line, c.Field, c.Origin, c.Upstream, c.Local = at.line, strings.TrimSpace(at.path+" "+suffix), o, u, l
-	return c
+	c.Line, c.Field, c.Origin, c.Upstream, c.Local = at.line, at.path, o, u, l
+	return c.about(remark)
 }
 
 // entry merges a field, which has keys, or an item of a list. A new comment on what the other side deleted is a conflict.
@@ -116,7 +116,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 		}
 	}
 	_, agreed := pick(w.sum(o).value, w.sum(u).value, w.sum(l).value)
-	if u != nil && is(l, u.Kind) && u.Kind != yaml.ScalarNode && (is(o, u.Kind) || o == nil || o.ShortTag() == yaml.NodeTagNull) {
+	if u != nil && is(l, u.Kind) && u.Kind != yaml.ScalarNode && (is(o, u.Kind) || yamllayout.IsNull(o)) {
 		if u.Kind == yaml.MappingNode && (agreed || !at.merges(augment.MergeAtomic) && !rivals(o, u, l)) {
 			return w.dress(at, l, w.object(at, o, u, l), o, u, l)
 		}
@@ -129,6 +129,8 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	winner := l
 	switch {
 	case w.equal(o, l) && (!w.equal(o, u) || u != nil && l != nil && u.Kind != yaml.ScalarNode):
+		winner = u
+	case w.equal(o, l) && u != nil && l != nil && o.Value == l.Value && o.Value != u.Value: // To a config, 1.10 is not 1.1.
 		winner = u
 	case agreed:
 	case at.key == identifierKey || at.key == usageKey:
@@ -196,7 +198,7 @@ func (w *walker) commented(at spot, winner, o, u, l *yaml.Node) []*yaml.Node {
 
 // object keeps the local order of keys, and puts upstream's new ones last.
 func (w *walker) object(at spot, o, u, l *yaml.Node) (out []*yaml.Node) {
-	sides := [3]map[string][2]*yaml.Node{fieldsOf(l), fieldsOf(u), fieldsOf(o)}
+	sides := [3]map[string][2]*yaml.Node{yamllayout.Fields(l), yamllayout.Fields(u), yamllayout.Fields(o)}
 	var keys []string
 	for i, n := range []*yaml.Node{l, u} {
 		for f := range slices.Chunk(n.Content, 2) {
@@ -238,7 +240,7 @@ func (w *walker) dress(at spot, n *yaml.Node, content []*yaml.Node, o, u, l *yam
 		o = &yaml.Node{Style: u.Style}
 	}
 	out.HeadComment = w.comment(at, "(comment above)", o.HeadComment, u.HeadComment, l.HeadComment)
-	out.LineComment = w.comment(at, "(comment)", o.LineComment, u.LineComment, l.LineComment)
+	out.LineComment = w.comment(at, CommentRemark, o.LineComment, u.LineComment, l.LineComment)
 	out.FootComment = w.comment(at, "(comment below)", o.FootComment, u.FootComment, l.FootComment)
 	switch {
 	case u.Kind != l.Kind || u.ShortTag() != l.ShortTag():
@@ -293,7 +295,7 @@ func (w *walker) added(at spot, n *yaml.Node) *yaml.Node {
 func rivals(o, u, l *yaml.Node) bool {
 	only := func(n, a, b *yaml.Node) bool {
 		for f := range slices.Chunk(content(n), 2) {
-			if f[1].Kind == yaml.MappingNode && indexOf(a, f[0].Value) < 0 && indexOf(b, f[0].Value) < 0 {
+			if f[1].Kind == yaml.MappingNode && yamllayout.Index(a, f[0].Value) < 0 && yamllayout.Index(b, f[0].Value) < 0 {
 				return true
 			}
 		}

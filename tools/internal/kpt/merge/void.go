@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // maxProbes is the number of renders that look for edits that are all void together.
@@ -104,7 +106,7 @@ func (s *Edits) try(ctx context.Context, mutate Pipeline, some map[EditKey]bool,
 
 // another returns the nth other value of the type that an edit gave, or else the one before it.
 func (e *Edit) another(n int) *yaml.Node {
-	if isNull(e.after) || e.after.Kind != yaml.ScalarNode {
+	if yamllayout.IsNull(e.after) || e.after.Kind != yaml.ScalarNode {
 		return e.before
 	}
 	out := &yaml.Node{Kind: yaml.ScalarNode, Tag: e.after.Tag, Style: e.after.Style, Value: e.after.Value + strconv.Itoa(n)}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A word of a text. A version such as v1.2.3 is one.
@@ -85,7 +86,7 @@ func weave(o, u, l []string) (parts [][3]int) {
 func (h hasher) itemKeys(list *yaml.Node) []string {
 	keys := make([]string, len(content(list)))
 	for i, item := range content(list) {
-		keys[i] = cmp.Or(text(item, "name"), strconv.FormatUint(h.sum(item).value, 36))
+		keys[i] = cmp.Or(yamllayout.Text(item, "name"), strconv.FormatUint(h.sum(item).value, 36))
 	}
 	return keys
 }
@@ -99,7 +100,7 @@ func (h hasher) keysLike(model, list *yaml.Node) []string {
 			known[key] = true
 		}
 		for i, item := range content(list) {
-			for j := 0; item.Kind == yaml.MappingNode && !known[keys[i]] && text(item, "name") == "" && j < len(item.Content); j += 2 {
+			for j := 0; item.Kind == yaml.MappingNode && !known[keys[i]] && yamllayout.Text(item, "name") == "" && j < len(item.Content); j += 2 {
 				visit(i, [2]uint64{h.sum(item.Content[j]).value, h.sum(item.Content[j+1]).value})
 			}
 		}
@@ -133,7 +134,7 @@ func (w *walker) loosely(at spot, o, u, l *yaml.Node) (_ *yaml.Node, ok bool) {
 		return nil, false
 	}
 	carrying, isItem := w.carrying != nil, at.key == ""
-	switch made := isNull(u) && l.Kind != yaml.ScalarNode; {
+	switch made := yamllayout.IsNull(u) && l.Kind != yaml.ScalarNode; {
 	case carrying && made && at.isLabels() && !w.carrying.dropping: // Steps set these one by one.
 		w.carrying.parted, u = true, &yaml.Node{Kind: l.Kind, Tag: l.Tag, Style: o.Style}
 	case carrying && (made || isString(o) && isString(u) && isString(l)) && w.takesWhole(o, l):

@@ -169,7 +169,7 @@ func upstreamID(item *yaml.RNode) string {
 	if item = item.Copy(); stamp(item) != nil {
 		return ""
 	}
-	return item.GetAnnotations(identifier)[identifier]
+	return yamllayout.Annotation(item.YNode(), identifier)
 }
 
 // noteLike gives an upstream's resource what tools have noted on its local copy.

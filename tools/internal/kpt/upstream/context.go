@@ -1,15 +1,16 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"path"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // writeContext runs [pipeline.PackageContext] on each package, and no other function.
@@ -18,9 +19,8 @@ func writeContext(ctx context.Context, t Tree, name string) error {
 	if err != nil {
 		return err
 	}
-	for packages := []*kptfile.Package{tree.Root}; len(packages) > 0; packages = packages[1:] {
-		packages = append(packages, packages[0].Subpackages...)
-		if err := writeContextOf(ctx, t, tree, packages[0]); err != nil {
+	for _, p := range tree.Root.All() {
+		if err := writeContextOf(ctx, t, tree, p); err != nil {
 			return err
 		}
 	}
@@ -52,18 +52,12 @@ func writeContextOf(ctx context.Context, t Tree, tree *kptfile.Tree, p *kptfile.
 	}
 	for _, m := range made {
 		file := path.Join(p.Path, krm.FileOf(m.Item).Path)
-		notes := section(section(m.Item.YNode(), "metadata", ""), "annotations", "")
-		notes.Content = slices.Concat(slices.DeleteFunc(slices.Collect(slices.Chunk(notes.Content, 2)), func(f []*yaml.Node) bool { return krm.Tracks(f[0].Value) })...)
+		yamllayout.DeleteAnnotations(m.Item.YNode(), krm.Tracks)
 		placed[file] = append(placed[file], m)
 	}
 	for file, items := range placed {
 		var err error
-		stream := tree.Streams[file]
-		if stream == nil {
-			if stream, err = krm.ReadStream(nil); err != nil {
-				return err
-			}
-		}
+		stream := cmp.Or(tree.Streams[file], krm.NewStream())
 		if len(items) == 0 && stream.Len() > 0 {
 			delete(t.Files, file)
 		} else if t.Files[file], err = stream.Write(items, path.Ext(file) == ".json"); err != nil {

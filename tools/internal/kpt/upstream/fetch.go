@@ -19,10 +19,8 @@ import (
 	"sync"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
-	"github.com/weft/weft/internal/output"
 )
 
 // A Fetcher fetches packages, and remembers them. Goroutines can share one.
@@ -189,34 +187,14 @@ func (f *Fetcher) checkout(ctx context.Context, source git.Source, ref string) (
 	return checkout, err
 }
 
-func (s *Snapshot) read(dir string) error {
+func (s *Snapshot) read(dir string) (err error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return errors.New("it is a file, and a package is a folder")
 	}
-	s.Tree = newTree()
-	fsys, size := os.DirFS(dir), int64(0)
-	return fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case name != "." && output.IsReserved(entry.Name()):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.Type()&fs.ModeSymlink != 0:
-			s.Links = append(s.Links, name)
-		case entry.Type().IsRegular():
-			info, err := entry.Info()
-			if err != nil {
-				return err
-			}
-			if size += info.Size(); size > document.MaxBytes {
-				return fmt.Errorf("with %s it is %w", name, document.ErrTooLarge)
-			}
-			s.Executable[name] = info.Mode()&0o100 != 0
-			s.Files[name], err = fs.ReadFile(fsys, name)
-			return err
-		}
-		return nil
+	s.Executable = map[string]bool{}
+	s.Files, s.Links, err = kptfile.Walk(dir, func(name string, mode fs.FileMode) bool {
+		s.Executable[name] = mode&0o100 != 0
+		return true
 	})
+	return err
 }

@@ -1,15 +1,16 @@
 package upstream
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 const emptyKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: package\n"
@@ -45,32 +46,25 @@ func (s *Snapshot) Record(name string, strategy Strategy) Record {
 
 // Write returns a Kptfile with this record and its own comments. It writes no credentials.
 func (r Record) Write(data []byte) ([]byte, error) {
-	stream, err := krm.ReadStream(data)
-	if err != nil {
-		return nil, err
+	stream, err := krm.ReadFile(kptfile.Name, data)
+	if err != nil || stream.Len() != 1 {
+		return nil, cmp.Or(err, errors.New("a Kptfile must hold one document"))
 	}
-	if stream.Len() != 1 {
-		return nil, errors.New("a Kptfile must hold one document")
-	}
-	item := stream.Items()[0]
-	root := item.YNode()
-	setText(section(root, "metadata", "kind"), "name", r.Name)
-	upstream := section(root, "upstream", "metadata")
-	setGit(upstream, r.Upstream)
-	if r.Strategy != "" {
-		setText(upstream, "updateStrategy", string(r.Strategy))
-	}
-	if r.Commit == "" {
-		err = item.PipeE(yaml.Clear("upstreamLock"))
-	} else {
+	return stream.Edit(bytes.HasPrefix(data, []byte(`{"`)), func(root *yaml.Node) error {
+		setText(section(root, "metadata", "kind"), "name", r.Name)
+		upstream := section(root, "upstream", "metadata")
+		if setGit(upstream, r.Upstream); r.Strategy != "" {
+			setText(upstream, "updateStrategy", string(r.Strategy))
+		}
+		if r.Commit == "" {
+			yamllayout.Delete(root, "upstreamLock")
+			return nil
+		}
 		lock := section(root, "upstreamLock", "upstream")
 		setText(setGit(lock, r.Lock), "commit", r.Commit)
-		err = yaml.NewRNode(lock).PipeE(yaml.Clear("generic"))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return stream.Write([]krm.Placed{{Item: item}}, strings.HasPrefix(string(data), "{\""))
+		yamllayout.Delete(lock, "generic")
+		return nil
+	})
 }
 
 // writeIn gives the Kptfile of a tree the record.
@@ -91,37 +85,17 @@ func setGit(parent *yaml.Node, at kptfile.Git) *yaml.Node {
 	return git
 }
 
-// entry returns the value of a key, which if new follows the key after, or else all keys.
-func entry(parent *yaml.Node, key, after string) *yaml.Node {
-	at := len(parent.Content)
-	for i := 0; i < len(parent.Content); i += 2 {
-		switch parent.Content[i].Value {
-		case key:
-			return parent.Content[i+1]
-		case after:
-			at = i + 2
-		}
-	}
-	value := &yaml.Node{}
-	parent.Content = slices.Insert(parent.Content, at, yaml.NewStringRNode(key).YNode(), value)
-	return value
-}
-
+// section returns the value of a key, which if new follows the key after, if there is that.
 func section(parent *yaml.Node, key, after string) *yaml.Node {
-	n := entry(parent, key, after)
-	if n.Kind != yaml.MappingNode {
-		*n = yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap}
+	if at := yamllayout.Index(parent, after); at >= 0 && yamllayout.Get(parent, key) == nil {
+		parent.Content = slices.Insert(parent.Content, at+2, yamllayout.String(key), &yaml.Node{})
 	}
-	return n
+	return yamllayout.Ensure(parent, key)
 }
 
+// setText leaves a value such as 1.0 as it is written.
 func setText(parent *yaml.Node, key, text string) {
-	n := entry(parent, key, "")
-	if n.Kind == yaml.ScalarNode && n.Value == text {
-		return
-	}
-	n.Kind, n.Tag, n.Value, n.Style = yaml.ScalarNode, yaml.NodeTagString, text, 0
-	if yaml.IsValueNonString(text) {
-		n.Style = yaml.DoubleQuotedStyle
+	if n := yamllayout.Get(parent, key); n == nil || n.Value != text {
+		yamllayout.Put(parent, text, key)
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"path"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 const (
@@ -32,18 +32,8 @@ func Stamp(dir string, files kptfile.Files) (kptfile.Files, error) {
 		if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" {
 			continue
 		}
-		var (
-			placed []krm.Placed
-			err    error
-		)
-		for i, item := range stream.Items() {
-			err = cmp.Or(err, stamp(item))
-			placed = append(placed, krm.Placed{Item: item, Index: i})
-		}
-		if err == nil && len(placed) > 0 {
-			out[name], err = stream.Write(placed, false)
-		}
-		if err != nil {
+		var err error
+		if out[name], err = stream.Edit(false, func(n *yaml.Node) error { return stamp(yaml.NewRNode(n)) }); err != nil {
 			return files, fmt.Errorf("%s: %w", path.Join(dir, name), err)
 		}
 	}
@@ -51,26 +41,25 @@ func Stamp(dir string, files kptfile.Files) (kptfile.Files, error) {
 }
 
 func stamp(item *yaml.RNode) error {
-	if item.GetApiVersion() == "" || item.GetKind() == "" || item.GetName() == "" {
+	o := yamllayout.Named(item.YNode())
+	if o.APIVersion == "" || o.Kind == "" || o.Name == "" {
 		return nil
 	}
 	metadata := item.Field(yaml.MetadataField)
 	key := metadata.Key.YNode()
-	namespace, name := item.GetNamespace(), item.GetName()
 	if _, id, ok := strings.Cut(key.LineComment, mergeComment); ok && strings.Contains(id, "/") {
-		namespace, name, _ = strings.Cut(strings.TrimSpace(id), "/")
+		o.Namespace, o.Name, _ = strings.Cut(strings.TrimSpace(id), "/")
 	} else {
 		if key.LineComment != "" { // kpt would overwrite it.
 			key.HeadComment = strings.TrimSpace(key.HeadComment + "\n" + key.LineComment)
 		}
-		key.LineComment = "# " + mergeComment + " " + strings.Join(strings.Fields(namespace+"/"+name), " ")
+		key.LineComment = "# " + mergeComment + " " + strings.Join(strings.Fields(o.Namespace+"/"+o.Name), " ")
 		// In flow style the comment would land on some later line.
 		item.YNode().Style &^= yaml.FlowStyle
 		metadata.Value.YNode().Style &^= yaml.FlowStyle
 	}
-	group, _ := resid.ParseGroupVersion(item.GetApiVersion())
-	id := strings.Join([]string{group, item.GetKind(), cmp.Or(namespace, "default"), name}, "|")
-	if item.GetAnnotations(identifier)[identifier] == id {
+	id := strings.Join([]string{objects.Group(o.APIVersion), o.Kind, cmp.Or(o.Namespace, "default"), o.Name}, "|")
+	if yamllayout.Annotation(item.YNode(), identifier) == id {
 		return nil
 	}
 	return item.PipeE(yaml.SetAnnotation(identifier, id))

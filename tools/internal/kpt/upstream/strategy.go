@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/merge"
 )
 
@@ -125,23 +126,19 @@ func sameValues(name string, a, b []byte) bool {
 	if bytes.Equal(a, b) || !kptfile.IsResourceFile(name) {
 		return bytes.Equal(a, b)
 	}
-	var values [2][]map[string]any
+	var values [2][]*document.Node
 	for i, data := range [][]byte{a, b} {
 		stream, err := krm.ReadStream(data)
 		if err != nil {
 			return false
 		}
 		for _, item := range stream.Items() {
-			value, err := item.Map()
-			if err != nil {
-				return false
-			}
+			value := yamllayout.Value(item.YNode())
 			if path.Base(name) == kptfile.Name {
-				delete(value, "status")
-				delete(value, "inventory")
+				value = yamllayout.Written(name, item.YNode()).With(nil, "status").With(nil, "inventory")
 			}
 			values[i] = append(values[i], value)
 		}
 	}
-	return reflect.DeepEqual(values[0], values[1])
+	return slices.EqualFunc(values[0], values[1], document.Equal)
 }

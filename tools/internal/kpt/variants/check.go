@@ -1,12 +1,12 @@
 package variants
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 var (
@@ -33,36 +33,33 @@ func (r *reader) compile(e *expression, env *expr.Env, want expr.Want) {
 	if e == nil {
 		return
 	}
-	var err error
-	e.program, err = env.Compile(e.source, want)
-	if found, ok := errors.AsType[diag.List](err); ok {
-		r.problems = append(r.problems, found...)
-	} else if err != nil {
-		r.problems.Addf(e.source.Pos, e.source.Field, "%v", err)
-	}
+	n := yamllayout.Follow(r.root, e.route)
+	e.source.Field, e.source.Pos, e.source.Content = e.route.String(), diag.Position{File: r.file.Name, Line: n.Line, Column: n.Column}, r.file.Data
+	program, err := env.Compile(e.source, want)
+	e.program, r.problems = program, append(r.problems, diag.Of(err)...)
 }
 
-func (r *reader) checkSet(s *set) {
-	r.refuse(s.Upstream.Repo == "" || s.Upstream.Package == "", s.place, "upstream needs repo and package")
-	r.refuse(len(s.Targets) == 0, s.place, "a set needs at least one target")
+func (r *reader) checkSet(s *set, at place) {
+	r.refuse(s.Upstream.Repo == "" || s.Upstream.Package == "", at, "upstream needs repo and package")
+	r.refuse(len(s.Targets) == 0, at, "a set needs at least one target")
 	for _, t := range s.Targets {
 		kinds := slices.DeleteFunc([]bool{len(t.Repositories) > 0, t.RepositorySelector != nil, t.ObjectSelector != nil}, func(given bool) bool { return !given })
-		r.refuse(len(kinds) != 1, t.place, "a target needs exactly one of repositories, repositorySelector and objectSelector")
+		r.refuse(len(kinds) != 1, t.place(), "a target needs exactly one of repositories, repositorySelector and objectSelector")
 		for _, repo := range t.Repositories {
-			r.refuse(repo.Name == "" || slices.Contains(repo.PackageNames, ""), t.place, "a name in repositories is empty")
+			r.refuse(repo.Name == "" || slices.Contains(repo.PackageNames, ""), t.place(), "a name in repositories is empty")
 		}
 		o, d := t.ObjectSelector, t.Template.Downstream
-		r.refuse(o != nil && (o.APIVersion == "" || o.Kind == ""), t.place, "objectSelector needs apiVersion and kind")
-		r.refuse(d.Repo != "" && d.RepoExpr != nil, t.place, "downstream cannot have both repo and repoExpr")
-		r.refuse(d.Package != "" && d.PackageExpr != nil, t.place, "downstream cannot have both package and packageExpr")
+		r.refuse(o != nil && (o.APIVersion == "" || o.Kind == ""), t.place(), "objectSelector needs apiVersion and kind")
+		r.refuse(d.Repo != "" && d.RepoExpr != nil, t.place(), "downstream cannot have both repo and repoExpr")
+		r.refuse(d.Package != "" && d.PackageExpr != nil, t.place(), "downstream cannot have both package and packageExpr")
 		r.compile(d.RepoExpr, repoEnv, expr.WantString)
 		r.compile(d.PackageExpr, setEnv, expr.WantString)
 		r.checkEntries(slices.Concat(t.Template.LabelExprs, t.Template.AnnotationExprs), setEnv)
 		for _, i := range t.Template.Injectors {
-			r.refuse((i.Name == "") == (i.NameExpr == nil), i.place, "an injector needs either name or nameExpr")
+			r.refuse((i.Name == "") == (i.NameExpr == nil), i.place(), "an injector needs either name or nameExpr")
 			r.compile(i.NameExpr, setEnv, expr.WantString)
 		}
-		r.checkSettings(t.Template.Settings, t.place, setLevel)
+		r.checkSettings(t.Template.Settings, t.place(), setLevel)
 	}
 }
 
@@ -71,7 +68,7 @@ func (r *reader) checkVariant(v *Variant) {
 	r.refuse(s.Upstream.Repo == "" || s.Upstream.Package == "", v.from, "spec.upstream needs repo and package")
 	r.refuse(s.Downstream.Repo == "" || s.Downstream.Package == "", v.from, "spec.downstream needs repo and package")
 	for _, i := range s.Injectors {
-		r.refuse(i.Name == "" || i.NameExpr != nil, i.place, "the injector of a PackageVariant needs a name, and has no nameExpr")
+		r.refuse(i.Name == "" || i.NameExpr != nil, i.place(), "the injector of a PackageVariant needs a name, and has no nameExpr")
 	}
 	r.checkSettings(s.Settings, v.from, variantLevel)
 }
@@ -84,13 +81,13 @@ func (r *reader) checkSettings(s Settings, at place, l level) {
 		r.compile(e, l.context, expr.WantString)
 	}
 	for _, f := range slices.Concat(s.Pipeline.Mutators, s.Pipeline.Validators) {
-		r.refuse((f.Image == "") == (f.Exec == ""), f.place, "a function needs either image or exec")
-		r.refuse(strings.Contains(f.Name, "."), f.place, "the name %q must not contain a dot", f.Name)
-		r.refuse(f.ConfigPath != "" && len(f.ConfigMap) > 0, f.place, "a function cannot have both configPath and configMap")
+		r.refuse((f.Image == "") == (f.Exec == ""), f.place(), "a function needs either image or exec")
+		r.refuse(strings.Contains(f.Name, "."), f.place(), "the name %q must not contain a dot", f.Name)
+		r.refuse(f.ConfigPath != "" && len(f.ConfigMap) > 0, f.place(), "a function cannot have both configPath and configMap")
 		r.compile(f.When, l.pipeline, expr.WantBool)
 		r.checkEntries(f.ConfigMapExprs, l.pipeline)
 		for _, e := range f.ConfigExprs {
-			r.refuse(e.Path == "" || e.ValueExpr == nil || f.ConfigPath == "", f.place, "configExprs needs a configPath, and each entry path and valueExpr")
+			r.refuse(e.Path == "" || e.ValueExpr == nil || f.ConfigPath == "", f.place(), "configExprs needs a configPath, and each entry path and valueExpr")
 			r.compile(e.ValueExpr, l.pipeline, expr.WantAny)
 		}
 	}
@@ -98,8 +95,8 @@ func (r *reader) checkSettings(s Settings, at place, l level) {
 
 func (r *reader) checkEntries(entries []mapExpr, env *expr.Env) {
 	for _, e := range entries {
-		r.refuse((e.Key == "") == (e.KeyExpr == nil), e.place, "an entry needs either key or keyExpr")
-		r.refuse(e.Value != nil && e.ValueExpr != nil, e.place, "an entry cannot have both value and valueExpr")
+		r.refuse((e.Key == "") == (e.KeyExpr == nil), e.place(), "an entry needs either key or keyExpr")
+		r.refuse(e.Value != nil && e.ValueExpr != nil, e.place(), "an entry cannot have both value and valueExpr")
 		r.compile(e.KeyExpr, env, expr.WantString)
 		r.compile(e.ValueExpr, env, expr.WantString)
 	}

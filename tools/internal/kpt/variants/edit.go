@@ -15,8 +15,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 const (
@@ -57,12 +59,11 @@ func (e editor) edit(files kptfile.Files) (_ kptfile.Files, unmet []finding, _ e
 		return nil, nil, err
 	}
 	err = rewrite(files, kptfile.Name, func(k *yaml.Node) error {
-		put(k, path.Base(e.folder()), "metadata", "name")
+		yamllayout.Put(k, path.Base(e.folder()), "metadata", "name")
 		putAll(k, e.settings.Labels, "metadata", "labels")
 		putAll(k, e.settings.Annotations, "metadata", "annotations")
 		putAll(k, map[string]string{ownerNote: e.owner(), folderNote: e.folder(), deletionNote: cmp.Or(e.settings.DeletionPolicy, "delete")}, "metadata", "annotations")
 		err := errors.Join(e.editFunctions(k, "mutators", e.settings.Pipeline.Mutators), e.editFunctions(k, "validators", e.settings.Pipeline.Validators))
-		removeEmpty(k, "pipeline")
 		for _, name := range recordPoints(k, points) {
 			unmet = append(unmet, e.gate(name, points[name]))
 		}
@@ -81,15 +82,13 @@ func (e editor) editContext(files kptfile.Files) error {
 	if files[kptfile.ContextFile] != nil {
 		err := rewrite(files, kptfile.ContextFile, func(n *yaml.Node) error {
 			// A step may have added to its name.
-			if textAt(n, "kind") != "ConfigMap" || !strings.Contains(textAt(n, "metadata", "name"), kptfile.ContextName) || child(n, "data") == nil {
+			if yamllayout.Text(n, "kind") != "ConfigMap" || !strings.Contains(yamllayout.Text(n, "metadata", "name"), kptfile.ContextName) || yamllayout.Get(n, "data") == nil {
 				return nil
 			}
 			found = true
-			put(n, path.Base(e.folder()), "data", "name")
+			yamllayout.Put(n, path.Base(e.folder()), "data", "name")
 			putAll(n, c.Data, "data")
-			for _, key := range c.RemoveKeys {
-				remove(child(n, "data"), key)
-			}
+			yamllayout.Delete(yamllayout.Get(n, "data"), c.RemoveKeys...)
 			return nil
 		})
 		if err != nil {
@@ -104,7 +103,7 @@ func (e editor) editContext(files kptfile.Files) error {
 
 // owns reports whether a function is named PackageVariant.VARIANT.NAME.INDEX. The variant's name may have dots.
 func (e editor) owns(f *yaml.Node) bool {
-	rest, ok := strings.CutPrefix(textAt(f, "name"), "PackageVariant."+e.Metadata.Name+".")
+	rest, ok := strings.CutPrefix(yamllayout.Text(f, "name"), "PackageVariant."+e.Metadata.Name+".")
 	_, index, _ := strings.Cut(rest, ".")
 	_, err := strconv.Atoi(index)
 	return ok && err == nil
@@ -121,7 +120,7 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 		nodes = append(nodes, n)
 	}
 	// Annotations that give expressions to a function by its position move with it.
-	list, moved := ensure(k, yaml.SequenceNode, "pipeline", key), map[string]string{}
+	list, moved := yamllayout.EnsureList(k, "pipeline", key), map[string]string{}
 	position := func(i int) string { return kptfile.ExpressionsPrefix + key + "." + strconv.Itoa(i) }
 	for i, f := range list.Content {
 		if !e.owns(f) {
@@ -129,11 +128,11 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 			nodes = append(nodes, f)
 		}
 	}
-	for pair := range slices.Chunk(child(k, "metadata", "annotations").Content, 2) {
+	for pair := range slices.Chunk(yamllayout.Get(k, "metadata", "annotations").Content, 2) {
 		pair[0].Value = cmp.Or(moved[pair[0].Value], pair[0].Value)
 	}
 	list.Content = nodes
-	removeEmpty(child(k, "pipeline"), key)
+	yamllayout.Prune(k, "pipeline", key)
 	return nil
 }
 
@@ -141,31 +140,30 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 	points := map[string]point{}
 	fill := func(file string, n *yaml.Node) error {
-		mode := child(n, "metadata", "annotations", injectionNote)
+		mode := yamllayout.Get(n, "metadata", "annotations", injectionNote)
 		if mode == nil {
 			return nil
 		}
-		kind, name := textAt(n, "kind"), textAt(n, "metadata", "name")
+		o := yamllayout.Named(n)
 		at := place{pos: diag.Position{File: filepath.Join(e.dir, file), Line: mode.Line, Column: mode.Column}}
 		if mode.Value != "required" && mode.Value != "optional" {
-			return at.errorf("%s %s: %s must be required or optional, not %q", kind, name, injectionNote, mode.Value)
+			return at.errorf("%s: %s must be required or optional, not %q", o, injectionNote, mode.Value)
 		}
-		condition := injectionPrefix + kind + "." + name
+		condition := injectionPrefix + o.Kind + "." + o.Name
 		if _, ok := points[condition]; ok {
-			return at.errorf("two injection points are the %s %s", kind, name)
+			return at.errorf("two injection points are the %s %s", o.Kind, o.Name)
 		}
-		apiVersion := textAt(n, "apiVersion")
-		from := e.candidate(apiVersion, kind)
-		if points[condition] = (point{apiVersion, kind, mode.Value == "required", from}); from == nil {
+		from := e.candidate(o.APIVersion, o.Kind)
+		if points[condition] = (point{o.APIVersion, o.Kind, mode.Value == "required", from}); from == nil {
 			return nil
 		}
 		field := from.injected()
-		value := child(from.node.YNode(), field)
+		value := yamllayout.Get(from.node, field)
 		if value == nil {
-			return from.errorf("%s %s has no %s to inject", kind, from.meta.Name, field)
+			return from.errorf("%s has no %s to inject", yamllayout.Named(from.node), field)
 		}
-		*ensure(n, value.Kind, field) = *yaml.CopyYNode(value)
-		put(n, from.meta.Name, "metadata", "annotations", injectedNote)
+		yamllayout.Set(n, field, yaml.CopyYNode(value))
+		yamllayout.Put(n, from.meta.Name, "metadata", "annotations", injectedNote)
 		return nil
 	}
 	for _, name := range files.Names() {
@@ -196,9 +194,9 @@ func (e editor) candidate(apiVersion, kind string) *object {
 }
 
 func (i injector) allows(apiVersion, kind string) bool {
-	apiGroup, version := path.Split(apiVersion)
+	_, version := path.Split(apiVersion)
 	is := func(want *string, got string) bool { return want == nil || *want == got }
-	return is(i.Group, strings.TrimSuffix(apiGroup, "/")) && is(i.Version, version) && is(i.Kind, kind)
+	return is(i.Group, objects.Group(apiVersion)) && is(i.Version, version) && is(i.Kind, kind)
 }
 
 // recordPoints replaces the Kptfile's conditions and gates of injection, and returns the gates that are not met.
@@ -210,27 +208,38 @@ func recordPoints(k *yaml.Node, points map[string]point) (unmet []string) {
 		if p.from != nil {
 			status, reason, message = "True", "ConfigInjected", "injected "+p.from.meta.Name
 		}
-		put(c, name, "type")
-		put(c, status, "status")
-		put(c, reason, "reason")
-		put(c, message, "message")
+		yamllayout.Put(c, name, "type")
+		yamllayout.Put(c, status, "status")
+		yamllayout.Put(c, reason, "reason")
+		yamllayout.Put(c, message, "message")
 		conditions = append(conditions, c)
 		if p.required {
 			gates = append(gates, &yaml.Node{Kind: yaml.MappingNode})
-			put(gates[len(gates)-1], name, "conditionType")
+			yamllayout.Put(gates[len(gates)-1], name, "conditionType")
 			if p.from == nil {
 				unmet = append(unmet, name)
 			}
 		}
 	}
 	replace := func(section, field, key string, ours []*yaml.Node) {
-		list := ensure(k, yaml.SequenceNode, section, field)
-		list.Content = append(slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return strings.HasPrefix(textAt(n, key), injectionPrefix) }), ours...)
-		slices.SortStableFunc(list.Content, func(a, b *yaml.Node) int { return cmp.Compare(textAt(a, key), textAt(b, key)) })
-		removeEmpty(child(k, section), field)
-		removeEmpty(k, section)
+		list := yamllayout.EnsureList(k, section, field)
+		list.Content = append(slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return strings.HasPrefix(yamllayout.Text(n, key), injectionPrefix) }), ours...)
+		slices.SortStableFunc(list.Content, func(a, b *yaml.Node) int { return cmp.Compare(yamllayout.Text(a, key), yamllayout.Text(b, key)) })
+		yamllayout.Prune(k, section, field)
 	}
 	replace("info", "readinessGates", "conditionType", gates)
 	replace("status", "conditions", "type", conditions)
 	return unmet
+}
+
+func putAll(n *yaml.Node, values map[string]string, keys ...string) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		yamllayout.Put(yamllayout.Ensure(n, keys...), values[key], key)
+	}
+}
+
+// rewrite is [krm.Edit] for one of some files.
+func rewrite(files kptfile.Files, name string, change func(*yaml.Node) error) (err error) {
+	files[name], err = krm.Edit(name, files[name], change)
+	return err
 }

@@ -42,10 +42,10 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) (all []*Variant, 
 		for _, t := range s.Targets {
 			matches, err := in.matches(s, t)
 			if err != nil {
-				return nil, nil, t.errorf("%v", err)
+				return nil, nil, t.place().errorf("%v", err)
 			}
 			if len(all)+len(failed)+len(matches) > maxVariants {
-				return nil, nil, t.errorf("there are more than %d variants", maxVariants)
+				return nil, nil, t.place().errorf("there are more than %d variants", maxVariants)
 			}
 			for _, m := range matches {
 				if v, err := in.instantiate(ctx, s, t, m, src.meta); err != nil {
@@ -63,10 +63,6 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) (all []*Variant, 
 type targetError struct {
 	error
 	name, see string
-}
-
-func (p place) errorf(format string, args ...any) error {
-	return diag.List{{Pos: p.pos, Field: p.field, Message: fmt.Sprintf(format, args...)}}
 }
 
 func (in *Input) matches(s *set, t target) (matches []match, _ error) {
@@ -104,7 +100,7 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 
 func (in *Input) instantiate(ctx context.Context, s *set, t target, m match, upstream metadata) (*Variant, error) {
 	r := &resolver{ctx: ctx, next: variantLevel, known: expr.Vars{"repoDefault": m.repo, "packageDefault": m.pkg, "upstream": upstream.summary(), "target": m.target}}
-	v := &Variant{APIVersion: group + "/v1alpha1", Kind: "PackageVariant", from: t.place, object: m.object}
+	v := &Variant{APIVersion: group + "/v1alpha1", Kind: "PackageVariant", from: t.place(), object: m.object}
 	template, d := t.Template, &v.Spec.Downstream
 	d.Repo, _ = r.text(cmp.Or(template.Downstream.Repo, m.repo), template.Downstream.RepoExpr, nil)
 	r.known["repository"] = metadata{Name: d.Repo}.summary()

@@ -17,7 +17,7 @@ import (
 func (in *Input) Warnings() (warnings diag.List) {
 	for _, s := range in.sets {
 		for _, t := range in.emptyTargets(s) {
-			warnings.Addf(t.pos, t.field, "selects nothing%s", in.whyNone(t))
+			warnings.Addf(t.Node.Pos(), t.Node.Path(), "selects nothing%s", in.whyNone(t))
 		}
 	}
 	return warnings
@@ -79,7 +79,7 @@ func (b *builder) explain(ctx context.Context, t *tracer, err error, steps []pip
 	}
 	var edits []*merge.Edit
 	if found, failure := merge.Compare(ctx, old.rendered, local, old.rendered, b.opts.Merge); failure == nil {
-		edits = slices.DeleteFunc(found.All, func(e *merge.Edit) bool { return strings.HasSuffix(e.Field, "(comment)") })
+		edits = slices.DeleteFunc(found.All, func(e *merge.Edit) bool { return e.Remark == merge.CommentRemark })
 	}
 	if len(edits) == 0 {
 		return fmt.Errorf("%w\n  it renders without the new edits in %s", err, b.dir)

@@ -35,7 +35,7 @@ func TestSlipsInTargets(t *testing.T) {
 		},
 		"MisspeltLabels": {
 			"{apiVersion: example.org/v1, kind: Site, metadata: {name: a, label: {tier: edge}}}",
-			`v.yaml:9:62: metadata: unknown field "label"; did you mean "labels"?`,
+			`v.yaml:9:62: metadata.label: unknown field; did you mean "labels"?`,
 		},
 		"MisspeltSet": {
 			"{apiVersion: config.porch.kpt.dev/v1alpha2, kind: PackageVariantset, metadata: {name: a}}",

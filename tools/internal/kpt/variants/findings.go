@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/suggest"
 )
 
@@ -102,7 +101,7 @@ func (e editor) gate(name string, p point) finding {
 		if near := suggest.Nearest(i.Name, names); near != "" {
 			hint = fmt.Sprintf("; did you mean %q?", near)
 		}
-		misses = append(misses, i.errorf("the files hold no %s %q (%s)%s", p.kind, i.Name, p.apiVersion, hint).Error())
+		misses = append(misses, i.place().errorf("the files hold no %s %q (%s)%s", p.kind, i.Name, p.apiVersion, hint).Error())
 	}
 	if len(misses) == 0 {
 		misses = []string{e.from.errorf("has no injector for a %s (%s)", p.kind, p.apiVersion).Error()}

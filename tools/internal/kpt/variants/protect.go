@@ -187,7 +187,7 @@ func (g guard) find(files kptfile.Files, e *merge.Edit) (side merge.Side, listed
 }
 
 func spotsOf(c merge.Conflict) []spot {
-	if c.Path() != c.Field { // A resource may have several comments.
+	if c.Remark != "" { // A resource may have several comments.
 		c.Field += c.Local
 	}
 	return []spot{{file: c.File, field: c.Field, resource: c.Resource}, {file: c.File, field: c.Field, line: c.Line}}

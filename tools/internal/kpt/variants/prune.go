@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // stale finds the folders that the input's sets and variants own but no longer want.
@@ -24,7 +25,7 @@ func (in *Input) stale(all []*Variant, opts Options) (outcomes []Outcome, _ erro
 	for _, s := range in.sets {
 		owner := path.Join("PackageVariantSet", s.meta.Namespace, s.meta.Name)
 		if owners[owner] = true; len(in.emptyTargets(s)) > 0 {
-			doubts[owner] = in.emptyTargets(s)[0].pos.String()
+			doubts[owner] = in.emptyTargets(s)[0].Node.Pos().String()
 		}
 	}
 	for _, v := range all {
@@ -125,10 +126,7 @@ func prune(folder string, before kptfile.Files, keep bool) (Outcome, error) {
 	}
 	after := withoutState(before)
 	err := rewrite(after, kptfile.Name, func(k *yaml.Node) error {
-		for _, key := range []string{ownerNote, folderNote, deletionNote} {
-			remove(child(k, "metadata", "annotations"), key)
-		}
-		removeEmpty(child(k, "metadata"), "annotations")
+		yamllayout.DeleteAnnotations(k, func(key string) bool { return key == ownerNote || key == folderNote || key == deletionNote })
 		return nil
 	})
 	return Outcome{Folder: folder, Action: Orphaned, Edits: before.Edits(after)}, err

@@ -3,12 +3,10 @@ package variants
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/weft/weft/functions/expr"
-	"github.com/weft/weft/internal/diag"
 )
 
 // A resolver fills in the variables of one level. It keeps its first error, and does nothing after it.
@@ -59,7 +57,7 @@ func (r *resolver) entry(e mapExpr, next *expr.Env) mapExpr {
 		e.Value = &value
 	}
 	if e.Key == "" && e.KeyExpr == nil && r.err == nil {
-		r.err = diag.List{{Pos: e.pos, Field: e.field, Message: "the key is empty"}}
+		r.err = e.place().errorf("the key is empty")
 	}
 	return e
 }
@@ -135,15 +133,7 @@ func (r *resolver) field(e *expression, next *expr.Env) *expression {
 	literal := &expression{source: expr.Source{Field: e.source.Field, Pos: e.source.Pos}}
 	return cmp.Or(r.resolve(e, next, expr.WantAny, func(v expr.Value) error {
 		node, err := v.Node()
-		if err != nil {
-			return err
-		}
-		var value any
-		if err := node.YNode().Decode(&value); err != nil {
-			return err
-		}
-		data, err := json.Marshal(value)
-		if literal.source.Text = string(data); err == nil && next != nil {
+		if literal.source.Text = node.String(); err == nil && next != nil {
 			literal.program, err = next.Compile(literal.source, expr.WantAny)
 		}
 		return err

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
@@ -22,11 +23,10 @@ type revision string
 
 // MarshalYAML keeps a number a number.
 func (r revision) MarshalYAML() (any, error) {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: string(r)}
-	if _, err := strconv.Atoi(n.Value); err != nil {
-		setText(n, n.Value)
+	if n, err := strconv.Atoi(string(r)); err == nil {
+		return n, nil
 	}
-	return n, nil
+	return string(r), nil
 }
 
 // ref is empty for the repository's branch, which is Porch's revision -1.
@@ -57,8 +57,7 @@ type source struct {
 func (s *source) record(files kptfile.Files, name string) (err error) {
 	if s.lock.Commit == "" { // kpt has no way to name a folder.
 		return rewrite(files, kptfile.Name, func(k *yaml.Node) error {
-			remove(k, "upstream")
-			remove(k, "upstreamLock")
+			yamllayout.Delete(k, "upstream", "upstreamLock")
 			return nil
 		})
 	}
@@ -95,14 +94,14 @@ func (s *Sources) get(ctx context.Context, in *Input, namespace string, u upstre
 	}
 	src, err := s.load(ctx, at)
 	if err != nil {
-		return nil, u.errorf("%v", err)
+		return nil, u.place().errorf("%v", err)
 	}
 	return src, nil
 }
 
 func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, error) {
 	if !isInside(u.Package) {
-		return location{}, u.errorf("the package %q is not a plain path inside the repository", u.Package)
+		return location{}, u.place().errorf("the package %q is not a plain path inside the repository", u.Package)
 	}
 	// A port or a host before a colon, but not a drive.
 	isRemote := func(repo string) bool { return strings.Index(repo, ":") > 1 }
@@ -113,12 +112,12 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 	case given != "":
 		at.dir = given
 	case o == nil:
-		return at, u.errorf("there is no Repository %q; add one to the files, or pass --repo %s=DIR|URL", u.Repo, u.Repo)
+		return at, u.place().errorf("there is no Repository %q; add one to the files, or pass --repo %s=DIR|URL", u.Repo, u.Repo)
 	default:
-		spec := child(o.node.YNode(), "spec")
-		at, base = location{repo: textAt(spec, "git", "repo"), dir: textAt(spec, "git", "directory"), ref: textAt(spec, "git", "branch")}, filepath.Dir(o.pos.File)
+		spec := yamllayout.Get(o.node, "spec")
+		at, base = location{repo: yamllayout.Text(spec, "git", "repo"), dir: yamllayout.Text(spec, "git", "directory"), ref: yamllayout.Text(spec, "git", "branch")}, filepath.Dir(o.pos.File)
 		if at.repo == "" {
-			if at.dir = textAt(spec, "directory"); at.dir == "" {
+			if at.dir = yamllayout.Text(spec, "directory"); at.dir == "" {
 				return at, o.errorf("the Repository of an upstream needs spec.git.repo or spec.directory")
 			}
 		}
@@ -133,7 +132,7 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 		return location{dir: filepath.Join(from(at.dir), filepath.FromSlash(u.Package))}, nil
 	}
 	if u.Revision == "" && u.WorkspaceName == "" {
-		return at, u.errorf("an upstream in git needs revision or workspaceName")
+		return at, u.place().errorf("an upstream in git needs revision or workspaceName")
 	}
 	at.dir, at.ref = path.Join("/", at.dir, u.Package), cmp.Or(u.ref(), at.ref)
 	if isRemote(at.repo) {
@@ -144,7 +143,7 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 		_, err = os.Stat(at.repo)
 	}
 	if err != nil {
-		return at, u.errorf("cannot read the repository: %v", err)
+		return at, u.place().errorf("cannot read the repository: %v", err)
 	}
 	return at, nil
 }

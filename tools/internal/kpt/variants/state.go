@@ -2,7 +2,9 @@ package variants
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 )
 
@@ -48,8 +51,13 @@ type stateFile struct {
 
 type content struct {
 	Text   string `json:"text,omitempty"`
-	Binary []byte `json:"binary,omitempty"`
+	Binary binary `json:"binary,omitempty"`
 }
+
+type binary []byte
+
+// UnmarshalJSON reads the base64 that bytes are written as.
+func (b *binary) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*[]byte)(b)) }
 
 func (s state) encode() ([]byte, error) {
 	difference := func(before, after kptfile.Files) map[string]*content {
@@ -90,11 +98,15 @@ func (s state) private() kptfile.Files {
 // decodeState leaves base nil if the file does not tell it.
 func decodeState(data []byte) (state, error) {
 	var f stateFile
-	if err := json.Unmarshal(data, &f); err != nil {
-		return state{}, fmt.Errorf("%s is damaged; restore it from version control: %w", StateName, err)
+	values, err := document.ParseJSON(data)
+	if len(values) == 1 {
+		err = document.Decode(values[0], &f, document.UnknownFields).Err()
 	}
-	if f.Version != stateVersion {
+	if f.Version != 0 && f.Version != stateVersion {
 		return state{}, fmt.Errorf("%s has version %d, and this Weft reads version %d", StateName, f.Version, stateVersion)
+	}
+	if err != nil || f.Version == 0 {
+		return state{}, fmt.Errorf("%s is damaged; restore it from version control: %w", StateName, cmp.Or(err, errors.New("it has no version")))
 	}
 	apply := func(files kptfile.Files, changes map[string]*content) kptfile.Files {
 		files = maps.Clone(files)

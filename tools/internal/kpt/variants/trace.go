@@ -1,31 +1,19 @@
 package variants
 
 import (
-	"bytes"
-	"fmt"
+	"cmp"
 	"path"
 	"path/filepath"
-	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
-
-// A tracedError is an error with other places in its words.
-type tracedError struct {
-	cause   error
-	message string
-}
-
-func (e tracedError) Error() string { return e.message }
-func (e tracedError) Unwrap() error { return e.cause }
 
 // A tracer finds who wrote each value of a package that is only in memory: the
 // upstream, the set, an injected object or the user of the variant's folder.
@@ -48,21 +36,29 @@ func (b *builder) tracer(made kptfile.Files) *tracer {
 
 // trace returns err with its places moved to where the values are written, and with what the last step reported.
 func (t *tracer) trace(err error, steps []pipeline.Report) error {
-	lines := t.moved(err.Error())
+	found := diag.Of(err).Map(func(d *diag.Diagnostic) {
+		d.Pos, d.Field = t.moved(d.Pos, d.Field)
+		for i, r := range d.Related {
+			d.Related[i].Pos, _ = t.moved(r.Pos, "")
+		}
+	})
+	add := func(text string) {
+		if last := &found[len(found)-1]; text != "" {
+			last.Related = append(last.Related, diag.Related{Message: text})
+		}
+	}
 	if len(steps) > 0 {
 		last := steps[len(steps)-1]
 		for _, r := range last.Results {
 			r, _ = t.result(r)
-			lines = append(lines, "  "+r.String())
+			add(r.String())
 		}
-		if text := strings.TrimSpace(last.Stderr); text != "" {
-			lines = append(lines, "  "+text)
-		}
+		add(strings.TrimSpace(last.Stderr))
 	}
 	if t.blamesUpstream && t.up.lock.Commit != "" {
-		lines = append(lines, fmt.Sprintf("  %s is %s", t.upstream.dir, upstream.Describe(t.up.lock.Upstream)))
+		add(t.upstream.dir + " is " + upstream.Describe(t.up.lock.Upstream))
 	}
-	return tracedError{err, strings.Join(lines, "\n")}
+	return found
 }
 
 // result returns r with the place where its field is written for a file, if that can be found.
@@ -79,42 +75,22 @@ func (t *tracer) result(r diag.Result) (_ diag.Result, placed bool) {
 	return r, true
 }
 
-// moved returns the lines of a message. It works on words, as the engines give their places in no other form.
-func (t *tracer) moved(message string) []string {
-	var (
-		places  = regexp.MustCompile(regexp.QuoteMeta(t.dir+string(filepath.Separator)) + `([^:]+):(\d+)(?::(\d+))?(: pipeline\.[^\s:]+)?`)
-		excerpt = regexp.MustCompile(`^( *(\d+)) \|(.*)`)
-		lines   = strings.Split(message, "\n")
-		// The last place was in this text, and has moved down by shift lines.
-		quoted []byte
-		shift  int
-	)
-	for i, line := range lines {
-		if m := excerpt.FindStringSubmatch(line); m != nil && bytes.Contains(quoted, []byte(strings.Trim(m[3], " \t\r.…"))) {
-			number, _ := strconv.Atoi(m[2]) // The pattern has only digits.
-			lines[i] = fmt.Sprintf("%*d%s", len(m[1]), number+shift, line[len(m[1]):])
-			continue
-		}
-		lines[i] = places.ReplaceAllStringFunc(line, func(text string) string {
-			m := places.FindStringSubmatch(text)
-			name, at := filepath.ToSlash(m[1]), diag.Position{}
-			at.Line, _ = strconv.Atoi(m[2])
-			at.Column, _ = strconv.Atoi(m[3]) // None gives zero.
-			n := t.made.nodeAt(name, at)
-			if quoted, shift = t.made.files[name], 0; n == nil {
-				return text
-			}
-			to := t.origin(name, n, "", at)
-			if to.pos.Line > 0 {
-				shift = to.pos.Line - at.Line
-			}
-			if m[4] == ": "+n.Path() && to.field != "" { // The variant's functions have renumbered the others.
-				m[4] = ": " + to.field
-			}
-			return to.pos.String() + m[4]
-		})
+// moved returns where a place in the made package is written, and what its field is called there.
+func (t *tracer) moved(at diag.Position, field string) (diag.Position, string) {
+	name, inside := strings.CutPrefix(at.File, t.dir+string(filepath.Separator))
+	if !inside || at.Line == 0 || at.Within != "" {
+		return at, field
 	}
-	return lines
+	name = filepath.ToSlash(name)
+	n := t.made.nodeAt(name, at)
+	if n == nil {
+		return at, field
+	}
+	to := t.origin(name, n, "", at)
+	if field != "" && field == n.Path() { // The variant's functions have renumbered the others.
+		field = cmp.Or(to.field, field)
+	}
+	return to.pos, field
 }
 
 // resource returns the file and the document that a result is about, or nil if that is
@@ -171,7 +147,7 @@ func (t *tracer) origin(name string, n *document.Node, missing string, at diag.P
 	if t.upstream.files[name] == nil { // It is of a subpackage with an upstream of its own.
 		return place{pos: diag.Position{File: filepath.Join(t.dir, name)}}
 	}
-	if theirs, exact := t.upstream.twin(t.made, name, n); name == kptfile.ContextFile && n.Type() == document.String && (!exact || !equal(theirs, n)) {
+	if theirs, exact := t.upstream.twin(t.made, name, n); name == kptfile.ContextFile && n.Type() == document.String && (!exact || !document.Equal(theirs, n)) {
 		return t.from
 	}
 	t.blamesUpstream = true
@@ -190,7 +166,7 @@ func (t *tracer) isLocal(name string, n *document.Node, missing string) bool {
 		_, rest := twin.Locate(missing)
 		return rest == ""
 	}
-	return !equal(twin, n)
+	return !document.Equal(twin, n)
 }
 
 // inFunction places a node of one of the variant's own functions.
@@ -214,7 +190,7 @@ func (t *tracer) inFunction(name string, steps []*document.Node) (place, bool) {
 		e = f.ConfigExprs[indexOf(field[1])].ValueExpr
 	}
 	if e == nil {
-		return f.place, true
+		return f.place(), true
 	}
 	return place{e.source.Pos, e.source.Field}, true
 }
@@ -222,26 +198,17 @@ func (t *tracer) inFunction(name string, steps []*document.Node) (place, bool) {
 // inInjected places a node that an injector has copied from an object.
 func (t *tracer) inInjected(steps []*document.Node) (place, bool) {
 	root := steps[0]
-	if len(steps) < 2 || root.Get("metadata").Get("annotations").Get(injectionNote) == nil {
+	if len(steps) < 2 || root.Get("metadata", "annotations", injectionNote) == nil {
 		return place{}, false
 	}
 	from := t.candidate(root.Get("apiVersion").Text(), root.Get("kind").Text())
 	if from == nil || steps[1].Key() != from.injected() {
 		return place{}, false
 	}
-	n := from.node.YNode()
-	for _, step := range steps[1:] {
-		if step.Parent().Type() == document.Object && child(n, step.Key()) != nil {
-			n = child(n, step.Key())
-		} else if i := indexOf(step); step.Parent().Type() != document.Object && i < len(n.Content) {
-			n = n.Content[i]
-		}
-	}
+	n := yamllayout.Follow(from.node, steps[len(steps)-1].Route())
 	return place{pos: diag.Position{File: from.pos.File, Line: n.Line, Column: n.Column}}, true
 }
 
-func equal(a, b *document.Node) bool { return reflect.DeepEqual(a.Value(), b.Value()) }
-
-func nameOf(root *document.Node) string { return root.Get("metadata").Get("name").Text() }
+func nameOf(root *document.Node) string { return root.Get("metadata", "name").Text() }
 
 func indexOf(n *document.Node) int { return slices.Index(n.Parent().Children(), n) }

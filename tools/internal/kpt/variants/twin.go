@@ -95,7 +95,7 @@ func twinOf(n *document.Node, siblings, others []*document.Node) *document.Node 
 	}
 	image := n.Get("image").Text()
 	for _, alike := range []func(*document.Node) bool{
-		func(other *document.Node) bool { return equal(n, other) },
+		func(other *document.Node) bool { return document.Equal(n, other) },
 		func(other *document.Node) bool { return id(n) != "" && id(n) == id(other) },
 		func(other *document.Node) bool {
 			return image != "" && id(n)+id(other) == "" && image == other.Get("image").Text()

@@ -14,8 +14,12 @@
 package variants
 
 import (
+	"fmt"
+
 	"github.com/weft/weft/functions/expr"
+	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 )
 
 const (
@@ -38,13 +42,22 @@ type Variant struct {
 	object diag.Position
 }
 
-// A place is where a value is written. The decoder fills in one that is embedded.
+// A place is where a value is written.
 type place struct {
 	pos   diag.Position
 	field string
 }
 
-func (p *place) locate(at place) { *p = at }
+func placeOf(n *document.Node) place { return place{n.Pos(), n.Path()} }
+
+func (p place) errorf(format string, args ...any) error {
+	return diag.List{{Pos: p.pos, Field: p.field, Message: fmt.Sprintf(format, args...)}}
+}
+
+// written is embedded in what must know its place.
+type written struct{ document.Origin }
+
+func (w written) place() place { return placeOf(w.Node) }
 
 type metadata struct {
 	Name        string            `yaml:"name"`
@@ -82,7 +95,7 @@ type Settings struct {
 }
 
 type upstreamRef struct {
-	place         `yaml:"-"`
+	written       `yaml:"-"`
 	Repo          string   `yaml:"repo"`
 	Package       string   `yaml:"package"`
 	Revision      revision `yaml:"revision,omitempty"`
@@ -90,31 +103,22 @@ type upstreamRef struct {
 }
 
 type function struct {
-	place          `yaml:"-"`
-	Name           string            `yaml:"name,omitempty"`
-	Image          string            `yaml:"image,omitempty"`
-	Tag            string            `yaml:"tag,omitempty"`
-	Exec           string            `yaml:"exec,omitempty"`
-	When           *expression       `yaml:"when,omitempty"`
-	ConfigPath     string            `yaml:"configPath,omitempty"`
-	ConfigMap      map[string]string `yaml:"configMap,omitempty"`
-	ConfigMapExprs []mapExpr         `yaml:"configMapExprs,omitempty"`
-	ConfigExprs    []fieldExpr       `yaml:"configExprs,omitempty"`
-	Selectors      []selector        `yaml:"selectors,omitempty"`
-	Exclude        []selector        `yaml:"exclude,omitempty"`
-}
-
-type selector struct {
-	APIVersion  string            `yaml:"apiVersion,omitempty"`
-	Kind        string            `yaml:"kind,omitempty"`
-	Name        string            `yaml:"name,omitempty"`
-	Namespace   string            `yaml:"namespace,omitempty"`
-	Labels      map[string]string `yaml:"labels,omitempty"`
-	Annotations map[string]string `yaml:"annotations,omitempty"`
+	written        `yaml:"-"`
+	Name           string             `yaml:"name,omitempty"`
+	Image          string             `yaml:"image,omitempty"`
+	Tag            string             `yaml:"tag,omitempty"`
+	Exec           string             `yaml:"exec,omitempty"`
+	When           *expression        `yaml:"when,omitempty"`
+	ConfigPath     string             `yaml:"configPath,omitempty"`
+	ConfigMap      map[string]string  `yaml:"configMap,omitempty"`
+	ConfigMapExprs []mapExpr          `yaml:"configMapExprs,omitempty"`
+	ConfigExprs    []fieldExpr        `yaml:"configExprs,omitempty"`
+	Selectors      []kptfile.Selector `yaml:"selectors,omitempty"`
+	Exclude        []kptfile.Selector `yaml:"exclude,omitempty"`
 }
 
 type mapExpr struct {
-	place     `yaml:"-"`
+	written   `yaml:"-"`
 	Key       string      `yaml:"key,omitempty"`
 	KeyExpr   *expression `yaml:"keyExpr,omitempty"`
 	Value     *string     `yaml:"value,omitempty"`
@@ -127,7 +131,7 @@ type fieldExpr struct {
 }
 
 type injector struct {
-	place    `yaml:"-"`
+	written  `yaml:"-"`
 	Group    *string     `yaml:"group,omitempty"`
 	Version  *string     `yaml:"version,omitempty"`
 	Kind     *string     `yaml:"kind,omitempty"`
@@ -138,20 +142,26 @@ type injector struct {
 type expression struct {
 	source  expr.Source
 	program *expr.Program
+	route   document.Route
+}
+
+// DecodeNode implements [document.Decoder].
+func (e *expression) DecodeNode(n *document.Node) error {
+	e.route = n.Route()
+	return document.Decode(n, &e.source.Text, document.AnyScalar).Err()
 }
 
 // MarshalYAML writes the expression's text.
 func (e *expression) MarshalYAML() (any, error) { return e.source.Text, nil }
 
 type set struct {
-	place    `yaml:"-"`
 	meta     metadata
 	Upstream upstreamRef `yaml:"upstream"`
 	Targets  []target    `yaml:"targets"`
 }
 
 type target struct {
-	place        `yaml:"-"`
+	written      `yaml:"-"`
 	Repositories []struct {
 		Name         string   `yaml:"name"`
 		PackageNames []string `yaml:"packageNames"`

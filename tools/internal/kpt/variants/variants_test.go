@@ -56,9 +56,12 @@ func TestResolve(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for spec, want := range map[string]string{
-		"pipelin: {}":             `v.yaml:7:3: spec: unknown field "pipelin"; did you mean "pipeline"?`,
-		"injectors: {}":           "v.yaml:7:14: spec.injectors: must be a list",
-		"deletionPolicy: destroy": "deletionPolicy must be delete or orphan",
+		"pipelin: {}":    `v.yaml:7:3: spec.pipelin: unknown field; did you mean "pipeline"?`,
+		"injectors: {}":  "v.yaml:7:3: spec.injectors: must be a list",
+		"injectors: [~]": "v.yaml:7:15: spec.injectors[0]: must not be empty",
+		"labels: {a: &e 1 + nope}\n  pipeline: {mutators: [{image: f, when: *e}]}": "v.yaml:7:22: spec.pipeline.mutators[0].when",
+		"pipeline: {mutators: [{name: ok, <<: {image: f, name: a.b}}]}":            "must not contain a dot",
+		"deletionPolicy: destroy":                                       "deletionPolicy must be delete or orphan",
 		"pipeline: {mutators: [{image: f, name: a.b}]}":                 "must not contain a dot",
 		"pipeline: {mutators: [{image: f, when: target.ok}]}":           "v.yaml:7:42: spec.pipeline.mutators[0].when",
 		"packageContext: {dataExprs: [{key: a, valueExpr: context.a}]}": "spec.packageContext.dataExprs[0].valueExpr",
