@@ -60,7 +60,9 @@ main.pkl:4:49: App web: spec.ports[1].name: is required
     4 |     spec { owner {}; ports { new { name = "a" } new {} } }
       |                                                 ^`},
 		"MissingObject": {"import \"App.pkl\"\noutput { value = List(new App { spec {} }) }", `
-main.pkl: App web: spec.owner: is required`},
+main.pkl:2:33: App web: spec.owner: is required
+    2 | output { value = List(new App { spec {} }) }
+      |                                 ^`},
 		"MissingTwice": {"class A { x: Int }\nclass B { x: Int }\nunused = new A {}\nb = new B {}\noutput { value = b }", `
 main.pkl:4:1: b.x: is required
     4 | b = new B {}

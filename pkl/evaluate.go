@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/link"
@@ -21,10 +22,10 @@ const promptTraces, traceBatch = 100, 256 << 10
 var ownModules embed.FS
 
 // evaluate gives the program to a function of one of the engine's own modules, and returns the result.
-func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine.Request, module, function string) (string, error) {
+func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine.Request, module, function string) (string, trial, error) {
 	run, err := program.Start(req)
 	if err != nil {
-		return "", err
+		return "", trial{}, err
 	}
 	// The program is no place for the expression: Pkl 0.32 would declare its local names again, without their backticks.
 	call := server.Call{URI: link.EnginePrefix + module, Expr: function + "(" + run.Entry() + ")", Options: options(program.Settings(), run.Library)}
@@ -57,16 +58,18 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 			flush()
 		}
 	}
+	began := time.Now()
 	text, err := e.send(ctx, run, call)
 	flush()
+	done := trial{e, run, call, time.Since(began)}
 	failure, ok := errors.AsType[server.Failure](err)
 	switch {
 	case !ok:
-		return text, err
+		return text, done, err
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return "", done, ctx.Err()
 	}
-	return "", engine.Conceal(e.explain(ctx, run, call, string(failure)), run.Secrets().Set)
+	return "", done, engine.Conceal(done.explain(ctx, string(failure)), run.Secrets().Set)
 }
 
 // send has a worker make a call, or a second one if the first is lost before the program begins.

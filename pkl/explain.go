@@ -2,98 +2,81 @@ package pkl
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
+	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/link"
 	"github.com/weft/weft/pkl/internal/report"
-	"github.com/weft/weft/pkl/internal/scan"
 	"github.com/weft/weft/pkl/internal/server"
 )
 
-// locateTimeout bounds the search for a value, without which an error is still reported.
-const locateTimeout = 5 * time.Second
-
-// conversion matches a call of toManifest on a plain name.
-var conversion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\s(])(\w+)(\.toManifest\(\))`) })
+// maxLiterals is how many literals are tried as the source of a refused value.
+const maxLiterals = 8
 
 // explain returns the error for a call that pkl has refused.
-func (e *Engine) explain(ctx context.Context, run *link.Run, call server.Call, failure string) error {
+func (t trial) explain(ctx context.Context, failure string) error {
 	for line := range strings.Lines(failure) {
 		if strings.HasPrefix(line, "java.lang.OutOfMemoryError") || strings.HasPrefix(line, "Garbage-collected heap size exceeded") {
-			return engine.Stopped(engine.ErrMemory, " of %d MiB; --max-memory raises it", e.memory>>20)
+			return engine.Stopped(engine.ErrMemory, " of %d MiB; --max-memory raises it", t.engine.memory>>20)
 		}
 	}
-	parsed := run.Report(failure)
+	parsed := t.run.Report(failure)
 	if parsed == nil || os.Getenv("WEFT_DEBUG") == "1" {
-		return engine.Failed(diag.Diagnostic{Message: strings.TrimSpace(run.Restore(failure))})
+		return engine.Failed(diag.Diagnostic{Message: strings.TrimSpace(t.run.Restore(failure))})
 	}
+	ctx, cancel := t.bound(ctx)
+	defer cancel()
+	converter, converting := parsed.Converter()
+	switch spot, refused := t.run.RefusedArgument(parsed); {
+	case refused:
+		parsed.SetAt = t.locate(ctx, nil, []engine.Spot{spot})[0].Pos
 	// An error of the engine's own modules is about no value.
-	if !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.Name != "" }) {
-		e.locate(ctx, run, call, parsed)
-	} else if uri, ok := parsed.Converter(); ok {
-		e.nameArgument(ctx, run, call, parsed, uri)
+	case !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.Name != "" }):
+		t.findValue(ctx, parsed, "", link.Locator+".explain("+t.run.Entry()+").toString()")
+	case converting:
+		// An argument cannot be reached from the program's value, so its converter has to show it.
+		t.findValue(ctx, parsed, converter, t.call.Expr)
+	default:
+		parsed.SetAt = t.findLiteral(ctx, parsed)
 	}
 	parsed.Conceal()
 	return engine.Failed(parsed.Diagnostic())
 }
 
-// locate runs the program again under locate.pkl, and adds what that finds to the report.
-func (e *Engine) locate(ctx context.Context, run *link.Run, call server.Call, r *report.Report) {
-	call.Expr = locateCall("textOf", run.Entry(), r)
-	failure, ok := errors.AsType[server.Failure](e.findSubject(ctx, run, call, r))
-	if !ok || r.Subject == "" {
-		return
-	}
-	if pointer := run.Report(string(failure)); pointer != nil {
-		if i := slices.IndexFunc(pointer.Frames, func(f report.Frame) bool { return f.Place.Own }); i >= 0 {
-			r.Frames = append(r.Frames, pointer.Frames[i])
-		}
-	}
-}
-
-// nameArgument finds which of the objects that a library was given is at fault. An argument cannot be
-// reached from the program's value, so the program runs again with the library showing each to locate.pkl.
-func (e *Engine) nameArgument(ctx context.Context, run *link.Run, call server.Call, r *report.Report, library string) {
-	serve := call.Module
-	call.Module = func(uri string) (string, error) {
-		text, err := serve(uri)
-		if uri == library {
-			text = conversion().ReplaceAllStringFunc(text, func(found string) string {
-				parts := conversion().FindStringSubmatch(found)
-				return parts[1] + locateCall("watched", parts[2], r) + parts[3]
-			})
-		}
-		return text, err
-	}
-	_ = e.findSubject(ctx, run, call, r) // It fails as it did before.
-}
-
-// locateCall returns a call of a function of locate.pkl, which looks in a value for the report's error.
-func locateCall(function, value string, r *report.Report) string {
+// findValue adds to a report the path and the place of the value at fault, which its stack does not give.
+func (t trial) findValue(ctx context.Context, r *report.Report, converter, expr string) {
 	message, _, _ := strings.Cut(r.Message, "\n")
-	return `import("` + link.EnginePrefix + `locate.pkl").` + function + "(" + value + ", " + scan.Quote(message) + ", " + scan.Quote(r.Frames[0].Member) + ")"
+	heard := &trail{run: t.run.Replay(link.Replay{Marked: true, Converter: converter})}
+	_ = t.repeat(ctx, heard, &question{Message: message, Member: r.Frames[0].Member}, expr) // It may fail as it did before.
+	if r.Subject = heard.subject; len(heard.walks) > 0 {
+		r.Value, _ = heard.nearest(slices.Sorted(maps.Keys(heard.walks[0].nodes)))
+	}
 }
 
-// findSubject makes a call in an evaluator of its own, and takes the report's subject from what locate.pkl traces.
-func (e *Engine) findSubject(ctx context.Context, run *link.Run, call server.Call, r *report.Report) error {
-	ctx, cancel := context.WithTimeout(ctx, locateTimeout)
-	defer cancel()
-	call.Key = ""
-	call.Log = func(_ bool, text, uri string) {
-		if _, found, ok := strings.Cut(text, `= "weft:found `); ok && strings.HasPrefix(uri, link.EnginePrefix) {
-			subject, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(found, `"`)) // Locate.pkl has encoded it.
-			r.Subject = string(subject)
+// findLiteral returns where a refused value is written, if that is on another line than the member that
+// has it. An equal literal may have nothing to do with it, so the refused value must change along with it.
+func (t trial) findLiteral(ctx context.Context, r *report.Report) diag.Position {
+	value, at := r.Refused()
+	if value == "" {
+		return diag.Position{}
+	}
+	literals := t.run.Literals(value)
+	if slices.ContainsFunc(literals, func(s link.Site) bool { return t.run.Place(s, s.Start).SameLine(at) }) {
+		return diag.Position{}
+	}
+	for _, literal := range literals[:min(len(literals), maxLiterals)] {
+		again := t.run.Replay(link.Replay{Doubled: literal})
+		failure, _ := errors.AsType[server.Failure](t.repeat(ctx, &trail{run: again}, nil, t.call.Expr))
+		if changed := again.Report(string(failure)); changed != nil {
+			if got, where := changed.Refused(); where == at && got != value && strings.TrimPrefix(got, "-") == literal.Written(2) {
+				return t.run.Place(literal, literal.Start).Position()
+			}
 		}
 	}
-	_, err := e.send(ctx, run, call)
-	return err
+	return diag.Position{}
 }

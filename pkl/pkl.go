@@ -14,6 +14,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
 	"github.com/weft/weft/pkl/internal/link"
@@ -36,7 +38,8 @@ var _ engine.Engine = (*Engine)(nil)
 func New(config engine.Config) *Engine {
 	e := &Engine{memory: cmp.Or(config.Limits.Memory, engine.DefaultMemory), pool: worker.NewPool[*server.Server](config.Limits)}
 	e.linker = link.New(config, func(ctx context.Context, program *link.Program, req engine.Request, function string) (string, error) {
-		return e.evaluate(ctx, program, req, "project.pkl", function)
+		text, _, err := e.evaluate(ctx, program, req, "project.pkl", function)
+		return text, err
 	})
 	return e
 }
@@ -61,7 +64,7 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 	if req.WriteFiles != nil {
 		function = "textAndFilesOf"
 	}
-	text, err := e.evaluate(ctx, program, req, "render.pkl", function)
+	text, done, err := e.evaluate(ctx, program, req, "render.pkl", function)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +73,9 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 		return nil, fmt.Errorf("%s: %w", cmp.Or(req.File, program.Name()), err)
 	}
 	req.Report(req.UnreadArguments(program.Reads))
-	return &engine.Output{Documents: docs, Locate: func(_ context.Context, spots []engine.Spot) []engine.Origin { return make([]engine.Origin, len(spots)) }}, nil
+	return &engine.Output{Documents: docs, Calls: done.run.Calls(), Locate: func(ctx context.Context, spots []engine.Spot) []engine.Origin {
+		return done.locate(ctx, document.NewArray(docs...), spots)
+	}}, nil
 }
 
 // Inspect implements [engine.Engine]. A program is pure if each of its reads names,

@@ -37,6 +37,9 @@ func absent(format string, args ...any) error { return fetch.Errorf(fs.ErrNotExi
 // Resource answers read.pkl. The protocol cannot say that a resource is absent, so
 // any answer but content begins with RUN/MODULE and a letter for what went wrong.
 func (r *Run) Resource(ctx context.Context, uri string) []byte {
+	if data, ok := r.reads[uri]; ok {
+		return data
+	}
 	parts := strings.SplitN(strings.TrimPrefix(uri, ReadScheme+":"), "/", 4)
 	if len(parts) != 4 || parts[0] != r.id {
 		return nil
@@ -51,6 +54,7 @@ func (r *Run) Resource(ctx context.Context, uri string) []byte {
 		r.resolver.source = r.req.Source
 	}
 	var data []byte
+	r.refused = answer{}
 	from := r.program.modules[index].place
 	scheme := strings.TrimSuffix(schemePrefix().FindString(string(ref)), ":")
 	switch _, external := r.resolver.settings.ResourceReaders[scheme]; {
@@ -66,17 +70,19 @@ func (r *Run) Resource(ctx context.Context, uri string) []byte {
 		data, err = r.read(ctx, from, scheme, string(ref))
 		r.note(string(ref), data)
 	}
-	mark := r.id + "/" + parts[1]
+	mark, isCall := r.id+"/"+parts[1], strings.HasPrefix(string(ref), callPrefix)
 	switch {
-	case err == nil:
-		return data
 	case errors.Is(err, errExternal):
-		return []byte(mark + "X")
-	case errors.Is(err, fs.ErrNotExist) && !strings.HasPrefix(string(ref), callPrefix):
-		return []byte(mark + "A" + err.Error())
-	default:
-		return []byte(mark + "E" + err.Error())
+		data = []byte(mark + "X")
+	case errors.Is(err, fs.ErrNotExist) && !isCall:
+		data = []byte(mark + "A" + err.Error())
+	case err != nil:
+		data = []byte(mark + "E" + err.Error())
 	}
+	if r.replay == nil && !isCall {
+		r.reads[uri] = data
+	}
+	return data
 }
 
 func (r *Run) read(ctx context.Context, from place, scheme, ref string) ([]byte, error) {
@@ -198,36 +204,4 @@ func (r *Run) input(ref string) ([]byte, error) {
 		}
 	}
 	return nil, absent("cannot find resource `%s%s`: this run has no such input", inputPrefix, ref)
-}
-
-// call runs a host function, given NAME?{"args": [...], "keywords": {...}}.
-func (r *Run) call(ctx context.Context, text string) ([]byte, error) {
-	if answer, ok := r.answers[text]; ok {
-		return answer, nil
-	}
-	name, query, _ := strings.Cut(text, "?")
-	function := r.resolver.linker.config.Functions[name]
-	if function == nil {
-		return nil, fmt.Errorf("there is no host function `%s` here", name)
-	}
-	call := engine.Call{Function: name, Root: r.program.root, Log: r.req.LogWriter(), Warn: r.req.Warn, Source: r.req.Source}
-	if query != "" {
-		docs, err := document.ParseJSON([]byte(query))
-		ok := err == nil && len(docs) == 1 && docs[0].Type() == document.Object
-		if ok {
-			call.Args, call.Keywords = docs[0].Get("args"), docs[0].Get("keywords")
-			ok = !slices.ContainsFunc(docs[0].Fields(), func(f *document.Node) bool {
-				return (f != call.Args || f.Type() != document.Array) && (f != call.Keywords || f.Type() != document.Object)
-			})
-		}
-		if !ok {
-			return nil, fmt.Errorf(`%s: after the question mark, want JSON such as {"args": [], "keywords": {}}`, name)
-		}
-	}
-	result, err := function(ctx, call)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	r.answers[text] = document.AppendJSON(nil, result)
-	return r.answers[text], nil
 }

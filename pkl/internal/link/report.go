@@ -85,7 +85,7 @@ func (r *Run) Report(failure string) *report.Report {
 	for i, f := range parsed.Frames {
 		if m := r.module(f.URI); m != nil {
 			if _, ok := places[f]; !ok {
-				places[f] = r.placeOf(m, f)
+				places[f] = r.placeAt(m, r.offsetOf(m, f))
 			}
 			parsed.Frames[i].Place = places[f]
 		}
@@ -93,10 +93,10 @@ func (r *Run) Report(failure string) *report.Report {
 	return parsed
 }
 
-func (r *Run) placeOf(m *module, f report.Frame) report.Place {
+// placeAt returns where an offset of a module is, or only the module for one less than zero.
+func (r *Run) placeAt(m *module, offset int) report.Place {
 	at := report.Place{Name: m.place.shown(r.req.Dir), Own: r.isOwn(m)}
-	offset, ok := r.offsetOf(m, f)
-	if !ok {
+	if offset < 0 {
 		return at
 	}
 	at.Secret = at.Own && r.Secrets().Covers(at.Name, offset)
@@ -127,18 +127,18 @@ func (r *Run) isGenerated(m *module) bool {
 	return slices.Contains(strings.Fields(string(list)), name)
 }
 
-// offsetOf returns where a frame is in a module's own text.
-func (r *Run) offsetOf(m *module, f report.Frame) (int, bool) {
+// offsetOf returns where a frame is in a module's own text, or -1.
+func (r *Run) offsetOf(m *module, f report.Frame) int {
 	// Each line past the end stands for a globbed import.
 	if past := f.Line - strings.Count(m.text, "\n") - 1; past > 0 {
 		for _, u := range m.uses {
 			if u.Kind == scan.GlobClause {
 				if past--; past == 0 {
-					return u.Start, true
+					return u.Start
 				}
 			}
 		}
-		return 0, false
+		return -1
 	}
 	served, offset := r.source(m), 0
 	for range f.Line - 1 {
@@ -153,9 +153,9 @@ func (r *Run) offsetOf(m *module, f report.Frame) (int, bool) {
 			break
 		}
 		if offset < e.start+len(e.text) {
-			return e.start, true
+			return e.start
 		}
 		offset += e.end - e.start - len(e.text)
 	}
-	return min(offset, len(m.text)), true
+	return min(offset, len(m.text))
 }

@@ -32,8 +32,15 @@ type Run struct {
 	properties map[string]string
 	// id cannot be guessed, so no run can name what another has left in a cache.
 	id string
-	// answers are what host functions gave, so that a second look at a failed run calls none again.
-	answers map[string][]byte
+	// reads has each answer by its URI, and answers each call by its text, so that a replay asks for nothing again.
+	reads   map[string][]byte
+	answers map[string]answer
+	calls   []*engine.Call
+	// refused is the last read, if it was a call that failed.
+	refused answer
+	// replay is nil in the first run. Sites are those of the modules that it has marked.
+	replay *Replay
+	sites  map[*module][]scan.Site
 	// given has the properties and what has been read, and secrets is nil until they are worked out from it.
 	given   map[string]string
 	secrets *conceal.Secrets
@@ -50,7 +57,8 @@ func (p *Program) Start(req engine.Request) (*Run, error) {
 		}
 		properties[name] = value
 	}
-	r := &Run{program: p, req: req, properties: properties, id: rand.Text(), answers: map[string][]byte{}, given: maps.Clone(properties)}
+	r := &Run{program: p, req: req, properties: properties, id: rand.Text(), given: maps.Clone(properties)}
+	r.reads, r.answers = map[string][]byte{}, map[string]answer{}
 	if req.Source != nil {
 		for name := range p.resolver.stamps {
 			req.Source(name)
@@ -158,7 +166,7 @@ func (r *Run) edits(m *module) []edit {
 		}
 		edits = append(edits, edit{u.Start, u.End, text + strings.Repeat("\n", strings.Count(m.text[u.Start:u.End], "\n"))})
 	}
-	return append(edits, edit{len(m.text), len(m.text), appendix.String()})
+	return r.replayed(m, append(edits, edit{len(m.text), len(m.text), appendix.String()}))
 }
 
 // importName returns the name that an import without "as" declares.

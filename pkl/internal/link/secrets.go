@@ -9,7 +9,7 @@ import (
 // note keeps what a read has given, as an error may quote it.
 func (r *Run) note(ref string, data []byte) {
 	text := string(data)
-	if _, ok := r.given[ref]; !ok && (!strings.HasPrefix(ref, callPrefix) || strings.Contains(text, `"Secret"`)) {
+	if _, ok := r.given[ref]; !ok && r.replay == nil && (!strings.HasPrefix(ref, callPrefix) || strings.Contains(text, `"Secret"`)) {
 		r.given[ref], r.secrets = text, nil
 	}
 }

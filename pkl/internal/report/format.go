@@ -22,8 +22,8 @@ func (r *Report) split() (declared *Frame, own []Frame) {
 	if first.Place.Own && (isMissing || r.isMismatch() && isValueNext && frames[1].Place.Own) {
 		declared, frames = &first, frames[1:]
 	}
-	for _, f := range frames {
-		if f.Place.Own && !slices.ContainsFunc(own, func(g Frame) bool { return g.Place.Name == f.Place.Name && g.Place.Line == f.Place.Line }) {
+	for _, f := range append([]Frame{{Place: r.Value}}, frames...) {
+		if f.Place.Own && !slices.ContainsFunc(own, func(g Frame) bool { return g.Place.SameLine(f.Place) }) {
 			own = append(own, f)
 		}
 	}
@@ -36,11 +36,23 @@ func (r *Report) Placed() bool {
 	return len(own) > 0
 }
 
-// Converter returns the URI of the library that was converting an object when that failed,
+// Refused returns the value that a type has refused, as pkl shows it, and the user's line that has it.
+func (r *Report) Refused() (value string, at Place) {
+	_, own := r.split()
+	if found := constraint().FindStringSubmatch(r.Message); found != nil && len(own) > 0 {
+		return found[2], own[0].Place
+	}
+	if found := wrongType().FindStringSubmatch(r.Message); found != nil && len(own) > 0 {
+		return found[4] + found[5], own[0].Place
+	}
+	return "", Place{}
+}
+
+// Converter returns the URI of the module that was converting an object when that failed,
 // if the user's first line is only the one that handed the object over.
 func (r *Report) Converter() (uri string, ok bool) {
 	own := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Place.Own })
-	for i := own - 1; i > 0; i-- {
+	for i := own; i > 0; i-- {
 		if r.Frames[i-1].property() == "toManifest" {
 			return r.Frames[i].URI, true
 		}
@@ -64,17 +76,20 @@ func (r *Report) Diagnostic() diag.Diagnostic {
 		at, declared = declared.Place, nil
 	}
 
-	d := diag.Diagnostic{Pos: at.position(), Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
+	d := diag.Diagnostic{Pos: at.Position(), Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
 	d.Message = strings.ReplaceAll(r.wording(), "\n", "\n  ")
 	note := func(message string, at Place) {
-		d.Related = append(d.Related, diag.Related{Message: message, Pos: at.position()})
+		d.Related = append(d.Related, diag.Related{Message: message, Pos: at.Position()})
 	}
 	for _, hint := range r.Hints {
 		for _, line := range hintLines(hint) {
 			note(line, Place{})
 		}
 	}
-	if declared != nil && (declared.Place.Name != at.Name || declared.Place.Line != at.Line) {
+	if r.SetAt.Line > 0 {
+		d.Related = append(d.Related, diag.Related{Message: "set at", Pos: r.SetAt})
+	}
+	if declared != nil && !declared.Place.SameLine(at) {
 		note("declared at", declared.Place)
 	}
 	// With no line of the user's and no path, a library's line is all that there is to go by.

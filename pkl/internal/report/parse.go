@@ -27,6 +27,10 @@ type Report struct {
 	Program string
 	// Subject, if set, is the path of the value at fault, for a stack that does not give it.
 	Subject string
+	// Value, if set, is where the user wrote the subject, or an object around it.
+	Value Place
+	// SetAt, if set, is where a refused value comes from.
+	SetAt diag.Position
 }
 
 // A Frame is an entry of the stack.
@@ -51,9 +55,13 @@ type Place struct {
 	Secret bool
 }
 
-func (p Place) position() diag.Position {
+// Position returns the place as a diagnostic has it.
+func (p Place) Position() diag.Position {
 	return diag.Position{File: p.Name, Line: p.Line, Column: p.Column}
 }
+
+// SameLine reports whether two places are on one line.
+func (p Place) SameLine(other Place) bool { return p.Name == other.Name && p.Line == other.Line }
 
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })

@@ -96,7 +96,7 @@ func (r *Report) missing() (string, bool) {
 
 // Conceal takes the values out of a report that is about a secret, however the program has computed them.
 func (r *Report) Conceal() {
-	if !slices.ContainsFunc(r.Frames, func(f Frame) bool { return f.Place.Secret || secretData().MatchString(f.Member) }) {
+	if !r.Value.Secret && !slices.ContainsFunc(r.Frames, func(f Frame) bool { return f.Place.Secret || secretData().MatchString(f.Member) }) {
 		return
 	}
 	if fault, _, ok := strings.Cut(r.Message, "\nValue: "); ok {
