@@ -17,12 +17,13 @@ import (
 // maxPlans is how many programs an engine remembers.
 const maxPlans = 256
 
-// A planKey covers all of a request that decides which files it loads.
+// A planKey covers all of a request that decides which files it loads. The overlay is not
+// part of it, so that an edit replaces a plan, and an edit of another program keeps it.
 type planKey [sha256.Size]byte
 
-func keyOf(req engine.Request, workDir string) planKey {
+func keyOf(req engine.Request) planKey {
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q %q %#v %q %v %v", workDir, req.File, req.Dependencies, req.KCL, req.Fetch.CacheDir, req.Fetch.Policy, req.Fetch.PlainHTTP) // A hash takes every write.
+	_, _ = fmt.Fprintf(hash, "%q %q %q %#v %q %v %v", req.Dir, req.File, req.Dependencies, req.KCL, req.Fetch.CacheDir, req.Fetch.Policy, req.Fetch.PlainHTTP) // A hash takes every write.
 	// What one caller's password fetched must not reach a caller without it.
 	for _, host := range slices.Sorted(maps.Keys(req.Fetch.Credentials)) {
 		_, _ = fmt.Fprintf(hash, " %q %q", host, req.Fetch.Credentials[host].Secret())
@@ -36,13 +37,13 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 	if req.URI != "" || req.File != "" && req.Text != "" {
 		return nil, errors.New("a KCL program is either a file, a folder or text")
 	}
-	workDir, err := filepath.Abs(req.Dir)
-	if err != nil {
+	var err error
+	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
 		return nil, fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	key := keyOf(req, workDir)
+	key := keyOf(req)
 	if p := e.recall(key); p != nil {
-		if (!p.Remote || req.Fetch.Policy != fetch.Refresh) && p.Seen.Unchanged() {
+		if (!p.Remote || req.Fetch.Policy != fetch.Refresh) && p.Seen.Unchanged(req.Overlay) {
 			return p, nil
 		}
 		e.release(p)
@@ -51,7 +52,7 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{workDir: workDir, scratch: scratch}
+	p := &plan{workDir: req.Dir, scratch: scratch}
 	if p.dir, err = os.MkdirTemp(scratch, "p"); err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/kclmod"
 	"github.com/weft/weft/kcl/internal/load"
-	"github.com/weft/weft/kcl/internal/scan"
 )
 
 // filePlugin, with the number of a source file after it, replaces the file module there.
@@ -28,6 +27,10 @@ var strayFileFunction = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
 })
 
+// fileImport matches all that may be an import of the file module, be it in a string or a comment.
+// The parser goes on after a stray token, so anything but a word may stand between the two.
+var fileImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import[^A-Za-z0-9_]+file\b`) })
+
 // A copied is a file in the cell.
 type copied struct {
 	*load.File
@@ -37,16 +40,15 @@ type copied struct {
 // confine copies the program to a cell, and makes that the source. The cell has
 // only files that the jail allowed, and no links, and an import cannot climb above
 // its package's root. The file module is the other way out of the runtime, so
-// each import of it becomes that of a plugin, which the host answers. A twin has
-// a cell too, with or without a jail.
+// each import of it becomes that of a plugin, which the host answers. A program that
+// is not run as it is on disk has a cell too, with or without a jail.
 func (p *plan) confine() error {
 	for _, override := range p.Settings.Overrides {
-		if p.Jail != nil && (scan.MayImportFile(override) || strayFileFunction().MatchString(override)) {
+		if p.Jail != nil && (fileImport().MatchString(override) || strayFileFunction().MatchString(override)) {
 			return errors.New("an override of a confined program cannot use files")
 		}
 	}
 	p.cell = filepath.Join(p.dir, "cell")
-	texts := map[string]string{}
 	for i, file := range p.Files {
 		text := file.Text
 		if at := strayFileFunction().FindStringIndex(text); at != nil && p.Jail != nil {
@@ -69,11 +71,12 @@ func (p *plan) confine() error {
 			text = p.twinText(text)
 		}
 		text = p.asTraced(text)
-		if p.Jail != nil && scan.MayImportFile(text) {
+		if p.Jail != nil && fileImport().MatchString(text) {
 			p.doubtful = append(p.doubtful, copied{file, text})
 		}
-		texts[file.Path] = text
-		if err := writeFile(p.inCell(file.Path), text); err != nil {
+		source := &p.source.Files[i]
+		source.Path, source.Root, source.Text = p.inCell(file.Path), p.inCell(file.Root), text
+		if err := writeFile(source.Path, text); err != nil {
 			return err
 		}
 	}
@@ -82,23 +85,22 @@ func (p *plan) confine() error {
 			return err
 		}
 	}
-	p.source.Root, p.source.Packages = p.inCell(p.Root), map[string]string{}
 	for name, dir := range p.Packages {
 		p.source.Packages[name] = p.inCell(dir)
-	}
-	for i, entry := range p.Entries {
-		p.source.Entries[i].Path, p.source.Entries[i].Text = p.inCell(entry.Path), texts[entry.Path]
 	}
 	return nil
 }
 
 func (p *plan) inCell(path string) string {
+	if p.cell == "" {
+		return path
+	}
 	return filepath.Join(p.cell, path[len(filepath.VolumeName(path)):])
 }
 
 // vouch asks the runtime's parser about each file that still seems to import the
 // file module, as one does that says so in a string. So the wall does not rest on
-// package scan reading every text as the runtime does.
+// package link reading every text as the runtime does.
 func (r *run) vouch(call caller) error {
 	for _, file := range r.doubtful {
 		var parsed api.ParseFileResult

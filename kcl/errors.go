@@ -41,7 +41,7 @@ func (r *run) compileError(call caller, f *form, cause refusal) error {
 //	  |
 //	8 | App {replicas = 0}
 //	  |             ^ Instance check failed
-func restoreColumns(report string, entry link.Entry, insertions []insertion) string {
+func restoreColumns(report string, entry link.Source, insertions []insertion) string {
 	const caretLine = 3
 	place := regexp.MustCompile(regexp.QuoteMeta(entry.Path) + `:(\d+):(\d+)$`)
 	source := strings.Split(entry.Text, "\n")

@@ -79,13 +79,7 @@ func (r *run) rerun(ctx context.Context, f *form, options []*api.Argument, texts
 	return colorCode().ReplaceAllString(r.restore(f, &fault{result.ErrMessage, r.prepared.Load()}), ""), true
 }
 
-// shown names a file from the working directory, if it is in there.
-func (p *plan) shown(file *load.File) string {
-	if rel, err := filepath.Rel(p.workDir, file.Path); err == nil && filepath.IsLocal(rel) && p.hideInline(file.Path) == file.Path {
-		return rel
-	}
-	return p.hideInline(file.Path)
-}
+func (p *plan) shown(file *load.File) string { return p.named(file.Path) }
 
 func (p *plan) sources() map[string]*report.Source {
 	sources := map[string]*report.Source{}

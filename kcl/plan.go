@@ -20,7 +20,7 @@ import (
 )
 
 // inlineName is the file name of an inline program, as in the other KCL functions.
-const inlineName = "prog.k"
+const inlineName = engine.InlineName + ".k"
 
 // A plan is a program made ready to run.
 type plan struct {
@@ -29,7 +29,7 @@ type plan struct {
 	// scratch is the engine's scratch folder.
 	scratch string
 	// dir is the plan's own. inline and cell are within it, if they are set: the
-	// root of an inline program, and the copy of a confined one or of a twin.
+	// root of an inline program, and the copy of one that is confined, unsaved or marked.
 	dir, inline, cell string
 	// standIn is an empty file, as which entries are parsed. At an entry's own path the
 	// parser would read all that it imports, and at one that does not exist it refuses.
@@ -83,8 +83,8 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 	if err := writeFile(p.standIn, ""); err != nil {
 		return err
 	}
-	if p.Program, err = load.Load(ctx, e.config, req, p.workDir); err != nil {
-		return &loadError{err, p.hideInline(err.Error())}
+	if p.Program, err = load.Load(ctx, e.config, req); err != nil {
+		return load.Explain(err, p.named)
 	}
 	p.Seen.IsDir(p.dir)
 	p.digest = sync.OnceValue(p.Digest)
@@ -103,11 +103,9 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 
 // arrange decides what the runtime is given.
 func (p *plan) arrange(e *Engine) error {
-	p.source = link.Program{Root: p.Root, Packages: p.Packages}
-	for _, entry := range p.Entries {
-		p.source.Entries = append(p.source.Entries, link.Entry{Path: entry.Path, Text: entry.Text, Package: entry.Package})
-	}
-	if p.Jail != nil || p.isTwin || p.isTraced {
+	p.source = p.Graph()
+	// The runtime reads what is imported from disk, so any other text needs a copy.
+	if p.Jail != nil || p.Seen.Unsaved || p.isTwin || p.isTraced {
 		if err := p.confine(); err != nil {
 			return err
 		}
@@ -145,7 +143,7 @@ func (p *plan) link(level link.Level) *form {
 	return f
 }
 
-func newForm(entries []link.Entry, packages map[string]string) *form {
+func newForm(entries []link.Source, packages map[string]string) *form {
 	f := &form{}
 	for _, entry := range entries {
 		f.paths = append(f.paths, entry.Name(packages))
@@ -156,21 +154,20 @@ func newForm(entries []link.Entry, packages map[string]string) *form {
 	return f
 }
 
+// named names a file from the working directory, if it is in there.
+func (p *plan) named(path string) string {
+	if rel, err := filepath.Rel(p.workDir, path); err == nil && filepath.IsLocal(rel) && p.hideInline(path) == path {
+		return rel
+	}
+	return p.hideInline(path)
+}
+
 func (p *plan) hideInline(message string) string {
 	if p.inline == "" {
 		return message
 	}
 	return strings.ReplaceAll(message, p.inline+string(filepath.Separator), "")
 }
-
-// A loadError is an error without the scratch folder in its words.
-type loadError struct {
-	cause   error
-	message string
-}
-
-func (e *loadError) Error() string { return e.message }
-func (e *loadError) Unwrap() error { return e.cause }
 
 func writeFile(path, text string) error {
 	err := os.MkdirAll(filepath.Dir(path), 0o700)

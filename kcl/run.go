@@ -150,7 +150,7 @@ func (r *run) execArgs(f *form, texts []string) *api.ExecProgramArgs {
 	}
 	// The runtime takes this for the root if the entries do not agree on one.
 	if r.ManyRoots || r.cell != "" {
-		args.WorkDir = r.source.Root
+		args.WorkDir = r.inCell(r.Root)
 	}
 	return args
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/weft/weft/internal/document"
@@ -37,6 +38,9 @@ func (r *run) secrets(ctx context.Context) *conceal.Set {
 		}
 		if function == "read_env" {
 			return os.Getenv(argument)
+		}
+		if !filepath.IsAbs(argument) {
+			argument = filepath.Join(r.workDir, argument)
 		}
 		text, _ := watch.ReadFile(argument) // The same.
 		return text

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/kcl/internal/watch"
 )
 
 // A Jail is a list of readable files and folders. A nil one allows everything.
@@ -17,7 +19,7 @@ type Jail struct {
 // Allow adds an absolute path, with all that is under it.
 func (j *Jail) Allow(path string) {
 	if j != nil {
-		j.roots = append(j.roots, resolve(path))
+		j.roots = append(j.roots, watch.Real(path))
 	}
 }
 
@@ -27,7 +29,7 @@ func (j *Jail) Check(path string) (string, error) {
 	if j == nil {
 		return path, nil
 	}
-	target := resolve(path)
+	target := watch.Real(path)
 	if !slices.ContainsFunc(j.roots, func(root string) bool { return within(root, target) }) {
 		return "", fmt.Errorf("%s is outside the program's package and its dependencies; --allow-read allows it", path)
 	}
@@ -35,21 +37,9 @@ func (j *Jail) Check(path string) (string, error) {
 }
 
 // Inside reports whether path is under dir, once symbolic links are followed.
-func Inside(dir, path string) bool { return within(resolve(dir), resolve(path)) }
+func Inside(dir, path string) bool { return within(watch.Real(dir), watch.Real(path)) }
 
 func within(root, path string) bool {
 	const separator = string(filepath.Separator)
 	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, separator)+separator)
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	path = filepath.Clean(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

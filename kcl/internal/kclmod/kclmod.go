@@ -98,7 +98,7 @@ func decode[T any](name, text string, into *T) error {
 		pos := diag.Position{File: name, Line: syntax.Position.Line, Column: syntax.Position.Col}
 		return diag.List{{Pos: pos, Field: syntax.LastKey, Message: syntax.Message}}
 	default:
-		return fmt.Errorf("cannot read %s: %w", name, err)
+		return diag.List{{Pos: diag.Position{File: name}, Message: err.Error()}}
 	}
 }
 

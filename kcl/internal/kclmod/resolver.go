@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/kcl/internal/jail"
 	"github.com/weft/weft/kcl/internal/watch"
@@ -35,7 +37,7 @@ type Resolver struct {
 type dependency struct {
 	key    string
 	source source
-	// file declares it, and relative paths start at base.
+	// file declares it, unless the request does, and relative paths start at base.
 	file, base string
 	// local means that the user's own files declare it, so it may be anywhere on disk.
 	local, direct bool
@@ -58,7 +60,7 @@ func (r *Resolver) Open(root, extra, workDir string) (*Manifest, error) {
 	if err := decode(extraName, extra, &added); err != nil {
 		return nil, err
 	}
-	if err := r.declare(added, dependency{file: "the request", base: workDir, direct: true}); err != nil {
+	if err := r.declare(added, dependency{base: workDir, direct: true}); err != nil {
 		return nil, err
 	}
 	lock, err := r.read(filepath.Join(root, lockName))
@@ -86,7 +88,7 @@ func (r *Resolver) declare(sources map[string]source, from dependency) error {
 		d.key, d.source = key, sources[key]
 		if other := r.declared[name]; other != nil {
 			if other.file == from.file && other.key != key {
-				return fmt.Errorf("%s: the dependencies %s and %s are both imported as %s", from.file, other.key, key, name)
+				return d.blame(fmt.Errorf("the dependencies %s and %s are both imported as %s", other.key, key, name))
 			}
 			r.rivals[name] = append(r.rivals[name], d)
 			continue
@@ -117,16 +119,20 @@ func (r *Resolver) Find(ctx context.Context, name string) (string, error) {
 		if d.dir, d.err = r.locate(ctx, d); d.err == nil {
 			r.Jail.Allow(d.dir)
 			_, d.err = r.open(d.dir, dependency{local: d.local && d.source["path"] != "" && watch.FetchedTree(d.dir) == ""})
-		}
-		if d.err != nil {
-			table := "dependencies"
-			if d.mapped {
-				table = "kcl_cli_configs.package_maps"
-			}
-			d.err = fmt.Errorf("%s: %s.%s: %w", d.file, table, d.key, d.err)
+		} else {
+			d.err = d.blame(d.err)
 		}
 	}
 	return d.dir, d.err
+}
+
+// blame places an error at the declaration.
+func (d *dependency) blame(err error) error {
+	field := "dependencies." + d.key
+	if d.mapped {
+		field = "kcl_cli_configs.package_maps." + d.key
+	}
+	return &Error{diag.List{{Pos: diag.Position{File: d.file}, Field: field, Message: err.Error()}}, []error{err}}
 }
 
 // Search is Find for a name that only a package which is not imported may declare.

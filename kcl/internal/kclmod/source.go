@@ -72,9 +72,11 @@ func (r *Resolver) tree(ctx context.Context, d *dependency) (string, error) {
 	case doubtful != "" && (offline || errors.Is(err, fetch.ErrUnreachable)):
 		return doubtful, nil
 	case offline:
-		return "", fmt.Errorf("the package has not been downloaded: %w", err)
+		return "", UnavailableError{fmt.Errorf("the package has not been downloaded: %w", err)}
+	case err != nil:
+		return "", UnavailableError{err}
 	}
-	return dir, err
+	return dir, nil
 }
 
 // located reports whether a declaration says where its package is.

@@ -33,9 +33,9 @@ var pure = map[string]set{
 func (g *graph) describe(c *cut) *Linked {
 	l := &Linked{
 		Entries: slices.Clone(g.Entries), Packages: maps.Clone(g.Packages),
-		Pure: !g.unsure, Options: &Demand{All: true},
+		Pure: !g.Unsure, Options: &Demand{All: true},
 	}
-	if !g.unsure {
+	if !g.Unsure {
 		l.Options = c.demand()
 	}
 	for _, n := range c.nodes {

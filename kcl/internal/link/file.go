@@ -110,7 +110,7 @@ func parse(src string) *syntaxTree {
 // indent returns what comes before a line's first token.
 func (t *syntaxTree) indent(line span) string {
 	before := t.src[:line.at(line.from).start]
-	return strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], bom)
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 func isDocstring(line span) bool {
@@ -134,7 +134,9 @@ func (s *statement) classify(tree *syntaxTree) {
 		s.record = parseRecord(s, tree)
 	case len(s.lines) > 1:
 	case head.is("import"):
-		s.parseImport()
+		if in, end := s.importAt(i); in.Path != "" && end == s.to {
+			s.kind, s.name, s.path = importing, in.Name, in.Path
+		}
 	case head.named("type") && second.kind == name:
 		s.kind, s.name = typeDef, second.text
 	case isDocstring(s.span):
@@ -144,21 +146,6 @@ func (s *statement) classify(tree *syntaxTree) {
 		if equals := s.find("="); equals == i+1 || equals > 0 && second.is(":") {
 			s.kind = valueKind(span{s.tokens, equals + 1, s.to})
 		}
-	}
-}
-
-func (s *statement) parseImport() {
-	var path, last string
-	i := s.from + 1
-	for ; s.at(i).is(".") || s.at(i).kind == name && s.at(i-1).kind != name; i++ {
-		last = s.at(i).text
-		path += last
-	}
-	if s.at(i).is("as") && s.at(i+1).kind == name {
-		last, i = s.at(i+1).text, i+2
-	}
-	if i == s.to && path != "" && !strings.HasSuffix(path, ".") {
-		s.kind, s.name, s.path = importing, last, path
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"unicode/utf8"
 )
 
-const bom = "\uFEFF"
-
 type tokenKind uint8
 
 const (
@@ -67,11 +65,11 @@ type lexer struct {
 	sure   bool
 }
 
-// lex returns the tokens of src. If sure is unset, src is probably not KCL and
-// the tokens are a guess.
+// lex returns the tokens of src, which has no byte order mark. If sure is unset,
+// src is probably not KCL and the tokens are a guess.
 func lex(src string) (tokens []token, sure bool) {
 	l := lexer{src: src, open: -1, first: true, sure: utf8.ValidString(src)}
-	l.scan(len(src)-len(strings.TrimPrefix(src, bom)), len(src), false)
+	l.scan(0, len(src), false)
 	return l.tokens, l.sure && l.open < 0
 }
 
@@ -157,7 +155,9 @@ func (l *lexer) quoted(start, open, end int) int {
 	to := from
 	for ; to < end && (src[to] != quote[0] || !strings.HasPrefix(src[to:], quote)); to++ {
 		if src[to] == '\\' { // Even in a raw string, it keeps a quote from ending it.
-			to++
+			if to++; strings.HasPrefix(src[to:], "\r\n") {
+				to++
+			}
 		} else if src[to] == '\n' && len(quote) == 1 {
 			break
 		}

@@ -17,7 +17,7 @@ func TestLex(t *testing.T) {
 		`"${a: #json}"`:             "a json",
 		`r"${a}\"" b`:               "b",
 		"'''a\n'b'\n${c}''' d":      "c d",
-		bom + "a \\\r\n\tb\r\n":     "a b",
+		"a \\\r\n\tb\r\n":           "a b",
 		"1Mi + é":                   "é",
 		"(a]":                       "unsure",
 		"'a\nb'":                    "unsure",
@@ -40,15 +40,29 @@ func TestLex(t *testing.T) {
 	}
 }
 
+func TestImports(t *testing.T) {
+	for src, want := range map[string][]Import{
+		"import a.$b\n\nimport \\\r\n ..c as d # important": {{"a.b", "b", 7, 11, 1, false}, {"..c", "d", 24, 27, 3, true}},
+		"a = (\nimport b\nc":                 {{"b", "b", 13, 14, 2, false}},
+		"# import a\nb = '''\nimport c\n'''": nil,
+		"a = 'x\\\r\nimport b'":              nil,
+		"$import a\nimport\nb\nimport c.":    nil,
+	} {
+		if diff := cmp.Diff(want, Imports(src)); diff != "" {
+			t.Errorf("%q (-want +got):\n%s", src, diff)
+		}
+	}
+}
+
 // FuzzLex checks that no text stops the analysis, that rendering moves no line and
 // changes no token, and that pruning leaves whole statements.
 func FuzzLex(f *testing.F) {
 	f.Add("import ..a as b\n@deprecated\nschema A(b.B):\n    '''d'''\n    a?: int # c\n    check:\n        a if a\n")
 	f.Add("_p = option('p')?.a or {}\r\nschema A:\r\n\ta?: A\r\nx = [A {a = \"${_p['b']}\"} \\\n for i in _p]")
 	f.Fuzz(func(t *testing.T, src string) {
-		g := &graph{main: &pkg{}, byPath: map[[2]string]*file{}}
-		tree := g.addFile("/", "/a.k", src)
-		g.main.add(tree)
+		files := []Source{{Root: "/", Path: "/a.k", Text: src}}
+		g := newGraph(Program{Files: files, Entries: files})
+		tree, imports := g.files[0], Imports(src)
 		g.describe(g.cut(Whole, false))
 		for _, p := range ReadOutline(src).Parts {
 			if p.Start > p.End || p.End > len(src) || tree.sure && p.Parent != nil && (p.Start < p.Parent.Start || p.End > p.Parent.End) {
@@ -57,6 +71,11 @@ func FuzzLex(f *testing.F) {
 		}
 		if !tree.sure {
 			return
+		}
+		for _, s := range tree.statements {
+			if s.kind == importing && !slices.ContainsFunc(imports, func(in Import) bool { return in.Path == s.path && in.Name == s.name }) {
+				t.Errorf("Imports gives %v, without %s", imports, s.path)
+			}
 		}
 		g.cut(Lean, false).blind()
 		lines := linesOf(tree.syntaxTree)
@@ -80,7 +99,7 @@ func FuzzLex(f *testing.F) {
 		}
 		original := strings.Split(src, "\n")
 		for i, line := range strings.Split(tree.render(lines), "\n") {
-			if line != "" && line != bom && line != original[i] {
+			if line != "" && line != original[i] {
 				t.Errorf("line %d is %q, and was %q", i+1, line, original[i])
 			}
 		}

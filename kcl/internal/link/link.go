@@ -11,8 +11,8 @@
 // [Linked.Packages] in place of the originals. Pass errors through
 // [Linked.Restore]. Start at [Lean], and see there for what to do on a failure.
 //
-// The same tokens give an [Outline] of a file's literals, for reports of errors, and
-// the [Keys] that begin with an underscore.
+// The same tokens give a file's [Imports], an [Outline] of its literals, for reports of
+// errors, and the [Keys] that begin with an underscore.
 package link
 
 import (
@@ -40,15 +40,20 @@ const (
 	Whole
 )
 
-// An Entry is a file of the main package. Path is absolute, and need not exist.
-type Entry struct {
+// A Source is a file of a program. Its paths are absolute.
+type Source struct {
 	Path, Text string
-	// Package, if set, is the external package that holds it, and that its imports start from.
+	// Root is the folder of its package, where its absolute imports start.
+	Root string
+	// Package is the dependency under which an entry is listed, as in ${name:KCL_MOD}/a.k.
+	// The runtime must be told, or it would load what the entry imports a second time.
 	Package string
+	// Targets has the files that each of its imports names, as indexes of [Program.Files].
+	Targets map[string][]int
 }
 
-// Name returns the path as the runtime must be given it.
-func (e Entry) Name(packages map[string]string) string {
+// Name returns the path of an entry as the runtime must be given it.
+func (e Source) Name(packages map[string]string) string {
 	rel, err := filepath.Rel(packages[e.Package], e.Path)
 	if e.Package == "" || err != nil {
 		return e.Path
@@ -58,10 +63,10 @@ func (e Entry) Name(packages map[string]string) string {
 
 // A Program is what the runtime would be given.
 type Program struct {
-	// Entries are the files as their author wrote them. There is at least one.
-	Entries []Entry
-	// Root is where absolute imports start.
-	Root string
+	// Files begins with the Entries, of which there is at least one, and has all that they import.
+	Files, Entries []Source
+	// Unsure means that the runtime may resolve an import otherwise than Targets say.
+	Unsure bool
 	// Packages maps the names of external packages to absolute folders.
 	Packages map[string]string
 	Level    Level
@@ -72,7 +77,7 @@ type Program struct {
 type Linked struct {
 	// Entries are the program's, in order and with the same text. They have new
 	// paths if the program imports files of their package.
-	Entries []Entry
+	Entries []Source
 	// Packages replaces the program's.
 	Packages map[string]string
 	// Speculative means that attributes were dropped: see [Lean].
@@ -93,8 +98,8 @@ type Linked struct {
 // caller removes. Faults in the program are left for the runtime to report, and a
 // mirror that cannot be written gives the result of [Whole].
 func Link(p Program, dir string) *Linked {
-	g := load(p)
-	if p.Level != Whole && !g.unsure {
+	g := newGraph(p)
+	if p.Level != Whole && !g.Unsure {
 		c, l := g.choose()
 		if !l.placed && g.mirror(c, l, dir) == nil {
 			return l

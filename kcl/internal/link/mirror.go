@@ -13,6 +13,8 @@ import (
 	"strings"
 )
 
+const manifest = "kcl.mod"
+
 // mirrored returns the text of each file that the runtime will look for.
 func (g *graph) mirrored(c *cut, speculative bool) map[*file]string {
 	texts := map[*file]string{}

@@ -5,10 +5,7 @@ import "strings"
 // render returns the source with only these lines, each where it was.
 func (t *syntaxTree) render(lines []span) string {
 	var b strings.Builder
-	if strings.HasPrefix(t.src, bom) {
-		b.WriteString(bom)
-	}
-	done := b.Len()
+	done := 0
 	for _, line := range lines {
 		start, end := t.extent(line)
 		// A comment on the line stays, as errors quote the whole of it.

@@ -6,12 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/engine"
+
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
 	"kcl-lang.io/lib/go/api"
 	"kcl-lang.io/lib/go/native"
 
 	"github.com/weft/weft/kcl/internal/link"
+	"github.com/weft/weft/kcl/internal/load"
 )
 
 // program writes an archive, in which app is the root and lib a package.
@@ -21,11 +24,11 @@ func program(t *testing.T, main, archive string) link.Program {
 	for _, f := range txtar.Parse([]byte("-- app/kcl.mod --\n-- lib/kcl.mod --\n-- app/main.k --\n" + main + "\n" + archive)).Files {
 		save(t, filepath.Join(dir, f.Name), string(f.Data))
 	}
-	return link.Program{
-		Entries:  []link.Entry{{Path: filepath.Join(dir, "app", "main.k"), Text: main + "\n"}},
-		Root:     filepath.Join(dir, "app"),
-		Packages: map[string]string{"lib": filepath.Join(dir, "lib")},
+	loaded, err := load.Load(t.Context(), engine.Config{}, engine.Request{File: "app/main.k", Dir: dir, Dependencies: "lib = {path = 'lib'}"})
+	if err != nil {
+		t.Fatal(err)
 	}
+	return loaded.Graph()
 }
 
 func save(t *testing.T, path, text string) {

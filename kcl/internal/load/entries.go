@@ -2,18 +2,19 @@ package load
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/internal/diag"
 )
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{(?:PWD|(?:([\w-]+):)?KCL_MOD)\}`) })
 
-// A listed is an entry as it is written in a file of the folder dir.
-type listed struct{ text, dir string }
+// A listed is an entry as it is written in a file.
+type listed struct{ text, file string }
 
 // An entry is a file or a folder to run. pkg is the dependency that it is listed under, if any.
 type entry struct{ path, pkg string }
@@ -28,15 +29,15 @@ type located struct {
 func (l *loader) locate(ctx context.Context, item listed) (located, error) {
 	m := variable().FindStringSubmatch(item.text)
 	if m == nil {
-		return located{entry{path: item.text}, item.dir}, nil
+		return located{entry{path: item.text}, filepath.Dir(item.file)}, nil
 	}
 	at := located{entry{filepath.Join(".", item.text[len(m[0]):]), strings.ReplaceAll(m[1], "-", "_")}, l.Root}
 	var err error
 	if m[0] == "${PWD}" {
-		at.base = item.dir
+		at.base = filepath.Dir(item.file)
 	} else if at.pkg != "" {
 		if at.base, err = l.external(ctx, at.pkg); at.base == "" && err == nil {
-			err = fmt.Errorf("the entry %s names a package that is not a dependency", item.text)
+			err = diag.Diagnostic{Pos: diag.Position{File: item.file}, Message: "the entry " + item.text + " names a package that is not a dependency"}
 		}
 	}
 	return at, err

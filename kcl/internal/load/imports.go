@@ -2,66 +2,74 @@ package load
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/weft/weft/kcl/internal/kclmod"
-)
+	"github.com/weft/weft/internal/diag"
 
-var systemModules = []string{
-	"base32", "base64", "collection", "crypto", "datetime", "file", "json", "manifests",
-	"math", "net", "regex", "runtime", "template", "units", "yaml",
-}
+	"github.com/weft/weft/kcl/internal/kclmod"
+	"github.com/weft/weft/kcl/internal/link"
+)
 
 // follow adds all that the files import. An import that leads nowhere is left for
 // the runtime to report.
 func (l *loader) follow(ctx context.Context) error {
-	var problems []error
-	reported := map[string]bool{}
+	var failed kclmod.Error
 	for i := 0; i < len(l.Files); i++ { // The list grows.
 		file := l.Files[i]
 		for _, in := range file.Imports {
-			found, err := l.resolve(ctx, file, in.Path)
-			if !found {
+			if link.IsSystem(in.Path) {
+				l.System[in.Path] = true
+				continue
+			}
+			members, err := l.resolve(ctx, file, in.Path)
+			if file.Targets[in.Path] = members; members == nil {
 				file.Missing[in.Path] = in.Line
 			}
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if err != nil && !reported[err.Error()] {
-				reported[err.Error()] = true
-				problems = append(problems, fmt.Errorf("%s:%d:1: cannot import %s: %w", file.Path, in.Line, in.Path, err))
+			if err != nil {
+				addImport(&failed, diag.Position{File: file.Path, Line: in.Line, Column: 1}, in.Path, err)
 			}
 		}
 	}
-	return errors.Join(problems...)
+	if failed.List != nil {
+		return &failed
+	}
+	// The runtime refuses an import that both a package and a dependency have.
+	for _, names := range l.local {
+		if dir := l.Packages[names[0]]; dir != "" {
+			path := filepath.Join(dir, filepath.Join(names[1:]...))
+			l.unsure = l.unsure || l.Seen.IsDir(path) || l.Seen.IsFile(path+".k")
+		}
+	}
+	return nil
 }
 
-func (l *loader) resolve(ctx context.Context, from *File, path string) (found bool, err error) {
+// resolve returns the indexes of the files that an import names, or nil if it leads nowhere.
+func (l *loader) resolve(ctx context.Context, from *File, path string) ([]int, error) {
 	rest := strings.TrimLeft(path, ".")
 	names := strings.Split(rest, ".")
 	if dots := len(path) - len(rest); dots > 0 {
-		return l.addPackage(filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1)), names, from.root)
+		dir := filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1))
+		l.unsure = l.unsure || len(dir) < len(from.Root)
+		return l.addPackage(dir, names, from.Root)
 	}
-	if slices.Contains(systemModules, path) || names[0] == "kcl_plugin" {
-		l.System[path] = true
-		return true, nil
-	}
-	if found, err := l.addPackage(from.root, names, from.root); found || err != nil {
-		return found, err
+	if members, err := l.addPackage(from.Root, names, from.Root); members != nil || err != nil {
+		l.local = append(l.local, names)
+		return members, err
 	}
 	// A folder within a package may have a manifest of its own.
-	if nested := kclmod.FindRoot(l.Seen, filepath.Dir(from.Path)); len(nested) > len(from.root) && l.Seen.IsFile(filepath.Join(nested, kclmod.FileName)) {
-		if found, err := l.addPackage(nested, names, nested); found || err != nil {
-			return found, err
+	if nested := kclmod.FindRoot(l.Seen, filepath.Dir(from.Path)); len(nested) > len(from.Root) && l.Seen.IsFile(filepath.Join(nested, kclmod.FileName)) {
+		if members, err := l.addPackage(nested, names, nested); members != nil || err != nil {
+			l.unsure = true
+			return members, err
 		}
 	}
 	dir, err := l.external(ctx, names[0])
 	if dir == "" || err != nil {
-		return false, err
+		return nil, err
 	}
 	return l.addPackage(dir, names[1:], dir)
 }
@@ -78,6 +86,8 @@ func (l *loader) external(ctx context.Context, name string) (string, error) {
 		if dir, err = l.resolver.Search(ctx, name, carried); dir == "" && err == nil && carried {
 			if dir, err = library(ctx); err == nil {
 				err = l.resolver.Adopt(dir)
+			} else {
+				err = kclmod.UnavailableError{Err: err}
 			}
 			l.undeclared[dir] = true
 		}
@@ -86,24 +96,35 @@ func (l *loader) external(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	l.Packages[name], l.Roots[dir] = dir, true
+	l.unsure = l.unsure || !l.Seen.IsFile(filepath.Join(dir, kclmod.FileName))
 	return dir, nil
 }
 
 // addPackage adds the folder, or else the file, that names lead to from dir.
-func (l *loader) addPackage(dir string, names []string, root string) (found bool, err error) {
+func (l *loader) addPackage(dir string, names []string, root string) ([]int, error) {
 	path := filepath.Join(dir, filepath.Join(names...))
-	if !l.Seen.IsDir(path) {
-		if !l.Seen.IsFile(path + ".k") {
-			return false, nil
+	paths, isFile := []string{path + ".k"}, len(names) > 0 && l.Seen.IsFile(path+".k")
+	switch {
+	case l.Seen.IsDir(path):
+		_, err := l.Jail.Check(path)
+		if err == nil {
+			paths, err = l.Seen.Sources(path, false)
 		}
-		return true, l.add(path+".k", root)
+		if err != nil {
+			return nil, err
+		}
+		l.unsure = l.unsure || isFile
+	case isFile:
+		l.unsure = l.unsure || l.Seen.IsFile(path)
+	default:
+		return nil, nil
 	}
-	if _, err := l.Jail.Check(path); err != nil {
-		return true, err
+	members := []int{}
+	for _, path := range paths {
+		if err := l.add(path, root); err != nil {
+			return nil, err
+		}
+		members = append(members, l.indexes[path])
 	}
-	paths, err := l.Seen.Sources(path)
-	for i := 0; i < len(paths) && err == nil; i++ {
-		err = l.add(paths[i], root)
-	}
-	return true, err
+	return members, nil
 }

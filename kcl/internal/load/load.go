@@ -8,18 +8,21 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/jail"
 	"github.com/weft/weft/kcl/internal/kclmod"
-	"github.com/weft/weft/kcl/internal/scan"
+	"github.com/weft/weft/kcl/internal/link"
 	"github.com/weft/weft/kcl/internal/watch"
 )
 
@@ -53,38 +56,48 @@ type Program struct {
 
 	// undeclared has the roots of packages that no kcl.mod names, such as Weft's libraries.
 	undeclared map[string]bool
+	// unsure is for [link.Program.Unsure].
+	unsure bool
 }
 
 // A File is a source file.
 type File struct {
-	Path, Text string
-	Imports    []scan.Import
+	link.Source
+	Imports []link.Import
 	// Missing has the line of each import that leads nowhere.
 	Missing map[string]int
-	// Package is the dependency under which an entry is listed, as in ${name:KCL_MOD}/a.k.
-	// The runtime must be told, or it would load what the entry imports a second time.
-	Package string
-
-	root string
 }
 
 type loader struct {
 	*Program
-	config   engine.Config
-	workDir  string
-	resolver *kclmod.Resolver
-	byPath   map[string]*File
+	config    engine.Config
+	workDir   string
+	resolver  *kclmod.Resolver
+	withTests bool
+	// indexes has the place in Files of each path.
+	indexes map[string]int
+	// local has the imports that the importer's own package has answered, split at their dots.
+	local [][]string
 	// applied lists the settings files that have been read.
 	applied []string
 }
 
 // Load loads the program at req.File, but takes no notice of req.Arguments.
-// Relative paths start at workDir.
-func Load(ctx context.Context, config engine.Config, req engine.Request, workDir string) (*Program, error) {
-	p := &Program{Packages: map[string]string{}, Roots: map[string]bool{}, System: map[string]bool{}, Seen: &watch.Set{}, undeclared: map[string]bool{}}
-	l := &loader{Program: p, config: config, workDir: workDir, byPath: map[string]*File{}}
-	target := absolute(workDir, req.File)
-	if _, err := os.Stat(target); err != nil {
+// req.Dir must be absolute. Errors are for [Explain].
+func Load(ctx context.Context, config engine.Config, req engine.Request) (*Program, error) {
+	return load(ctx, config, req, false)
+}
+
+// Tests is [Load] for kcl test: the entries are all files of the folder, whatever its settings list.
+func Tests(ctx context.Context, config engine.Config, req engine.Request) (*Program, error) {
+	return load(ctx, config, req, true)
+}
+
+func load(ctx context.Context, config engine.Config, req engine.Request, withTests bool) (*Program, error) {
+	p := &Program{Packages: map[string]string{}, Roots: map[string]bool{}, System: map[string]bool{}, Seen: watch.Over(req.Overlay), undeclared: map[string]bool{}}
+	l := &loader{Program: p, config: config, workDir: req.Dir, withTests: withTests, indexes: map[string]int{}}
+	target := absolute(req.Dir, req.File)
+	if _, err := os.Stat(target); err != nil && !p.Seen.IsFile(target) && !p.Seen.IsDir(target) {
 		return nil, fmt.Errorf("cannot read the program: %w", err)
 	}
 	dir := target
@@ -97,17 +110,20 @@ func Load(ctx context.Context, config engine.Config, req engine.Request, workDir
 		p.Jail = &jail.Jail{}
 		p.Jail.Allow(p.Root)
 		for _, path := range config.Sandbox.Read {
-			p.Jail.Allow(absolute(workDir, path))
+			p.Jail.Allow(absolute(req.Dir, path))
 		}
 	}
 	l.resolver = &kclmod.Resolver{Files: p.Seen, Fetch: req.Fetch, Jail: p.Jail}
-	manifest, err := l.resolver.Open(p.Root, req.Dependencies, workDir)
+	manifest, err := l.resolver.Open(p.Root, req.Dependencies, req.Dir)
 	if err != nil {
 		return nil, err
 	}
 	entries, err := l.configure(ctx, target, manifest.Profile, req.KCL)
 	if err != nil {
 		return nil, err
+	}
+	if withTests {
+		entries = []entry{{path: dir}}
 	}
 	// The runtime needs an entry of the main package, so without one a dependency takes its place.
 	borrowed := !slices.ContainsFunc(entries, func(e entry) bool { return e.pkg == "" })
@@ -136,12 +152,12 @@ func (l *loader) addEntry(e entry) error {
 	paths := []string{e.path}
 	if l.Seen.IsDir(e.path) {
 		var err error
-		if paths, err = l.Seen.Sources(e.path); err != nil {
+		if paths, err = l.Seen.Sources(e.path, l.withTests); err != nil {
 			return fmt.Errorf("cannot read the program: %w", err)
 		}
 	}
 	for _, path := range paths {
-		if l.byPath[path] != nil {
+		if _, known := l.indexes[path]; known {
 			continue
 		}
 		root := kclmod.FindRoot(l.Seen, filepath.Dir(path))
@@ -151,14 +167,15 @@ func (l *loader) addEntry(e entry) error {
 		if err := l.add(path, root); err != nil {
 			return err
 		}
-		l.byPath[path].Package = e.pkg
-		l.Entries, l.ManyRoots = append(l.Entries, l.byPath[path]), l.ManyRoots || root != cmp.Or(l.Packages[e.pkg], l.Root)
+		l.Files[l.indexes[path]].Package = e.pkg
+		l.Entries, l.ManyRoots = slices.Clip(l.Files), l.ManyRoots || root != cmp.Or(l.Packages[e.pkg], l.Root)
 	}
 	return nil
 }
 
 func (l *loader) add(path, root string) error {
-	if l.byPath[path] != nil {
+	if i, known := l.indexes[path]; known {
+		l.unsure = l.unsure || l.Files[i].Root != root
 		return nil
 	}
 	text, err := l.read(path)
@@ -166,15 +183,15 @@ func (l *loader) add(path, root string) error {
 		return err
 	}
 	if !utf8.ValidString(text) {
-		return errors.New(path + ": a KCL file must be saved as UTF-8")
+		return diag.Diagnostic{Code: diag.CompileError, Pos: diag.Position{File: path}, Message: "a KCL file must be saved as UTF-8"}
 	}
 	// The runtime would take it for one line, which may be a comment.
 	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
-		return errors.New(path + ": its lines end in CR alone; save it with LF or CRLF")
+		return diag.Diagnostic{Code: diag.CompileError, Pos: diag.Position{File: path}, Message: "its lines end in CR alone; save it with LF or CRLF"}
 	}
-	text = strings.TrimPrefix(text, "\uFEFF")
-	file := &File{Path: path, Text: text, Imports: scan.Imports(text), Missing: map[string]int{}, root: root}
-	l.byPath[path], l.Files, l.Roots[root] = file, append(l.Files, file), true
+	text = strings.TrimPrefix(text, document.BOM)
+	file := &File{Source: link.Source{Path: path, Text: text, Root: root, Targets: map[string][]int{}}, Imports: link.Imports(text), Missing: map[string]int{}}
+	l.indexes[path], l.Files, l.Roots[root] = len(l.Files), append(l.Files, file), true
 	return nil
 }
 
@@ -189,12 +206,21 @@ func (l *loader) read(path string) (string, error) {
 	return text, nil
 }
 
+// Graph returns a copy of the files and their imports, for the link step.
+func (p *Program) Graph() link.Program {
+	files := make([]link.Source, len(p.Files))
+	for i, file := range p.Files {
+		files[i] = file.Source
+	}
+	return link.Program{Files: files, Entries: files[:len(p.Entries)], Packages: maps.Clone(p.Packages), Unsure: p.unsure}
+}
+
 // Digest covers the text and the settings, and not where the packages are.
 func (p *Program) Digest() string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%#v %q %d", p.Settings, p.Arguments, len(p.Entries)) // A hash takes every write.
 	for _, file := range p.Files {
-		_, _ = fmt.Fprintf(hash, "\n%q %q %d\n%s", file.Package, strings.TrimPrefix(file.Path, file.root), len(file.Text), file.Text)
+		_, _ = fmt.Fprintf(hash, "\n%q %q %d\n%s", file.Package, strings.TrimPrefix(file.Path, file.Root), len(file.Text), file.Text)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -29,5 +29,5 @@ func (p *Program) IsLibrary(file *File) bool {
 	}) {
 		return true
 	}
-	return file.root != p.Root && (p.undeclared[file.root] || watch.FetchedTree(file.Path) != watch.FetchedTree(p.Root) || kclmod.InCache(file.Path))
+	return file.Root != p.Root && (p.undeclared[file.Root] || watch.FetchedTree(file.Path) != watch.FetchedTree(p.Root) || kclmod.InCache(file.Path))
 }

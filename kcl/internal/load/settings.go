@@ -2,12 +2,13 @@ package load
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/weft/weft/internal/diag"
 
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
@@ -52,7 +53,7 @@ func (l *loader) configure(ctx context.Context, target string, profile kclmod.Pr
 	var fromProfile, fromFiles []listed
 	if target == l.Root {
 		for _, text := range profile.Entries {
-			more, err := l.profileEntry(ctx, listed{text, l.Root})
+			more, err := l.profileEntry(ctx, listed{text, filepath.Join(l.Root, kclmod.FileName)})
 			if err != nil {
 				return nil, err
 			}
@@ -142,7 +143,7 @@ func (l *loader) readSettings(path string) ([]listed, error) {
 	}
 	var entries []listed
 	for _, text := range slices.Concat(file.Configs.File, file.Configs.Files) {
-		entries = append(entries, listed{text, dir})
+		entries = append(entries, listed{text, path})
 	}
 	return entries, nil
 }
@@ -160,7 +161,11 @@ type settingsFile struct {
 func parseSettings(path, text string) (file settingsFile, err error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil {
-		return file, fmt.Errorf("%s: %w", path, err)
+		// The one reader gives the parser's error its line.
+		if _, problems := document.Read(path, []byte(text)); len(problems) > 0 {
+			return file, problems
+		}
+		return file, diag.Diagnostic{Code: diag.Syntax, Pos: diag.Position{File: path}, Message: err.Error()}
 	}
 	if err := document.NewExpander(path, len(text)).Expand(&doc); err != nil || len(doc.Content) == 0 {
 		return file, err

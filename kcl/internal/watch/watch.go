@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/internal/document"
 )
 
 // MaxFile is the size of the largest file that is read.
@@ -30,10 +32,17 @@ func FetchedTree(path string) string { return fetchedTree().FindString(path) }
 // A Set records observations. The zero value is empty. Only [Set.Unchanged] is
 // safe for concurrent use.
 type Set struct {
+	// Unsaved is set once an answer has come from the overlay.
+	Unsaved bool
+
+	overlay    overlay
 	mu         sync.Mutex
 	seen       map[question]*answer
 	conditions []func() bool
 }
+
+// Over returns a set for which unsaved texts stand in for files, and for the folders that lead to them.
+func Over(unsaved document.Overlay) *Set { return &Set{overlay: overlayOf(unsaved)} }
 
 type question struct {
 	path    string
@@ -44,39 +53,44 @@ type answer struct {
 	info    fs.FileInfo // Nil if there is no such file.
 	content string
 	settled bool
+	unsaved unsaved
 }
 
 // IsFile reports whether path is anything but a folder.
 func (s *Set) IsFile(path string) bool {
 	a, _ := s.ask(question{path: path}) // Only reading can fail.
-	return a.info != nil && !a.info.IsDir()
+	return a.unsaved.file || a.info != nil && !a.info.IsDir()
 }
 
 // IsDir reports whether path is a folder.
 func (s *Set) IsDir(path string) bool {
 	a, _ := s.ask(question{path: path}) // Only reading can fail.
-	return a.info != nil && a.info.IsDir()
+	return a.unsaved.folder || a.info != nil && a.info.IsDir()
 }
 
 // Read returns the content of a file.
 func (s *Set) Read(path string) (string, error) {
 	a, err := s.ask(question{path, true})
-	if err == nil && a.info.IsDir() {
+	if a.unsaved.file {
+		return a.unsaved.content, nil
+	}
+	if err == nil && (a.unsaved.folder || a.info.IsDir()) {
 		return "", fmt.Errorf("%s is a folder", path)
 	}
 	return a.content, err
 }
 
 // Sources returns the paths of the files that make up the KCL package in dir, sorted.
-func (s *Set) Sources(dir string) ([]string, error) {
+func (s *Set) Sources(dir string, withTests bool) ([]string, error) {
 	a, err := s.ask(question{dir, true})
 	var paths []string
-	for name := range strings.SplitSeq(a.content, "/") {
-		if name != "" {
+	for name := range strings.SplitSeq(a.content+"/"+a.unsaved.content, "/") {
+		if name != "" && (withTests || !strings.HasSuffix(name, "_test.k")) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
-	return paths, err
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 // Require adds an observation of the caller's own, which holds says is unchanged.
@@ -86,30 +100,31 @@ func (s *Set) ask(q question) (*answer, error) {
 	if a := s.seen[q]; a != nil {
 		return a, nil
 	}
-	a, err := q.look()
-	if err != nil {
-		return a, err
-	}
 	if tree := FetchedTree(q.path); tree != "" && tree != q.path {
 		s.IsDir(tree) // The cache may be emptied.
-		return a, nil
+		return q.look(nil)
+	}
+	a, err := q.look(s.overlay)
+	if err != nil {
+		return a, err
 	}
 	if s.seen == nil {
 		s.seen = map[question]*answer{}
 	}
-	s.seen[q] = a
+	s.seen[q], s.Unsaved = a, s.Unsaved || a.unsaved != unsaved{}
 	return a, nil
 }
 
-func (q question) look() (*answer, error) {
+func (q question) look(o overlay) (*answer, error) {
 	info, err := os.Stat(q.path)
-	if !q.content {
-		return &answer{info: info}, nil
+	a := &answer{info: info, unsaved: o.answer(q, info != nil)}
+	if !q.content || a.unsaved.file || a.unsaved.folder {
+		return a, nil
 	}
 	if err != nil {
-		return &answer{}, err
+		return a, err
 	}
-	a := &answer{info: info, settled: time.Since(info.ModTime()) > clockTick}
+	a.settled = time.Since(info.ModTime()) > clockTick
 	if !info.IsDir() {
 		a.content, err = ReadFile(q.path)
 		return a, err
@@ -117,12 +132,11 @@ func (q question) look() (*answer, error) {
 	entries, err := os.ReadDir(q.path)
 	var names []string
 	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.IsDir() && strings.HasSuffix(name, ".k") && !strings.HasSuffix(name, "_test.k") && name[0] != '_' {
-			names = append(names, name)
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
 		}
 	}
-	a.content = strings.Join(names, "/")
+	a.content = listing(names)
 	return a, err
 }
 
@@ -141,19 +155,20 @@ func ReadFile(path string) (string, error) {
 	return string(data), err
 }
 
-// Unchanged reports whether every observation would come out the same now.
-func (s *Set) Unchanged() bool {
+// Unchanged reports whether every observation would come out the same now, with these unsaved texts.
+func (s *Set) Unchanged(unsaved document.Overlay) bool {
+	o := overlayOf(unsaved)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for q, old := range s.seen {
 		info, _ := os.Stat(q.path) // An error leaves info nil.
 		switch {
-		case (info == nil) != (old.info == nil), info != nil && info.IsDir() != old.info.IsDir():
+		case (info == nil) != (old.info == nil), info != nil && info.IsDir() != old.info.IsDir(), o.answer(q, info != nil) != old.unsaved:
 			return false
 		case !q.content:
 		case old.settled && os.SameFile(info, old.info) && info.Size() == old.info.Size() && info.ModTime().Equal(old.info.ModTime()):
 		default:
-			now, err := q.look()
+			now, err := q.look(o)
 			if err != nil || now.content != old.content {
 				return false
 			}
