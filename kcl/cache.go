@@ -34,12 +34,9 @@ func keyOf(req engine.Request) planKey {
 
 // plan returns the plan for a request, which the caller must release.
 func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
-	if req.URI != "" || req.File != "" && req.Text != "" {
-		return nil, errors.New("a KCL program is either a file, a folder or text")
-	}
-	var err error
-	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
-		return nil, fmt.Errorf("cannot find the current folder: %w", err)
+	req, err := settle(req)
+	if err != nil {
+		return nil, err
 	}
 	key := keyOf(req)
 	if p := e.recall(key); p != nil {
@@ -48,11 +45,38 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 		}
 		e.release(p)
 	}
+	p, err := e.newPlan(ctx, req, false)
+	if err != nil {
+		return nil, err
+	}
+	if old := e.remember(key, p); old != nil {
+		e.release(old)
+	}
+	return p, nil
+}
+
+// settle checks a request, and makes its folder absolute.
+func settle(req engine.Request) (_ engine.Request, err error) {
+	if req.URI != "" || req.File != "" && req.Text != "" {
+		return req, errors.New("a KCL program is either a file, a folder or text")
+	}
+	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
+		return req, fmt.Errorf("cannot find the current folder: %w", err)
+	}
+	return req, nil
+}
+
+// newPlan takes a settled request. The caller must release the plan.
+func (e *Engine) newPlan(ctx context.Context, req engine.Request, isTest bool) (*plan, error) {
 	scratch, err := e.scratchDir()
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{workDir: req.Dir, scratch: scratch}
+	if isTest {
+		scratch = filepath.Join(scratch, testsDir)
+		_ = os.Mkdir(scratch, 0o700) // It may exist, and any other error comes again below.
+	}
+	p := &plan{workDir: req.Dir, scratch: scratch, isTest: isTest}
 	if p.dir, err = os.MkdirTemp(scratch, "p"); err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
 	}
@@ -60,9 +84,6 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 	if err := p.build(ctx, e, req); err != nil {
 		e.release(p)
 		return nil, err
-	}
-	if old := e.remember(key, p); old != nil {
-		e.release(old)
 	}
 	return p, nil
 }

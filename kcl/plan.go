@@ -49,6 +49,7 @@ type plan struct {
 	isTwin   bool
 	traced   func() *plan
 	isTraced bool
+	isTest   bool
 	prepared atomic.Pointer[prepared]
 	// doubtful lists the files of a confined program that the parser must vouch for.
 	doubtful []copied
@@ -83,7 +84,7 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 	if err := writeFile(p.standIn, ""); err != nil {
 		return err
 	}
-	if p.Program, err = load.Load(ctx, e.config, req); err != nil {
+	if p.Program, err = load.Load(ctx, e.config, req, p.isTest); err != nil {
 		return load.Explain(err, p.named)
 	}
 	p.Seen.IsDir(p.dir)
@@ -105,7 +106,7 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 func (p *plan) arrange(e *Engine) error {
 	p.source = p.Graph()
 	// The runtime reads what is imported from disk, so any other text needs a copy.
-	if p.Jail != nil || p.Seen.Unsaved || p.isTwin || p.isTraced {
+	if p.Jail != nil || p.Seen.Unsaved || p.isTwin || p.isTraced || p.isTest {
 		if err := p.confine(); err != nil {
 			return err
 		}
@@ -116,7 +117,7 @@ func (p *plan) arrange(e *Engine) error {
 		levels := []link.Level{link.Lean, link.Safe}
 		if len(p.Settings.PathSelectors) > 0 {
 			levels = []link.Level{link.Whole}
-		} else if p.isTraced {
+		} else if p.isTraced || p.isTest {
 			levels = []link.Level{link.Safe}
 		}
 		for _, level := range levels {

@@ -69,6 +69,9 @@ func (e *Engine) start(scratch string) (*runtime, error) {
 	cmd := &exec.Cmd{Path: self, Args: []string{child.Name, home}}
 	if e.config.Sandbox != nil {
 		cmd.Args, cmd.Dir = append(cmd.Args, scratch), scratch
+		if filepath.Base(scratch) == testsDir {
+			cmd.Args = append(cmd.Args, child.Writable)
+		}
 		// Left unset, this is a folder in the user's home where the runtime looks for imports.
 		cmd.Env = []string{"KCL_PKG_PATH=" + filepath.Join(scratch, "none")}
 	}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -24,6 +25,9 @@ import (
 // Name is a worker's argument zero. The next is the folder for the native library. A
 // third, if any, is the only folder that the worker should be able to read.
 const Name = "weft-kcl-worker"
+
+// Writable, as a fourth argument, lets the worker write files in that folder.
+const Writable = "writable"
 
 // LoadFailed is the exit status of a worker that cannot load the library.
 const LoadFailed = 3
@@ -42,8 +46,8 @@ func serve(home string, confined []string) {
 		"ExecProgram": methodOf(client.ExecProgram), "ParseFile": methodOf(client.ParseFile),
 		"FormatCode": methodOf(client.FormatCode), "Test": methodOf(client.Test),
 	}
-	for _, dir := range confined {
-		confine(dir)
+	if len(confined) > 0 {
+		confine(confined[0], slices.Contains(confined[1:], Writable))
 	}
 	for {
 		frame, err := Read(in)

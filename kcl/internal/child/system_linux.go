@@ -26,22 +26,27 @@ const (
 	rulePathBeneath = 1
 	accessReadFile  = 1 << 2
 	accessReadDir   = 1 << 3
-	accessAll       = 1<<13 - 1 // All that the first version of Landlock knows.
+	accessWrite     = 1<<1 | 1<<5 | 1<<8 // Writing, removing and making a regular file.
+	accessAll       = 1<<13 - 1          // All that the first version of Landlock knows.
 
 	setNoNewPrivileges = 38
 )
 
 // confine has Landlock deny this thread, and those that it starts, every file but
-// the time zones and those in dir, which it may read. This is a second wall: the
-// engine does not rely on it, so a kernel without Landlock is no error.
-func confine(dir string) {
+// the time zones and those in dir, which it may read, or also write. This is a second wall:
+// the engine does not rely on it, so a kernel without Landlock is no error.
+func confine(dir string, writable bool) {
 	handled := uint64(accessAll)
 	ruleset, _, errno := syscall.Syscall(sysCreateRuleset, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return
 	}
 	defer func() { _ = syscall.Close(int(ruleset)) }()
-	if !allow(ruleset, dir, accessReadFile|accessReadDir) {
+	access := uint64(accessReadFile | accessReadDir)
+	if writable {
+		access |= accessWrite
+	}
+	if !allow(ruleset, dir, access) {
 		return
 	}
 	allow(ruleset, "/etc/localtime", accessReadFile)

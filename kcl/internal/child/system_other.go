@@ -6,4 +6,4 @@ import "os"
 
 func takeStdout() *os.File { return os.Stdout }
 
-func confine(string) {}
+func confine(string, bool) {}

@@ -24,7 +24,7 @@ func program(t *testing.T, main, archive string) link.Program {
 	for _, f := range txtar.Parse([]byte("-- app/kcl.mod --\n-- lib/kcl.mod --\n-- app/main.k --\n" + main + "\n" + archive)).Files {
 		save(t, filepath.Join(dir, f.Name), string(f.Data))
 	}
-	loaded, err := load.Load(t.Context(), engine.Config{}, engine.Request{File: "app/main.k", Dir: dir, Dependencies: "lib = {path = 'lib'}"})
+	loaded, err := load.Load(t.Context(), engine.Config{}, engine.Request{File: "app/main.k", Dir: dir, Dependencies: "lib = {path = 'lib'}"}, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,17 +83,9 @@ type loader struct {
 }
 
 // Load loads the program at req.File, but takes no notice of req.Arguments.
-// req.Dir must be absolute. Errors are for [Explain].
-func Load(ctx context.Context, config engine.Config, req engine.Request) (*Program, error) {
-	return load(ctx, config, req, false)
-}
-
-// Tests is [Load] for kcl test: the entries are all files of the folder, whatever its settings list.
-func Tests(ctx context.Context, config engine.Config, req engine.Request) (*Program, error) {
-	return load(ctx, config, req, true)
-}
-
-func load(ctx context.Context, config engine.Config, req engine.Request, withTests bool) (*Program, error) {
+// req.Dir must be absolute. With tests, the entries are all files of the folder,
+// whatever its settings list. Errors are for [Explain].
+func Load(ctx context.Context, config engine.Config, req engine.Request, withTests bool) (*Program, error) {
 	p := &Program{Packages: map[string]string{}, Roots: map[string]bool{}, System: map[string]bool{}, Seen: watch.Over(req.Overlay), undeclared: map[string]bool{}}
 	l := &loader{Program: p, config: config, workDir: req.Dir, withTests: withTests, indexes: map[string]int{}}
 	target := absolute(req.Dir, req.File)
