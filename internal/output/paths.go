@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 )
 
 // checkFiles reports every path that could not be written whatever dir holds.
@@ -96,16 +97,5 @@ func failure(root *os.Root, verb, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot %s %s: %w", verb, display(root, name), cause(err))
-}
-
-// cause strips the system call and its paths from err.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
+	return fmt.Errorf("cannot %s %s: %w", verb, display(root, name), disk.Cause(err))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/disk"
 )
 
 // Replace writes all of a file or none of it, and keeps its mode and any link to it.
@@ -23,7 +24,7 @@ func replace(path string, data []byte, private bool) error {
 		if err == nil {
 			return nil
 		}
-		return fmt.Errorf("cannot write %s: %w", path, cause(err))
+		return fmt.Errorf("cannot write %s: %w", path, disk.Cause(err))
 	}
 	target := clean(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

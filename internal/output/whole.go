@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 // draftName is what is being made, inside its workshop.
@@ -24,7 +26,7 @@ func inWorkshop(target string, build func(root *os.Root, install func() error) e
 	dir := workshopFor(target)
 	f, err := createFolder(dir)
 	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", target, cause(err))
+		return fmt.Errorf("cannot write to %s: %w", target, disk.Cause(err))
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		f.close()
@@ -67,7 +69,7 @@ func createWhole(dir string, writes []pendingWrite, precious bool) (created bool
 				err = create(root, drafted(i), writes[i].Data, writes[i].mode, writes[i].Path == RecordName)
 			}
 			if err != nil {
-				return fmt.Errorf("cannot write %s: %w", filepath.Join(dir, writes[i].Path), cause(err))
+				return fmt.Errorf("cannot write %s: %w", filepath.Join(dir, writes[i].Path), disk.Cause(err))
 			}
 		}
 		if err == nil && precious {
@@ -77,7 +79,7 @@ func createWhole(dir string, writes []pendingWrite, precious bool) (created bool
 			err = install()
 		}
 		if err != nil {
-			return fmt.Errorf("cannot write to %s: %w", dir, cause(err))
+			return fmt.Errorf("cannot write to %s: %w", dir, disk.Cause(err))
 		}
 		return nil
 	})

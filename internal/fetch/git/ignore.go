@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 const ignoreFile = ".gitignore"
@@ -21,10 +23,10 @@ const ignoreFile = ".gitignore"
 func Unignored(ctx context.Context, dir string) (names []string, ok bool, err error) {
 	top, ruled := dir, false
 	for at := dir; ; at = filepath.Dir(at) {
-		if exists(filepath.Join(at, ignoreFile)) {
+		if disk.Exists(at, ignoreFile) {
 			top, ruled = at, true
 		}
-		if ruled = ruled || exists(filepath.Join(at, ".git")); at == filepath.Dir(at) {
+		if ruled = ruled || disk.Exists(at, ".git"); at == filepath.Dir(at) {
 			break
 		}
 	}
@@ -41,11 +43,6 @@ func Unignored(ctx context.Context, dir string) (names []string, ok bool, err er
 		names, err = listOutside(ctx, dir, dir)
 	}
 	return names, err == nil, err
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 func hasRules(dir string) (found bool) {
@@ -88,7 +85,7 @@ func listFiles(ctx context.Context, dir string, options ...string) ([]string, er
 			continue
 		}
 		var below []string
-		if name != "." && exists(filepath.Join(inner, ".git")) {
+		if name != "." && disk.Exists(inner, ".git") {
 			if below, _, err = Unignored(ctx, inner); err != nil {
 				return nil, err
 			}

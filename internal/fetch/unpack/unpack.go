@@ -18,6 +18,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 // Options adjust an extraction. A zero field takes its default.
@@ -194,10 +196,5 @@ func failed(e entry, err error) error {
 	if err == nil {
 		return nil
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		err = linkErr.Err
-	}
-	return fmt.Errorf("cannot unpack %q: %w", e.name, err)
+	return fmt.Errorf("cannot unpack %q: %w", e.name, disk.Cause(err))
 }

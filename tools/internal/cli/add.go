@@ -24,42 +24,34 @@ func newAddCommand() *cobra.Command {
 
 // addFlags are those of every entry.
 type addFlags struct {
-	name          string
-	login         project.Login
-	opts          project.Options
-	passwordStdin bool
+	name  string
+	login loginFlags
 }
 
 func (f *addFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.name, "name", "", "call the package `NAME` (default: after what is added)")
-	flags.StringVar(&f.login.UsernameEnv, "username-env", "", "log in as the user in `VARIABLE`, now and on later runs")
-	flags.StringVar(&f.login.PasswordEnv, "password-env", "", "log in with the password in `VARIABLE`, now and on later runs")
-	flags.StringVar(&f.opts.Username, "username", "", "log in as `USER`, for this run")
-	flags.StringVar(&f.opts.Password, "password", "", "log in with `PASSWORD`, for this run")
-	flags.BoolVar(&f.passwordStdin, "password-stdin", false, "read the password from stdin")
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&f.name, "name", "", "call the package `NAME` (default: after what is added)")
+	f.login.register(cmd, ", now and on later runs", ", for this run")
 }
 
 // add has record put an entry in the project, generates that, and says how to import it.
-func (f *addFlags) add(cmd *cobra.Command, record func(*project.Project) error) error {
+func (f *addFlags) add(cmd *cobra.Command, record func(*project.Project, *project.Options) error) error {
+	opts := project.Options{Login: f.login.given}
 	p, err := project.Find(".")
 	if err == nil {
-		err = record(p)
+		err = record(p, &opts)
 	}
 	if err != nil {
 		return err
 	}
 	// The name goes to weft.yaml, and may be the password itself by mistake.
-	if _, ok := os.LookupEnv(f.login.PasswordEnv); !ok && f.login.PasswordEnv != "" {
+	if _, ok := os.LookupEnv(f.login.env.PasswordEnv); !ok && f.login.env.PasswordEnv != "" {
 		return usagef("--password-env takes the name of a variable that is set, and not its value")
 	}
-	if f.passwordStdin {
-		if f.opts.Password, err = readPassword(cmd); err != nil {
-			return err
-		}
+	if err := f.login.complete(cmd, &opts.Login); err != nil {
+		return err
 	}
-	plan, err := planProject(cmd, p, f.opts)
+	plan, err := planProject(cmd, p, opts)
 	if err != nil {
 		return err
 	}
@@ -91,8 +83,8 @@ func newAddHelmCommand() *cobra.Command {
 		Use: "helm REPO [CHART]", Short: "Add a Helm chart", Long: addHelmHelp, Example: addHelmExample,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c := project.Chart{Name: f.name, Repository: args[0], Chart: append(args, "")[1], Version: version, Dir: dir, Login: f.login}
-			return f.add(cmd, func(p *project.Project) error { return p.AddChart(cmd.Context(), c, &f.opts) })
+			c := project.Chart{Name: f.name, Repository: args[0], Chart: append(args, "")[1], Version: version, Dir: dir, Login: f.login.env}
+			return f.add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddChart(cmd.Context(), c, opts) })
 		},
 	}
 	cmd.Flags().StringVarP(&version, "version", "v", "", "take `VERSION`, or the highest in a range")
@@ -118,8 +110,8 @@ func newAddSchemasCommand() *cobra.Command {
 			if slices.Contains(args, "-") {
 				return usagef("a project cannot read stdin again; save it to a file and add that")
 			}
-			s := project.Schemas{Name: f.name, Sources: args, Include: include, Login: f.login}
-			return f.add(cmd, func(p *project.Project) error { return p.AddSchemas(s, &f.opts) })
+			s := project.Schemas{Name: f.name, Sources: args, Include: include, Login: f.login.env}
+			return f.add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddSchemas(s, opts) })
 		},
 	}
 	cmd.Flags().StringSliceVar(&include, "include", nil, "take only `GROUP[/KIND]`, where * stands for any text; may be repeated")
@@ -139,8 +131,7 @@ func newAddK8sCommand() *cobra.Command {
 			if err != nil {
 				return usagef("%v", err)
 			}
-			var f addFlags
-			return f.add(cmd, func(p *project.Project) error { return p.AddK8s(minor, &f.opts) })
+			return new(addFlags).add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddK8s(minor, opts) })
 		},
 	}
 }

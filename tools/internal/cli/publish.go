@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +35,7 @@ func newPublishCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "publish DIR DEST", Short: "Publish a KCL, Pkl or Crossplane Configuration package", Long: publishHelp, Example: publishExample,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Log, opts.Dependencies = cmd.ErrOrStderr(), map[string]string{}
 			for _, dependency := range dependencies {
 				name, source, _ := strings.Cut(dependency, "=")
@@ -44,8 +44,14 @@ func newPublishCommand() *cobra.Command {
 				}
 				opts.Dependencies[name] = source
 			}
-			if opts.Login, err = login.credential(cmd); err != nil {
+			stored := login.env.Credential()
+			opts.Login = fetch.Credential{Username: cmp.Or(login.given.Username, stored.Username), Password: cmp.Or(login.given.Password, stored.Password)}
+			if err := login.complete(cmd, &opts.Login); err != nil {
 				return err
+			}
+			// A variable is not named, since its value may have been given by mistake.
+			if login != (loginFlags{}) && (opts.Login.Username == "" || opts.Login.Password == "") {
+				return usagef("a login needs a user and a password, and one of them is missing or empty")
 			}
 			result, err := publish.Publish(cmd.Context(), args[0], args[1], opts)
 			printWarnings(cmd, result.Warnings.Sorted())
@@ -75,40 +81,9 @@ func newPublishCommand() *cobra.Command {
 	flags.StringArrayVar(&dependencies, "dependency", nil, "Pkl: declare `NAME=SOURCE`, a folder or a package URI; may be repeated")
 	flags.StringArrayVar(&opts.Programs, "program", nil, "Configuration: run only the programs that match `GLOB`; may be repeated")
 	flags.StringArrayVarP(&opts.Arguments, "argument", "D", nil, "Configuration: give the programs `NAME=VALUE`; may be repeated")
-	flags.StringVar(&login.usernameEnv, "username-env", "", "log in as the user in `VARIABLE`")
-	flags.StringVar(&login.passwordEnv, "password-env", "", "log in with the password in `VARIABLE`")
-	flags.StringVar(&login.given.Username, "username", "", "log in as `USER`")
-	flags.StringVar(&login.given.Password, "password", "", "log in with `PASSWORD`")
-	flags.BoolVar(&login.stdin, "password-stdin", false, "read the password from stdin")
+	login.register(cmd, "", "")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("as", cobra.FixedCompletions([]string{"kcl", "pkl", "configuration"}, cobra.ShellCompDirectiveNoFileComp)))
 	cmd.MarkFlagsMutuallyExclusive("username", "username-env")
 	cmd.MarkFlagsMutuallyExclusive("password", "password-env", "password-stdin")
 	return cmd
-}
-
-// loginFlags are the ways to give a login for one run.
-type loginFlags struct {
-	given                    fetch.Credential
-	usernameEnv, passwordEnv string
-	stdin                    bool
-}
-
-func (f loginFlags) credential(cmd *cobra.Command) (c fetch.Credential, err error) {
-	c = f.given
-	if f.usernameEnv != "" {
-		c.Username = os.Getenv(f.usernameEnv)
-	}
-	if f.passwordEnv != "" {
-		c.Password = os.Getenv(f.passwordEnv)
-	}
-	if f.stdin {
-		if c.Password, err = readPassword(cmd); err != nil {
-			return c, err
-		}
-	}
-	// A variable is not named, since its value may have been given by mistake.
-	if f != (loginFlags{}) && (c.Username == "" || c.Password == "") {
-		return c, usagef("a login needs a user and a password, and one of them is missing or empty")
-	}
-	return c, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // secretsAmong returns the values of the flags and the arguments that are named as credentials are.
@@ -59,10 +61,32 @@ func checkLogins(args []string) error {
 	return nil
 }
 
-func readPassword(cmd *cobra.Command) (string, error) {
+// loginFlags are the ways to give a login.
+type loginFlags struct {
+	given fetch.Credential
+	env   project.Login
+	stdin bool
+}
+
+// register ends the help of the variables with kept, and that of the values with once.
+func (f *loginFlags) register(cmd *cobra.Command, kept, once string) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.env.UsernameEnv, "username-env", "", "log in as the user in `VARIABLE`"+kept)
+	flags.StringVar(&f.env.PasswordEnv, "password-env", "", "log in with the password in `VARIABLE`"+kept)
+	flags.StringVar(&f.given.Username, "username", "", "log in as `USER`"+once)
+	flags.StringVar(&f.given.Password, "password", "", "log in with `PASSWORD`"+once)
+	flags.BoolVar(&f.stdin, "password-stdin", false, "read the password from stdin")
+}
+
+// complete gives a credential the password on stdin, if the flags ask for that.
+func (f *loginFlags) complete(cmd *cobra.Command, c *fetch.Credential) error {
+	if !f.stdin {
+		return nil
+	}
 	password, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), 1<<16))
 	if err != nil {
-		return "", fmt.Errorf("cannot read the password: %w", err)
+		return fmt.Errorf("cannot read the password: %w", err)
 	}
-	return strings.TrimRight(string(password), "\r\n"), nil
+	c.Password = strings.TrimRight(string(password), "\r\n")
+	return nil
 }

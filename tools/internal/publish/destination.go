@@ -73,10 +73,8 @@ type bundle struct {
 
 // write puts all of the bundles in dir, or none.
 func (j *job) write(dir string, bundles ...bundle) error {
-	if _, err := os.Stat(dir); err == nil {
-		if err := output.Recover(dir); err != nil {
-			return err
-		}
+	if err := output.Recover(dir); err != nil {
+		return err
 	}
 	var (
 		edits    []output.Edit

@@ -17,7 +17,6 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -189,8 +188,6 @@ func (p *pklPacker) remote(ctx context.Context, dep pklProject) (pklDependency, 
 	return pklDependency{URI: uri, Checksums: pklChecksums{sum}}, nil
 }
 
-var dependencyImport = lazy.Regexp(`(?m)^(?:import\*?|amends|extends)\s+"@([^/"]+)/`)
-
 func (p *pklPacker) files(ctx context.Context, dir string, proj pklProject) ([]file, error) {
 	pos := diag.Position{File: filepath.Join(dir, pklManifest)}
 	var excluded []glob.Glob
@@ -213,8 +210,7 @@ func (p *pklPacker) files(ctx context.Context, dir string, proj pklProject) ([]f
 			continue
 		}
 		modules++
-		for _, found := range dependencyImport().FindAllSubmatch(f.data, -1) {
-			name := string(found[1])
+		for name := range importsByDependency([]file{f}) {
 			if _, ok := proj.Dependencies[name]; !ok && !undeclared[name] {
 				undeclared[name] = true
 				p.Warnings.Addf(diag.Position{File: filepath.Join(dir, f.path)}, "",

@@ -24,14 +24,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
 )
@@ -102,7 +101,7 @@ type job struct {
 
 // Publish publishes the package in dir. The result has the warnings even after an error.
 func Publish(ctx context.Context, dir, dest string, opts Options) (Result, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !disk.IsDir(dir) {
 		return Result{}, fmt.Errorf("%s is not a folder", shown(dir))
 	}
 	to, err := parseDestination(dest)
@@ -142,11 +141,7 @@ func shown(arg string) string {
 }
 
 func (j *job) form() (Form, error) {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(j.dir, name))
-		return err == nil
-	}
-	kcl, pkl, meta := has(kclManifest), has(pklManifest), has(metaFile)
+	kcl, pkl, meta := disk.Leads(j.dir, kclManifest), disk.Leads(j.dir, pklManifest), disk.Leads(j.dir, metaFile)
 	switch registry := j.dest.registry; {
 	case j.Form != "":
 		return j.Form, nil

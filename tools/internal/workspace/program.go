@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -20,9 +21,9 @@ func FindProgram(path string, opts Options) (string, error) {
 		file = programAt(project.Shown(filepath.Join(root, path)))
 	}
 	switch {
-	case file == "" && (path == "" || isDir(opts.path(path))):
+	case file == "" && (path == "" || disk.IsDir(opts.path(path))):
 		return "", fmt.Errorf("there is no main.k or main.pkl in %s; name a program, or start one with weft init", cmp.Or(path, "this folder"))
-	case !isDir(file) && engines.LanguageOf(cmp.Or(file, path)) == nil:
+	case !disk.IsDir(file) && engines.LanguageOf(cmp.Or(file, path)) == nil:
 		return "", fmt.Errorf("%s is not a .k or .pkl file", cmp.Or(file, path))
 	default:
 		return cmp.Or(file, path), nil
@@ -62,9 +63,4 @@ func entryOf(dir string) string {
 	default:
 		return ""
 	}
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/output"
@@ -86,7 +87,7 @@ func (w *Workspace) Render(ctx context.Context, t Target) (*Rendering, error) {
 func (w *Workspace) Run(ctx context.Context, t Target) (r *Rendering, err error) {
 	r = &Rendering{dir: w.opts.path(cmp.Or(t.Output, ".")), shared: t.Output == "", computed: document.Computed{Name: t.Program}}
 	r.engine = w.Engines.For(cmp.Or(engines.LanguageOf(t.Program), engines.KCL))
-	if isDir(w.opts.path(t.Program)) {
+	if disk.IsDir(w.opts.path(t.Program)) {
 		r.engine = w.Engines.For(engines.KCL)
 	}
 	r.request = engine.Request{File: t.Program, Dir: w.opts.Dir, Overlay: w.opts.Overlay, Fetch: w.opts.Fetch}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
@@ -90,7 +91,7 @@ func (w *Workspace) Close() { _ = w.Engines.Close() } // No result depends on it
 
 // FolderOf returns a path if it is a folder, and else the folder that it is in.
 func FolderOf(path string) string {
-	if isDir(path) {
+	if disk.IsDir(path) {
 		return path
 	}
 	return filepath.Dir(path)

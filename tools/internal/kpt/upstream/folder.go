@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/output"
 )
 
@@ -24,7 +25,7 @@ func Init(dir string, about kptfile.About) (kept, written []string, err error) {
 		return nil, nil, err
 	}
 	for _, name := range files.Names() {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+		if disk.Exists(dir, name) {
 			kept = append(kept, name)
 			delete(files, name)
 		}
@@ -50,7 +51,7 @@ func GetInto(ctx context.Context, at kptfile.Git, dest string, opts GetOptions) 
 
 // packageFolder returns the absent or empty folder that a package is to fill.
 func packageFolder(dest, name string) (string, error) {
-	if info, err := os.Stat(dest); err == nil && info.IsDir() {
+	if disk.IsDir(dest) {
 		dest = filepath.Join(dest, name)
 	}
 	err := output.Recover(dest)

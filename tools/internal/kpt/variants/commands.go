@@ -3,13 +3,13 @@ package variants
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/internal/yamllayout"
@@ -26,7 +26,7 @@ func ReadFiles(names []string, stdin io.Reader) (_ *Input, err error) {
 			files[i].Data, err = document.ReadFile(name)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+			return nil, fmt.Errorf("cannot read %s: %w", name, disk.Cause(err))
 		}
 	}
 	return Read(files)

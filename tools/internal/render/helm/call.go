@@ -10,10 +10,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/weft/weft/internal/document"
-
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -172,7 +172,7 @@ func (r *request) complete(opts Options) error {
 	}
 	merged := map[string]any{}
 	for _, file := range r.valueFiles {
-		data, err := os.ReadFile(inRoot(opts.Root, file))
+		data, err := os.ReadFile(disk.Under(opts.Root, file))
 		if err != nil {
 			return fmt.Errorf("cannot read a value file: %w", err)
 		}

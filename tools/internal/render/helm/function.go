@@ -8,12 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/diag"
-
-	"github.com/weft/weft/internal/document"
-
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -24,7 +23,7 @@ type Options struct {
 	Root string
 	// KubeVersion, if set, is the version of Kubernetes for a call that names none.
 	KubeVersion string
-	// Load gets a chart. The default is [Fetch] without a pin.
+	// Load gets a chart.
 	Load func(context.Context, fetch.Client, Ref) (*Chart, error)
 }
 
@@ -34,11 +33,6 @@ type Options struct {
 // It warns of a template whose output is not repeatable and of a value that a schema cannot check, and notes the hooks that it leaves out.
 func Function(opts Options) engine.Function {
 	concealWarnings()
-	if opts.Load == nil {
-		opts.Load = func(ctx context.Context, client fetch.Client, ref Ref) (*Chart, error) {
-			return Fetch(ctx, client, ref, opts.Root, "")
-		}
-	}
 	return (&renderer{opts: opts, charts: map[Ref]shelved{}}).template
 }
 
@@ -81,7 +75,7 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 		return nil, err
 	}
 	for _, file := range req.valueFiles {
-		call.Reads(inRoot(r.opts.Root, file))
+		call.Reads(disk.Under(r.opts.Root, file))
 	}
 	for _, file := range chart.files {
 		call.Reads(file)

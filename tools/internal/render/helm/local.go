@@ -11,11 +11,12 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 )
 
 func local(ref Ref, root string) (*Chart, error) {
-	paths, err := candidates(inRoot(root, strings.TrimPrefix(ref.Repository, "file://")), ref.Name)
+	paths, err := candidates(disk.Under(root, strings.TrimPrefix(ref.Repository, "file://")), ref.Name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the chart in %s: %w", ref.Repository, err)
 	}
@@ -59,7 +60,7 @@ func candidates(path, name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() || isChart(path) {
+	if !info.IsDir() || disk.Leads(path, "Chart.yaml") {
 		return []string{path}, nil
 	}
 	entries, err := os.ReadDir(path)
@@ -70,7 +71,7 @@ func candidates(path, name string) ([]string, error) {
 	for _, entry := range entries {
 		file := filepath.Join(path, entry.Name())
 		switch archive := strings.HasSuffix(file, ".tgz"); {
-		case !archive && !isChart(file):
+		case !archive && !disk.Leads(file, "Chart.yaml"):
 		case entry.Name() == name || archive && strings.HasPrefix(entry.Name(), name+"-"):
 			found = append(found, file)
 		default:
@@ -81,16 +82,4 @@ func candidates(path, name string) ([]string, error) {
 		return nil, fetch.Errorf(fetch.ErrNotFound, "it has no Chart.yaml, and no chart called %q%s", name, near(name, others))
 	}
 	return found, nil
-}
-
-func isChart(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
-	return err == nil
-}
-
-func inRoot(root, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(root, filepath.FromSlash(path))
 }

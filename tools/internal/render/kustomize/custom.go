@@ -42,7 +42,7 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 	if len(ids) == 0 {
 		return c, nil
 	}
-	reg, err := p.registry(ctx)
+	reg, _, err := p.opts.Registry(ctx) // Its warnings are for the check to give.
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +60,6 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 		}
 	}
 	return c, nil
-}
-
-func (p *plan) registry(ctx context.Context) (*registry.Registry, error) {
-	if p.opts.Registry != nil {
-		known, _, err := p.opts.Registry(ctx) // Its warnings are for the check to give.
-		return known, err
-	}
-	reg, _, err := registry.Open(ctx, registry.Options{})
-	return reg, err
 }
 
 // defined returns a kind as a CRD of the build has it, or nil.

@@ -68,7 +68,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 			}
 			got, argument, call := "", "", callOf(t, "resources: [base]\n"+c.own, "")
 			call.Warn = func(d diag.Diagnostic) { got += d.Message }
-			_, err := Function(Options{Root: root})(t.Context(), call)
+			_, err := Function(completed(Options{Root: root}))(t.Context(), call)
 			if bad, ok := errors.AsType[*engine.ArgumentError](err); ok {
 				argument = bad.Route.String()
 			}

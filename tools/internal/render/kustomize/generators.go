@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -77,9 +77,7 @@ func (p *plan) checkPairs(l *layer, field string, from types.KvPairSources, isSe
 
 // read returns a file that a layer names, as the build will see it.
 func (p *plan) read(l *layer, name string) ([]byte, error) {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(l.dir, name)
-	}
+	name = disk.Under(l.dir, name)
 	if data, ok := p.files[name]; ok {
 		return data, nil
 	}

@@ -12,16 +12,13 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/weft/weft/internal/diag"
-
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/registry"
@@ -34,9 +31,9 @@ type Pins interface {
 	SetPin(key, pin string)
 }
 
-// Options adjust [Function]. Each may be left out.
+// Options are what a project offers to [Function].
 type Options struct {
-	// Root is the folder that paths start from. The default is the calling program's.
+	// Root is the folder that paths start from.
 	Root string
 	Pins Pins
 	// Fetch gets remote resources.
@@ -52,15 +49,14 @@ func Function(opts Options) engine.Function {
 		if err != nil {
 			return nil, err
 		}
-		root, err := filepath.Abs(cmp.Or(opts.Root, call.Root))
+		root, err := filepath.Abs(opts.Root)
 		if err == nil {
 			root, err = filepath.EvalSymlinks(root)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot find the project's folder: %w", err)
 		}
-		p := newPlan(opts, root)
-		p.call = call
+		p := &plan{opts: opts, root: root, call: call, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}, layers: map[string]*layer{}}
 		manifests, err := p.build(ctx, kustomization, resources)
 		if err != nil {
 			return nil, p.atArgument(p.reword(err))

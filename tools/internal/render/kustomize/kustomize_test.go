@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -12,13 +13,14 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"
+	"github.com/weft/weft/schemas/registry"
 )
 
 const cartCRD = `
@@ -68,7 +70,7 @@ func parse(t *testing.T, text string) []*document.Node {
 
 func build(t *testing.T, opts Options, kustomization, resources string) ([]*document.Node, error) {
 	t.Helper()
-	got, err := Function(opts)(t.Context(), callOf(t, kustomization, resources))
+	got, err := Function(completed(opts))(t.Context(), callOf(t, kustomization, resources))
 	return got.Items(), err
 }
 
@@ -222,4 +224,15 @@ func TestPlainHTTPOnLoopback(t *testing.T) {
 			t.Errorf("%s: got %v, %v with pins %v", kustomization, got, err, locked)
 		}
 	}
+}
+
+// completed adds what a project would offer.
+func completed(opts Options) Options {
+	if opts.Pins == nil {
+		opts.Pins = pins{}
+	}
+	opts.Registry = func(ctx context.Context) (*registry.Registry, diag.List, error) {
+		return registry.Open(ctx, registry.Options{})
+	}
+	return opts
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/lazy"
 )
 
@@ -43,7 +44,7 @@ func (p *plan) reword(err error) error {
 	text := withoutInput(err).Error()
 	for _, c := range p.checkouts {
 		for dir := range p.layers {
-			if rel, err := filepath.Rel(dir, c.dir); err == nil && !contains(c.dir, dir) {
+			if rel, err := filepath.Rel(dir, c.dir); err == nil && !disk.Contains(c.dir, dir) {
 				text = strings.ReplaceAll(text, "'"+rel, "'"+c.dir)
 			}
 		}

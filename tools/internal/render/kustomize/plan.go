@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 )
@@ -51,10 +52,6 @@ type layer struct {
 	within string
 	// source is its file, and nil for the kustomization that the program gives.
 	source *document.Document
-}
-
-func newPlan(opts Options, root string) *plan {
-	return &plan{opts: opts, root: root, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}, layers: map[string]*layer{}}
 }
 
 // add puts a file into a layer's folder, and returns its name.
@@ -175,11 +172,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		}
 		return p.note("inline YAML", []byte(written))
 	}
-	path := written
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(l.dir, path)
-	}
-	path, err := filepath.EvalSymlinks(path)
+	path, err := filepath.EvalSymlinks(disk.Under(l.dir, written))
 	if isURL(written) || as&asFolder != 0 && isRepository(written) && err != nil {
 		return p.remote(ctx, l, entry, as)
 	}
@@ -201,7 +194,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		return fmt.Errorf("%s is not a folder", written)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a file", written)
-	case !contains(l.dir, path):
+	case !disk.Contains(l.dir, path):
 		return fmt.Errorf("%s is outside the kustomization's folder, where only other kustomizations can be used", written)
 	case as&asYAML == 0:
 		p.verbatim[path] = true
@@ -220,10 +213,10 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 
 // folder reads the kustomization in dir. Cycles are for kustomize to refuse.
 func (p *plan) folder(ctx context.Context, dir, within string) error {
-	if within != "" && !contains(within, dir) {
+	if within != "" && !disk.Contains(within, dir) {
 		return errors.New("a remote kustomization cannot use a folder outside its repository")
 	}
-	if contains(dir, p.root) {
+	if disk.Contains(dir, p.root) {
 		return errors.New("the project's folder, or one above it, cannot be a base")
 	}
 	if p.layers[dir] != nil {
@@ -263,10 +256,4 @@ func (p *plan) note(name string, data []byte) error {
 	}
 	p.documents = append(p.documents, docs...)
 	return nil
-}
-
-// contains reports whether path is dir or below it.
-func contains(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

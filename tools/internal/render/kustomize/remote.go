@@ -58,7 +58,7 @@ func (p *plan) remote(ctx context.Context, l *layer, entry *string, as use) erro
 	source, err := parseRepository(written)
 	isFile := as&asFolder == 0 || as != asFolder && isURL(written) && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(address))
 	var asFile error
-	if isFile || as != asFolder && isURL(written) && (err != nil || source.Ref == "" && !git.Is(address) && p.pin(repositoryKey(source)) == "") {
+	if isFile || as != asFolder && isURL(written) && (err != nil || source.Ref == "" && !git.Is(address) && p.opts.Pins.Pin(repositoryKey(source)) == "") {
 		label := fetch.Redact(written)
 		var data []byte
 		if data, asFile = p.download(ctx, l, written, !isFile); asFile == nil {
@@ -94,7 +94,7 @@ func (p *plan) download(ctx context.Context, l *layer, address string, mayBePage
 		}
 	}
 	key := fetch.PinKey(address)
-	file, err := p.opts.Fetch.Download(ctx, address, p.pin(key))
+	file, err := p.opts.Fetch.Download(ctx, address, p.opts.Pins.Pin(key))
 	if err != nil {
 		return nil, err
 	}
@@ -105,21 +105,21 @@ func (p *plan) download(ctx context.Context, l *layer, address string, mayBePage
 	if mayBePage && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		return nil, errWebPage
 	}
-	p.setPin(key, file.Digest.String())
+	p.opts.Pins.SetPin(key, file.Digest.String())
 	return data, nil
 }
 
 // clone returns the source's folder, and that of its repository.
 func (p *plan) clone(ctx context.Context, source git.Source) (dir, root string, err error) {
 	key := repositoryKey(source)
-	got, err := git.Fetch(ctx, p.opts.Fetch, source, p.pin(key))
+	got, err := git.Fetch(ctx, p.opts.Fetch, source, p.opts.Pins.Pin(key))
 	if err != nil {
 		return "", "", err
 	}
 	if root, err = filepath.EvalSymlinks(got.Root); err != nil {
 		return "", "", err
 	}
-	p.setPin(key, got.Commit)
+	p.opts.Pins.SetPin(key, got.Commit)
 	p.checkouts = append(p.checkouts, checkout{root, source.Repository, source.Ref})
 	dir, err = filepath.EvalSymlinks(filepath.Join(root, source.Path))
 	return dir, root, err
@@ -131,19 +131,6 @@ func repositoryKey(source git.Source) string {
 		return source.Repository
 	}
 	return source.Repository + "?ref=" + source.Ref
-}
-
-func (p *plan) pin(key string) string {
-	if p.opts.Pins == nil {
-		return ""
-	}
-	return p.opts.Pins.Pin(key)
-}
-
-func (p *plan) setPin(key, pin string) {
-	if p.opts.Pins != nil {
-		p.opts.Pins.SetPin(key, pin)
-	}
 }
 
 // parseRepository reads a git URL by kustomize's rules, which differ from those of

@@ -85,8 +85,8 @@ func (p *Project) stored(source string, opts *Options) (string, error) {
 		if u.RawQuery != "" && !strings.HasSuffix(clean, u.RawQuery) {
 			return "", diag.Usagef("the query of %s may hold a secret, which weft.yaml must not; use --username-env and --password-env", clean)
 		}
-		opts.Username = u.User.Username()
-		opts.Password, _ = u.User.Password()
+		opts.Login.Username = u.User.Username()
+		opts.Login.Password, _ = u.User.Password()
 	}
 	return clean, nil
 }

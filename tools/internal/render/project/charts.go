@@ -151,7 +151,7 @@ func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.R
 	repository := bare(ref.Repository)
 	key := "helm:" + repository + "/" + ref.Name + ":" + ref.Version
 	for _, c := range p.Config.Charts {
-		if credentials := credentialsFor(c.credential(), c.Repository); len(credentials) > 0 && bare(c.Repository) == repository {
+		if credentials := credentialsFor(c.Credential(), c.Repository); len(credentials) > 0 && bare(c.Repository) == repository {
 			client.Credentials = credentials
 		}
 	}

@@ -99,18 +99,14 @@ var dependenciesTable = regexp.MustCompile(`(?m)^[ \t]*\[dependencies\][^\n]*(\n
 // Own is false if it already takes k8s from elsewhere, which is left so.
 func withK8sDependency(file string, text []byte) (edited []byte, own bool, err error) {
 	var mod struct {
-		Dependencies map[string]toml.Primitive `toml:"dependencies"`
+		Dependencies map[string]any `toml:"dependencies"`
 	}
-	meta, err := toml.Decode(string(text), &mod)
-	if err != nil {
+	if err := toml.Unmarshal(text, &mod); err != nil {
 		return nil, false, fmt.Errorf("%s: %w", file, err)
 	}
 	if declared, ok := mod.Dependencies["k8s"]; ok {
-		var local struct {
-			Path string `toml:"path"`
-		}
-		isTable := meta.PrimitiveDecode(declared, &local) == nil
-		return text, isTable && (local.Path == k8sDir || local.Path == "./"+k8sDir), nil
+		table, _ := declared.(map[string]any)
+		return text, table["path"] == k8sDir || table["path"] == "./"+k8sDir, nil
 	}
 	line := fmt.Sprintf("k8s = { path = %q }\n", k8sDir)
 	at := dependenciesTable.FindIndex(text)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/render/knit"
 )
@@ -67,7 +68,7 @@ func Init(ctx context.Context, dir string, language *engines.Language, version s
 		starters = map[string][]byte{engines.Pkl.Manifest: []byte("amends \"pkl:Project\"\n"), engines.Pkl.Entry: []byte(pklStarter)}
 	}
 	for name, data := range starters {
-		if _, planned := plan.edits[p.path(name)]; !planned && !exists(p.Root, name) {
+		if _, planned := plan.edits[p.path(name)]; !planned && !disk.Exists(p.Root, name) {
 			plan.edits[p.path(name)] = data
 		}
 	}
@@ -82,7 +83,7 @@ func modFile(name, version string) []byte {
 // library adds the modules of knit, unless the project has a copy of its own.
 func (plan *Plan) library() error {
 	p := plan.project
-	if p.Config.Language == nil || exists(p.Root, libraryDir) && !exists(p.Root, libraryDir, output.RecordName) {
+	if p.Config.Language == nil || disk.Exists(p.Root, libraryDir) && !disk.Exists(p.Root, libraryDir, output.RecordName) {
 		return nil
 	}
 	files := knit.Files(p.Config.Language.Name)

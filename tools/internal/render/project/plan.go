@@ -13,6 +13,8 @@ import (
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/source"
 )
@@ -23,8 +25,8 @@ type Options struct {
 	Update bool
 	// Only, if set, is the folder of the one entry to fetch anew. Others are left as they are.
 	Only string
-	// Username and Password, if set, are the credentials for that entry.
-	Username, Password string
+	// Login, if it has a password, is for that entry.
+	Login fetch.Credential
 	// Programs run the local sources that are programs.
 	Programs source.Runners
 }
@@ -75,7 +77,7 @@ func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	for folder := range p.Lock.Packages {
-		if _, wanted := plan.lock.Packages[folder]; !wanted && exists(p.path(folder), output.RecordName) {
+		if _, wanted := plan.lock.Packages[folder]; !wanted && disk.Exists(p.path(folder), output.RecordName) {
 			plan.packages[folder] = nil
 		}
 	}
@@ -120,7 +122,7 @@ func (plan *Plan) Changes() ([]output.Change, error) {
 	for _, file := range slices.Sorted(maps.Keys(plan.edits)) {
 		if name, _ := plan.project.relative(file); !holds(file, plan.edits[file]) {
 			change := output.Change{Path: name, Action: output.Create}
-			if exists(file) {
+			if disk.Exists(file) {
 				change.Action = output.Update
 			}
 			all = append(all, change)

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -75,13 +76,13 @@ func FindRoot(dir string) (string, error) {
 	}
 	root := ""
 	for at := absolute; ; at = filepath.Dir(at) {
-		if exists(at, ConfigName) {
+		if disk.Exists(at, ConfigName) {
 			return at, nil
 		}
-		if root == "" && (exists(at, engines.KCL.Manifest) || exists(at, engines.Pkl.Manifest)) {
+		if root == "" && (disk.Exists(at, engines.KCL.Manifest) || disk.Exists(at, engines.Pkl.Manifest)) {
 			root = at
 		}
-		if exists(at, ".git") || at == filepath.Dir(at) {
+		if disk.Exists(at, ".git") || at == filepath.Dir(at) {
 			return cmp.Or(root, absolute), nil
 		}
 	}
@@ -104,7 +105,7 @@ func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 	}
 	if p.Declared = err == nil; errors.Is(err, fs.ErrNotExist) {
 		language := engines.KCL
-		if !exists(root, engines.KCL.Manifest) && !exists(root, engines.KCL.Entry) && (exists(root, engines.Pkl.Manifest) || exists(root, engines.Pkl.Entry)) {
+		if !disk.Exists(root, engines.KCL.Manifest) && !disk.Exists(root, engines.KCL.Entry) && (disk.Exists(root, engines.Pkl.Manifest) || disk.Exists(root, engines.Pkl.Entry)) {
 			language = engines.Pkl
 		}
 		data = newConfig(language)
@@ -123,12 +124,7 @@ func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 func (p *Project) lockPath() string { return filepath.Join(filepath.Dir(p.configPath), LockName) }
 
 // path returns the place of a path that is written in the project's files.
-func (p *Project) path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.Root, name)
-}
+func (p *Project) path(name string) string { return disk.Under(p.Root, name) }
 
 // relative returns how the project's files write a path that the user typed.
 func (p *Project) relative(path string) (string, error) {
@@ -147,9 +143,4 @@ func Shown(path string) string {
 		}
 	}
 	return path
-}
-
-func exists(elem ...string) bool {
-	_, err := os.Lstat(filepath.Join(elem...))
-	return err == nil
 }

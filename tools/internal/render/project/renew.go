@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
@@ -47,7 +48,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 			locked := p.Lock.Packages[s.Folder()]
 			behind := locked.Entry != s.digest() || locked.Local != p.schemasDigest(s)
 			// No digest covers what a program imports.
-			hasProgram := slices.ContainsFunc(paths, func(name string) bool { return engines.LanguageOf(name) != nil && !isFolder(name) })
+			hasProgram := slices.ContainsFunc(paths, func(name string) bool { return engines.LanguageOf(name) != nil && !disk.IsDir(name) })
 			if len(paths) == 0 || !behind && (!hasProgram || programs == nil) {
 				continue
 			}

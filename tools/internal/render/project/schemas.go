@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/schemas"
@@ -41,7 +42,7 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 	anew := plan.opts.Update || plan.opts.Only == folder
 	now := Locked{Entry: s.digest(), Local: p.schemasDigest(s)}
 	// A cluster cannot be pinned, so its package stands for it until an update.
-	if !anew && locked.Entry == now.Entry && !differs(locked.Local, now.Local) && exists(p.path(folder), gen.IndexFile) && slices.ContainsFunc(s.Sources, func(text string) bool { return strings.HasPrefix(text, source.ClusterPrefix) }) {
+	if !anew && locked.Entry == now.Entry && !differs(locked.Local, now.Local) && disk.Exists(p.path(folder), gen.IndexFile) && slices.ContainsFunc(s.Sources, func(text string) bool { return strings.HasPrefix(text, source.ClusterPrefix) }) {
 		plan.lock.Packages[folder], plan.sharesMeta = locked, plan.sharesMeta || s.Language == ""
 		return nil
 	}
@@ -155,14 +156,15 @@ func (plan *Plan) vendoredKinds(folder string) (kinds []*schemas.Kind) {
 
 // client returns a client with an entry's credentials, for the hosts of its sources.
 func (plan *Plan) client(folder string, login Login, sources ...string) fetch.Client {
-	credential := login.credential()
-	if plan.opts.Only == folder && plan.opts.Password != "" {
-		credential = fetch.Credential{Username: plan.opts.Username, Password: plan.opts.Password}
+	credential := login.Credential()
+	if plan.opts.Only == folder && plan.opts.Login.Password != "" {
+		credential = plan.opts.Login
 	}
 	return fetch.Client{Policy: fetch.Refresh, Credentials: credentialsFor(credential, sources...)}
 }
 
-func (l Login) credential() fetch.Credential {
+// Credential returns what the variables hold.
+func (l Login) Credential() fetch.Credential {
 	return fetch.Credential{Username: os.Getenv(l.UsernameEnv), Password: os.Getenv(l.PasswordEnv)}
 }
 
@@ -197,7 +199,7 @@ func (p *Project) PackageDirs() []string {
 // the built-in ones.
 func (p *Project) Archives() (paths []string) {
 	for _, dir := range p.PackageDirs()[1:] {
-		if path := filepath.Join(dir, archive.FileName); exists(path) {
+		if path := filepath.Join(dir, archive.FileName); disk.Exists(path) {
 			paths = append(paths, Shown(path))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/source"
 )
@@ -97,7 +98,7 @@ func (p *Project) chartRoots(c Chart) []string {
 	if root == "" {
 		return nil
 	}
-	if exists(root, c.ref().Name, "Chart.yaml") {
+	if disk.Exists(root, c.ref().Name, "Chart.yaml") {
 		root = filepath.Join(root, c.ref().Name)
 	}
 	return []string{root}
@@ -123,10 +124,10 @@ func filesDigest(roots []string, named func(slashed string) bool, holding func(d
 			isDir := entry.IsDir()
 			if entry.Type()&fs.ModeSymlink != 0 {
 				target, _ := filepath.EvalSymlinks(file)
-				isDir, linked[target] = !linked[target] && isFolder(target), true
+				isDir, linked[target] = !linked[target] && disk.IsDir(target), true
 			}
 			switch {
-			case isDir && !strings.HasPrefix(entry.Name(), ".") && !exists(file, output.RecordName):
+			case isDir && !strings.HasPrefix(entry.Name(), ".") && !disk.Exists(file, output.RecordName):
 				walk(root, name)
 			case named(name):
 				if data := regularFile(file); data != nil && holding(data) {
@@ -139,7 +140,7 @@ func filesDigest(roots []string, named func(slashed string) bool, holding func(d
 		if data := regularFile(root); data != nil {
 			add(data)
 			found = true
-		} else if isFolder(root) {
+		} else if disk.IsDir(root) {
 			walk(root, "")
 			found = true
 		}
@@ -148,11 +149,6 @@ func filesDigest(roots []string, named func(slashed string) bool, holding func(d
 		return ""
 	}
 	return sum.Digest().String()
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // regularFile returns nil for a folder, and for a pipe, which could be read only once.
