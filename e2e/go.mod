@@ -60,7 +60,7 @@ require (
 )
 
 require (
-	github.com/apple/pkl-go v0.12.1
+	github.com/apple/pkl-go v0.14.0
 	github.com/opencontainers/go-digest v1.0.0 // indirect
 	github.com/opencontainers/image-spec v1.1.1 // indirect
 	golang.org/x/mod v0.41.0 // indirect

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -59,14 +58,10 @@ func (e *Engine) start(scratch string) (*runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the KCL runtime: %w\n%s", err, runtimeAdvice)
 	}
-	// On Linux this names the running binary even after an upgrade has replaced its file.
-	self := "/proc/self/exe"
-	if _, err := os.Stat(self); err != nil {
-		if self, err = os.Executable(); err != nil {
-			return nil, fmt.Errorf("cannot find this program, to start a worker: %w", err)
-		}
+	cmd, err := worker.Self(child.Name, home)
+	if err != nil {
+		return nil, err
 	}
-	cmd := &exec.Cmd{Path: self, Args: []string{child.Name, home}}
 	if e.config.Sandbox != nil {
 		cmd.Args, cmd.Dir = append(cmd.Args, scratch), scratch
 		if filepath.Base(scratch) == testsDir {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/pkl/internal/driver"
 	"github.com/weft/weft/pkl/internal/link"
 	"github.com/weft/weft/pkl/internal/server"
 )
@@ -28,7 +28,9 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 		return "", trial{}, err
 	}
 	// The program is no place for the expression: Pkl 0.32 would declare its local names again, without their backticks.
-	call := server.Call{URI: link.EnginePrefix + module, Expr: function + "(" + run.Entry() + ")", Options: options(program.Settings(), run.Library)}
+	call := server.Call{URI: link.EnginePrefix + module, Expr: function + "(" + run.Entry() + ")"}
+	settings := run.Settings()
+	call.Options = driver.Options{Modules: "file", Resources: link.ReadScheme, Library: run.Library, ModuleReaders: settings.ModuleReaders, ResourceReaders: settings.ResourceReaders}
 	call.Key, call.Options.Properties = run.Evaluator()
 	call.Module = func(uri string) (string, error) {
 		if name, ok := strings.CutPrefix(uri, link.EnginePrefix); ok {
@@ -74,9 +76,14 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 
 // send has a worker make a call, or a second one if the first is lost before the program begins.
 func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (text string, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	for range 2 {
 		var began bool
 		err = e.pool.Do(ctx, "", e.start, func(ctx context.Context, s *server.Server) error {
+			if limit := time.Duration(run.Settings().TimeoutSeconds) * time.Second; limit > 0 {
+				defer time.AfterFunc(limit, func() { stop(engine.Stopped(engine.ErrTimeout, " of %s that its %s sets", limit, link.ProjectFile)) }).Stop()
+			}
 			call.Resource = func(uri string) []byte { return run.Resource(ctx, uri) }
 			var err error
 			text, err = s.Evaluate(call)
@@ -86,6 +93,9 @@ func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (tex
 		if began || !errors.Is(err, engine.ErrCrashed) {
 			break
 		}
+	}
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), engine.ErrTimeout) {
+		err = context.Cause(ctx)
 	}
 	return text, err
 }
@@ -99,28 +109,4 @@ func (e *Engine) start() (*server.Server, error) {
 		return nil, err
 	}
 	return server.Start(command, e.memory)
-}
-
-// options leave pkl nothing to read but a library, what the host serves, and what
-// a trusted project's external readers do.
-func options(settings link.Settings, library string) server.Options {
-	o := server.Options{
-		AllowedModules:          []string{"pkl:", "repl:", "file:"},
-		AllowedResources:        []string{"prop:", link.ReadScheme + ":"},
-		ModuleReaders:           []server.Reader{{Scheme: "file", Hierarchical: true, Local: true}},
-		ResourceReaders:         []server.Reader{{Scheme: link.ReadScheme}},
-		TimeoutSeconds:          settings.TimeoutSeconds,
-		ExternalModuleReaders:   settings.ModuleReaders,
-		ExternalResourceReaders: settings.ResourceReaders,
-	}
-	if library != "" {
-		o.AllowedModules, o.ModulePaths = append(o.AllowedModules, "modulepath:"), []string{library}
-	}
-	for scheme := range settings.ModuleReaders {
-		o.AllowedModules = append(o.AllowedModules, regexp.QuoteMeta(scheme)+":")
-	}
-	for scheme := range settings.ResourceReaders {
-		o.AllowedResources = append(o.AllowedResources, regexp.QuoteMeta(scheme)+":")
-	}
-	return o
 }

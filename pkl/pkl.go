@@ -4,9 +4,7 @@
 // packages, and answers every read, so pkl opens no connection and no file of a user's.
 // A worker (internal/server) keeps an evaluator for each program, in which the
 // modules that read nothing stay loaded, while the others are new in each run.
-//
-// The protocol is spoken directly, because pkl-go hides its process from a
-// supervisor, and hangs for good when pkl repeats a response.
+// It speaks to pkl through pkl-go (internal/driver).
 package pkl
 
 import (

@@ -117,7 +117,9 @@ func (e env) serveWeft(ctx context.Context) (*served, error) {
 		return nil, err
 	}
 	both := engines.New(engines.Options{Config: engine.Config{Sandbox: &engine.Sandbox{Read: []string{e.scratch}}}})
-	pids := func() []int { return append(both.For(engines.KCL).Stats().PIDs, both.For(engines.Pkl).Stats().PIDs...) }
+	pids := func() []int {
+		return withChildren(append(both.For(engines.KCL).Stats().PIDs, both.For(engines.Pkl).Stats().PIDs...))
+	}
 	return serveFunction(ctx, crossplane.New(crossplane.Options{Engines: both, Cache: server.DefaultCache}), pids, both.Close)
 }
 

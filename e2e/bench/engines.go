@@ -35,7 +35,7 @@ func raceName(n int) string { return "app-" + strconv.Itoa(n) + "-x" }
 // engineContender returns a contender that sends requests to e.
 func engineContender(e engine.Engine, request func(n int) engine.Request) contender {
 	return contender{
-		pids: func() []int { return e.Stats().PIDs },
+		pids: func() []int { return withChildren(e.Stats().PIDs) },
 		call: func(ctx context.Context, n int) (string, error) {
 			out, err := e.Run(ctx, request(n))
 			if err != nil {

@@ -126,14 +126,22 @@ func (r requestReader) Read(url.URL) ([]byte, error)                    { return
 
 // childrenExcept finds the process that pkl-go does not name.
 func childrenExcept(known []int) []int {
+	return slices.DeleteFunc(children(os.Getpid()), func(pid int) bool { return slices.Contains(known, pid) })
+}
+
+// withChildren adds to workers the processes that they run, as a Pkl worker does pkl.
+func withChildren(workers []int) []int { return append(children(workers...), workers...) }
+
+func children(parents ...int) []int {
 	var pids []int
-	stats, _ := filepath.Glob("/proc/[0-9]*/stat") // The pattern is well formed.
-	for _, name := range stats {
-		data, _ := os.ReadFile(name) // A process may have ended.
-		fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-		pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(name)))
-		if len(fields) > 1 && fields[1] == strconv.Itoa(os.Getpid()) && !slices.Contains(known, pid) {
-			pids = append(pids, pid)
+	for _, parent := range parents {
+		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent)) // The pattern is well formed.
+		for _, name := range lists {
+			data, _ := os.ReadFile(name) // A thread may have ended.
+			for field := range strings.FieldsSeq(string(data)) {
+				pid, _ := strconv.Atoi(field)
+				pids = append(pids, pid)
+			}
 		}
 	}
 	return pids

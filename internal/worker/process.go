@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // ErrBroken is for a call to wrap when it can no longer talk to its process. The
@@ -19,7 +21,7 @@ var ErrBroken = errors.New("the connection to the worker broke")
 // tailBytes is how much is kept of what a process writes to stderr.
 const tailBytes = 4096
 
-var signalLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^SIG[A-Z]+: .*\n`) })
+var signalLine = lazy.Regexp(`(?m)^SIG[A-Z]+: .*\n`)
 
 // A Process is a child that is spoken to over its standard input and output.
 type Process struct {
@@ -32,17 +34,38 @@ type Process struct {
 	cmd    *exec.Cmd
 	stderr tail
 	ended  chan struct{}
+	// parent is set by [StartParent], and child by [Process.Adopt].
+	parent bool
+	child  atomic.Int64
+}
+
+// Self returns a command that starts this program again, with name for its argument zero.
+func Self(name string, args ...string) (*exec.Cmd, error) {
+	// On Linux this names the running binary even after an upgrade has replaced its file.
+	self := "/proc/self/exe"
+	if _, err := os.Stat(self); err != nil {
+		if self, err = os.Executable(); err != nil {
+			return nil, fmt.Errorf("cannot find this program, to start a worker: %w", err)
+		}
+	}
+	return &exec.Cmd{Path: self, Args: append([]string{name}, args...)}, nil
 }
 
 // Start starts cmd, whose standard streams must not be set. On Linux the process
 // dies with this one, and elsewhere it sees its input close.
-func Start(cmd *exec.Cmd) (*Process, error) {
-	p := &Process{cmd: cmd, ended: make(chan struct{})}
+func Start(cmd *exec.Cmd) (*Process, error) { return start(cmd, false) }
+
+// StartParent is [Start] for a process whose work is done by a child in another group. When
+// its input closes, it must end and reap that child, and then exit. It is given time for that.
+func StartParent(cmd *exec.Cmd) (*Process, error) { return start(cmd, true) }
+
+func start(cmd *exec.Cmd, parent bool) (*Process, error) {
+	p := &Process{cmd: cmd, ended: make(chan struct{}), parent: parent}
 	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
 	var errIn, errOut error
 	p.In, errIn = cmd.StdinPipe()
 	p.Out, errOut = cmd.StdoutPipe()
-	isolate(cmd)
+	isolate(cmd, parent)
 	if err := errors.Join(errIn, errOut); err != nil {
 		return nil, fmt.Errorf("cannot start a worker: %w", err)
 	}
@@ -51,9 +74,23 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	}
 	go func() {
 		_ = cmd.Wait() // The status is read from ProcessState.
+		p.endOrphan()
 		close(p.ended)
 	}()
 	return p, nil
+}
+
+// Adopt names the child of a parent, whose memory is then the one that counts.
+func (p *Process) Adopt(pid int) { p.child.Store(int64(pid)) }
+
+// endOrphan ends the child of a parent that has been killed from outside.
+func (p *Process) endOrphan() {
+	if pid := p.child.Load(); pid != 0 {
+		if child, err := os.FindProcess(int(pid)); err == nil && child.Kill() == nil {
+			kill(child)
+			_, _ = child.Wait() // It is this process's to reap only if this is the first of a container.
+		}
+	}
 }
 
 // PID returns the process's id.
@@ -71,6 +108,10 @@ func (p *Process) Ended() bool {
 
 // Kill ends the process and its children, and waits for it.
 func (p *Process) Kill() {
+	if p.parent {
+		_ = p.In.Close() // It fails only if it is closed.
+		p.await(time.Second)
+	}
 	if !p.Ended() {
 		kill(p.cmd.Process)
 	}

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"runtime"
@@ -11,8 +12,11 @@ import (
 )
 
 // isolate gives the process a group of its own, which a terminal's interrupt does not reach.
-func isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+func isolate(cmd *exec.Cmd, parent bool) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if !parent {
+		cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	}
 }
 
 // launcher is a thread that never exits, since Linux sends the death signal when
@@ -40,7 +44,7 @@ func kill(p *os.Process) {
 
 // Memory returns the resident bytes that no file backs, or zero if they cannot be read.
 func (p *Process) Memory() int64 {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(p.PID()) + "/statm")
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(cmp.Or(int(p.child.Load()), p.PID())) + "/statm")
 	fields := bytes.Fields(data)
 	if len(fields) < 3 {
 		return 0

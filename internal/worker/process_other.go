@@ -7,7 +7,7 @@ import (
 	"os/exec"
 )
 
-func isolate(*exec.Cmd) {}
+func isolate(*exec.Cmd, bool) {}
 
 func launch(cmd *exec.Cmd) error { return cmd.Start() }
 

@@ -11,8 +11,10 @@ import (
 // minDirect is how many modules repay pkl for listing a library's folder.
 const minDirect = 32
 
-// plainPath matches what is the same as a URI and as a file's name everywhere.
-var plainPath = lazy(`^[\w./-]+$`)
+// isPlain reports whether a path is the same as a URI and as a file's name everywhere.
+func isPlain(name string) bool {
+	return strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") == ""
+}
 
 // leaveToPkl has pkl read the modules of one library itself, from its module path.
 //
@@ -71,14 +73,14 @@ func (p *Program) leaveToPkl() {
 
 // needsNoEdit reports whether a module holds nothing of a request, and imports only by paths within its package.
 func (m *module) needsNoEdit() bool {
-	if m.err != nil || m.perRun || !plainPath().MatchString(m.place.path) {
+	if m.err != nil || m.perRun || !isPlain(m.place.path) {
 		return false
 	}
 	for _, u := range m.uses {
 		if u.Kind == scan.Read {
 			continue
 		}
-		if u.Kind != scan.Import || strings.HasPrefix(u.Target, "/") || !plainPath().MatchString(u.Target) ||
+		if u.Kind != scan.Import || strings.HasPrefix(u.Target, "/") || !isPlain(u.Target) ||
 			"/"+path.Join(path.Dir(m.place.path[1:]), u.Target) != u.targets[0].place.path {
 			return false
 		}

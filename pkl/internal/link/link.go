@@ -25,6 +25,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -85,6 +87,7 @@ type resolver struct {
 	packages     map[string]*pack      // By root, as are pins and failures.
 	pins         map[string]string
 	failures     map[string]error
+	libraries    map[string]place // By name. To ask for one is to check the cache.
 
 	stamps map[string]stamp
 	// volatile means that stamps cannot tell whether the program has changed.
@@ -94,13 +97,13 @@ type resolver struct {
 func (l *Linker) newResolver(client fetch.Client, sandbox *engine.Sandbox) *resolver {
 	return &resolver{
 		linker: l, fetch: client, sandbox: sandbox, locals: map[string]*project{}, packages: map[string]*pack{},
-		pins: map[string]string{}, failures: map[string]error{}, stamps: map[string]stamp{},
+		pins: map[string]string{}, failures: map[string]error{}, libraries: map[string]place{}, stamps: map[string]stamp{},
 	}
 }
 
 func (r *resolver) forRun(client fetch.Client) *resolver {
 	c := *r
-	c.fetch, c.roots, c.stamps, c.failures = client, slices.Clip(r.roots), nil, map[string]error{}
+	c.fetch, c.roots, c.stamps, c.failures, c.libraries = client, slices.Clip(r.roots), nil, map[string]error{}, map[string]place{}
 	c.locals, c.packages, c.pins = maps.Clone(r.locals), maps.Clone(r.packages), maps.Clone(r.pins)
 	return &c
 }
@@ -108,6 +111,11 @@ func (r *resolver) forRun(client fetch.Client) *resolver {
 // lazy puts off compiling a pattern, which every start of a program would pay for.
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// faultIn returns the error for a fault of a whole file of the program's.
+func (r *resolver) faultIn(at place, code diag.Code, format string, args ...any) error {
+	return engine.Failed(diag.Diagnostic{Code: code, Pos: diag.Position{File: at.shown(r.dir)}, Message: fmt.Sprintf(format, args...)})
 }
 
 func hash(parts ...string) string {
@@ -220,7 +228,7 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 		maps.Copy(r.dependencies, added)
 	}
 	if r.sandbox != nil && len(r.settings.ModuleReaders)+len(r.settings.ResourceReaders) > 0 {
-		return nil, fmt.Errorf("%s: a confined program cannot have external readers, which run other programs", r.project.join(ProjectFile))
+		return nil, r.faultIn(filePlace(r.project.join(ProjectFile)), diag.InvalidValue, "a confined program cannot have external readers, which run other programs")
 	}
 	program, err := r.link(ctx, entry, req.Text)
 	if err == nil {

@@ -144,7 +144,7 @@ func (l *Linker) readSettings(ctx context.Context, client fetch.Client, name str
 		return settings, withoutValues(name, err)
 	}
 	if json.Unmarshal([]byte(text), &settings) != nil {
-		return settings, fmt.Errorf("%s must amend %q", name, settingsModule)
+		return settings, r.faultIn(filePlace(name), diag.InvalidInput, "it must amend %q", settingsModule)
 	}
 	return settings, nil
 }

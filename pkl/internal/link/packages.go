@@ -86,6 +86,9 @@ func (r *resolver) pin(dep dependency) error {
 
 // library returns the place of the library with a name.
 func (r *resolver) library(ctx context.Context, name string) (place, error) {
+	if at, ok := r.libraries[name]; ok {
+		return at, nil
+	}
 	dir, err := r.linker.config.Libraries[name](ctx)
 	if err != nil {
 		return place{}, fmt.Errorf("cannot get the library %s: %w", name, err)
@@ -98,7 +101,8 @@ func (r *resolver) library(ctx context.Context, name string) (place, error) {
 	if r.packages[root] == nil {
 		r.packages[root] = &pack{files: os.DirFS(dir), dependencies: p.dependencies, dir: dir}
 	}
-	return place{scheme: "package", root: root, path: "/"}, nil
+	r.libraries[name] = place{scheme: "package", root: root, path: "/"}
+	return r.libraries[name], nil
 }
 
 // libraryName returns the name of the library that is published at root, in whatever version.

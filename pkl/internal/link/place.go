@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
 
@@ -61,7 +62,7 @@ func (p place) url() string {
 func (p place) String() string {
 	switch {
 	case p == inline:
-		return "prog.pkl"
+		return engine.InlineName + ".pkl"
 	case p.scheme == "package":
 		return "package://" + p.root + "#" + p.path
 	case p.scheme == "modulepath":

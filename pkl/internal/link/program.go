@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/scan"
 )
@@ -99,7 +101,7 @@ func (p *Program) Name() string {
 }
 
 // Settings returns those of the program's project.
-func (p *Program) Settings() Settings { return p.resolver.settings }
+func (r *Run) Settings() Settings { return r.program.resolver.settings }
 
 func (r *resolver) link(ctx context.Context, entry place, text string) (*Program, error) {
 	p := &Program{resolver: r, byPlace: map[place]*module{}, byURI: map[string]*module{}}
@@ -112,7 +114,7 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 	first.perRun = true
 	for i := 0; i < len(p.modules); i++ {
 		if i > maxModules {
-			return nil, fmt.Errorf("%s imports more than %d modules", entry, maxModules)
+			return nil, r.faultIn(entry, diag.Limit, "it imports more than %d modules", maxModules)
 		}
 		p.follow(ctx, p.modules[i])
 	}
@@ -174,8 +176,8 @@ func (p *Program) add(ctx context.Context, at place, text string) *module {
 		m.text = string(data)
 	}
 	// Pkl would complain of an identifier that cannot be seen.
-	if !utf8.ValidString(m.text) || strings.HasPrefix(m.text, "\uFEFF") {
-		m.text, m.err = "", fmt.Errorf("%s: a Pkl file must be saved as UTF-8 without a byte order mark", at)
+	if !utf8.ValidString(m.text) || strings.HasPrefix(m.text, document.BOM) {
+		m.text, m.err = "", r.faultIn(at, diag.CompileError, "a Pkl file must be saved as UTF-8 without a byte order mark")
 	}
 	// A stamp tells when a file appears, and a package never changes.
 	if m.err != nil && (at.scheme != "file" && at.scheme != "package" || !errors.Is(m.err, fs.ErrNotExist)) {

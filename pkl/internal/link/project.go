@@ -14,8 +14,9 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/pkl/internal/server"
+	"github.com/weft/weft/pkl/internal/driver"
 )
 
 // ProjectFile makes its folder a project.
@@ -34,8 +35,8 @@ type Settings struct {
 	RootDir          string                     `json:"rootDir"`
 	TimeoutSeconds   int64                      `json:"timeout"`
 	HTTP             HTTP                       `json:"http"`
-	ModuleReaders    map[string]server.External `json:"externalModuleReaders"`
-	ResourceReaders  map[string]server.External `json:"externalResourceReaders"`
+	ModuleReaders    map[string]driver.External `json:"externalModuleReaders"`
+	ResourceReaders  map[string]driver.External `json:"externalResourceReaders"`
 }
 
 type project struct {
@@ -59,7 +60,7 @@ type described struct {
 func (r *resolver) loadProject(ctx context.Context, dir string) (*project, error) {
 	own := r.linker.newResolver(r.fetch, r.sandbox)
 	own.loadingProject, own.roots, own.stamps = true, r.roots, r.stamps
-	own.foreign, own.tree, own.user, own.unsaved = r.foreign, r.tree, r.user, r.unsaved
+	own.foreign, own.tree, own.user, own.dir, own.unsaved = r.foreign, r.tree, r.user, r.dir, r.unsaved
 	program, err := own.link(ctx, filePlace(filepath.Join(dir, ProjectFile)), "")
 	if err != nil {
 		return nil, err
@@ -78,7 +79,10 @@ func (r *resolver) loadProject(ctx context.Context, dir string) (*project, error
 		return nil, fmt.Errorf("cannot read the project in %s: %w", dir, err)
 	}
 	dep, err := own.declare(d, program)
-	return dep.local, err
+	if err != nil {
+		return nil, r.faultIn(program.modules[0].place, diag.InvalidValue, "%v", err)
+	}
+	return dep.local, nil
 }
 
 // describe evaluates a project. That takes an evaluator of its own, which would
@@ -245,7 +249,7 @@ func (r *resolver) locked() (map[string]dependency, error) {
 	if r.project == nil {
 		return chosen, nil
 	}
-	name := r.project.join(lockFile)
+	at := filePlace(r.project.join(lockFile))
 	data, err := readFile(confined{r, r.project.dir}, lockFile)
 	if errors.Is(err, os.ErrNotExist) {
 		return chosen, nil
@@ -258,10 +262,10 @@ func (r *resolver) locked() (map[string]dependency, error) {
 		} `json:"resolvedDependencies"`
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+		return nil, r.faultIn(at, diag.InvalidInput, "cannot read it: %v", err)
 	}
 	if json.Unmarshal(data, &lock) != nil || lock.Version != 1 {
-		return nil, fmt.Errorf(`%s is not a lock file of schemaVersion 1; "pkl project resolve" writes it again`, name)
+		return nil, r.faultIn(at, diag.InvalidInput, `it is not a lock file of schemaVersion 1; "pkl project resolve" writes it again`)
 	}
 	for _, entry := range lock.Resolved {
 		dep, err := parsePackage(entry.URI, entry.Checksums.SHA256)
@@ -269,7 +273,7 @@ func (r *resolver) locked() (map[string]dependency, error) {
 			chosen[dep.series()], err = dep, r.pin(dep)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, r.faultIn(at, diag.InvalidValue, "%v", err)
 		}
 	}
 	return chosen, nil

@@ -6,10 +6,10 @@
 package scan
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Kind says what a [Use] does.
@@ -199,7 +199,7 @@ func (l *lexer) code(nesting int) {
 	}
 }
 
-var codePoint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^u\{([0-9a-fA-F]{1,8})\}`) })
+var codePoint = lazy.Regexp(`^u\{([0-9a-fA-F]{1,8})\}`)
 
 // text reads a string. The tokens of its interpolations come after its own.
 func (l *lexer) text(nesting int) {

@@ -1,24 +1,20 @@
-// Package server speaks the message-passing protocol of "pkl server".
-//
-// It stands in for pkl-go, which hides its process, so that it cannot be measured
-// or killed, and which stops listening for good when pkl repeats a response. Here
-// one goroutine has the connection for a whole call, and passes over what it did
-// not ask for.
+// Package server is the host's side of a Pkl worker, which is a driver (internal/driver) and the
+// pkl that it runs. It decides which evaluators are kept, and answers what pkl asks during a call.
 package server
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
+	"encoding/gob"
 	"errors"
 	"fmt"
-	"os/exec"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/vmihailenco/msgpack/v5"
-
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
+	"github.com/weft/weft/pkl/internal/driver"
 )
 
 // An evaluator keeps every module and resource that it has seen, about 130 KiB a
@@ -37,39 +33,52 @@ const (
 	processCalls = 2000
 )
 
-// createTimeout is far longer than making an evaluator takes.
-const createTimeout = 20 * time.Second
+// startTimeout is far longer than it takes to make an evaluator and ask for the first module.
+var startTimeout = 20 * time.Second
 
 // ErrNotStarted marks the loss of a process before the program began, so that
 // another process may be tried.
-var ErrNotStarted = errors.New("pkl did not make an evaluator")
+var ErrNotStarted = errors.New("pkl did not begin the program")
 
 // A Server is one pkl process. It serves one call at a time.
 type Server struct {
 	process    *worker.Process
-	decoder    *msgpack.Decoder
-	out        bytes.Buffer
-	lastID     int64
+	requests   *gob.Encoder
+	events     *gob.Decoder
 	evaluators []*evaluator // The most recently used is last.
-	calls      int
-	memory     int64
-	spent      bool
+	// retired is sent with the next call.
+	retired []int
+	calls   int
+	memory  int64
+	spent   bool
 }
 
 type evaluator struct {
-	key          string
-	id           int64
-	calls, bytes int
+	key              string
+	id, calls, bytes int
 }
 
 // Start starts the pkl at command. A native pkl takes no heap options, so its heap
 // is bounded from outside: it is spent once it holds half of memory bytes.
 func Start(command string, memory int64) (*Server, error) {
-	process, err := worker.Start(exec.Command(command, "server"))
+	cmd, err := worker.Self(driver.Name, command)
 	if err != nil {
 		return nil, err
 	}
-	return &Server{process: process, decoder: msgpack.NewDecoder(bufio.NewReaderSize(process.Out, 64<<10)), memory: memory}, nil
+	cmd.Env = os.Environ()
+	for name, value := range driver.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	process, err := worker.StartParent(cmd)
+	if err != nil {
+		return nil, err
+	}
+	// The driver's own status says nothing once it has given its reason, and nor do the stacks of pkl-go.
+	process.Explain = func(_ *os.ProcessState, stderr string) string {
+		words, _, _ := strings.Cut(stderr, "\n\ngoroutine ")
+		return words
+	}
+	return &Server{process: process, requests: gob.NewEncoder(process.In), events: gob.NewDecoder(process.Out), memory: memory}, nil
 }
 
 // Process implements [worker.Worker].
@@ -94,7 +103,7 @@ type Call struct {
 	// Key names the evaluator, which is made from Options if there is none. With
 	// an empty key the evaluator serves this call alone.
 	Key     string
-	Options Options
+	Options driver.Options
 	// Expr is evaluated in the module at URI.
 	URI, Expr string
 
@@ -103,17 +112,16 @@ type Call struct {
 	Log      func(warning bool, message, uri string)
 }
 
-// Evaluate runs a call. A fault of the program is a [Failure].
+// Evaluate runs a call. A fault of the program is a [Failure], or the [*engine.ProgramError] with which Module has refused one.
 func (s *Server) Evaluate(call Call) (string, error) {
 	s.calls++
-	e, err := s.take(call)
-	if err != nil {
-		return "", err
+	e, request := &evaluator{key: call.Key, id: s.calls}, driver.Request{Options: &call.Options, URI: call.URI, Expr: call.Expr, Retired: s.retired}
+	if i := slices.IndexFunc(s.evaluators, func(e *evaluator) bool { return e.key == call.Key }); i >= 0 {
+		e, request.Options = s.evaluators[i], nil
+		s.evaluators = slices.Delete(s.evaluators, i, i+1)
 	}
-	text, err := s.evaluate(e, call)
-	if errors.Is(err, worker.ErrBroken) {
-		return "", err
-	}
+	request.Evaluator, s.retired = e.id, nil
+	text, err := s.evaluate(e, request, call)
 	// An evaluator remembers failures too, and may have stopped halfway through a module.
 	if e.calls++; err == nil && e.key != "" && e.calls < evaluatorCalls && e.bytes < evaluatorBytes {
 		if s.evaluators = append(s.evaluators, e); len(s.evaluators) <= maxEvaluators {
@@ -121,85 +129,55 @@ func (s *Server) Evaluate(call Call) (string, error) {
 		}
 		e, s.evaluators = s.evaluators[0], s.evaluators[1:]
 	}
-	if s.send(closeEvaluator, message{EvaluatorID: &e.id}) != nil {
-		s.spent = true
-	}
+	s.retired = []int{e.id}
 	return text, err
 }
 
-func (s *Server) take(call Call) (*evaluator, error) {
-	if i := slices.IndexFunc(s.evaluators, func(e *evaluator) bool { return e.key == call.Key }); i >= 0 {
-		e := s.evaluators[i]
-		s.evaluators = slices.Delete(s.evaluators, i, i+1)
-		return e, nil
-	}
-	// Pkl writes this answer and the last call's from two threads, into one buffer
-	// without a lock. As a rule that repeats a message, but it can lose one.
-	defer time.AfterFunc(createTimeout, s.process.Kill).Stop()
-	id := s.nextID()
-	err := s.send(createRequest, createMessage{RequestID: id, Options: call.Options})
-	for err == nil {
-		var code int
-		var m message
-		if code, m, err = s.receive(); err != nil || code != createResponse || !m.answers(id) {
-			continue
+func (s *Server) evaluate(e *evaluator, request driver.Request, call Call) (_ string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.spent, err = true, fmt.Errorf("a read of the program's has panicked: %v", cause)
 		}
-		if m.EvaluatorID == nil {
-			return nil, Failure(cmp.Or(m.Error, "pkl made no evaluator, and did not say why"))
-		}
-		return &evaluator{key: call.Key, id: *m.EvaluatorID}, nil
-	}
-	return nil, errors.Join(ErrNotStarted, err)
-}
-
-func (s *Server) evaluate(e *evaluator, call Call) (string, error) {
-	id := s.nextID()
-	err := s.send(evaluateRequest, message{RequestID: &id, EvaluatorID: &e.id, ModuleURI: call.URI, Expr: call.Expr})
-	for err == nil {
-		var code int
-		var m message
-		if code, m, err = s.receive(); err != nil {
+	}()
+	// Pkl answers a call and makes the next evaluator on two threads, which write to one buffer without
+	// a lock. As a rule that repeats a message, but it can lose one, and pkl-go would wait for good.
+	hung := time.AfterFunc(startTimeout, s.process.Kill)
+	defer hung.Stop()
+	notStarted := ErrNotStarted
+	var refused error
+	for err = s.requests.Encode(request); err == nil; {
+		var event driver.Event
+		if err = s.events.Decode(&event); err != nil {
 			break
 		}
-		// What pkl repeats for an earlier evaluator is another call's.
-		if m.EvaluatorID == nil || *m.EvaluatorID != e.id {
+		if event.Kind == driver.Started {
+			s.process.Adopt(event.PID)
 			continue
 		}
-		switch code {
-		case evaluateResponse:
-			if !m.answers(id) {
-				continue
-			}
-			// Pkl sends an empty error for an exception that has no message.
-			if m.Error != "" || len(m.Result) == 0 {
-				return "", Failure(cmp.Or(m.Error, "pkl gave no result, and did not say why"))
-			}
-			var text string
-			if err := msgpack.Unmarshal(m.Result, &text); err != nil {
-				return "", fmt.Errorf("cannot read pkl's result: %w", err)
-			}
-			return text, nil
-		case logMessage:
-			call.Log(m.Level > 0, m.Message, m.FrameURI)
-		case resourceRequest:
-			data := call.Resource(m.URI)
+		hung.Stop()
+		notStarted = nil
+		switch event.Kind {
+		case driver.Result:
+			return event.Text, nil
+		case driver.Failure:
+			return "", cmp.Or[error](refused, Failure(event.Text))
+		case driver.Resource:
+			data := call.Resource(event.URI)
 			e.bytes += len(data)
-			err = s.send(code+1, reply[[]byte]{m.RequestID, m.EvaluatorID, append([]byte{}, data...)})
-		case moduleRequest:
-			if text, failure := call.Module(m.URI); failure != nil {
-				err = s.send(code+1, message{RequestID: m.RequestID, EvaluatorID: m.EvaluatorID, Error: failure.Error()})
+			err = s.requests.Encode(driver.Request{Content: data})
+		case driver.Module:
+			if text, refusal := call.Module(event.URI); refusal != nil {
+				if fault, ok := errors.AsType[*engine.ProgramError](refusal); ok {
+					refused = fault
+				}
+				err = s.requests.Encode(driver.Request{Refusal: refusal.Error()})
 			} else {
 				e.bytes += min(e.calls, 1) * len(text) // The first call loads the modules that stay.
-				err = s.send(code+1, reply[string]{m.RequestID, m.EvaluatorID, text})
+				err = s.requests.Encode(driver.Request{Content: []byte(text)})
 			}
-		case listResourcesRequest, listModulesRequest:
-			err = s.send(code+1, message{RequestID: m.RequestID, EvaluatorID: m.EvaluatorID, Error: "this cannot be listed"})
+		default:
+			call.Log(event.Kind == driver.Warning, event.Text, event.URI)
 		}
 	}
-	return "", err
-}
-
-func (s *Server) nextID() int64 {
-	s.lastID++
-	return s.lastID
+	return "", errors.Join(notStarted, worker.ErrBroken, err)
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -50,11 +49,12 @@ func (r *remote) Process() *worker.Process { return r.process }
 func (r *remote) Spent() bool { return r.process.Memory() > r.memory/4 }
 
 func start(memory int64) (*remote, error) {
-	self, err := os.Executable()
+	cmd, err := worker.Self(workerName, strconv.FormatInt(memory, 10))
 	if err != nil {
-		return nil, fmt.Errorf("cannot start a worker: %w", err)
+		return nil, err
 	}
-	process, err := worker.Start(&exec.Cmd{Path: self, Args: []string{workerName, strconv.FormatInt(memory, 10)}, Env: zoneVariables()})
+	cmd.Env = zoneVariables()
+	process, err := worker.Start(cmd)
 	if err != nil {
 		return nil, err
 	}
