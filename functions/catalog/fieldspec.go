@@ -45,7 +45,7 @@ func (t fieldTable) of(o *object) []fieldSpec {
 	if o.custom {
 		return nil
 	}
-	return t[o.kind]
+	return t[o.Kind]
 }
 
 // podTemplates has the path of each workload's pod template.
@@ -62,7 +62,7 @@ func (o *object) apply(do edit, lists ...[]fieldSpec) error {
 	fits := func(want, have string) bool { return want == "" || want == have }
 	for _, specs := range lists {
 		for _, s := range specs {
-			if !fits(s.kind, o.kind) || !fits(s.group, o.group) || !fits(s.version, o.version) || yamllayout.IsNull(yamllayout.Get(o.node, s.within...)) {
+			if !fits(s.kind, o.Kind) || !fits(s.group, o.Group) || !fits(s.version, o.version) || yamllayout.IsNull(yamllayout.Get(o.node, s.within...)) {
 				continue
 			}
 			if err := s.visit(o.node, s.steps, do); err != nil {

@@ -39,17 +39,17 @@ func provider(group string) string {
 // one name to objects of many kinds: the field must also spell the kind.
 func guess(from *object, key, parent string, holder *yaml.Node) func(*object) bool {
 	// The schemas of beta Ingresses are no longer built in.
-	if !from.custom && from.kind == "Ingress" && key == "serviceName" {
+	if !from.custom && from.Kind == "Ingress" && key == "serviceName" {
 		return func(o *object) bool { return o.is("", "Service") }
 	}
-	family := provider(from.group)
+	family := provider(from.Group)
 	stem, isRef := strings.CutSuffix(strings.TrimSuffix(parent, "s"), "Ref")
 	if from.schema != nil || family == "" || key != "name" || !isRef || stem == "" || yamllayout.Get(holder, "external") != nil {
 		return nil
 	}
-	inFamily := func(o *object) bool { return o.group == family || provider(o.group) == family }
+	inFamily := func(o *object) bool { return o.Group == family || provider(o.Group) == family }
 	if kind := yamllayout.Text(holder, "kind"); kind != "" {
-		return func(o *object) bool { return o.kind == kind && inFamily(o) }
+		return func(o *object) bool { return o.Kind == kind && inFamily(o) }
 	}
 	if endsInAny(stem, "SecretKey", "ConnectionSecretTo") || endsInAny(stem, "Secret") && yamllayout.Get(holder, "key") != nil {
 		return func(o *object) bool { return o.is("", "Secret") }
@@ -62,6 +62,6 @@ func guess(from *object, key, parent string, holder *yaml.Node) func(*object) bo
 	word := strings.ToUpper(stem[:1]) + stem[1:]
 	return func(o *object) bool {
 		// networkRef fits ComputeNetwork, vpcIdRef fits VPC, and executionRoleArnRef fits Role.
-		return inFamily(o) && (endsInAny(o.kind, word) || o.kind != "" && endsInAny(stem, o.kind, o.kind[:1]+strings.ToLower(o.kind[1:])))
+		return inFamily(o) && (endsInAny(o.Kind, word) || o.Kind != "" && endsInAny(stem, o.Kind, o.Kind[:1]+strings.ToLower(o.Kind[1:])))
 	}
 }

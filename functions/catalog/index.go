@@ -25,13 +25,13 @@ type address struct{ namespace, name string }
 func newIndex(objects []*object) *index {
 	x := &index{make(map[address][]*object, len(objects)), make(map[string][]*object, len(objects))}
 	for _, o := range objects {
-		if o.name == "" {
+		if o.Name == "" {
 			continue
 		}
-		at := address{o.home(), o.name}
+		at := address{o.home(), o.Name}
 		x.byAddress[at] = append(x.byAddress[at], o)
-		if !slices.ContainsFunc(x.byName[o.name], func(other *object) bool { return other.objectType == o.objectType }) {
-			x.byName[o.name] = append(x.byName[o.name], o)
+		if !slices.ContainsFunc(x.byName[o.Name], func(other *object) bool { return other.objectType == o.objectType }) {
+			x.byName[o.Name] = append(x.byName[o.Name], o)
 		}
 	}
 	return x
@@ -39,8 +39,8 @@ func newIndex(objects []*object) *index {
 
 // home returns the namespace that o is in, or "" if it may be in none.
 func (o *object) home() string {
-	if o.namespaced() || o.schema == nil && isConfigConnector(o.group) {
-		return cmp.Or(o.namespace, "default")
+	if o.namespaced() || o.schema == nil && isConfigConnector(o.Group) {
+		return cmp.Or(o.Namespace, "default")
 	}
 	return ""
 }
@@ -63,7 +63,7 @@ func (x *index) find(from *object, name, namespace string, unique bool, fits fun
 				return o
 			case found == nil:
 				found = o
-			case !found.is(o.group, o.kind):
+			case !found.is(o.Group, o.Kind):
 				return nil
 			}
 		}
@@ -104,7 +104,7 @@ func (x *index) dependency(written string) string {
 		candidates = x.byAddress[address{parts[2], parts[last]}]
 	}
 	for _, o := range candidates {
-		if o.is(parts[0], parts[last-1]) && (namespaced || o.namespace == "") {
+		if o.is(parts[0], parts[last-1]) && (namespaced || o.Namespace == "") {
 			if parts[last] = yamllayout.Text(o.node, "metadata", "name"); namespaced {
 				parts[2] = cmp.Or(yamllayout.Text(o.node, "metadata", "namespace"), parts[2])
 			}

@@ -27,7 +27,7 @@ func (x *index) links(objects []*object, wanted func(name string) bool) (found [
 			if first, parent, key := site.Keys(); site.Reference != nil {
 				fits := site.Fits()
 				l.namespace = site.Namespace()
-				l.to = x.find(o, site.Name.Value, yamllayout.Text(l.namespace), false, func(o *object) bool { return fits(o.group, o.kind) })
+				l.to = x.find(o, site.Name.Value, yamllayout.Text(l.namespace), false, func(o *object) bool { return fits(o.Group, o.Kind) })
 			} else if first == "metadata" || !namedLikeReference(key, parent) {
 				continue
 			} else if fits := guess(o, key, parent, site.Holder); fits != nil {

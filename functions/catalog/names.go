@@ -68,12 +68,12 @@ func ensureNameSubstring(env Env, _ string) krm.Function {
 func (a affix) run(list *krm.List, objects []*object, extra []fieldSpec) error {
 	x, renamed := newIndex(objects), map[string]*object{}
 	for _, o := range objects {
-		if o.name == "" || o.hasFixedName() {
+		if o.Name == "" || o.hasFixedName() {
 			continue
 		}
-		if name := setters.Affixed(list, o.item, a.prefix, a.suffix, a.added(o.name)); name != o.name {
+		if name := setters.Affixed(list, o.item, a.prefix, a.suffix, a.added(o.Name)); name != o.Name {
 			yamllayout.SetText(yamllayout.Get(o.node, "metadata", "name"), name)
-			renamed[o.name] = o
+			renamed[o.Name] = o
 		}
 	}
 	links := x.links(objects, func(name string) bool { return renamed[name] != nil })

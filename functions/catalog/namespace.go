@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/yamllayout"
@@ -39,7 +39,7 @@ func readMove(c *config) move {
 	if c.isMap {
 		fromAt, toAt = "data.namespaceMatcher", "data.namespace"
 		// The package's context may have been through ensure-name-substring.
-		if strings.Contains(c.Get("metadata", "name").Text(), kptfile.ContextName) && c.field(toAt).Spelling() == "" {
+		if strings.Contains(c.Get("metadata", "name").Text(), bookkeeping.ContextName) && c.field(toAt).Spelling() == "" {
 			toAt = "data.name"
 		}
 	}
@@ -102,10 +102,10 @@ func (m move) byScope() mover {
 	table, own, always := namespaceFields(), ownNamespace(create), move{to: m.to}
 	return func(o *object) error {
 		var specs []fieldSpec
-		namespace, name := o.upstream()
-		if o.namespaced() && (m.takes(o.namespace) || namespace == m.from) {
+		upstream, _ := krm.UpstreamID(o.node)
+		if o.namespaced() && (m.takes(o.Namespace) || upstream.Namespace == m.from) {
 			specs = own
-		} else if o.is("", "Namespace") && name == m.from {
+		} else if o.is("", "Namespace") && upstream.Name == m.from {
 			specs = table.of(o)
 		}
 		return errors.Join(o.apply(always.edit, specs), o.apply(m.edit, table.of(o)))
@@ -144,19 +144,11 @@ func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpe
 	return nil
 }
 
-// upstream reads the annotation that kpt pkg get leaves: GROUP|KIND|NAMESPACE|NAME.
-func (o *object) upstream() (namespace, name string) {
-	if parts := strings.Split(yamllayout.Annotation(o.node, "internal.kpt.dev/upstream-identifier"), "|"); len(parts) == 4 {
-		return parts[2], parts[3]
-	}
-	return "", ""
-}
-
 func upstreamNamespaces(objects []*object) []string {
 	seen := map[string]bool{}
 	for _, o := range objects {
-		if namespace, _ := o.upstream(); namespace != "" && namespace != "~C" && o.namespaced() {
-			seen[namespace] = true
+		if id, _ := krm.UpstreamID(o.node); id.Namespace != "" && id.Namespace != "~C" && o.namespaced() {
+			seen[id.Namespace] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(seen))

@@ -18,8 +18,8 @@ import (
 func (m move) likeKustomize(objects []*object, accounts bool) mover {
 	table, known := namespaceFields(), map[string]bool{}
 	for _, o := range objects {
-		if accounts && o.kind == "ServiceAccount" {
-			known[o.name] = true
+		if accounts && o.Kind == "ServiceAccount" {
+			known[o.Name] = true
 		}
 	}
 	subjects := func(list *yaml.Node, _ reach) error {
@@ -34,12 +34,12 @@ func (m move) likeKustomize(objects []*object, accounts bool) mover {
 		return nil
 	}
 	return func(o *object) error {
-		if o.namespaced() || o.schema == nil && !resid.NewGvk(o.group, o.version, o.kind).IsClusterScoped() {
+		if o.namespaced() || o.schema == nil && !resid.NewGvk(o.Group, o.version, o.Kind).IsClusterScoped() {
 			if err := o.apply(m.edit, ownNamespace(create)); err != nil {
 				return err
 			}
 		}
-		if !o.custom && strings.HasSuffix(o.kind, "RoleBinding") {
+		if !o.custom && strings.HasSuffix(o.Kind, "RoleBinding") {
 			return o.apply(subjects, []fieldSpec{{steps: []string{"subjects"}}})
 		}
 		return o.apply(m.edit, table.of(o))
@@ -58,7 +58,7 @@ func soleNamespace(objects []*object) (string, error) {
 	declared, written, table := map[string]bool{}, map[string]bool{}, namespaceFields()
 	for _, o := range objects {
 		if o.is("", "Namespace") {
-			declared[o.name] = true
+			declared[o.Name] = true
 		}
 		err := o.apply(func(n *yaml.Node, _ reach) error {
 			written[n.Value] = true

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
@@ -21,17 +21,17 @@ import (
 
 // An object is an item, with the identity that it had when the function began.
 type object struct {
+	objects.ID
 	*objectType
-	item            *yaml.RNode
-	node            *yaml.Node
-	name, namespace string
-	local           bool
+	item  *yaml.RNode
+	node  *yaml.Node
+	local bool
 }
 
 // An objectType is what the objects of one apiVersion and kind share.
 type objectType struct {
-	group, version, kind string
-	custom               bool
+	version string
+	custom  bool
 	// schema is nil if the kind has none, or none was asked for.
 	schema *schemas.Kind
 	// root is nil if no schema was asked for.
@@ -47,20 +47,18 @@ const (
 // readObjects opens the registry only if some item needs it.
 func readObjects(ctx context.Context, env Env, list *krm.List, all bool) ([]*object, error) {
 	var (
-		known   *registry.Registry
-		types   = map[registry.ID]*objectType{}
-		objects = make([]*object, len(list.Items))
+		known *registry.Registry
+		types = map[registry.ID]*objectType{}
+		read  = make([]*object, len(list.Items))
 	)
 	for i, item := range list.Items {
 		n := item.YNode()
-		id := registry.ID{APIVersion: yamllayout.Text(n, "apiVersion"), Kind: yamllayout.Text(n, "kind")}
-		t := types[id]
-		if t == nil {
-			t = &objectType{kind: id.Kind}
-			t.group, t.version = resid.ParseGroupVersion(id.APIVersion)
-			t.custom = t.group != "" && t.group != "extensions" && !builtin.IsGroup(t.group)
-			types[id] = t
-			if (all || t.custom) && t.group != "kpt.dev" && t.group != "fn.kpt.dev" {
+		named, local := yamllayout.Named(n), yamllayout.Annotation(n, bookkeeping.LocalConfig)
+		id := registry.ID{APIVersion: named.APIVersion, Kind: named.Kind}
+		o := &object{objects.IDOf(named), types[id], item, n, local != "" && local != "false"}
+		if read[i] = o; o.objectType == nil {
+			o.objectType = &objectType{version: strings.TrimPrefix(id.APIVersion, o.Group+"/"), custom: o.Group != "" && o.Group != "extensions" && !builtin.IsGroup(o.Group)}
+			if types[id] = o.objectType; (all || o.custom) && o.Group != "kpt.dev" && o.Group != "fn.kpt.dev" {
 				var err error
 				if known == nil {
 					if known, err = env.Registry(ctx, list.Items); err != nil {
@@ -70,35 +68,33 @@ func readObjects(ctx context.Context, env Env, list *krm.List, all bool) ([]*obj
 						list.Results = append(list.Results, diag.Result{Message: problem.Error(), Severity: diag.Warning})
 					}
 				}
-				if err = t.describe(known, id); err != nil {
+				if err = o.describe(known, id); err != nil {
 					return nil, err
 				}
 			}
 		}
-		meta := yamllayout.Get(n, "metadata")
-		local := yamllayout.Text(meta, "annotations", bookkeeping.LocalConfig)
-		objects[i] = &object{t, item, n, yamllayout.Text(meta, "name"), yamllayout.Text(meta, "namespace"), local != "" && local != "false"}
 	}
-	return objects, ctx.Err()
+	return read, ctx.Err()
 }
 
-func (t *objectType) describe(known *registry.Registry, id registry.ID) (err error) {
-	if t.schema, err = known.Kind(id); err != nil {
+// describe fills in the type of an object.
+func (o *object) describe(known *registry.Registry, id registry.ID) (err error) {
+	if o.schema, err = known.Kind(id); err != nil {
 		return err
 	}
-	if t.schema == nil && !t.custom {
+	if o.schema == nil && !o.custom {
 		// A version that is no longer served has the scope and most fields of its successor.
 		for _, other := range known.List() {
-			if group := objects.Group(other.APIVersion); other.Kind == t.kind && (group == t.group || t.group == "extensions" && builtin.IsGroup(group)) {
-				if t.schema, err = known.Kind(other); err != nil {
+			if group := objects.Group(other.APIVersion); other.Kind == o.Kind && (group == o.Group || o.Group == "extensions" && builtin.IsGroup(group)) {
+				if o.schema, err = known.Kind(other); err != nil {
 					return err
 				}
 			}
 		}
 	}
 	// Augments that name the kind hold even without its schema.
-	free := &schemas.Kind{Group: t.group, Version: t.version, Name: t.kind, Schema: &schemas.Schema{Type: schemas.Object, PreserveUnknownFields: true}}
-	t.root = known.Augments().Root(cmp.Or(t.schema, free))
+	free := &schemas.Kind{Group: o.Group, Version: o.version, Name: o.Kind, Schema: &schemas.Schema{Type: schemas.Object, PreserveUnknownFields: true}}
+	o.root = known.Augments().Root(cmp.Or(o.schema, free))
 	return nil
 }
 
@@ -107,14 +103,10 @@ func (o *object) namespaced() bool {
 	if o.schema != nil {
 		return o.schema.Namespaced
 	}
-	return o.namespace != ""
+	return o.Namespace != ""
 }
 
-func (o *object) is(group, kind string) bool { return o.kind == kind && o.group == group }
-
-func (o *object) String() string {
-	return objects.ID{Kind: o.kind, Namespace: o.namespace, Name: o.name}.String()
-}
+func (o *object) is(group, kind string) bool { return o.Kind == kind && o.Group == group }
 
 func identityOf(n *yaml.Node) objects.ID { return objects.IDOf(yamllayout.Named(n)) }
 
@@ -125,7 +117,7 @@ func reportCollisions(list *krm.List, all []*object) {
 		id := identityOf(o.node)
 		if first := seen[id]; first == nil {
 			seen[id] = o
-		} else if id.Name != "" && (first.name != o.name || first.namespace != o.namespace) {
+		} else if id.Name != "" && first.ID != o.ID {
 			list.Results = append(list.Results, krm.ResultAt(o.item, diag.Error, "", "%s and %s would be duplicates", first, o))
 		}
 	}

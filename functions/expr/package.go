@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -82,17 +81,17 @@ func (p Package) context() ref.Val {
 		if home != "" && yamllayout.Annotation(item.YNode(), bookkeeping.Package) != home || path.Dir(fileOf(item)) != dir {
 			continue
 		}
-		if item.GetName() == kptfile.ContextName {
+		if item.GetName() == bookkeeping.ContextName {
 			found = item
 			break
 		}
 		// ensure-name-substring renames the context like any other resource.
-		if found == nil && path.Base(fileOf(item)) == kptfile.ContextFile {
+		if found == nil && path.Base(fileOf(item)) == bookkeeping.ContextFile {
 			found = item
 		}
 	}
 	if found == nil {
-		return absent{why: "the package has no context: add the ConfigMap " + kptfile.ContextName + " in " + kptfile.ContextFile}
+		return absent{why: "the package has no context: add the ConfigMap " + bookkeeping.ContextName + " in " + bookkeeping.ContextFile}
 	}
 	if data := found.Field("data"); !data.IsNilOrEmpty() {
 		return adapter{isConfig: true}.NativeToValue(data.Value)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/google/cel-go/common/ast"
@@ -16,6 +14,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Levels of precedence, on the scale of operators.Precedence.
@@ -155,7 +155,7 @@ func (w *printer) call(c ast.CallExpr) (string, int) {
 
 var onOptionals = []string{"optMap", "optFlatMap", "value", "or", "orValue"}
 
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+var identifier = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func fieldName(name string) string {
 	if identifier().MatchString(name) && !slices.Contains([]string{"in", "true", "false", "null"}, name) {

@@ -8,9 +8,11 @@ import (
 	"unicode"
 
 	"github.com/google/cel-go/common"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // A Source is an expression and where it was written. Only Text is required.
@@ -21,6 +23,20 @@ type Source struct {
 	// Content is the file that Pos refers to. With it, an error has the line and
 	// column of the fault within the scalar; without it, those of the scalar.
 	Content []byte
+
+	route document.Route
+}
+
+// DecodeNode implements [document.Decoder]. [Source.Place] must follow.
+func (s *Source) DecodeNode(n *document.Node) error {
+	s.route, s.Field = n.Route(), n.Path()
+	return document.Decode(n, &s.Text, document.AnyScalar).Err()
+}
+
+// Place finds the scalar of a source that was decoded from the value of root, a node of a file.
+func (s *Source) Place(file string, content []byte, root *yaml.Node) {
+	n := yamllayout.Follow(root, s.route)
+	s.Pos, s.Content = diag.Position{File: file, Line: n.Line, Column: n.Column}, content
 }
 
 func (s Source) errorf(offset int, format string, args ...any) error {

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -23,11 +24,11 @@ const ExpressionsPrefix = "expressions.weft.dev/"
 
 // Expressions are the fields of a function that kpt refuses.
 type Expressions struct {
-	When *Expr `yaml:"when,omitempty"`
+	When *expr.Source `yaml:"when,omitempty"`
 	// Condition is another name for When, to which [Parse] moves it.
-	Condition      *Expr       `yaml:"condition,omitempty"`
-	ConfigMapExprs []MapExpr   `yaml:"configMapExprs,omitempty"`
-	ConfigExprs    []FieldExpr `yaml:"configExprs,omitempty"`
+	Condition      *expr.Source `yaml:"condition,omitempty"`
+	ConfigMapExprs []MapExpr    `yaml:"configMapExprs,omitempty"`
+	ConfigExprs    []FieldExpr  `yaml:"configExprs,omitempty"`
 }
 
 // IsZero reports whether there is no expression.
@@ -35,39 +36,23 @@ func (e Expressions) IsZero() bool {
 	return e.When == nil && e.Condition == nil && len(e.ConfigMapExprs)+len(e.ConfigExprs) == 0
 }
 
-// An Expr is the text of a CEL expression. Pos is that of its scalar in Content.
-type Expr struct {
-	Text    string
-	Field   string
-	Pos     diag.Position
-	Content []byte
-
-	route document.Route
-}
-
-// DecodeNode implements [document.Decoder].
-func (e *Expr) DecodeNode(n *document.Node) error {
-	e.route = n.Route()
-	return document.Decode(n, &e.Text, document.AnyScalar).Err()
-}
-
 // A MapExpr gives one entry of a ConfigMap. It has one key and one value.
 type MapExpr struct {
-	Key       *string `yaml:"key"`
-	KeyExpr   *Expr   `yaml:"keyExpr"`
-	Value     *string `yaml:"value"`
-	ValueExpr *Expr   `yaml:"valueExpr"`
+	Key       *string      `yaml:"key"`
+	KeyExpr   *expr.Source `yaml:"keyExpr"`
+	Value     *string      `yaml:"value"`
+	ValueExpr *expr.Source `yaml:"valueExpr"`
 }
 
 // A FieldExpr sets a field of a function's config.
 type FieldExpr struct {
-	Path      string `yaml:"path"`
-	ValueExpr *Expr  `yaml:"valueExpr"`
+	Path      string       `yaml:"path"`
+	ValueExpr *expr.Source `yaml:"valueExpr"`
 }
 
 // place says where the expressions are that were read from root, whose own path is prefix.
 func (r *reader) place(in Expressions, root *yaml.Node, prefix string) {
-	all := []*Expr{in.When, in.Condition}
+	all := []*expr.Source{in.When, in.Condition}
 	for _, e := range in.ConfigMapExprs {
 		all = append(all, e.KeyExpr, e.ValueExpr)
 	}
@@ -76,8 +61,8 @@ func (r *reader) place(in Expressions, root *yaml.Node, prefix string) {
 	}
 	for _, e := range all {
 		if e != nil {
-			n := yamllayout.Follow(root, e.route)
-			e.Field, e.Pos, e.Content = prefix+e.route.String(), diag.Position{File: r.file, Line: n.Line, Column: n.Column}, r.data
+			e.Place(r.file, r.data, root)
+			e.Field = prefix + e.Field
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package kptfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,18 +51,18 @@ func readAlone(name string) (*Tree, error) {
 	if err := output.Recover(t.Dir); err != nil {
 		return nil, err
 	}
-	data, err := readFile(name)
+	data, err := document.ReadFile(name)
 	if err != nil {
-		return nil, err
+		return nil, unopened(name, err)
 	}
 	return t, t.Add(filepath.Base(name), data).Err()
 }
 
 // ReadConfig reads a file of any name that holds the config of a function.
 func ReadConfig(name string) (*krm.Stream, []byte, error) {
-	data, err := readFile(name)
+	data, err := document.ReadFile(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, unopened(name, err)
 	}
 	stream, err := krm.ReadFile(name, data)
 	if err != nil {
@@ -73,18 +72,6 @@ func ReadConfig(name string) (*krm.Stream, []byte, error) {
 		return nil, nil, fmt.Errorf("%s must hold one config, not %d", name, stream.Len())
 	}
 	return stream, data, nil
-}
-
-func readFile(name string) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, unopened(name, err)
-	}
-	data, err := document.ReadAll(f)
-	if err := cmp.Or(err, f.Close()); err != nil {
-		return nil, unopened(name, err)
-	}
-	return data, nil
 }
 
 func unopened(name string, err error) error {

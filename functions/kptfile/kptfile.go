@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -25,8 +26,8 @@ const Name = "Kptfile"
 
 // The package context is the ConfigMap ContextName, which belongs in ContextFile.
 const (
-	ContextName = "kptfile.kpt.dev"
-	ContextFile = "package-context.yaml"
+	ContextName = bookkeeping.ContextName
+	ContextFile = bookkeeping.ContextFile
 )
 
 // A Kptfile describes a package.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
 )
 
@@ -76,7 +77,7 @@ pipeline:
 	if diff := cmp.Diff(map[string]string{"on": "yes", "mode": "0644", "tag": "1.10", "none": "", "day": "2024-01-02"}, first.ConfigMap); diff != "" {
 		t.Error(diff)
 	}
-	for want, e := range map[string]*kptfile.Expr{
+	for want, e := range map[string]*expr.Source{
 		"Kptfile:12:13 pipeline.mutators[0].when true":                        first.When,
 		"Kptfile:8:29 pipeline.mutators[1].configMapExprs[0].valueExpr 1 + 1": second.ConfigMapExprs[0].ValueExpr,
 	} {

@@ -1,18 +1,17 @@
 package krm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-var itemsKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^items:\s*(\s#.*\s*)?$`) })
+var itemsKey = lazy.Regexp(`^items:\s*(\s#.*\s*)?$`)
 
 // cutItems reads an envelope whose items are a block sequence, as orchestrators
 // write it. Each item is parsed from its own lines, so the text and the comments

@@ -2,11 +2,13 @@ package krm
 
 import (
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // GuardKptfile returns a function that puts the root package's Kptfile, as it now is
@@ -41,4 +43,15 @@ func packageOf(item *yaml.RNode) (dir string, ok bool) {
 	}
 	file := FileOf(item)
 	return yamllayout.Annotation(item.YNode(), bookkeeping.Package), file != nil && file.Path == name
+}
+
+// UpstreamKey is the annotation in which kpt notes, as GROUP|KIND|NAMESPACE|NAME, what a resource was fetched as.
+const UpstreamKey = "internal.kpt.dev/upstream-identifier"
+
+// UpstreamID returns what that says, if a resource has it.
+func UpstreamID(n *yaml.Node) (id objects.ID, ok bool) {
+	if parts := strings.Split(yamllayout.Annotation(n, UpstreamKey), "|"); len(parts) == 4 {
+		return objects.ID{Group: parts[0], Kind: parts[1], Namespace: parts[2], Name: parts[3]}, true
+	}
+	return id, false
 }

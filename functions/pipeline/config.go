@@ -6,16 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/expr"
-	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -40,7 +38,7 @@ func (st *step) configure(ctx context.Context, s *scope, vars expr.Vars) (*yaml.
 	if len(st.ConfigMapExprs) > 0 && config.GetKind() != "ConfigMap" {
 		return nil, fmt.Errorf("configMapExprs needs a ConfigMap, but %s holds a %s; use configExprs", st.ConfigPath, config.GetKind())
 	}
-	either := func(static *string, e *kptfile.Expr) (string, error) {
+	either := func(static *string, e *expr.Source) (string, error) {
 		if static != nil {
 			return *static, nil
 		}
@@ -128,7 +126,7 @@ type segment struct {
 	listed bool
 }
 
-var segmentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:([^.\[\]]+)|\[([^\]]+)\])(\.?)`) })
+var segmentPattern = lazy.Regexp(`^(?:([^.\[\]]+)|\[([^\]]+)\])(\.?)`)
 
 // splitPath reads a path such as spec.ports[0].name, a.[name=x].b or labels[a.b/c].
 func splitPath(path string) ([]segment, error) {

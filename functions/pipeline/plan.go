@@ -3,9 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/google/shlex"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -14,6 +12,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A step is a function of a Kptfile, ready to run.
@@ -23,7 +22,7 @@ type step struct {
 	// image is the full name, or empty for exec.
 	image    string
 	function krm.Function
-	programs map[*kptfile.Expr]*expr.Program
+	programs map[*expr.Source]*expr.Program
 	// config, if set, is what a command line gave. Such a step is in no Kptfile.
 	config *yaml.RNode
 
@@ -37,7 +36,7 @@ func (r *Renderer) plan(packages []*kptfile.Package) (map[*kptfile.Function]*ste
 	steps := map[*kptfile.Function]*step{}
 	for _, p := range packages {
 		for i, f := range p.Kptfile.Functions() {
-			s := &step{Function: f, validates: i >= len(p.Kptfile.Pipeline.Mutators), programs: map[*kptfile.Expr]*expr.Program{}}
+			s := &step{Function: f, validates: i >= len(p.Kptfile.Pipeline.Mutators), programs: map[*expr.Source]*expr.Program{}}
 			if err := r.find(s); err != nil {
 				problems.Addf(f.Pos, f.Field, "%v", err)
 			}
@@ -48,11 +47,11 @@ func (r *Renderer) plan(packages []*kptfile.Package) (map[*kptfile.Function]*ste
 }
 
 func (r *Renderer) compile(s *step) (problems diag.List) {
-	add := func(e *kptfile.Expr, want expr.Want) {
+	add := func(e *expr.Source, want expr.Want) {
 		if e == nil {
 			return
 		}
-		program, err := r.env.Compile(expr.Source{Text: e.Text, Field: e.Field, Pos: e.Pos, Content: e.Content}, want)
+		program, err := r.env.Compile(*e, want)
 		s.programs[e], problems = program, append(problems, diag.Of(err)...)
 	}
 	add(s.When, expr.WantBool)
@@ -71,8 +70,8 @@ func (r *Renderer) compile(s *step) (problems diag.List) {
 
 var (
 	// An image must never be taken for a flag of the container engine.
-	imagePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w./:@-]*$`) })
-	tagPattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
+	imagePattern = lazy.Regexp(`^\w[\w./:@-]*$`)
+	tagPattern   = lazy.Regexp(`^\w[\w.-]*$`)
 )
 
 func (r *Renderer) find(s *step) error {

@@ -1,12 +1,12 @@
 package yamllayout
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Equal reports whether two nodes, which may be nil, have the same values to readers of both YAML 1.1 and 1.2.
@@ -57,7 +57,7 @@ func isOldBool(s string) bool {
 	return false
 }
 
-var base60 = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$`) })
+var base60 = lazy.Regexp(`^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$`)
 
 // isAmbiguous reports whether s, without quotes, is a string in YAML 1.2 and something else in 1.1.
 func isAmbiguous(s string) bool {

@@ -25,3 +25,9 @@ const (
 
 // LocalConfig marks a resource that is never sent to a cluster.
 const LocalConfig = "config.kubernetes.io/local-config"
+
+// The package context is the ConfigMap ContextName, which belongs in ContextFile.
+const (
+	ContextName = "kptfile.kpt.dev"
+	ContextFile = "package-context.yaml"
+)

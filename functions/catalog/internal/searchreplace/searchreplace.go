@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Function is search-replace.
@@ -150,8 +150,8 @@ func (s *search) put(n *yaml.Node) (string, error) {
 }
 
 var (
-	groupRef  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\d+\}`) })
-	lineBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\r\n\x{85}\x{2028}\x{2029}]+`) })
+	groupRef  = lazy.Regexp(`\$\{\d+\}`)
+	lineBreak = lazy.Regexp(`[\r\n\x{85}\x{2028}\x{2029}]+`)
 )
 
 func comment(text string) string {

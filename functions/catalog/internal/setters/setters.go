@@ -9,16 +9,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/catalog/internal/scalars"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Apply is apply-setters.
@@ -34,7 +33,7 @@ const (
 	maxExpanded = 1 << 20
 )
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
+var reference = lazy.Regexp(`\$\{[^}]*\}`)
 
 func nameOf(ref string) string { return ref[2 : len(ref)-1] }
 

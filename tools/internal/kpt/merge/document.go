@@ -2,16 +2,15 @@ package merge
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/objects"
 )
@@ -36,7 +35,7 @@ type doc struct {
 	namesake bool
 }
 
-var separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^---(\s|$)`) })
+var separator = lazy.Regexp(`^---(\s|$)`)
 
 // cut finds the text of each item. It returns nil if they do not each have lines of their own.
 func cut(name, pkg, data string, items []*yaml.RNode) *file {

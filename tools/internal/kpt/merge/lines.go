@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // file merges a file that holds no resources. Nil stands for an absent one.
@@ -96,7 +95,7 @@ func units(text string) (out []string) {
 	return out
 }
 
-var base64Line = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9+/]*=*$`) })
+var base64Line = lazy.Regexp(`^[A-Za-z0-9+/]*=*$`)
 
 // diff3 merges by lines, as git does: between the lines that both sides kept, it
 // takes the side that changed. Where both did, it asks clash, which gets the

@@ -105,7 +105,8 @@ func (h hasher) sum(n *yaml.Node) sums {
 	}
 	s.value = uint64(n.Kind)
 	if n.Kind == yaml.ScalarNode {
-		s.value = mix(s.value, maphash.Comparable(seed, yamllayout.Value(n).Value()))
+		v := yamllayout.Value(n)
+		s.value = mix(uint64(v.Type()), maphash.Comparable(seed, v.Value()))
 	}
 	s.ordered = s.value
 	s.written = mix(mix(s.value, uint64(n.Style)), maphash.Comparable(seed, [5]string{n.Value, yamllayout.Spelling(n), n.HeadComment, n.LineComment, n.FootComment}))

@@ -1,12 +1,11 @@
 package merge
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -62,6 +61,6 @@ func keepsWords(before, after, result string) (keeps bool) {
 	return keeps
 }
 
-var extendsNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\.?\d`) })
+var extendsNumber = lazy.Regexp(`^\d\.?\d`)
 
 func isString(n *yaml.Node) bool { return is(n, yaml.ScalarNode) && n.ShortTag() == yaml.NodeTagString }

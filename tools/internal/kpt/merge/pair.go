@@ -4,22 +4,21 @@ import (
 	"cmp"
 	"hash/maphash"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
 // What kpt adds to the resources that it fetches.
 const (
-	mergeComment  = "# kpt-merge: "
-	identifierKey = "internal.kpt.dev/upstream-identifier"
-	usageKey      = "cnrm.cloud.google.com/blueprint"
+	mergeComment = "# kpt-merge: "
+	usageKey     = "cnrm.cloud.google.com/blueprint"
 )
 
 // upstreamName returns the namespace and name that the resource was fetched with.
@@ -28,8 +27,8 @@ func (d *doc) upstreamName() string {
 		return ""
 	}
 	name := d.name()
-	if parts := strings.Split(yamllayout.Text(d.node, "metadata", "annotations", identifierKey), "|"); len(parts) == 4 {
-		name = parts[2] + "/" + parts[3]
+	if id, ok := krm.UpstreamID(d.node); ok {
+		name = id.Namespace + "/" + id.Name
 	}
 	if i := yamllayout.Index(d.node, "metadata"); i >= 0 {
 		if marked, ok := strings.CutPrefix(cmp.Or(d.node.Content[i].LineComment, d.node.Content[i+1].LineComment), mergeComment); ok {
@@ -45,14 +44,14 @@ func (d *doc) upstreamName() string {
 
 // bare returns the resource without kpt's annotations.
 func (d *doc) bare() *yaml.Node {
-	n := like(like(d.node, nil, "metadata", "annotations", identifierKey), nil, "metadata", "annotations", usageKey)
+	n := like(like(d.node, nil, "metadata", "annotations", krm.UpstreamKey), nil, "metadata", "annotations", usageKey)
 	if len(content(yamllayout.Get(n, "metadata", "annotations"))) == 0 {
 		n = like(n, nil, "metadata", "annotations")
 	}
 	return n
 }
 
-var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[ \t])(#[^\r\n]*)`) })
+var comment = lazy.Regexp(`(?m)(?:^|[ \t])(#[^\r\n]*)`)
 
 // unedited reports whether d has the values of o and no new comment worth keeping, leaving aside what kpt adds.
 func (m *merger) unedited(o, d *doc, local bool) bool {

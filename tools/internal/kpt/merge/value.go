@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
@@ -133,7 +134,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 	case w.equal(o, l) && u != nil && l != nil && o.Value == l.Value && o.Value != u.Value: // To a config, 1.10 is not 1.1.
 		winner = u
 	case agreed:
-	case at.key == identifierKey || at.key == usageKey:
+	case at.key == krm.UpstreamKey || at.key == usageKey:
 		winner = u
 	default:
 		if winner = w.expressions(at, o, u, l); winner == nil {

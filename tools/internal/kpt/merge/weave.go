@@ -3,15 +3,14 @@ package merge
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
 )
 
@@ -19,9 +18,9 @@ import (
 const wordPattern = `[\pL\pN]+(?:\.\pN+)*`
 
 var (
-	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(wordPattern) })
+	word = lazy.Regexp(wordPattern)
 	// A token is a word or any other character.
-	token = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)` + wordPattern + `|.`) })
+	token = lazy.Regexp(`(?s)` + wordPattern + `|.`)
 )
 
 // counterparts returns the index in b of each part of a, or -1. Between the parts

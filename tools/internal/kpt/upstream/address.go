@@ -7,21 +7,20 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/internal/lazy"
 )
 
 var (
 	// server matches all that comes before the path in a URL or in USER@HOST:PATH.
-	server = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w+]+://[^/]*|\w[\w.-]*@\w[\w.-]*:)`) })
+	server = lazy.Regexp(`^([\w+]+://[^/]*|\w[\w.-]*@\w[\w.-]*:)`)
 	// repositoryEnd matches what divides a repository from a folder in it.
-	repositoryEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.git(/|$)|//`) })
-	userinfo      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]*@`) })
+	repositoryEnd = lazy.Regexp(`\.git(/|$)|//`)
+	userinfo      = lazy.Regexp(`(?i)(https?://)[^/\s]*@`)
 )
 
 // ParseAddress reads REPO[.git]/DIR[@REF] into what kpt would record: a

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // usageNote is the annotation to which kpt adds its name on Config Connector's resources.
@@ -135,7 +136,7 @@ func spelledLike(name string, data, local []byte) []byte {
 	if cmp.Or(err, ourErr) != nil {
 		return data
 	}
-	own, indexes := ours.Items(), map[string][]int{}
+	own, indexes := ours.Items(), map[objects.ID][]int{}
 	for i, item := range own {
 		id := upstreamID(item)
 		indexes[id] = append(indexes[id], i)
@@ -165,11 +166,11 @@ func spelledLike(name string, data, local []byte) []byte {
 }
 
 // upstreamID returns what a resource is called upstream.
-func upstreamID(item *yaml.RNode) string {
-	if item = item.Copy(); stamp(item) != nil {
-		return ""
+func upstreamID(item *yaml.RNode) (id objects.ID) {
+	if item = item.Copy(); stamp(item) == nil {
+		id, _ = krm.UpstreamID(item.YNode())
 	}
-	return yamllayout.Annotation(item.YNode(), identifier)
+	return id
 }
 
 // noteLike gives an upstream's resource what tools have noted on its local copy.
@@ -178,7 +179,7 @@ func noteLike(item, local *yaml.RNode) error {
 		notes = local.GetAnnotations()
 		err   error
 	)
-	if notes[identifier] != "" {
+	if notes[krm.UpstreamKey] != "" {
 		err = stamp(item)
 	}
 	if usage := notes[usageNote]; strings.Contains(usage, "kpt-") {

@@ -14,13 +14,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Fetcher fetches packages, and remembers them. Goroutines can share one.
@@ -63,7 +63,7 @@ type Snapshot struct {
 	broken error // Why some files could not be stamped.
 }
 
-var commitPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`) })
+var commitPattern = lazy.Regexp(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // Fetch returns a package at its ref, or at commit if that is not empty. An
 // empty ref is the default branch. A file that does not parse is an error,
@@ -154,9 +154,7 @@ func (f *Fetcher) resolve(ctx context.Context, source git.Source, ref string) (s
 }
 
 // tagPrefix matches the folders whose path git allows in the name of a tag.
-var tagPrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(/?[^/.\x00-\x20\x7f~^:?*\[\\]+(\.[^/.\x00-\x20\x7f~^:?*\[\\]+)*)+$`)
-})
+var tagPrefix = lazy.Regexp(`^(/?[^/.\x00-\x20\x7f~^:?*\[\\]+(\.[^/.\x00-\x20\x7f~^:?*\[\\]+)*)+$`)
 
 // defaultBranch finds a name for HEAD, as kpt cannot update from "HEAD".
 func (f *Fetcher) defaultBranch(ctx context.Context, source git.Source) (string, git.Checkout, error) {

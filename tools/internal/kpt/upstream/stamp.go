@@ -10,14 +10,12 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/objects"
 )
 
-const (
-	mergeComment = "kpt-merge:"
-	identifier   = "internal.kpt.dev/upstream-identifier"
-)
+const mergeComment = "kpt-merge:"
 
 // Stamp returns a package in which each YAML resource says what it is called
 // upstream, as kpt has it say. A stamp that is there stays. Dir names the package
@@ -59,8 +57,8 @@ func stamp(item *yaml.RNode) error {
 		metadata.Value.YNode().Style &^= yaml.FlowStyle
 	}
 	id := strings.Join([]string{objects.Group(o.APIVersion), o.Kind, cmp.Or(o.Namespace, "default"), o.Name}, "|")
-	if yamllayout.Annotation(item.YNode(), identifier) == id {
+	if yamllayout.Annotation(item.YNode(), krm.UpstreamKey) == id {
 		return nil
 	}
-	return item.PipeE(yaml.SetAnnotation(identifier, id))
+	return item.PipeE(yaml.SetAnnotation(krm.UpstreamKey, id))
 }

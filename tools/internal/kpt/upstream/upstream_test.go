@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/output"
 )
 
@@ -35,7 +36,7 @@ func TestParseAddress(t *testing.T) {
 }
 
 func TestStamp(t *testing.T) {
-	const head, note = "apiVersion: v1\nkind: Pod\n", "  annotations:\n    " + identifier
+	const head, note = "apiVersion: v1\nkind: Pod\n", "  annotations:\n    " + krm.UpstreamKey
 	for name, c := range map[string]struct{ in, want string }{
 		"Flow":    {head + "metadata: {name: a}\n", head + "metadata: # kpt-merge: /a\n  name: a\n" + note + ": '|Pod|default|a'\n"},
 		"Comment": {head + "metadata: # Mine.\n  name: a\n", head + "# Mine.\nmetadata: # kpt-merge: /a\n  name: a\n" + note + ": '|Pod|default|a'\n"},

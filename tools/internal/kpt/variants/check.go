@@ -6,7 +6,6 @@ import (
 
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/yamllayout"
 )
 
 var (
@@ -33,9 +32,8 @@ func (r *reader) compile(e *expression, env *expr.Env, want expr.Want) {
 	if e == nil {
 		return
 	}
-	n := yamllayout.Follow(r.root, e.route)
-	e.source.Field, e.source.Pos, e.source.Content = e.route.String(), diag.Position{File: r.file.Name, Line: n.Line, Column: n.Column}, r.file.Data
-	program, err := env.Compile(e.source, want)
+	e.Place(r.file.Name, r.file.Data, r.root)
+	program, err := env.Compile(e.Source, want)
 	e.program, r.problems = program, append(r.problems, diag.Of(err)...)
 }
 

@@ -42,9 +42,9 @@ type editor struct {
 
 // A point is a resource that asks for injection.
 type point struct {
-	apiVersion, kind string
-	required         bool
-	from             *object
+	diag.Object
+	required bool
+	from     *object
 }
 
 // edit returns a copy of files with the variant's edits, and the gates that are
@@ -153,17 +153,17 @@ func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 		if _, ok := points[condition]; ok {
 			return at.errorf("two injection points are the %s %s", o.Kind, o.Name)
 		}
-		from := e.candidate(o.APIVersion, o.Kind)
-		if points[condition] = (point{o.APIVersion, o.Kind, mode.Value == "required", from}); from == nil {
+		from := e.candidate(o)
+		if points[condition] = (point{o, mode.Value == "required", from}); from == nil {
 			return nil
 		}
 		field := from.injected()
 		value := yamllayout.Get(from.node, field)
 		if value == nil {
-			return from.errorf("%s has no %s to inject", yamllayout.Named(from.node), field)
+			return from.errorf("%s has no %s to inject", from.Object, field)
 		}
 		yamllayout.Set(n, field, yaml.CopyYNode(value))
-		yamllayout.Put(n, from.meta.Name, "metadata", "annotations", injectedNote)
+		yamllayout.Put(n, from.Name, "metadata", "annotations", injectedNote)
 		return nil
 	}
 	for _, name := range files.Names() {
@@ -178,15 +178,16 @@ func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 
 // injected names the field that an injection point takes from the object.
 func (o *object) injected() string {
-	if o.apiVersion == "v1" && o.kind == "ConfigMap" {
+	if o.APIVersion == "v1" && o.Kind == "ConfigMap" {
 		return "data"
 	}
 	return "spec"
 }
 
-func (e editor) candidate(apiVersion, kind string) *object {
+// candidate returns the object that fills an injection point, or nil.
+func (e editor) candidate(point diag.Object) *object {
 	for _, i := range e.Spec.Injectors {
-		if o := e.in.find(apiVersion, kind, e.Metadata.Namespace, i.Name); o != nil && i.allows(apiVersion, kind) {
+		if o := e.in.find(point.APIVersion, point.Kind, e.Metadata.Namespace, i.Name); o != nil && i.allows(point.APIVersion, point.Kind) {
 			return o
 		}
 	}
@@ -206,7 +207,7 @@ func recordPoints(k *yaml.Node, points map[string]point) (unmet []string) {
 		p, c := points[name], &yaml.Node{Kind: yaml.MappingNode}
 		status, reason, message := "False", "NoResourceSelected", "no injector names an object of this kind"
 		if p.from != nil {
-			status, reason, message = "True", "ConfigInjected", "injected "+p.from.meta.Name
+			status, reason, message = "True", "ConfigInjected", "injected "+p.from.Name
 		}
 		yamllayout.Put(c, name, "type")
 		yamllayout.Put(c, status, "status")

@@ -91,8 +91,8 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 		return nil, err
 	}
 	for _, o := range in.objects {
-		if o.apiVersion == apiVersion && o.kind == kind && o.in(s.meta.Namespace) && (name == "" || name == o.meta.Name) && wanted.Matches(labels.Set(o.meta.Labels)) {
-			matches = append(matches, match{o.meta.Name, s.Upstream.Package, o.meta.summary(), o.pos})
+		if o.APIVersion == apiVersion && o.Kind == kind && o.in(s.meta.Namespace) && (name == "" || name == o.Name) && wanted.Matches(labels.Set(o.meta.Labels)) {
+			matches = append(matches, match{o.Name, s.Upstream.Package, o.meta.summary(), o.pos})
 		}
 	}
 	return matches, nil

@@ -38,7 +38,7 @@ func (in *Input) whyNone(t target) string {
 	wanted := fmt.Sprintf("%s (%s)", t.ObjectSelector.Kind, t.ObjectSelector.APIVersion)
 	types := make([]string, len(in.objects))
 	for i, o := range in.objects {
-		types[i] = fmt.Sprintf("%s (%s)", o.kind, o.apiVersion)
+		types[i] = fmt.Sprintf("%s (%s)", o.Kind, o.APIVersion)
 	}
 	switch near := suggest.Nearest(wanted, types); near {
 	case wanted:

@@ -88,23 +88,23 @@ func (t *tracer) warnings(steps []pipeline.Report) (found []finding) {
 func (e editor) gate(name string, p point) finding {
 	var names []string
 	for _, o := range e.in.objects {
-		if o.apiVersion == p.apiVersion && o.kind == p.kind && o.in(e.Metadata.Namespace) {
-			names = append(names, o.meta.Name)
+		if o.APIVersion == p.APIVersion && o.Kind == p.Kind && o.in(e.Metadata.Namespace) {
+			names = append(names, o.Name)
 		}
 	}
 	var misses []string
 	for _, i := range e.Spec.Injectors {
-		if !i.allows(p.apiVersion, p.kind) {
+		if !i.allows(p.APIVersion, p.Kind) {
 			continue
 		}
 		hint := ""
 		if near := suggest.Nearest(i.Name, names); near != "" {
 			hint = fmt.Sprintf("; did you mean %q?", near)
 		}
-		misses = append(misses, i.place().errorf("the files hold no %s %q (%s)%s", p.kind, i.Name, p.apiVersion, hint).Error())
+		misses = append(misses, i.place().errorf("the files hold no %s %q (%s)%s", p.Kind, i.Name, p.APIVersion, hint).Error())
 	}
 	if len(misses) == 0 {
-		misses = []string{e.from.errorf("has no injector for a %s (%s)", p.kind, p.apiVersion).Error()}
+		misses = []string{e.from.errorf("has no injector for a %s (%s)", p.Kind, p.APIVersion).Error()}
 	}
 	why := "no injector fills the required " + name + "\n  " + strings.Join(misses, "\n  ")
 	return finding{cause: why, text: why, alone: e.seeTarget()}

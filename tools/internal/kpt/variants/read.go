@@ -31,20 +31,20 @@ type Input struct {
 
 type object struct {
 	place
-	apiVersion, kind string
-	meta             metadata
-	node             *yaml.Node
+	diag.Object
+	meta metadata
+	node *yaml.Node
 }
 
 // in reports whether a namespace sees the object. One without any is seen by all.
 func (o *object) in(namespace string) bool {
-	return o.meta.Namespace == "" || o.meta.Namespace == namespace || namespace == "" && o.meta.Namespace == "default"
+	return o.Namespace == "" || o.Namespace == namespace || namespace == "" && o.Namespace == "default"
 }
 
 func (in *Input) find(apiVersion, kind, namespace, name string) *object {
 	var found *object
 	for _, o := range in.named[name] {
-		if o.apiVersion == apiVersion && o.kind == kind && o.in(namespace) && (found == nil || o.meta.Namespace != "") {
+		if o.APIVersion == apiVersion && o.Kind == kind && o.in(namespace) && (found == nil || o.Namespace != "") {
 			found = o
 		}
 	}
@@ -128,34 +128,34 @@ func (r *reader) object(in *Input, n *yaml.Node) {
 	if value.Type() == document.Null || r.refuse(value.Type() != document.Object, at, "must be an object") {
 		return
 	}
-	o := &object{place: at, apiVersion: named.APIVersion, kind: named.Kind, node: n}
+	o := &object{place: at, Object: named, node: n}
 	// Metadata may hold anything, but not a slip in the name of a field that decides what is selected.
 	r.root, r.problems = n, append(r.problems, document.Decode(value.Get("metadata"), &o.meta, document.AnyScalar).Filter(func(d diag.Diagnostic) bool {
 		return d.Code != diag.UnknownField || d.Fix != "" && d.Fix != "name"
 	})...)
-	if r.refuse(o.apiVersion == "" || o.kind == "" || o.meta.Name == "", at, "an object needs apiVersion, kind and metadata.name") {
+	if r.refuse(o.APIVersion == "" || o.Kind == "" || o.Name == "", at, "an object needs apiVersion, kind and metadata.name") {
 		return
 	}
-	if other := in.find(o.apiVersion, o.kind, o.meta.Namespace, o.meta.Name); other != nil {
-		r.refuse(other.meta.Namespace == o.meta.Namespace, at, "%s is also at %s", named, other.pos)
+	if other := in.find(o.APIVersion, o.Kind, o.Namespace, o.Name); other != nil {
+		r.refuse(other.Namespace == o.Namespace, at, "%s is also at %s", named, other.pos)
 	}
-	in.objects, in.named[o.meta.Name] = append(in.objects, o), append(in.named[o.meta.Name], o)
+	in.objects, in.named[o.Name] = append(in.objects, o), append(in.named[o.Name], o)
 	switch spec := value.Get("spec"); {
-	case o.apiVersion == group+"/v1alpha2" && o.kind == "PackageVariantSet":
+	case o.APIVersion == group+"/v1alpha2" && o.Kind == "PackageVariantSet":
 		s := &set{meta: o.meta}
 		if in.sets = append(in.sets, s); r.fits(spec, document.Decode(spec, s, document.AnyScalar)) {
 			r.checkSet(s, placeOf(cmp.Or(spec, value)))
 		}
-	case o.apiVersion == group+"/v1alpha1" && o.kind == "PackageVariant":
-		v := &Variant{APIVersion: o.apiVersion, Kind: o.kind, Metadata: o.meta, from: at}
+	case o.APIVersion == group+"/v1alpha1" && o.Kind == "PackageVariant":
+		v := &Variant{APIVersion: o.APIVersion, Kind: o.Kind, Metadata: o.meta, from: at}
 		if in.variants = append(in.variants, v); r.fits(spec, document.Decode(spec, &v.Spec, document.AnyScalar)) {
 			r.checkVariant(v)
 		}
-	case o.kind == "PackageVariant" || o.kind == "PackageVariantSet":
+	case o.Kind == "PackageVariant" || o.Kind == "PackageVariantSet":
 		r.refuse(true, at, "a PackageVariantSet is of %[1]s/v1alpha2, and a PackageVariant of %[1]s/v1alpha1", group)
-	case strings.HasPrefix(o.apiVersion, group+"/"):
-		near := suggest.Nearest(o.kind, []string{"PackageVariant", "PackageVariantSet"})
-		r.refuse(near != "", at, "unknown kind %q; did you mean %q?", o.kind, near)
+	case strings.HasPrefix(o.APIVersion, group+"/"):
+		near := suggest.Nearest(o.Kind, []string{"PackageVariant", "PackageVariantSet"})
+		r.refuse(near != "", at, "unknown kind %q; did you mean %q?", o.Kind, near)
 	}
 }
 

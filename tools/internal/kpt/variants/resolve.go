@@ -31,9 +31,9 @@ func (r *resolver) resolve(e *expression, next *expr.Env, want expr.Want, use fu
 		r.err = use(res.Value)
 		return nil
 	}
-	left := &expression{source: expr.Source{Text: res.Residual, Field: e.source.Field, Pos: e.source.Pos}}
+	left := &expression{Source: expr.Source{Text: res.Residual, Field: e.Field, Pos: e.Pos}}
 	if next != nil {
-		left.program, r.err = next.Compile(left.source, want)
+		left.program, r.err = next.Compile(left.Source, want)
 	}
 	return left
 }
@@ -130,11 +130,11 @@ func (r *resolver) functions(functions []function) (kept []function) {
 
 // field resolves an entry of configExprs. Those have no plain form, so a value becomes a literal.
 func (r *resolver) field(e *expression, next *expr.Env) *expression {
-	literal := &expression{source: expr.Source{Field: e.source.Field, Pos: e.source.Pos}}
+	literal := &expression{Source: expr.Source{Field: e.Field, Pos: e.Pos}}
 	return cmp.Or(r.resolve(e, next, expr.WantAny, func(v expr.Value) error {
 		node, err := v.Node()
-		if literal.source.Text = node.String(); err == nil && next != nil {
-			literal.program, err = next.Compile(literal.source, expr.WantAny)
+		if literal.Text = node.String(); err == nil && next != nil {
+			literal.program, err = next.Compile(literal.Source, expr.WantAny)
 		}
 		return err
 	}), literal)

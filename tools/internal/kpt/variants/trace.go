@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
@@ -12,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
@@ -114,7 +114,7 @@ func (t *tracer) resource(r diag.Result) (name string, root *document.Node) {
 			if doc.Get("kind").Text() != r.Resource.Kind {
 				continue
 			}
-			if own := nameOf(doc); strings.Contains(r.Resource.Name, own) { // A step may have added a prefix.
+			if own := objects.Named(doc).Name; strings.Contains(r.Resource.Name, own) { // A step may have added a prefix.
 				score = len(own)
 			}
 		}
@@ -137,11 +137,10 @@ func (t *tracer) origin(name string, n *document.Node, missing string, at diag.P
 		t.blamesLocal = true
 		return t.local.find(t.made, name, n, at)
 	}
-	steps := ancestry(n)
-	if p, ok := t.inFunction(name, steps); ok {
+	if p, ok := t.inFunction(name, n.Route()); ok {
 		return p
 	}
-	if p, ok := t.inInjected(steps); ok {
+	if p, ok := t.inInjected(ancestry(n)[0], n.Route()); ok {
 		return p
 	}
 	if t.upstream.files[name] == nil { // It is of a subpackage with an upstream of its own.
@@ -170,45 +169,37 @@ func (t *tracer) isLocal(name string, n *document.Node, missing string) bool {
 }
 
 // inFunction places a node of one of the variant's own functions.
-func (t *tracer) inFunction(name string, steps []*document.Node) (place, bool) {
-	if name != kptfile.Name || len(steps) < 4 || steps[1].Key() != "pipeline" {
+func (t *tracer) inFunction(name string, route document.Route) (place, bool) {
+	if name != kptfile.Name || len(route) < 3 || route[0].Key != "pipeline" {
 		return place{}, false
 	}
-	own := map[string][]function{"mutators": t.settings.Pipeline.Mutators, "validators": t.settings.Pipeline.Validators}[steps[2].Key()]
-	if indexOf(steps[3]) >= len(own) {
+	own := map[string][]function{"mutators": t.settings.Pipeline.Mutators, "validators": t.settings.Pipeline.Validators}[route[1].Key]
+	if route[2].Index < 0 || route[2].Index >= len(own) {
 		return place{}, false
 	}
-	f, field := own[indexOf(steps[3])], steps[4:]
+	f, field := own[route[2].Index], route[3:]
 	var e *expression
 	switch {
-	case len(field) == 1 && field[0].Key() == "when":
+	case len(field) == 1 && field[0].Key == "when":
 		e = f.When
-	case len(field) == 3 && field[0].Key() == "configMapExprs":
-		entry := f.ConfigMapExprs[indexOf(field[1])]
-		e = map[string]*expression{"keyExpr": entry.KeyExpr, "valueExpr": entry.ValueExpr}[field[2].Key()]
-	case len(field) == 3 && field[0].Key() == "configExprs":
-		e = f.ConfigExprs[indexOf(field[1])].ValueExpr
+	case len(field) == 3 && field[0].Key == "configMapExprs":
+		entry := f.ConfigMapExprs[field[1].Index]
+		e = map[string]*expression{"keyExpr": entry.KeyExpr, "valueExpr": entry.ValueExpr}[field[2].Key]
+	case len(field) == 3 && field[0].Key == "configExprs":
+		e = f.ConfigExprs[field[1].Index].ValueExpr
 	}
 	if e == nil {
 		return f.place(), true
 	}
-	return place{e.source.Pos, e.source.Field}, true
+	return place{e.Pos, e.Field}, true
 }
 
 // inInjected places a node that an injector has copied from an object.
-func (t *tracer) inInjected(steps []*document.Node) (place, bool) {
-	root := steps[0]
-	if len(steps) < 2 || root.Get("metadata", "annotations", injectionNote) == nil {
+func (t *tracer) inInjected(root *document.Node, route document.Route) (place, bool) {
+	from := t.candidate(objects.Named(root))
+	if from == nil || len(route) == 0 || route[0].Key != from.injected() || root.Get("metadata", "annotations", injectionNote) == nil {
 		return place{}, false
 	}
-	from := t.candidate(root.Get("apiVersion").Text(), root.Get("kind").Text())
-	if from == nil || steps[1].Key() != from.injected() {
-		return place{}, false
-	}
-	n := yamllayout.Follow(from.node, steps[len(steps)-1].Route())
+	n := yamllayout.Follow(from.node, route)
 	return place{pos: diag.Position{File: from.pos.File, Line: n.Line, Column: n.Column}}, true
 }
-
-func nameOf(root *document.Node) string { return root.Get("metadata", "name").Text() }
-
-func indexOf(n *document.Node) int { return slices.Index(n.Parent().Children(), n) }

@@ -91,7 +91,7 @@ func (v version) twin(from version, name string, n *document.Node) (twin *docume
 // twinOf returns the one of others that stands for n, one of siblings: by value, by name, or by position if the two are as long.
 func twinOf(n *document.Node, siblings, others []*document.Node) *document.Node {
 	id := func(n *document.Node) string {
-		return n.Get("kind").Text() + nameOf(n) + n.Get("name").Text() + n.Get("key").Text()
+		return n.Get("kind").Text() + n.Get("metadata", "name").Text() + n.Get("name").Text() + n.Get("key").Text()
 	}
 	image := n.Get("image").Text()
 	for _, alike := range []func(*document.Node) bool{

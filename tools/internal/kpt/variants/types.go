@@ -140,19 +140,12 @@ type injector struct {
 }
 
 type expression struct {
-	source  expr.Source
+	expr.Source
 	program *expr.Program
-	route   document.Route
-}
-
-// DecodeNode implements [document.Decoder].
-func (e *expression) DecodeNode(n *document.Node) error {
-	e.route = n.Route()
-	return document.Decode(n, &e.source.Text, document.AnyScalar).Err()
 }
 
 // MarshalYAML writes the expression's text.
-func (e *expression) MarshalYAML() (any, error) { return e.source.Text, nil }
+func (e *expression) MarshalYAML() (any, error) { return e.Text, nil }
 
 type set struct {
 	meta     metadata

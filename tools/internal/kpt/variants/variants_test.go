@@ -105,3 +105,26 @@ pipeline:
 		}
 	}
 }
+
+func TestStateIsReadAsItWasWritten(t *testing.T) {
+	origin := kptfile.Files{"a": []byte("<\u0085\ufffd>\r\n---\n"), "logo": {0xff, 0}, "empty": {}}
+	want := state{origin: origin, base: origin, source: origin, rendered: kptfile.Files{"empty": {}}}
+	data, err := want.encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := decodeState(data)
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(state{})); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+	for text, want := range map[string]string{
+		"":                                "is damaged",
+		string(data[:len(data)/2]):        "is damaged",
+		`{"version": 1, "origin": []}`:    "origin: must be an object",
+		`{"version": 2, "origin": "new"}`: "has version 2",
+	} {
+		if _, err := decodeState([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
