@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // maxFile bounds a module or a resource.
@@ -184,7 +185,7 @@ func realPath(name string) string {
 
 var (
 	errOutside = errors.New("it is outside the program's package and its dependencies; --allow-read allows it")
-	cachedTree = lazy(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
+	cachedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
 )
 
 // fetchedTree returns the folder of the download cache that holds a path, or "".

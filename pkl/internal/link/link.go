@@ -21,7 +21,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -106,11 +105,6 @@ func (r *resolver) forRun(client fetch.Client) *resolver {
 	c.fetch, c.roots, c.stamps, c.failures, c.libraries = client, slices.Clip(r.roots), nil, map[string]error{}, map[string]place{}
 	c.locals, c.packages, c.pins = maps.Clone(r.locals), maps.Clone(r.packages), maps.Clone(r.pins)
 	return &c
-}
-
-// lazy puts off compiling a pattern, which every start of a program would pay for.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // faultIn returns the error for a fault of a whole file of the program's.

@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // settingsModule is what the user's settings amend.
@@ -150,9 +151,9 @@ func (l *Linker) readSettings(ctx context.Context, client fetch.Client, name str
 }
 
 var (
-	setsHeaders = lazy(`\bheaders\s*[{=]`)
+	setsHeaders = lazy.Regexp(`\bheaders\s*[{=]`)
 	// onlyNames matches those of pkl's messages that only name something.
-	onlyNames = lazy("^Cannot find (property|resource) `[\\w:]+`")
+	onlyNames = lazy.Regexp("^Cannot find (property|resource) `[\\w:]+`")
 )
 
 // withoutValues returns pkl's error without its message and its source line, either of which may quote a header.

@@ -15,12 +15,13 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // libraryBase is where the engine's libraries are published.
 const libraryBase = "pkg.pkl-lang.org/github.com/weft/weft/"
 
-var packageURI = lazy(`^(?:project)?package://([^/@\s]+/[^\s#?]*@\d+\.\d+\.\d+[\w.+-]*)(?:::sha256:([0-9a-fA-F]{64}))?$`)
+var packageURI = lazy.Regexp(`^(?:project)?package://([^/@\s]+/[^\s#?]*@\d+\.\d+\.\d+[\w.+-]*)(?:::sha256:([0-9a-fA-F]{64}))?$`)
 
 // A dependency is a published package, or else a project on this machine.
 type dependency struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A place is where a module or a resource is.
@@ -26,7 +27,7 @@ type place struct {
 }
 
 var (
-	schemePrefix = lazy(`^\w[\w+.-]*:`)
+	schemePrefix = lazy.Regexp(`^\w[\w+.-]*:`)
 	inline       = place{scheme: "inline", path: "/text"}
 )
 

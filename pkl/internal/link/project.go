@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/pkl/internal/driver"
 )
 
@@ -146,7 +147,7 @@ func (r *resolver) adopt(p *project) {
 	}
 }
 
-var dependencyLine = lazy(`^"?([^\s"=/]+)"?\s*=\s*"([^"]*)"$`)
+var dependencyLine = lazy.Regexp(`^"?([^\s"=/]+)"?\s*=\s*"([^"]*)"$`)
 
 func parseDependencies(text string) (map[string]dependency, error) {
 	all := map[string]dependency{}

@@ -8,18 +8,19 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/pkl/internal/report"
 	"github.com/weft/weft/pkl/internal/scan"
 )
 
 var (
-	servedURI   = lazy("(?:file://|modulepath:)/[^\\s`\"]*")
-	quotedFile  = lazy("`file:///[^\\s`]*`")
-	changedRead = lazy(`import\("` + EnginePrefix + `read\.pkl"\)\.(\w+)\("\w+/\d+", `)
-	tracedLine  = lazy(`if \(false\) "weft:line (\d+)" else \s*`)
-	loadFailure = lazy("I/O error loading module `[^`]*`\\.\\s+IOException: ")
-	generated   = lazy(`^// Code generated .* DO NOT EDIT`)
+	servedURI   = lazy.Regexp("(?:file://|modulepath:)/[^\\s`\"]*")
+	quotedFile  = lazy.Regexp("`file:///[^\\s`]*`")
+	changedRead = lazy.Regexp(`import\("` + EnginePrefix + `read\.pkl"\)\.(\w+)\("\w+/\d+", `)
+	tracedLine  = lazy.Regexp(`if \(false\) "weft:line (\d+)" else \s*`)
+	loadFailure = lazy.Regexp("I/O error loading module `[^`]*`\\.\\s+IOException: ")
+	generated   = lazy.Regexp(`^// Code generated .* DO NOT EDIT`)
 )
 
 // shown returns the name of a place in a message. That of a file starts from dir, which is a request's, if it is in it.
