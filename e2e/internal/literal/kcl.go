@@ -28,9 +28,10 @@ func Fields(obj object.Map) object.Map {
 
 // KCL returns obj as a plain nested literal. After the name of a schema it
 // makes an instance, and alone it is a dict.
-func KCL(obj object.Map) string { return kclValue(Fields(obj)) }
+func KCL(obj object.Map) string { return KCLValue(Fields(obj)) }
 
-func kclValue(v object.Value) string {
+// KCLValue returns any value as a literal.
+func KCLValue(v object.Value) string {
 	var lines []string
 	switch v := v.(type) {
 	case nil:
@@ -50,12 +51,12 @@ func kclValue(v object.Value) string {
 	case object.List:
 		for _, item := range v {
 			// Without commas, an item that starts with - or [ would continue the last.
-			lines = append(lines, kclValue(item)+",")
+			lines = append(lines, KCLValue(item)+",")
 		}
 		return block("[", lines, "]")
 	case object.Map:
 		for _, key := range object.Keys(v) {
-			lines = append(lines, kclValue(key)+" = "+kclValue(v[key]))
+			lines = append(lines, KCLValue(key)+" = "+KCLValue(v[key]))
 		}
 		return block("{", lines, "}")
 	}

@@ -84,6 +84,7 @@ func parse(src string) *syntaxTree {
 	tree := &syntaxTree{src: src, sure: sure}
 	all := span{tokens, 0, len(tokens)}
 	var last *statement
+	decorated := false
 	for from := 0; from < len(tokens); {
 		to := all.next(from)
 		for to < len(tokens) && !tokens[to].first {
@@ -92,10 +93,11 @@ func parse(src string) *syntaxTree {
 		line := span{tokens, from, to}
 		indented := tree.indent(line) != ""
 		tree.sure = tree.sure && (last != nil || !indented)
-		if last == nil || !indented && !tokens[last.lines[len(last.lines)-1].from].is("@") {
+		if last == nil || !indented && !decorated {
 			last = &statement{span: line}
 			tree.statements = append(tree.statements, last)
 		}
+		decorated = !indented && line.at(from).is("@") // A schema's last line may be an attribute that follows a decorator.
 		last.lines, last.to, from = append(last.lines, line), to, to
 	}
 	for _, s := range tree.statements {

@@ -113,6 +113,9 @@ mixin LoudMixin for NamedProtocol:
 rule Long for NamedProtocol:
     len(id) > 1
 
+schema Tagged:
+    @info(a=1) id: str
+
 schema Base:
     id: str
 
