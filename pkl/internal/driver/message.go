@@ -4,7 +4,7 @@ package driver
 type Options struct {
 	// Modules and Resources are the schemes that the host serves, even if pkl has readers of its own for them.
 	Modules, Resources string
-	// Library, if set, is a folder that pkl reads itself, as its module path.
+	// Library, if set, is a folder or an archive that pkl reads itself, as its module path.
 	Library                        string
 	Properties                     map[string]string
 	ModuleReaders, ResourceReaders map[string]External

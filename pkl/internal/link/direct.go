@@ -1,7 +1,15 @@
 package link
 
 import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,7 +29,7 @@ func isPlain(name string) bool {
 // To serve a module takes a round trip, which costs more than to parse it, and a
 // Deployment needs over a hundred. A library is trusted and never changes, so this
 // is safe for those of its modules that need no edit and import only their like.
-func (p *Program) leaveToPkl() {
+func (p *Program) leaveToPkl(ctx context.Context) {
 	if p.Fresh {
 		return
 	}
@@ -57,18 +65,47 @@ func (p *Program) leaveToPkl() {
 	if counts[root] < minDirect {
 		return
 	}
+	left := slices.DeleteFunc(slices.Clone(p.modules), func(m *module) bool { return !direct[m] || m.place.root != root })
 	// Pkl follows no link there, and decodes names by the locale.
-	dir := realPath(p.resolver.packages[root].dir)
-	if utf8.RuneCountInString(dir) != len(dir) {
-		return
-	}
-	p.library = dir
-	for m := range direct {
-		if m.place.root == root {
-			m.directURI = "modulepath:" + m.place.path
-			p.byURI[m.directURI] = m
+	library := realPath(p.resolver.packages[root].dir)
+	mark := filepath.Join(library, ProjectFile)
+	// Where a library is not in the cache, as in an image, the cache may not outlast the run.
+	if fetchedTree(library) != "" {
+		if name, err := p.resolver.archive(ctx, library, left); err == nil {
+			library, mark = name, name
 		}
 	}
+	if utf8.RuneCountInString(library) != len(library) {
+		return
+	}
+	p.library, p.libraryMark = library, mark
+	for _, m := range left {
+		m.directURI = "modulepath:" + m.place.path
+		p.byURI[m.directURI] = m
+	}
+}
+
+// archive returns a file in the cache with some of a library's modules. To list the whole library takes pkl a tenth of a cold run.
+func (r *resolver) archive(ctx context.Context, dir string, modules []*module) (string, error) {
+	const name = "modules.zip"
+	store, err := r.fetch.Cache()
+	if err != nil {
+		return "", err
+	}
+	parts := []string{dir}
+	for _, m := range modules {
+		parts = append(parts, m.place.path)
+	}
+	tree, err := store.Tree(ctx, "pkl modules "+hash(parts...), func(tree string) error {
+		var data bytes.Buffer
+		w := zip.NewWriter(&data)
+		for _, m := range modules {
+			f, _ := w.CreateHeader(&zip.FileHeader{Name: m.place.path[1:]}) // The name is short, and a buffer takes every write.
+			_, _ = io.WriteString(f, m.text)
+		}
+		return errors.Join(w.Close(), os.WriteFile(filepath.Join(tree, name), data.Bytes(), 0o644))
+	})
+	return realPath(filepath.Join(tree, name)), err
 }
 
 // needsNoEdit reports whether a module holds nothing of a request, and imports only by paths within its package.

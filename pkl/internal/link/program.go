@@ -35,8 +35,8 @@ type Program struct {
 	byURI    map[string]*module
 	// properties are the names of those that warm modules read.
 	properties []string
-	// library is the folder of the modules that have a directURI.
-	library string
+	// library is the folder or archive of the modules that have a directURI. It is whole as long as the file libraryMark exists.
+	library, libraryMark string
 }
 
 type module struct {
@@ -148,7 +148,7 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 		}
 	}
 	p.Digest = hash(append(parts, fmt.Sprint(r.settings))...)
-	p.leaveToPkl()
+	p.leaveToPkl(ctx)
 	return p, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -23,7 +22,7 @@ var readMethods = map[string]string{"read": "one", "read?": "orNull", "read*": "
 
 // A Run serves a program for one request.
 type Run struct {
-	// Library, if set, is the one folder that pkl reads itself, as its module path.
+	// Library, if set, is the one folder or archive that pkl reads itself, as its module path.
 	Library string
 
 	program    *Program
@@ -69,7 +68,7 @@ func (p *Program) Start(req engine.Request) (*Run, error) {
 	}
 	// If the cache has been cleared since, the host still has every module.
 	if p.library != "" {
-		if _, err := os.Stat(filepath.Join(p.library, ProjectFile)); err == nil {
+		if _, err := os.Stat(p.libraryMark); err == nil {
 			r.Library = p.library
 		}
 	}
