@@ -67,9 +67,6 @@ func (p *plan) confine() error {
 			}
 			text = text[:in.Start] + plugin + text[in.End:]
 		}
-		if p.isTwin {
-			text = p.twinText(text)
-		}
 		text = p.asTraced(text)
 		if p.Jail != nil && fileImport().MatchString(text) {
 			p.doubtful = append(p.doubtful, copied{file, text})

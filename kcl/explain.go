@@ -2,6 +2,7 @@ package kcl
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
+	"github.com/weft/weft/kcl/internal/link"
 	"github.com/weft/weft/kcl/internal/load"
 	"github.com/weft/weft/kcl/internal/report"
 )
@@ -28,19 +30,31 @@ type fault struct {
 
 func (f *fault) Error() string { return f.report }
 
-// explain words the fault of an attempt that took the given time.
-func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, failed *fault, took time.Duration) *engine.ProgramError {
+// explain returns the error for the fault of the last attempt.
+func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, failed *fault) *engine.ProgramError {
+	found := r.word(ctx, f, options, failed)
+	// The error of a call ends a program, unless that can catch errors.
+	if bad, ok := errors.AsType[*engine.ArgumentError](errors.Join(r.answers.errs...)); ok && failed.ran != nil && !r.System["runtime"] {
+		call := r.answers.calls[len(r.answers.calls)-1]
+		if at := r.locate(ctx, nil, []engine.Spot{{Call: call, Route: bad.Route}, {Call: call}}); at[0].Pos.Line > 0 && at[0].Pos != at[1].Pos {
+			found[0].Related = slices.Insert(found[0].Related, 0, diag.Related{Message: "set at", Pos: at[0].Pos})
+		}
+	}
+	return engine.Failed(found...)
+}
+
+func (r *run) word(ctx context.Context, f *form, options []*api.Argument, failed *fault) diag.List {
 	plain := colorCode().ReplaceAllString(r.restore(f, failed), "")
 	if !r.req.KCL.Debug {
 		ctx, cancel := context.WithTimeout(ctx, searchTime)
 		defer cancel()
+		program := r.reported(ctx, failed.ran != nil && r.took <= quickFailure)
 		// Outside the sandbox the runtime writes files itself, and would do so twice.
-		once := failed.ran == nil || took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps()
+		once := failed.ran == nil || r.took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps()
 		if !once {
 			r, f, failed = r.retrace(ctx, f, options, failed)
 			plain = colorCode().ReplaceAllString(r.restore(f, failed), "")
 		}
-		program := report.Program{Sources: r.sources()}
 		program.Rerun = func(changed *report.Source, text string) (string, bool) {
 			if once {
 				return "", false
@@ -56,10 +70,42 @@ func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, fai
 			return r.rerun(ctx, f, options, texts)
 		}
 		if found, ok := program.Rewrite(plain); ok {
-			return engine.Failed(found.Map(func(d *diag.Diagnostic) { d.Message = r.hideInline(d.Message) })...)
+			return found.Map(func(d *diag.Diagnostic) { d.Message = r.hideInline(d.Message) })
 		}
 	}
-	return engine.Failed(diag.Diagnostic{Message: blankLines().ReplaceAllString(strings.TrimSpace(r.hideInline(plain)), "\n\n")})
+	return diag.List{{Message: blankLines().ReplaceAllString(strings.TrimSpace(r.hideInline(plain)), "\n\n")}}
+}
+
+// reported returns the program for package report, with the questions that a twin can answer.
+func (r *run) reported(ctx context.Context, mayRun bool) *report.Program {
+	sources := r.sources()
+	fail := func(marker link.Marker) (*search, string) {
+		if !mayRun {
+			return &search{of: r}, ""
+		}
+		marker.Checks = true
+		s := r.searchWith(ctx, marker)
+		if failed, ok := errors.AsType[*fault](s.err); ok {
+			return s, colorCode().ReplaceAllString(failed.report, "")
+		}
+		return s, ""
+	}
+	return &report.Program{
+		Sources: sources,
+		Caller: func() (*report.Source, int, string) {
+			s, again := fail(link.Marker{Calls: true})
+			if at := s.caller(); at.Source >= 0 {
+				return sources[r.Files[at.Source].Path], at.Offset, again
+			}
+			return nil, 0, again
+		},
+		SetAt: func(source *report.Source, part *link.Part, last bool) (diag.Position, string) {
+			key, _ := part.Selects()
+			in := slices.IndexFunc(r.Files, func(file *load.File) bool { return sources[file.Path] == source })
+			s, again := fail(link.Marker{Keys: map[string]bool{key: true}, Watched: part, WatchedIn: in})
+			return s.setAt(key, last), again
+		},
+	}
 }
 
 // dumps reports whether the program may write a file without the file module.

@@ -7,7 +7,8 @@
 // runtime gets the program as package link has cut it down (run.go). A confined
 // program is first copied to a folder of its own, with the file module replaced by
 // calls to the host (confine.go). Package report rewrites the runtime's errors, for
-// which a failed program may be run again (explain.go).
+// which a failed program may be run again (explain.go). To tell which line set a
+// value, a marked copy of the program is run (locate.go), and its marks read (origin.go).
 //
 // The runtime leaves out of its result every key that begins with an underscore,
 // though such a key may be data, like _helpers in a ConfigMap. So the engine asks for
@@ -100,7 +101,8 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 		return nil, err
 	}
 	req.Report(req.UnreadArguments(p.readsOption), r.unreadKeys())
-	return &engine.Output{Documents: docs, Locate: func(_ context.Context, spots []engine.Spot) []engine.Origin { return make([]engine.Origin, len(spots)) }}, nil
+	locate := func(ctx context.Context, spots []engine.Spot) []engine.Origin { return r.locate(ctx, docs, spots) }
+	return &engine.Output{Documents: docs, Calls: r.answers.calls, Locate: locate}, nil
 }
 
 // Inspect implements [engine.Engine]. It starts no worker.

@@ -97,7 +97,7 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 		return link.ReadKeys(texts)
 	})
 	p.readable = sync.OnceValue(p.readableOptions)
-	p.twin = sync.OnceValue(func() *plan { return p.twinPlan(e) })
+	p.twin = sync.OnceValue(func() *plan { return p.keysTwin(e) })
 	p.traced = sync.OnceValue(func() *plan { return p.tracedPlan(e) })
 	return p.arrange(e)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
 	"github.com/weft/weft/kcl/internal/jail"
+	"github.com/weft/weft/kcl/internal/link"
 )
 
 const (
@@ -24,91 +25,64 @@ const (
 	maxReplay = 16 << 20
 )
 
+var errNewCall = errors.New("this call was not made before")
+
 // A question is the digest of a function's name and arguments.
 type question [sha256.Size]byte
 
 func questionOf(parts ...[]byte) question { return sha256.Sum256(bytes.Join(parts, []byte{0})) }
 
-// A transcript has what the host's functions told an attempt, as JSON.
+// A transcript has what the host told an attempt.
 type transcript struct {
+	// byQuestion has JSON, for as long as size allows.
 	byQuestion map[question][]byte
 	size       int
+	// calls are those of the engine's functions, and errs has the error of each, or nil.
+	calls []*engine.Call
+	errs  []error
+	// results has what these have told the program or its twin.
+	results map[question]reply
 }
 
-func (t *transcript) add(q question, answer []byte) {
-	if t.size += len(answer) + len(q); t.size <= maxReplay {
-		t.byQuestion[q] = answer
-	}
+func newTranscript() *transcript {
+	return &transcript{byQuestion: map[question][]byte{}, results: map[question]reply{}}
+}
+
+type reply struct {
+	value *document.Node
+	err   error
 }
 
 // answer runs the function that a program has called, and returns JSON for the runtime.
 func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
 	asked := questionOf(frame.Parts[:]...)
-	value, meant, err := r.resolve(ctx, frame, asked)
+	value, err := r.resolve(ctx, frame, asked)
 	if err != nil {
 		value = failure(err.Error())
 	}
 	r.noteData(value)
-	answer := document.AppendJSON(nil, value)
-	if meant != asked {
-		r.answers.add(meant, answer)
-	}
-	r.answers.add(asked, answer)
-	if r.isTwin {
-		return document.AppendJSON(nil, r.asData(value))
+	answer := document.AppendJSON(nil, r.asData(value))
+	if t := r.answers; !r.isTwin {
+		if t.size += len(answer) + len(asked); t.size <= maxReplay {
+			t.byQuestion[asked] = answer
+		}
 	}
 	return answer
 }
 
-// resolve also returns the question that is left without private keys.
-func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (*document.Node, question, error) {
+func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (*document.Node, error) {
 	name := strings.TrimPrefix(string(frame.Parts[0]), pluginPrefix)
 	parts, err := document.ParseJSON(bytes.Join(frame.Parts[1:], []byte(" ")))
 	if err != nil {
-		return nil, asked, fmt.Errorf("cannot read the arguments of %s: %w", name, err)
+		return nil, fmt.Errorf("cannot read the arguments of %s: %w", name, err)
 	}
 	given := document.NewArray(parts...)
 	if hasHiddenKey(given) {
 		if given, err = r.withoutPrivate(ctx, name, given); err != nil {
-			return nil, asked, err
+			return nil, err
 		}
 		asked = exitOf(name, given)
 	}
-	// What a program or its twin has been told, the other need not ask again.
-	if known := r.answers.byQuestion[asked]; known != nil && r.exits != nil {
-		values, err := document.ParseJSON(known)
-		if err != nil {
-			return nil, asked, err
-		}
-		return values[0], asked, nil
-	}
-	value, err := r.invoke(ctx, name, given)
-	if err == nil && value.Depth() > maxNesting {
-		err = tooDeep("the result of " + name)
-	}
-	return value, asked, err
-}
-
-// replay answers as the last attempt was answered, and calls nothing.
-func (r *run) replay(frame child.Frame) []byte {
-	if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
-		return answer
-	}
-	return document.AppendJSON(nil, failure("this call was not made before"))
-}
-
-func failure(message string) *document.Node {
-	return document.NewObject(document.NewString(message).As(failureKey))
-}
-
-// invoke takes the list of arguments and the map of keywords.
-func (r *run) invoke(ctx context.Context, name string, given *document.Node) (value *document.Node, err error) {
-	// A panic would leave the worker waiting for its answer, and its place in the pool taken.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s failed: %v", name, cause)
-		}
-	}()
 	call := engine.Call{Function: name, Log: r.req.LogWriter(), Warn: r.req.Warn}
 	if r.inline == "" {
 		call.Root = r.Root
@@ -121,6 +95,54 @@ func (r *run) invoke(ctx context.Context, name string, given *document.Node) (va
 			call.Keywords = v
 		}
 	}
+	switch member, observes := strings.CutPrefix(name, link.Observer+"."); {
+	case observes && r.search != nil:
+		r.search.observe(member, call.Args)
+		return document.NewNull(), nil
+	case r.engine.config.Functions[name] == nil:
+		return r.invoke(ctx, call)
+	case r.search != nil:
+		return r.search.replay(call)
+	}
+	// What a program or its twin has been told, the other need not ask again.
+	t := r.answers
+	told, known := t.results[asked]
+	if !known || r.exits == nil {
+		told.value, told.err = r.invoke(ctx, call)
+		t.results[asked] = told
+	}
+	if !r.isTwin {
+		call.Answer = told.value
+		t.calls, t.errs = append(t.calls, &call), append(t.errs, told.err)
+	}
+	return told.value, told.err
+}
+
+// replay answers as the last attempt was answered, and calls nothing.
+func (r *run) replay(frame child.Frame) []byte {
+	if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
+		return answer
+	}
+	return document.AppendJSON(nil, failure(errNewCall.Error()))
+}
+
+func failure(message string) *document.Node {
+	return document.NewObject(document.NewString(message).As(failureKey))
+}
+
+func (r *run) invoke(ctx context.Context, call engine.Call) (value *document.Node, err error) {
+	name := call.Function
+	// A panic would leave the worker waiting for its answer, and its place in the pool taken.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s failed: %v", name, cause)
+		} else if err == nil && value.Depth() > maxNesting {
+			err = tooDeep("the result of " + name)
+		}
+		if err != nil {
+			value = nil
+		}
+	}()
 	if function := r.engine.config.Functions[name]; function != nil {
 		return function(ctx, call)
 	}

@@ -45,7 +45,7 @@ func (r *run) noteData(v *document.Node) {
 // withoutPrivate returns what leaves the program, less its private keys: the arguments
 // of a function, or the documents if function is empty.
 func (r *run) withoutPrivate(ctx context.Context, function string, values *document.Node) (*document.Node, error) {
-	if r.Settings.ShowHidden || !hasHiddenKey(values) {
+	if r.Settings.ShowHidden || r.search != nil || !hasHiddenKey(values) {
 		return values, nil
 	}
 	values, marked := r.marked(ctx, function, values)
@@ -158,7 +158,11 @@ func (r *run) unreadKeys() (warnings diag.List) {
 	return warnings.Sorted().Coded(diag.PrivateKey)
 }
 
+// position is zero for a place in no source.
 func (p *plan) position(place link.Place) diag.Position {
+	if place.Source < 0 {
+		return diag.Position{}
+	}
 	file := p.Files[place.Source]
 	before := file.Text[:place.Offset]
 	return diag.Position{

@@ -126,6 +126,7 @@ func insert(text string, insertions []insertion) string {
 func (r *run) readResult(result *api.ExecProgramResult, ran *prepared) ([]*document.Node, error) {
 	docs, err := document.ParseJSON([]byte(result.JsonResult))
 	if len(docs) == 1 && docs[0].Get(variablesMarker) != nil {
+		r.variables = docs[0]
 		return splitVariables(docs[0], r.Settings.ShowHidden), ran.checkOutputs(docs[0])
 	}
 	if err == nil {

@@ -32,6 +32,11 @@ type run struct {
 	data, dropped map[string]bool
 	// exits has what left the twin, once that has begun.
 	exits map[question]*document.Node
+	// took is how long the last attempt ran, and variables its result, unless that was a stream.
+	took      time.Duration
+	variables *document.Node
+	// search is set for a twin that locates values.
+	search *search
 }
 
 // A caller calls a method of the runtime.
@@ -62,17 +67,18 @@ func (r *run) attempt(ctx context.Context, f *form) (docs []*document.Node, err 
 	began := time.Now()
 	r.given, r.data, r.dropped = options, map[string]bool{}, map[string]bool{}
 	if !r.isTwin {
-		r.answers, r.exits = &transcript{byQuestion: map[question][]byte{}}, nil
+		r.answers, r.exits = newTranscript(), nil
 	}
 	err = r.onWorker(ctx, r.answer, func(call caller) (err error) {
 		docs, err = r.execute(f, options, call)
 		return err
 	})
+	r.took = time.Since(began)
 	if refused, ok := errors.AsType[refusal](err); ok {
 		err = &fault{report: string(refused)}
 	}
 	if failed, ok := errors.AsType[*fault](err); ok && !r.isTwin {
-		return nil, r.explain(ctx, f, options, failed, time.Since(began))
+		return nil, r.explain(ctx, f, options, failed)
 	}
 	if err != nil {
 		return nil, err
@@ -84,7 +90,7 @@ func (r *run) attempt(ctx context.Context, f *form) (docs []*document.Node, err 
 // onWorker lends a worker to job. plugin answers for the host's functions.
 func (r *run) onWorker(ctx context.Context, plugin func(context.Context, child.Frame) []byte, job func(caller) error) error {
 	pool, dir := r.engine.pool, r.workDir
-	if r.isTwin {
+	if r.isTwin && r.search == nil {
 		pool = r.engine.twins
 	}
 	if r.Jail != nil {

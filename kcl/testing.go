@@ -38,7 +38,7 @@ func (e *Engine) Test(ctx context.Context, req engine.Request) ([]TestResult, er
 	}
 	defer e.release(p)
 	r := &run{
-		plan: p, engine: e, req: req, answers: &transcript{byQuestion: map[question][]byte{}},
+		plan: p, engine: e, req: req, answers: newTranscript(),
 		data: map[string]bool{}, dropped: map[string]bool{},
 	}
 	f := p.forms[0]()
@@ -61,14 +61,14 @@ func (e *Engine) Test(ctx context.Context, req engine.Request) ([]TestResult, er
 		return call("Test", &api.TestArgs{ExecArgs: args, PkgList: []string{filepath.Dir(f.paths[0])}}, &result)
 	})
 	if refused, ok := errors.AsType[refusal](err); ok {
-		err = r.explain(ctx, f, r.given, &fault{report: string(refused)}, 0)
+		err = r.explain(ctx, f, r.given, &fault{report: string(refused)})
 	}
 	secrets := r.secrets(ctx)
 	var results []TestResult
 	for _, info := range result.Info {
 		one := TestResult{Name: info.Name, Log: secrets.Hide(info.LogMessage)}
 		if info.Error != "" {
-			one.Diagnostics = r.explain(ctx, f, r.given, &fault{report: info.Error}, 0).Diagnostics.Hidden(secrets)
+			one.Diagnostics = r.explain(ctx, f, r.given, &fault{report: info.Error}).Diagnostics.Hidden(secrets)
 		}
 		results = append(results, one)
 	}

@@ -11,30 +11,42 @@ import (
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/kcl/internal/link"
+	"github.com/weft/weft/kcl/internal/load"
 )
 
-// A program's twin is a copy of it in which marks say how each key was written. It is
-// run only to read those: every value comes from the program itself. It prints nothing,
-// changes no file, and shares the answers of the host's functions with the program.
+// A program's twin is a copy of it with marks, which say how each key was written
+// (private.go) or where (locate.go). It is run only to read those: every value comes
+// from the program itself. It prints nothing, changes no file, and shares the answers
+// of the host's functions with the program.
 
 // dumpFunction matches what writes a file without the file module.
 var dumpFunction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\w+\.dump(_all)?_to_file\b`) })
 
-// twinText returns a source as the twin has it.
-func (p *plan) twinText(source string) string {
-	return p.keys().Mark(dumpFunction().ReplaceAllString(source, "print"))
-}
-
-// twinPlan returns nil if the copy cannot be written.
-func (p *plan) twinPlan(e *Engine) *plan {
-	twin := &plan{
-		Program: p.Program, workDir: p.workDir, scratch: p.scratch, dir: filepath.Join(p.dir, "twin"),
-		inline: p.inline, standIn: p.standIn, keys: p.keys, isTwin: true,
+// twinPlan writes a twin to dir, from what is in memory. It returns nil if it cannot.
+func (p *plan) twinPlan(e *Engine, dir string, mark func(source int, file *load.File) string) *plan {
+	program := *p.Program
+	program.Files, program.Entries = nil, slices.Clone(p.Entries)
+	for i, file := range p.Files {
+		marked := *file
+		marked.Text = dumpFunction().ReplaceAllString(mark(i, file), "print")
+		marked.Imports = link.Imports(marked.Text)
+		if entry := slices.Index(p.Entries, file); entry >= 0 {
+			program.Entries[entry] = &marked
+		}
+		program.Files = append(program.Files, &marked)
 	}
-	if twin.arrange(e) != nil {
+	twin := &plan{
+		Program: &program, workDir: p.workDir, scratch: p.scratch, dir: dir,
+		inline: p.inline, standIn: filepath.Join(dir, "alone", inlineName), keys: p.keys, isTwin: true,
+	}
+	if writeFile(twin.standIn, "") != nil || twin.arrange(e) != nil {
 		return nil
 	}
 	return twin
+}
+
+func (p *plan) keysTwin(e *Engine) *plan {
+	return p.twinPlan(e, filepath.Join(p.dir, "twin"), func(_ int, file *load.File) string { return p.keys().Mark(file.Text) })
 }
 
 // marked returns values as the program has them, and a function that gives them as its
@@ -96,7 +108,7 @@ func (r *run) runTwin(ctx context.Context) map[question]*document.Node {
 
 // asData returns an input or an answer as the program is to get it. For a twin, its keys count as quoted.
 func (r *run) asData(v *document.Node) *document.Node {
-	if !r.isTwin {
+	if !r.isTwin || r.search != nil {
 		return v
 	}
 	return mapObjects(v, func(object []*document.Node) []*document.Node {

@@ -13,9 +13,26 @@ const (
 	QuotedMark = "__weft_quoted"
 )
 
+// An insertion takes the place of so many bytes.
 type insertion struct {
-	offset int
-	text   string
+	offset   int
+	text     string
+	replaced int
+}
+
+// apply returns src[start:end] with the insertions that are within it, and not in what another replaces. Those at one offset keep their order.
+func apply(src string, start, end int, insertions []insertion) string {
+	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
+	var b strings.Builder
+	next := start
+	for _, in := range insertions {
+		if next <= in.offset && in.offset <= end {
+			b.WriteString(src[start:in.offset] + in.text)
+			start = in.offset + in.replaced
+			next = start + min(in.replaced, 1)
+		}
+	}
+	return b.String() + src[start:end]
 }
 
 // Mark returns a source in which each key whose name is bare somewhere in the program
@@ -37,14 +54,7 @@ func (k *Keys) Mark(src string) string {
 	for schema, names := range declarations {
 		insertions = append(insertions, tree.markAttributes(schema, names))
 	}
-	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
-	var b strings.Builder
-	done := 0
-	for _, in := range insertions {
-		b.WriteString(src[done:in.offset] + in.text)
-		done = in.offset
-	}
-	return b.String() + src[done:]
+	return apply(src, 0, len(src), insertions)
 }
 
 func (t token) marked() string {
@@ -63,13 +73,13 @@ func markEntry(s site) []insertion {
 	}
 	t := entry.at(s.token)
 	if s.isAssigned() {
-		return []insertion{{s.entry.Start, path.String() + t.marked() + " = "}}
+		return []insertion{{offset: s.entry.Start, text: path.String() + t.marked() + " = "}}
 	}
 	mark := fmt.Sprintf(", %s%s = %[1]s%[3]s", path.String(), t.marked(), t.text)
 	if s.entry.inline {
-		return []insertion{{s.entry.Start, "**{"}, {entry.end(), mark + "}"}}
+		return []insertion{{offset: s.entry.Start, text: "**{"}, {offset: entry.end(), text: mark + "}"}}
 	}
-	return []insertion{{entry.end(), mark}}
+	return []insertion{{offset: entry.end(), text: mark}}
 }
 
 // markAttributes declares both marks of each name, as a literal may set either, and sets the schema's own.
@@ -89,5 +99,5 @@ func (t *syntaxTree) markAttributes(schema *statement, names []token) insertion 
 			}
 		}
 	}
-	return insertion{body[len(body)-1].end(), lines.String()}
+	return insertion{offset: body[len(body)-1].end(), text: lines.String()}
 }

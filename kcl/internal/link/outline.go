@@ -55,6 +55,8 @@ type Part struct {
 	loops set
 	// inline means that it shares its line with an if, elif or else, which takes no second part.
 	inline bool
+	// guard is the first token of the if, elif and else clauses before it, or else its own.
+	guard int
 }
 
 // ReadOutline takes any text. Of one that is not KCL, it returns a guess.
@@ -96,7 +98,7 @@ func (o *Outline) add(s span, kind PartKind, parent *Part, depth int) *Part {
 	if s.at(s.to - 1).is(",") {
 		s.to--
 	}
-	p.tokens, p.inline = s, s.from > from && !s.at(s.from).first
+	p.tokens, p.guard, p.inline = s, from, s.from > from && !s.at(s.from).first
 	if value == s.to-1 && s.at(value).kind == name {
 		p.Variable = s.at(value).text
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,8 +88,7 @@ func (s *Source) gives(object *link.Part, key string) bool {
 	})
 }
 
-// libraryCalls returns where the user's files call the library's lambda that has failed: in the
-// statement of the nearest frame, or else anywhere, as the runtime keeps no frame for a lambda in between.
+// libraryCalls returns the user's call of the library's lambda that has failed, for which the runtime may keep no frame.
 func (f *failure) libraryCalls() []place {
 	at := f.innermost
 	_, offset := at.source.line(at.line)
@@ -98,49 +96,8 @@ func (f *failure) libraryCalls() []place {
 	if !at.source.Library || len(declared) == 0 || declared[len(declared)-1][1] == "" {
 		return nil
 	}
-	name := strings.TrimSuffix(filepath.Base(at.source.Name), ".k") + "." + declared[len(declared)-1][1]
-	call, nearest := regexp.MustCompile(`(?m)^[^#\n]*?\b(`+regexp.QuoteMeta(name)+`)\(`), f.callers[0]
-	var found []place
-	for _, path := range slices.Sorted(maps.Keys(f.Sources)) {
-		source := f.Sources[path]
-		if source.Library {
-			continue
-		}
-		for _, m := range call.FindAllStringSubmatchIndex(source.Text, -1) {
-			next := source.atOffset(m[2])
-			if source == nearest.source && slices.ContainsFunc(nearest.scopes(), func(p *link.Part) bool {
-				for p.Kind != link.Statement {
-					p = p.Parent
-				}
-				return p.Start <= m[2] && m[2] < p.End
-			}) {
-				return []place{next}
-			}
-			if !slices.Contains(found, next) {
-				found = append(found, next)
-			}
-		}
+	if source, start, raw := f.Caller(); source != nil && f.isIn(raw) {
+		return []place{source.atOffset(start)}
 	}
-	return found
-}
-
-// origins returns the callers' fields that a value such as env.host may come from.
-func (f *failure) origins(source *Source, part *link.Part) []place {
-	m := regexp.MustCompile(`^(?:[\w.]+ *[=:] *)?\w+\.([A-Za-z_]\w*),?$`).FindStringSubmatch(source.Text[part.Start:part.End])
-	if m == nil {
-		return nil
-	}
-	var found []place
-	for _, caller := range f.callers[1:] {
-		scopes := caller.scopes()
-		for _, p := range caller.source.outline().Parts {
-			if p == part || p.Kind != link.Field || !slices.Equal(p.Keys, m[1:]) || !slices.Contains(scopes, owner(p)) {
-				continue
-			}
-			if at := caller.source.atOffset(p.Start); !slices.Contains(found, at) {
-				found = append(found, at)
-			}
-		}
-	}
-	return found
+	return nil
 }

@@ -120,8 +120,11 @@ func (f *failure) locate(found *problem, at place, want target) {
 	part, suspects := f.choose(source, parts, want.member && len(rest) == 0)
 	if part != nil {
 		found.place = source.atOffset(part.Start)
-		if origins := f.origins(source, part); len(origins) == 1 {
-			found.notes = append(found.notes, diag.Related{Message: "see", Pos: origins[0].position()})
+		// A required attribute is checked late, so the last evaluation need not be the one at fault.
+		if _, selects := part.Selects(); selects {
+			if at, raw := f.SetAt(source, part, want.lacks == "" && !part.Repeats()); at.Line > 0 && f.isIn(raw) {
+				found.notes = append(found.notes, diag.Related{Message: "set at", Pos: at})
+			}
 		}
 	}
 	for _, p := range suspects[:min(len(suspects), maxSuspects)] {

@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/kcl/internal/link"
 )
 
 // maxProblems is how many of the compiler's errors are shown.
@@ -34,6 +35,10 @@ type Program struct {
 	// innermost line. If changed is set, that file has the given text. The report is
 	// empty after a success, and ok is unset if the run was not possible.
 	Rerun func(changed *Source, text string) (report string, ok bool)
+	// Caller and SetAt run a marked copy, and also return its report. Caller gives the offset of the user's call that
+	// is under way at the failure. SetAt gives the entry that set the field which a part selects, the last time or else each time.
+	Caller func() (source *Source, offset int, report string)
+	SetAt  func(source *Source, part *link.Part, last bool) (at diag.Position, report string)
 }
 
 // Rewrite takes a report without colours. It returns false if it cannot read all of it.

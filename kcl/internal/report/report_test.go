@@ -3,6 +3,9 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/kcl/internal/link"
 )
 
 const (
@@ -16,6 +19,8 @@ func program(text, again string) *Program {
 	return &Program{
 		Sources: map[string]*Source{"/a.k": {Name: "a.k", Text: text}},
 		Rerun:   func(*Source, string) (string, bool) { return again, true },
+		Caller:  func() (*Source, int, string) { return nil, 0, again },
+		SetAt:   func(*Source, *link.Part, bool) (diag.Position, string) { return diag.Position{}, again },
 	}
 }
 
