@@ -52,7 +52,7 @@ func (t trial) explain(ctx context.Context, failure string) error {
 func (t trial) findValue(ctx context.Context, r *report.Report, converter, expr string) {
 	message, _, _ := strings.Cut(r.Message, "\n")
 	heard := &trail{run: t.run.Replay(link.Replay{Marked: true, Converter: converter})}
-	_ = t.repeat(ctx, heard, &question{Message: message, Member: r.Frames[0].Member}, expr) // It may fail as it did before.
+	_ = t.repeat(ctx, heard, &question{Roots: []*node{{}}, Message: message, Member: r.Frames[0].Member}, expr) // It may fail as it did before.
 	if r.Subject = heard.subject; len(heard.walks) > 0 {
 		r.Value, _ = heard.nearest(slices.Sorted(maps.Keys(heard.walks[0].nodes)))
 	}

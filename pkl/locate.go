@@ -3,6 +3,7 @@ package pkl
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/link"
 	"github.com/weft/weft/pkl/internal/report"
-	"github.com/weft/weft/pkl/internal/scan"
 	"github.com/weft/weft/pkl/internal/server"
 )
 
@@ -110,7 +110,7 @@ func (t trial) repeat(ctx context.Context, heard *trail, q *question, expr strin
 		case !isEngines:
 			return heard.run.Module(uri)
 		case name == "question.pkl":
-			return "const text = " + scan.Quote(string(text)), nil
+			return `const text = "` + base64.StdEncoding.EncodeToString(text) + `".base64Decoded`, nil
 		}
 		return t.call.Module(uri)
 	}
@@ -148,7 +148,7 @@ func (t trial) locate(ctx context.Context, documents *document.Node, spots []eng
 			if _, seen := sites[call]; roots[call] != nil && !seen {
 				sites[call], arguments[roots[call].ID] = heard.caller(), heard.fullest(roots[call].ID)
 			}
-			if len(sites) == len(roots)-1 && len(heard.open) == 0 {
+			if len(sites) == len(roots)-1 && len(roots[nil].Children) == 0 {
 				return errAllSeen
 			}
 			return nil

@@ -235,6 +235,17 @@ local apps = List(
 local labels = new Mapping { ["a"] = "1"; ["b"] = "2" } // @/0/merged/b
 items = apps.map((it) -> it.toManifest())
 merged = (labels?.toMap() + Map("c", "3")).toMapping() // ~/0/merged/c`},
+		"Lookalikes": {"main.pkl": `
+import "pkl:json"
+local labels = new Mapping { ["app"] = "a"; ["more"] = "b" }
+own { ...labels }
+hidden unused { ...new Mapping { ["app"] = "a" } }
+parsed = new json.Parser {}.parse(#"{"app": "a", "n": \#(own.length())}"#) // ~/0/parsed/app`},
+		"CopyOfItself": {"main.pkl": `
+local more = new Dynamic { spec { n = b.id } } // @/0/b/spec/n
+b = (more.toMap().toDynamic()) { id = 1 } // @/0/b/id
+local base = new Dynamic { metadata { name = a.id } } // @/0/a/metadata/name
+a { ...base; id = "x" } // @/0/a/id`},
 		"OwnManifest": {"main.pkl": `
 class Cart {
   size: Int

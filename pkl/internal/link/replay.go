@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/pkl/internal/report"
 	"github.com/weft/weft/pkl/internal/scan"
 )
 
 // Locator is an expression for the module that marked source reports to.
 const Locator = `import("` + EnginePrefix + `locate.pkl")`
+
+var declaredMethod = lazy.Regexp(`\bfunction\s+(\w+)`)
 
 // A Replay says how a program differs when it runs again. Its reads get the answers that they had.
 type Replay struct {
@@ -24,6 +27,8 @@ type Replay struct {
 	Called func(*engine.Call) error
 	// Doubled, if set, is a literal that is written twice.
 	Doubled Site
+
+	callers map[string]bool
 }
 
 // A Site is one of a module's.
@@ -35,6 +40,9 @@ type Site struct {
 
 // Replay returns a run that repeats this one, which must have ended.
 func (r *Run) Replay(how Replay) *Run {
+	if how.Called != nil {
+		how.callers = r.program.callers()
+	}
 	again := *r
 	again.replay, again.sites, again.resolver, again.req.Source = &how, map[*module][]scan.Site{}, nil, nil
 	return &again
@@ -111,12 +119,19 @@ func (r *Run) marks(m *module) []edit {
 	r.sites[m] = scan.Sites(m.text)
 	for i, s := range r.sites[m] {
 		id := fmt.Sprintf(`"%d %d"`, m.index, i)
-		mark, watch := " if ("+Locator+".member("+id+")) null else ", fmt.Sprintf("%s.watcher(%t)", Locator, own)
+		mark := " if (" + Locator + ".member(" + id + ")) null else "
 		switch {
-		case s.Role == scan.Converted && watched && strings.HasSuffix(strings.TrimSpace(m.text[:s.Start]), "?."):
-			wrap(s, "ifNonNull("+watch+")?.", "")
 		case s.Role == scan.Converted && watched:
-			wrap(s, "ifNonNull("+watch+").", "")
+			see, dot := "passed", "."
+			if s.Name == "toManifest" && (own || m == converter) {
+				see = "converted"
+			} else if own {
+				see = "copied"
+			}
+			if strings.HasSuffix(strings.TrimSpace(m.text[:s.Start]), "?.") {
+				dot = "?."
+			}
+			wrap(s, "ifNonNull((it) -> "+Locator+"."+see+"(it))"+dot, "")
 		case !own:
 		case s.Role == scan.Assigned:
 			wrap(s, mark, "")
@@ -127,18 +142,26 @@ func (r *Run) marks(m *module) []edit {
 			wrap(s, "", " }")
 			opening = append(opening, edit{s.Start, s.Start + 1, " for (`weft:key` in List("},
 				edit{s.KeyEnd, s.KeyEnd + 1, ")) { [`weft:key`] =" + mark + "(super[`weft:key`]) "})
-		case s.Role == scan.Copied && watched:
+		case s.Role == scan.Spread && watched:
 			wrap(s, Locator+".copied(", ")")
-		case s.Role == scan.Called && r.replay.Called != nil && r.mayCall(s.Name):
+		case s.Role == scan.Rendered && watched:
+			wrap(s, Locator+".converted(", ")")
+		case s.Role == scan.Called && r.replay.callers[s.Name]:
 			wrap(s, Locator+".left("+Locator+".entered("+id+"), ", ")")
 		}
 	}
 	return append(closing, opening...)
 }
 
-// mayCall reports whether a method of some name can lead to the host. A read has no name.
-func (r *Run) mayCall(name string) bool {
-	return name == "" || slices.ContainsFunc(r.program.modules, func(m *module) bool {
-		return m.perRun && strings.Contains(m.text, "function "+name+"(")
-	})
+// callers returns the names of the methods that can lead to the host. That of a read is empty.
+func (p *Program) callers() map[string]bool {
+	names := map[string]bool{"": true}
+	for _, m := range p.modules {
+		if m.perRun {
+			for _, found := range declaredMethod().FindAllStringSubmatch(m.text, -1) {
+				names[found[1]] = true
+			}
+		}
+	}
+	return names
 }

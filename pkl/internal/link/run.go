@@ -127,6 +127,9 @@ func (r *Run) source(m *module) string {
 	var b strings.Builder
 	done := 0
 	for _, e := range r.edits(m) {
+		if e.start < done {
+			continue // The source is malformed, which pkl will report.
+		}
 		b.WriteString(m.text[done:e.start])
 		b.WriteString(e.text)
 		done = e.end

@@ -6,12 +6,11 @@
 package report
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 const header = "–– Pkl Error ––\n"
@@ -63,16 +62,12 @@ func (p Place) Position() diag.Position {
 // SameLine reports whether two places are on one line.
 func (p Place) SameLine(other Place) bool { return p.Name == other.Name && p.Line == other.Line }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	frameLine   = lazy(`^at (.*) \(([a-z][\w+.-]*:\S+)\)$`)
-	excerptLine = lazy(`^(\d{1,9}) \| `)
-	caretLine   = lazy(`^( *)\^*$`)
+	frameLine   = lazy.Regexp(`^at (.*) \(([a-z][\w+.-]*:\S+)\)$`)
+	excerptLine = lazy.Regexp(`^(\d{1,9}) \| `)
+	caretLine   = lazy.Regexp(`^( *)\^*$`)
 	// repetition is the box that pkl draws around frames that recur.
-	repetition = lazy(`(?m)^(┌─ \d+ repetitions of:|└─)$|^(│ )+`)
+	repetition = lazy.Regexp(`(?m)^(┌─ \d+ repetitions of:|└─)$|^(│ )+`)
 )
 
 // Parse returns nil for text that is not a report with at least one frame.

@@ -7,23 +7,24 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // maxValue is how many characters of a value, a type or a pattern are shown.
 const maxValue = 100
 
 var (
-	undefined  = lazy("^Tried to read property `(.*)` but its value is undefined\\.$")
-	constraint = lazy("(?s)^Type constraint `(.*)` violated\\.\nValue: (.*)$")
-	wrongType  = lazy("(?s)^Expected value of type `(.*?)`, but got (?:type `(.*?)`|a different `(.*?)`|`(.*)`)\\.(?:\nValue: (.*))?$")
-	unknown    = lazy("^Cannot find property `(.*)` in (?:module|object of type) `(.*)`\\.$")
-	qualifier  = lazy(`"(?:[^"\\]|\\.)*"|(?:[\w.]+#|(?:\w+\.)+)`)
-	lineBreak  = lazy(`\s*\n\s*`)
+	undefined  = lazy.Regexp("^Tried to read property `(.*)` but its value is undefined\\.$")
+	constraint = lazy.Regexp("(?s)^Type constraint `(.*)` violated\\.\nValue: (.*)$")
+	wrongType  = lazy.Regexp("(?s)^Expected value of type `(.*?)`, but got (?:type `(.*?)`|a different `(.*?)`|`(.*)`)\\.(?:\nValue: (.*))?$")
+	unknown    = lazy.Regexp("^Cannot find property `(.*)` in (?:module|object of type) `(.*)`\\.$")
+	qualifier  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|(?:[\w.]+#|(?:\w+\.)+)`)
+	lineBreak  = lazy.Regexp(`\s*\n\s*`)
 	// An element's number is its place in the source, which a generator or a parent makes differ from its index.
-	elementNumber = lazy(`\[#\d+\]`)
-	secretData    = lazy(`Secret#(?:data|stringData)\b`)
-	quoted        = lazy(`"(?:[^"\\\n]|\\.)*"?`)
-	anonymous     = lazy(`\.?<[^<>]*>`)
+	elementNumber = lazy.Regexp(`\[#\d+\]`)
+	secretData    = lazy.Regexp(`Secret#(?:data|stringData)\b`)
+	quoted        = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"?`)
+	anonymous     = lazy.Regexp(`\.?<[^<>]*>`)
 )
 
 // demands word the constraints that schemas give rise to.
@@ -31,15 +32,15 @@ var demands = []struct {
 	form func() *regexp.Regexp
 	text string
 }{
-	{lazy(`^this >= (\S+)$`), "must be at least $1"},
-	{lazy(`^this <= (\S+)$`), "must be at most $1"},
-	{lazy(`^this > (\S+)$`), "must be more than $1"},
-	{lazy(`^this < (\S+)$`), "must be less than $1"},
-	{lazy(`^isBetween\(([^\s,]+), ([^\s,)]+)\)$`), "must be from $1 to $2"},
-	{lazy(`^(?:this != ""|!(?:this\.)?isEmpty)$`), "must not be empty"},
-	{lazy(`^(?:this\.)?length >= (\d+)$`), "must have a length of at least $1"},
-	{lazy(`^(?:this\.)?length <= (\d+)$`), "must have a length of at most $1"},
-	{lazy(`^weft\.matches\( ?this, #+"([^"]*)"#+,? ?\)$`), "must match $1"},
+	{lazy.Regexp(`^this >= (\S+)$`), "must be at least $1"},
+	{lazy.Regexp(`^this <= (\S+)$`), "must be at most $1"},
+	{lazy.Regexp(`^this > (\S+)$`), "must be more than $1"},
+	{lazy.Regexp(`^this < (\S+)$`), "must be less than $1"},
+	{lazy.Regexp(`^isBetween\(([^\s,]+), ([^\s,)]+)\)$`), "must be from $1 to $2"},
+	{lazy.Regexp(`^(?:this != ""|!(?:this\.)?isEmpty)$`), "must not be empty"},
+	{lazy.Regexp(`^(?:this\.)?length >= (\d+)$`), "must have a length of at least $1"},
+	{lazy.Regexp(`^(?:this\.)?length <= (\d+)$`), "must have a length of at most $1"},
+	{lazy.Regexp(`^weft\.matches\( ?this, #+"([^"]*)"#+,? ?\)$`), "must match $1"},
 }
 
 func cut(s string) string {

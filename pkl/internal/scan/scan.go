@@ -1,6 +1,6 @@
-// Package scan finds the places where Pkl source reaches outside itself.
+// Package scan finds the places where Pkl source reaches outside itself, and those where it sets a value ([Sites]).
 //
-// It is a lexer and no more. The words that it looks for are reserved, and the
+// The former take a lexer and no more. The words that it looks for are reserved, and the
 // operand of an import is always a constant, so it needs no grammar. Malformed
 // source yields what could be found, and is left for pkl to report.
 package scan

@@ -13,7 +13,8 @@ const (
 	Assigned     Role = iota // Empty, before the expression of a property, an entry or an element.
 	Amended                  // Empty, before the body of a property.
 	AmendedEntry             // From the key's opening bracket to the end of the bodies.
-	Copied                   // What is spread, or given to a renderer.
+	Spread                   // Its operand.
+	Rendered                 // What is given to a renderer.
 	Converted                // The name of a method such as toMap.
 	Called                   // A read, or a method's call from the start of its receiver.
 	Literal                  // A string without interpolation, or a whole number without its sign.
@@ -38,8 +39,8 @@ var (
 	operators = []string{"??", "||", "&&", "==", "!=", "<=", ">=", "|>", "**", "~/", "->", "+", "-", "*", "/", "%", "<", ">"}
 )
 
-// Sites returns those of a module, each before the ones inside it but for calls. It follows Pkl's
-// grammar only as far as to tell where an expression ends, and is for source that pkl has accepted.
+// Sites returns those of a module. A member comes before all that begins with its value. It follows Pkl's
+// grammar only as far as to tell where an expression ends, so the spans of malformed source can overlap.
 func Sites(src string) []Site {
 	p := &parser{src: src, tokens: lex(src)}
 	p.members(p.at(0).start, true)
@@ -51,7 +52,16 @@ type parser struct {
 	tokens []token
 	// end is that of the last token taken.
 	end   int
+	depth int
 	sites []Site
+}
+
+// enter gives up on source that is nested too deeply for pkl, as it could be for Go's stack.
+func (p *parser) enter() (leave func()) {
+	if p.depth++; p.depth > maxNesting {
+		p.tokens = nil
+	}
+	return func() { p.depth-- }
 }
 
 func (p *parser) at(i int) token {
@@ -102,6 +112,7 @@ func (p *parser) span(s Site, parse func()) {
 
 // members reads up to and including a closing brace. Those of a module or a class are declared.
 func (p *parser) members(object int, declared bool) {
+	defer p.enter()()
 	for len(p.tokens) > 0 && !p.take("}") {
 		member := Site{Member: p.at(0).start, Object: object}
 		// Nothing can ask for a local, and a constant may not read its parent.
@@ -139,7 +150,7 @@ func (p *parser) members(object int, declared bool) {
 			p.bodies(object)
 		case p.takeMarks("..."):
 			p.take("?")
-			p.span(Site{Role: Copied, Start: p.at(0).start}, p.expression)
+			p.span(Site{Role: Spread, Start: p.at(0).start}, p.expression)
 		case p.is("["):
 			isPredicate := p.ahead(0, "[[")
 			if p.group(); p.is("{") && !isPredicate {
@@ -209,6 +220,7 @@ func (p *parser) group() {
 }
 
 func (p *parser) typ() {
+	defer p.enter()()
 	for more := true; more; more = !p.ahead(0, "||") && !p.ahead(0, "|>") && p.take("|") {
 		if p.take("*"); p.take("(") {
 			p.types(")")
@@ -240,6 +252,7 @@ func (p *parser) types(closing string) {
 }
 
 func (p *parser) expression() {
+	defer p.enter()()
 	for more := true; more; {
 		for p.operand(); p.take("is", "as"); {
 			p.typ()
@@ -309,7 +322,7 @@ func (p *parser) call(first, name token) {
 	}
 	if name.text == "renderValue" || name.text == "renderDocument" {
 		p.next()
-		p.span(Site{Role: Copied, Start: p.at(0).start}, p.expression)
+		p.span(Site{Role: Rendered, Start: p.at(0).start}, p.expression)
 		p.take(",")
 		p.next()
 	} else {
