@@ -53,7 +53,7 @@ func (p *plan) confine() error {
 		text := file.Text
 		if at := strayFileFunction().FindStringIndex(text); at != nil && p.Jail != nil {
 			return engine.Failed(diag.Diagnostic{
-				Pos:     diag.Position{File: p.hideInline(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")},
+				Pos:     diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")},
 				Message: fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]),
 			})
 		}
@@ -106,7 +106,7 @@ func (r *run) vouch(call caller) error {
 		}
 		// Within a string of the tree, these quotes would be escaped.
 		if strings.Contains(parsed.AstJson, `"rawpath":"file"`) || strings.Count(parsed.AstJson, `"type":"Import"`) > len(file.Imports) {
-			return engine.Failed(diag.Diagnostic{Pos: diag.Position{File: r.hideInline(file.Path)}, Message: "a confined program must write each import plainly, on a line of its own"})
+			return engine.Failed(diag.Diagnostic{Pos: diag.Position{File: r.named(file.Path)}, Message: "a confined program must write each import plainly, on a line of its own"})
 		}
 	}
 	return nil

@@ -119,7 +119,7 @@ func (r *run) execute(f *form, options []*api.Argument, call caller) ([]*documen
 	r.log = result.LogMessage
 	switch {
 	case strings.Contains(result.ErrMessage, parserGaveUp):
-		return nil, engine.Failed(diag.Diagnostic{Code: diag.Limit, Pos: diag.Position{File: r.hideInline(r.Entries[0].Path)}, Message: tooDeep("a value").Error()})
+		return nil, engine.Failed(diag.Diagnostic{Code: diag.Limit, Pos: diag.Position{File: r.named(r.Entries[0].Path)}, Message: tooDeep("a value").Error()})
 	case errors.As(err, &refused) && f.linked != nil, result.ErrMessage != "" && f.linked != nil && f.linked.Speculative:
 		return nil, errRetry
 	case errors.As(err, &refused):

@@ -64,11 +64,18 @@ func TestRandomKinds(t *testing.T) {
 	for id := range 12 {
 		crd, dir := s.CRD(t.Context(), id), t.TempDir()
 		schemas, examples := filepath.Join(dir, "crd.json"), filepath.Join(dir, "examples.yaml")
-		save(t, schemas, object.JSON(crd.Document))
-		save(t, examples, object.JSON(crd.Object(s))+"\n---\n"+object.JSON(crd.Object(s)))
+		save(t, schemas, asYAML(crd.Document))
+		save(t, examples, asYAML(crd.Object(s))+"\n---\n"+asYAML(crd.Object(s)))
 		suites = append(suites, suite.Suite{Name: fmt.Sprint("random/", id), Schemas: []string{schemas}, Examples: []string{examples}})
 	}
 	compare(t, suites, 4, *programs)
+}
+
+// refusedByYAML matches the characters that JSON writes as they are, and YAML takes only as escapes.
+var refusedByYAML = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+func asYAML(v object.Value) string {
+	return refusedByYAML.ReplaceAllStringFunc(object.JSON(v), func(c string) string { return fmt.Sprintf(`\u%04x`, []rune(c)[0]) })
 }
 
 // compare runs some objects of each suite, and as many mutants: as a literal, and as some generated

@@ -11,17 +11,18 @@ import (
 
 // addImport adds why an import has failed, unless an earlier one has failed in the same way.
 func addImport(f *kclmod.Error, at diag.Position, path string, err error) {
-	if slices.ContainsFunc(f.Causes, func(old error) bool { return old.Error() == err.Error() }) {
+	if slices.ContainsFunc(f.Causes, func(old error) bool { return errors.Is(err, old) }) {
 		return
 	}
 	f.Causes = append(f.Causes, err)
-	f.List = append(f.List, diag.Of(err).Map(func(d *diag.Diagnostic) {
+	found := diag.Of(err).Map(func(d *diag.Diagnostic) {
 		if d.Pos.File == "" {
 			*d = diag.Diagnostic{Code: diag.CompileError, Pos: at, Message: "cannot import " + path + ": " + d.Error()}
 		} else {
 			d.Related = append(d.Related, diag.Related{Message: "needed for the import at", Pos: at})
 		}
-	})...)
+	})
+	f.List = append(f.List, found.Filter(func(d diag.Diagnostic) bool { return !f.Has(d) })...)
 }
 
 // Explain returns an error of [Load] with its files under the names that users know. One that

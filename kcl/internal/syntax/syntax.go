@@ -1,5 +1,6 @@
 // Package syntax decodes the few parts of the KCL runtime's syntax tree that
-// the engine reads. The runtime sends the tree as JSON.
+// the engine reads. The runtime sends the tree as JSON. kcl-go's package ast
+// decodes each node again at every level above it, which is too slow for a cold run.
 package syntax
 
 import (
