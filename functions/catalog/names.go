@@ -17,18 +17,18 @@ import (
 type affix struct{ prefix, suffix string }
 
 func readAffix(c *config) affix {
-	substringAt, modeAt, mode := "substring", "editMode", ""
-	if c.isMap {
-		data := c.Get("data").Fields()
-		if c.refuse(len(data) != 1, "data", "must have exactly one key, prepend or append"); len(data) != 1 {
-			return affix{}
-		}
-		substringAt, modeAt, mode = data[0].Path(), "data", data[0].Key()
-	} else {
-		mode = read[string](c, c.Get(modeAt))
+	substringAt, modeAt := "substring", "editMode"
+	var mode, substring string
+	switch data := c.Get("data").Fields(); {
+	case !c.isMap:
+		mode, substring = read[string](c, c.Get(modeAt)), read[string](c, c.Get(substringAt))
+	case len(data) == 1:
+		substringAt, modeAt, mode, substring = data[0].Path(), "data", data[0].Key(), read[string](c, data[0])
+	default:
+		c.refuse(true, "data", "must have exactly one key, prepend or append")
+		return affix{}
 	}
 	c.refuse(mode != "" && mode != "prepend" && mode != "append", modeAt, "the edit mode must be prepend or append, not %q", mode)
-	substring := read[string](c, c.field(substringAt))
 	if c.refuse(substring == "", substringAt, "must not be empty"); mode == "append" {
 		return affix{suffix: substring}
 	}
