@@ -70,7 +70,7 @@ func (r *run) locate(ctx context.Context, docs []*document.Node, spots []engine.
 		twin := marked{value: document.NewArray(s.docs...)}
 		if spot.Call != nil {
 			twin = s.call(spot.Call)
-		} else if whole(spot).Follow(spot.Route[:min(1, len(spot.Route))]) != nil && len(spot.Route) > 0 {
+		} else if len(spot.Route) > 0 && whole(spot).Follow(spot.Route[:1]) != nil {
 			twin.at = statements[spot.Route[0].Index]
 		}
 		origins[i] = s.origin(whole(spot), twin, spot.Route)

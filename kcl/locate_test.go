@@ -223,6 +223,20 @@ a = {                                   #~ 0/a/n {
 	"Failing": `
 _d = {n = 1}
 a = {n = int("x" if "weft" in "${_d}" else "1")}    #~ 0/a/n a`,
+	"Syntax": `
+schema Old:
+    @deprecated(strict=False)
+    legacy?: int = 1                    #= 0/old/legacy legacy
+    check:
+        all i in [legacy] { i > 0 }
+old = Old {}
+_dotted = {a.s.b = 1, a.c = 2}          #= 0/dotted/a/c a.c
+dotted = _dotted
+read = _dotted.a.s.b                    #= 0/read read
+_f = lambda x: {str:int} = {}, y = 1 { y }
+_l = {"0" = 1, l = [1], n = 1}          #= 0/l/n n
+_l.l[0] = _f()
+l = _l`,
 	"Private": `
 a = {_n = 1, m = _n, "_kept" = 2}       #= 0/a/m m #= 0/a/_kept "_kept`,
 	"Calls": `
@@ -272,7 +286,7 @@ func routeOf(path string) (route document.Route) {
 	return route
 }
 
-// checkPlaces asks for all that the comments of the files expect: at once, and then for each alone.
+// checkPlaces asks for all that the comments of the files expect: at once and, if alone is set, for each by itself.
 func checkPlaces(t *testing.T, out *engine.Output, files map[string]string, alone bool) {
 	t.Helper()
 	var (
@@ -365,6 +379,11 @@ func TestLocateRepeatsNoEffect(t *testing.T) {
 		if got, _ := os.ReadFile(name); string(got) != want {
 			t.Errorf("%s holds %q, want %q", name, got, want)
 		}
+	}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := out.Locate(cancelled, []engine.Spot{{Route: routeOf("0/a/n")}, {Route: routeOf("7/b")}}); got[0] != got[1] || got[0].Pos.Line > 0 {
+		t.Errorf("without a run, the values are at %v", got)
 	}
 	if log.String() != "hello\n" {
 		t.Errorf("the log is %q", &log)

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// EntryMark, and the number of a [Setter], follow a key's name in that of its mark.
+// EntryMark is between a key and the number of a [Setter] in the name of a mark.
 const EntryMark = "__weft_at"
 
 // A Marker makes the copy of a program whose values say which entry set them. Before each entry
@@ -74,6 +74,7 @@ func (m *Marker) Mark(source int, src string, role Role) string {
 	f.shield()
 	for _, s := range f.statements {
 		f.open(s)
+		f.uncheck(s)
 		for _, line := range s.body() {
 			f.assignment(line, true)
 		}
@@ -153,8 +154,8 @@ func (p *Part) setter(operator token) Setter {
 	return s
 }
 
-// entry puts **{a.bMARK = VALUE, aMARK = None} before a.b = VALUE. In braces of their own, the
-// marks hide no variable from the entry. For a key that is computed, the program looks up if it is sought.
+// entry puts **({a.bMARK = VALUE, aMARK = None} or __empty) before a.b = VALUE. So the marks hide no variable
+// from the entry and, as __empty is of type any, change no inferred type. For a key that is computed, the program looks up if it is sought.
 func (f *marking) entry(p *Part) {
 	key, operator, value := p.tokens.split()
 	first := key.at(key.from)
@@ -180,7 +181,7 @@ func (f *marking) entry(p *Part) {
 			marks = append(marks, f.src[p.Start:t.start]+f.marked(t, f.add(s, p.Start))+" = "+copied)
 		}
 	}
-	switch before := "**{" + strings.Join(marks, ", ") + "}, "; {
+	switch before := "**({" + strings.Join(marks, ", ") + "} or __empty), "; {
 	case marks == nil:
 	case p.inline:
 		f.marks = append(f.marks, insertion{offset: p.Start, text: "**{" + before}, insertion{offset: p.tokens.end(), text: "}"})
@@ -203,7 +204,7 @@ func (f *marking) comprehension(p *Part) {
 	f.marks = append(f.marks, insertion{p.Start, "__each", key.end() - p.Start}, insertion{offset: p.holder.end(), text: loop})
 }
 
-// assignment puts a statement for the mark before one such as a.b[0].c = VALUE. If
+// assignment puts a statement for the mark beside one such as a.b[0].c = VALUE. If
 // whole is set, a plain name counts too, as it is an attribute or a variable of the result.
 func (f *marking) assignment(line span, whole bool) {
 	guarded := line
@@ -214,14 +215,17 @@ func (f *marking) assignment(line span, whole bool) {
 	}
 	key, operator, value := line.at(last), line.at(i), span{line.tokens, i + 1, line.to}
 	wanted, sought := f.Keys[key.text]
-	subscript, declares := line.at(last-1).is("["), operator.is(":") || operator.is("?")
-	if !sought || head.kind != name && head.kind != text || key.kind == name && subscript || last == line.from && !whole || i > last+2 || !guarded.at(guarded.from).first {
+	switch isComputed := line.at(last-1).is("[") && (key.kind != text || i > last+2); {
+	case !sought, isComputed, head.kind != name && head.kind != text, last == line.from && !whole, !guarded.at(guarded.from).first:
 		return
 	}
-	for value.find("=") >= 0 { // What comes before is a type, or another target.
-		value.from = value.find("=") + 1
+	declares := operator.is(":") || operator.is("?")
+	// What comes before is a type, or another target.
+	for equals := value.find("="); equals >= 0 && !value.at(value.from).is("lambda"); equals = value.find("=") {
+		value.from = equals + 1
 	}
-	s, copied, annotation := Setter{Merges: !operator.is("=") && value.from == i+1}, "", ""
+	var copied, annotation string
+	s := Setter{Merges: !operator.is("=") && value.from == i+1}
 	switch combined, isCombined := strings.CutSuffix(operator.text, "="); {
 	case operator.is("="), declares && (value.from > i+1 || line.at(line.to-1).is("}") && line.at(line.at(line.to-1).pair-1).kind == name):
 		copied = f.describe(&s, value, wanted)
@@ -235,13 +239,15 @@ func (f *marking) assignment(line span, whole bool) {
 	if head.kind == text { // Only a declaration can have a quoted name.
 		annotation = "?: any"
 	}
-	indent, start := "\n"+f.indent(guarded), ""
-	if !head.first {
-		indent += " "
-		start = indent
+	mark := f.src[head.start:key.start] + f.marked(key, f.add(s, head.start)) + f.src[key.end:line.at(i-1).end] + annotation + " = " + copied
+	switch indent := "\n" + f.indent(guarded); {
+	case !head.first:
+		f.marks = append(f.marks, insertion{offset: head.start, text: indent + " " + mark + indent + " "})
+	case declares: // A decorator may come before it.
+		f.marks = append(f.marks, insertion{offset: line.end(), text: indent + mark})
+	default:
+		f.marks = append(f.marks, insertion{offset: head.start, text: mark + indent})
 	}
-	target := f.src[head.start:key.start] + f.marked(key, f.add(s, head.start)) + f.src[key.end:line.at(i-1).end]
-	f.marks = append(f.marks, insertion{offset: head.start, text: start + target + annotation + " = " + copied + indent})
 }
 
 // items returns where the items of a list are written, in the terms of a [Setter]. It looks

@@ -16,6 +16,7 @@ const (
 
 const (
 	helpers = `__sought = option("` + SoughtOption + `")
+__empty = option("__weft_empty", default={})
 __plain = lambda __v {
     __v if not __v or typeof(__v) in ["list", "str"] else {__k: __x for __k, __x in __v if "` + EntryMark + `" not in __k}
 }
@@ -46,35 +47,42 @@ func (f *marking) prelude() []insertion {
 	return []insertion{{offset: s.at(s.from).start, text: text}}
 }
 
-// open lets a schema take marks, if it may have a sought attribute, and takes its checks away.
+// open lets a schema take marks, if it may have a sought attribute.
 func (f *marking) open(s *statement) {
 	body := s.body()
-	if len(body) > 0 && !s.lines[slices.IndexFunc(s.lines, func(l span) bool { return !l.at(l.from).is("@") })].isMixin() {
-		// The compiler does not see the index signature of a parent.
-		needs, has, first := s.lines[0].find("(") >= 0, false, 0
-		for i, line := range body {
-			head := line.unguarded().at(line.unguarded().from)
-			if _, sought := f.Keys[head.text]; sought {
-				needs = true
-			}
-			if has = has || head.is("["); head.named("mixin") && line.at(line.from+1).is("[") {
-				needs, first = true, i+1
-			}
-		}
-		if signature, indent := "[...str]: any", "\n"+f.indent(body[0]); needs && !has && first > 0 {
-			f.marks = append(f.marks, insertion{offset: body[first-1].end(), text: indent + signature})
-		} else if needs && !has {
-			f.marks = append(f.marks, insertion{offset: body[0].at(body[0].from).start, text: signature + indent})
+	if len(body) == 0 || strings.HasSuffix(s.name, "Mixin") {
+		return
+	}
+	// The compiler does not see the index signature of a parent.
+	needs := slices.ContainsFunc(s.lines, func(l span) bool { return l.at(l.from).named("schema") && l.find("(") >= 0 })
+	const signature = "[...str]: any"
+	indent := "\n" + f.indent(body[0])
+	opening := insertion{offset: body[0].at(body[0].from).start, text: signature + indent}
+	for _, line := range body {
+		line = line.unguarded()
+		head := line.at(line.from)
+		switch _, sought := f.Keys[head.text]; {
+		case head.is("["):
+			return
+		case head.named("mixin") && line.at(line.from+1).is("["):
+			needs, opening = true, insertion{offset: line.end(), text: indent + signature}
+		case sought:
+			needs = true
 		}
 	}
+	if needs {
+		f.marks = append(f.marks, opening)
+	}
+}
+
+// uncheck takes a schema's checks away.
+func (f *marking) uncheck(s *statement) {
 	checks := slices.IndexFunc(s.lines, func(l span) bool { return l.at(l.from).named("check") && l.to == l.from+2 })
 	if !f.Checks && s.kind == typeDef && checks >= 0 && checks+1 < len(s.lines) {
 		start := s.at(s.lines[checks+1].from).start
 		f.marks = append(f.marks, insertion{start, "True", s.end() - start})
 	}
 }
-
-func (s span) isMixin() bool { return strings.HasSuffix(s.at(s.from+1).text, "Mixin") }
 
 // shield hides marks from loops, len, str and the encoders, and reports calls.
 func (f *marking) shield() {
