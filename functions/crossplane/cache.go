@@ -1,13 +1,14 @@
 package crossplane
 
 import (
-	"container/list"
 	"crypto/rand"
 	"crypto/sha256"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/utils/lru"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -33,7 +34,7 @@ func (f *Function) CacheStats() CacheStats {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return CacheStats{Hits: c.hits.Load(), Misses: c.misses.Load(), Entries: int64(len(c.entries)), Bytes: c.bytes}
+	return CacheStats{Hits: c.hits.Load(), Misses: c.misses.Load(), Entries: int64(c.entries.Len()), Bytes: c.bytes}
 }
 
 type cacheKey [sha256.Size]byte
@@ -48,14 +49,12 @@ type cache struct {
 	hits, misses atomic.Int64
 
 	mu      sync.Mutex
-	entries map[cacheKey]*list.Element
-	order   list.List // Of *cacheEntry, the newest first.
+	entries *lru.Cache // Of *cacheEntry, by cacheKey.
 	bytes   int64
 }
 
 // A cacheEntry never changes once it is stored.
 type cacheEntry struct {
-	key      cacheKey
 	observed *cacheKey
 	proofs   []*proof
 	reply    []byte
@@ -67,7 +66,12 @@ func newCache(limits CacheLimits) *cache {
 	if limits.Entries <= 0 || limits.Bytes <= 0 {
 		return nil
 	}
-	return &cache{limits: limits, salt: rand.Text(), entries: map[cacheKey]*list.Element{}}
+	c := &cache{limits: limits, salt: rand.Text()}
+	c.entries = lru.NewWithEvictionFunc(limits.Entries, func(_ lru.Key, value any) {
+		e, _ := value.(*cacheEntry)
+		c.bytes -= e.size
+	})
+	return c
 }
 
 func shallowCopy(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionRequest {
@@ -100,13 +104,8 @@ func (c *cache) hash(m proto.Message) cacheKey {
 
 // get returns a reply of the caller's own, or nil.
 func (c *cache) get(key cacheKey, call *call, holds func(*proof) bool) *fnv1.RunFunctionResponse {
-	var e *cacheEntry
-	c.mu.Lock()
-	if element := c.entries[key]; element != nil {
-		c.order.MoveToFront(element)
-		e, _ = element.Value.(*cacheEntry)
-	}
-	c.mu.Unlock()
+	value, _ := c.entries.Get(key)
+	e, _ := value.(*cacheEntry)
 	rsp := &fnv1.RunFunctionResponse{}
 	if e == nil || c.limits.TTL > 0 && time.Since(e.stored) > c.limits.TTL ||
 		e.observed != nil && *e.observed != c.observedKey(call) ||
@@ -122,7 +121,7 @@ func (c *cache) get(key cacheKey, call *call, holds func(*proof) bool) *fnv1.Run
 func (c *cache) put(key cacheKey, call *call, rsp *fnv1.RunFunctionResponse) {
 	const overhead = 1024 // Roughly what an entry's structures take.
 	reply, err := proto.Marshal(rsp)
-	e := &cacheEntry{key: key, proofs: call.proofs, reply: reply, size: int64(len(reply)) + overhead, stored: time.Now()}
+	e := &cacheEntry{proofs: call.proofs, reply: reply, size: int64(len(reply)) + overhead, stored: time.Now()}
 	for _, p := range e.proofs {
 		e.size += int64(len(p.program.Source) + len(p.program.Dependencies))
 	}
@@ -134,18 +133,9 @@ func (c *cache) put(key cacheKey, call *call, rsp *fnv1.RunFunctionResponse) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if old := c.entries[key]; old != nil {
-		c.remove(old)
+	c.entries.Remove(key) // Replacing it would not take its size off.
+	c.entries.Add(key, e)
+	for c.bytes += e.size; c.bytes > c.limits.Bytes; {
+		c.entries.RemoveOldest()
 	}
-	c.entries[key] = c.order.PushFront(e)
-	c.bytes += e.size
-	for len(c.entries) > c.limits.Entries || c.bytes > c.limits.Bytes {
-		c.remove(c.order.Back())
-	}
-}
-
-func (c *cache) remove(element *list.Element) {
-	e, _ := c.order.Remove(element).(*cacheEntry)
-	delete(c.entries, e.key)
-	c.bytes -= e.size
 }

@@ -5,6 +5,11 @@ import (
 	"reflect"
 	"slices"
 
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/internal/props"
+
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -85,4 +90,14 @@ func (j *judgement) prepareUpdate(r, old resource) {
 			r.object["status"] = status
 		}
 	}
+}
+
+// Default changes a custom resource as the server would before it stores it, but drops no unknown field.
+func Default(model *schemas.Kind, object map[string]any) error {
+	shape, err := structural.NewStructural(props.From(model.Schema))
+	if err == nil {
+		defaulting.PruneNonNullableNullsWithoutDefaults(object, shape)
+		defaulting.Default(object, shape)
+	}
+	return err
 }

@@ -85,7 +85,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	case errors.As(err, &problems):
 		// These begin with their place, where editors look for it.
-		if err.Error() == problems.Error() {
+		if _, isAll := err.(diag.List); isAll { //nolint:errorlint // A wrapper has words of its own.
 			root.PrintErrln(problems.Hidden(secrets).Text(wantsColor(stderr)))
 		} else {
 			root.PrintErrln(secrets.Error(err))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/weft/weft/internal/diag"
@@ -40,20 +42,12 @@ func Read(paths ...string) ([]*document.Document, error) {
 }
 
 func readFile(file string) ([]*document.Document, error) {
-	f, err := os.Open(file)
+	data, err := document.ReadFile(file)
 	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // It is only read.
-	data, err := document.ReadAll(f)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file, err)
+		return nil, fmt.Errorf("cannot read %s: %w", file, disk.Cause(err))
 	}
 	docs, problems := document.Read(file, data)
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	return docs, nil
+	return docs, problems.Err()
 }
 
 // ReadContext returns a pipeline's first context. Files are KEY=PATH, and values,
@@ -66,10 +60,9 @@ func ReadContext(files, values []string) (map[string]any, error) {
 		var err error
 		if i < len(files) {
 			docs, err = readFile(text)
-		} else if found, problems := document.Read("value", []byte(text)); len(problems) > 0 {
-			err = problems
 		} else {
-			docs = found
+			found, problems := document.Read("value", []byte(text))
+			docs, err = found, problems.Err()
 		}
 		if len(docs) > 1 {
 			err = errors.New("it must be one document")

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -96,12 +97,9 @@ func (p *pipeline) run(ctx context.Context) error {
 				}
 				return failure
 			}
-			e := Event{Warning, r.GetReason(), fmt.Sprintf("Pipeline step %q: %s", s.Step, r.GetMessage())}
+			e := Event{Warning, cmp.Or(r.GetReason(), reasonCompose), fmt.Sprintf("Pipeline step %q: %s", s.Step, r.GetMessage())}
 			if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
 				e.Severity = Normal
-			}
-			if e.Reason == "" {
-				e.Reason = reasonCompose
 			}
 			p.events = append(p.events, e)
 		}

@@ -166,8 +166,5 @@ func (r *render) documents(ctx context.Context, file string) ([]*document.Docume
 // settle keeps the warnings, and returns the errors.
 func (r *render) settle(found diag.List) error {
 	r.warnings = append(r.warnings, found.Warnings()...)
-	if errs := found.Errors(); len(errs) > 0 {
-		return errs
-	}
-	return nil
+	return found.Errors().Err()
 }

@@ -79,7 +79,7 @@ func (s *Schemas) Default(xr *Object) (legacy bool, err error) {
 	if !k.Namespaced {
 		xr.SetNamespace("")
 	}
-	if err := applyDefaults(xr, k.Schema); err != nil {
+	if err := validate.Default(k, xr.Object); err != nil {
 		return false, fmt.Errorf("cannot use the defaults of %s: %w", k, err)
 	}
 	spec := k.Schema.Property("spec")

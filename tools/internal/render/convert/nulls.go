@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/weft/weft/gen"
@@ -13,7 +12,7 @@ import (
 // that would cost it the type. The server reads such a null as a field that is not set.
 // It returns a warning for each but a creationTimestamp, which only exporters write.
 func keepType(r *gen.Resource, comments map[*document.Node][]string, write gen.Printer) (warnings diag.List) {
-	if r.Type == nil || !holdsNull(r.Root) {
+	if r.Type == nil || !r.Root.Any(func(n *document.Node) bool { return n.Type() == document.Null }) {
 		return nil
 	}
 	_, misfits := write(gen.Program{Resources: []gen.Resource{*r}})
@@ -31,51 +30,16 @@ func keepType(r *gen.Resource, comments map[*document.Node][]string, write gen.P
 	if len(unset) == 0 {
 		return nil
 	}
-	docs, problems := document.Read(r.Root.Pos().File, appendWithout(nil, r.Root, unset))
-	if len(problems) > 0 || len(docs) != 1 {
-		return nil
-	}
-	kept := *r
-	kept.Document = docs[0]
+	kept, doc := *r, *r.Document
+	kept.Document, doc.Root = &doc, r.Root.Rebuild(func(_ *document.Node, children []*document.Node) []*document.Node {
+		return slices.DeleteFunc(children, func(n *document.Node) bool { return unset[n] })
+	})
 	if _, misfits := write(gen.Program{Resources: []gen.Resource{kept}}); len(misfits) > 0 {
 		return nil
 	}
 	copyComments(r.Root, kept.Root, unset, comments)
 	*r = kept
 	return warnings
-}
-
-func holdsNull(n *document.Node) bool {
-	return n.Type() == document.Null || slices.ContainsFunc(n.Children(), holdsNull)
-}
-
-// appendWithout appends a value as JSON, with its fields in order, but for those that are unset.
-func appendWithout(text []byte, n *document.Node, unset map[*document.Node]bool) []byte {
-	brackets := "[]"
-	switch n.Type() {
-	case document.Array:
-	case document.Object:
-		brackets = "{}"
-	default:
-		scalar, _ := json.Marshal(n.Value()) // A document holds only what JSON can.
-		return append(text, scalar...)
-	}
-	text = append(text, brackets[0])
-	start := len(text)
-	for _, child := range n.Children() {
-		if unset[child] {
-			continue
-		}
-		if len(text) > start {
-			text = append(text, ',')
-		}
-		if n.Type() == document.Object {
-			key, _ := json.Marshal(child.Key()) // Any string can be encoded.
-			text = append(append(text, key...), ':')
-		}
-		text = appendWithout(text, child, unset)
-	}
-	return append(text, brackets[1])
 }
 
 // copyComments gives a copy the comments of its original. Those of an unset field go to its object.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	genkcl "github.com/weft/weft/gen/kcl"
@@ -57,12 +59,9 @@ func findPackages(opts Options) (packages []*typePackage, warnings diag.List, er
 	return packages, warnings, nil
 }
 
-func has(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
+func isPackage(dir string) bool {
+	return disk.Leads(dir, gen.IndexFile) && disk.Leads(dir, archive.FileName)
 }
-
-func isPackage(dir string) bool { return has(dir, gen.IndexFile) && has(dir, archive.FileName) }
 
 func search(dir string, depth int) (found []string) {
 	if isPackage(dir) {
@@ -114,10 +113,10 @@ func importPrefix(dir string, opts Options) (string, error) {
 		return filepath.ToSlash(relative), err
 	}
 	root, dots := from, "."
-	for !has(root, engines.KCL.Manifest) && root != filepath.Dir(root) {
+	for !disk.Leads(root, engines.KCL.Manifest) && root != filepath.Dir(root) {
 		root = filepath.Dir(root)
 	}
-	if inside, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(inside) && has(root, engines.KCL.Manifest) {
+	if inside, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(inside) && disk.Leads(root, engines.KCL.Manifest) {
 		if root == opts.Workspace.Project.Root && dir == opts.Workspace.Project.K8sDir() {
 			return "k8s.", nil
 		}

@@ -68,11 +68,7 @@ func (t *trial) run(ctx context.Context, resources []gen.Resource) (*diag.Diagno
 	if err := errors.Join(err, os.MkdirAll(t.Dir, 0o777)); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(file, source, 0o600); err != nil {
-		return nil, err
-	}
-	defer os.Remove(file)
-	out, err := t.Workspace.Engines.For(t.Language).Run(ctx, engine.Request{File: file})
+	out, err := t.Workspace.Engines.For(t.Language).Run(ctx, engine.Request{File: file, Overlay: document.Overlay{file: string(source)}})
 	if failed, ok := errors.AsType[*engine.ProgramError](err); err != nil && (!ok || len(resources) == 0) {
 		return nil, err
 	} else if ok {
