@@ -84,9 +84,6 @@ func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (*
 		asked = exitOf(name, given)
 	}
 	call := engine.Call{Function: name, Log: r.req.LogWriter(), Warn: r.req.Warn}
-	if r.inline == "" {
-		call.Root = r.Root
-	}
 	for _, v := range given.Items() {
 		switch v.Type() {
 		case document.Array:

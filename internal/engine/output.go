@@ -44,8 +44,6 @@ type Call struct {
 	Args, Keywords *document.Node
 	// Answer is what the function has returned, with the origins that it gave.
 	Answer *document.Node
-	// Root is the folder of the program's package or project, or else of its file.
-	Root string
 	// Log, Warn and Source are the request's.
 	Log    io.Writer
 	Warn   func(diag.Diagnostic)

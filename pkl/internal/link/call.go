@@ -57,7 +57,7 @@ func (r *Run) makeCall(ctx context.Context, text string) answer {
 	if function == nil {
 		return answer{err: fmt.Errorf("there is no host function `%s` here", name)}
 	}
-	call := &engine.Call{Function: name, Root: r.program.root, Log: r.req.LogWriter(), Warn: r.req.Warn, Source: r.req.Source}
+	call := &engine.Call{Function: name, Log: r.req.LogWriter(), Warn: r.req.Warn, Source: r.req.Source}
 	if query != "" {
 		docs, err := document.ParseJSON([]byte(query))
 		ok := err == nil && len(docs) == 1 && docs[0].Type() == document.Object

@@ -226,7 +226,7 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 	}
 	program, err := r.link(ctx, entry, req.Text)
 	if err == nil {
-		program.root, r.fetch = root, fetch.Client{}
+		r.fetch = fetch.Client{}
 	}
 	return program, err
 }

@@ -29,7 +29,6 @@ type Program struct {
 	Fresh bool
 
 	resolver *resolver
-	root     string
 	modules  []*module // The entry is first.
 	byPlace  map[place]*module
 	byURI    map[string]*module
