@@ -13,6 +13,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
+	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -56,7 +57,11 @@ type Program struct {
 func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 	limited, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	v, err := p.run(limited, vars)
+	// cel-go cannot interrupt some calls, such as the comparison of lists that hold one list many times.
+	v, err := await.Result(limited, func() (ref.Val, error) {
+		v, _, err := p.program.ContextEval(limited, activation(vars))
+		return v, err
+	})
 	if err == nil {
 		return Value{val: v, src: p.src}, nil
 	}
@@ -74,24 +79,6 @@ func (p *Program) Eval(ctx context.Context, vars Vars) (Value, error) {
 		offset = p.src.offset(p.info.GetStartLocation(fault.NodeID()))
 	}
 	return Value{}, p.src.errorf(offset, "%v", err)
-}
-
-// run returns when ctx ends, even within a call that cel-go cannot interrupt, such as
-// the comparison of lists that hold one list many times. That call then runs on unheeded.
-func (p *Program) run(ctx context.Context, vars Vars) (ref.Val, error) {
-	var v ref.Val
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		v, _, err = p.program.ContextEval(ctx, activation(vars))
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return v, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // Text runs the program and returns [Value.Text].

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/archive"
@@ -78,7 +79,7 @@ func join(folder, name string) string {
 func (r *resolver) file(name, resolved string, regular bool) {
 	if r.visit(resolved) {
 		r.inputs = append(r.inputs, Input{name: name, regular: regular, sibling: localSibling, read: func(ctx context.Context) ([]byte, error) {
-			return interruptible(ctx, func() ([]byte, error) { return readFile(name) })
+			return await.Result(ctx, func() ([]byte, error) { return readFile(name) })
 		}})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
@@ -96,7 +97,7 @@ func (r *resolver) stdin(_ context.Context, source string) {
 		if r.opts.Stdin == nil {
 			return nil, errors.New("standard input is not available here")
 		}
-		return interruptible(ctx, func() ([]byte, error) { return document.ReadAll(r.opts.Stdin) })
+		return await.Result(ctx, func() ([]byte, error) { return document.ReadAll(r.opts.Stdin) })
 	}})
 }
 
@@ -119,25 +120,6 @@ var isWebPage = regexp.MustCompile(`^\s*(?i:<!doctype html|<html)`).Match
 
 func (r *resolver) unsupported(_ context.Context, source string) {
 	r.problems.Addf(diag.Position{File: displayName(source)}, "", "a remote source must be an https URL, a git URL or oci://")
-}
-
-// interruptible gives up on a read that may wait for ever, as on a terminal or a pipe.
-func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
-	var (
-		data []byte
-		err  error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		data, err = read()
-	}()
-	select {
-	case <-done:
-		return data, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // unreadable words the failure to read an input. The position names the file,

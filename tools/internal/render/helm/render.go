@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	helmengine "helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/lazy"
 )
 
@@ -69,21 +71,11 @@ func (r release) execute(ctx context.Context, loaded *chartv2.Chart, funcs templ
 	if err != nil {
 		return nil, nil, err
 	}
-	// A running template cannot be stopped, only left behind.
-	var files map[string]string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		files, err = helmengine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, chart, scope)
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, nil, context.Cause(ctx)
-	case err := <-done:
-		maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-		return chart, files, err
-	}
+	files, err := await.Result(ctx, func() (map[string]string, error) {
+		return helmengine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, chart, scope)
+	})
+	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	return chart, files, cmp.Or(context.Cause(ctx), err)
 }
 
 // clone copies the parts of a chart that rendering changes.

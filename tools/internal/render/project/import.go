@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/augment"
@@ -46,19 +47,9 @@ type Imported struct {
 
 // Import generates a package, and writes all of it or nothing.
 func Import(ctx context.Context, opts ImportOptions) (Imported, error) {
-	var (
-		made Imported
-		done = make(chan error, 1)
-	)
-	// A generator cannot be interrupted, only left behind.
-	go func() { done <- made.compile(ctx, opts) }()
-	select {
-	case <-ctx.Done():
-		return Imported{}, ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return Imported{}, err
-		}
+	made, err := await.Result(ctx, func() (Imported, error) { return compile(ctx, opts) })
+	if err != nil {
+		return Imported{}, err
 	}
 	limits := made.Package.Limits
 	if made.Warnings = made.Loaded.Warnings.Sorted(); opts.Strict && len(limits) > 0 {
@@ -66,31 +57,30 @@ func Import(ctx context.Context, opts ImportOptions) (Imported, error) {
 	}
 	made.Warnings = append(made.Warnings, limits...).Sorted()
 	// From here an interrupt is ignored: finishing is quicker than undoing.
-	var err error
 	made.Written, err = output.Write(opts.Dir, toOutput(made.Package.Files))
 	return made, err
 }
 
-func (made *Imported) compile(ctx context.Context, opts ImportOptions) error {
+func compile(ctx context.Context, opts ImportOptions) (made Imported, err error) {
 	dir, err := filepath.Abs(opts.Dir)
 	if err != nil {
-		return fmt.Errorf("cannot locate %s: %w", opts.Dir, err)
+		return made, fmt.Errorf("cannot locate %s: %w", opts.Dir, err)
 	}
 	options := gen.Options{Name: cmp.Or(opts.Name, NameFor(filepath.Base(dir))), Progress: opts.Progress}
 	if options.K8s, err = k8sDependency(opts.K8s, opts.Language, dir); err != nil {
-		return err
+		return made, err
 	}
 	if made.Loaded, err = source.Load(ctx, opts.Sources, opts.Load); err != nil {
-		return err
+		return made, err
 	}
 	options.Definitions, options.Augments = made.Loaded.Definitions, made.Loaded.Augments
 	if err := augment.New(options.Augments, augment.KindList(made.Loaded.Kinds)).Check().Err(); err != nil {
-		return err
+		return made, err
 	}
 	if made.Package, err = opts.Language.Generate(made.Loaded.Kinds, options); err == nil {
 		made.Package.Limits = append(made.Package.Limits, made.Loaded.Limits...).Sorted()
 	}
-	return err
+	return made, err
 }
 
 // k8sDependency reads --k8s-package for the package in dir, which is absolute.
