@@ -9,6 +9,7 @@ package gen
 
 import (
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/augment"
 )
@@ -43,10 +44,7 @@ type Dependency struct {
 }
 
 // A File is a generated file. Path is relative to the package and uses slashes.
-type File struct {
-	Path string
-	Data []byte
-}
+type File = output.File
 
 // A Package is a generator's result.
 type Package struct {

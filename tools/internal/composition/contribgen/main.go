@@ -91,11 +91,7 @@ func run(dir string) error {
 	if err != nil {
 		return fmt.Errorf("cannot generate the KCL types: %w", err)
 	}
-	files := make([]output.File, len(pkg.Files))
-	for i, file := range pkg.Files {
-		files[i] = output.File(file)
-	}
-	_, err = output.Write(filepath.Join(dir, "kcl", "packages", "crossplane", "apis"), files)
+	_, err = output.Write(filepath.Join(dir, "kcl", "packages", "crossplane", "apis"), pkg.Files)
 	return err
 }
 
@@ -127,7 +123,7 @@ func (l library) generate(kinds []*schemas.Kind) ([]output.File, error) {
 		} else if path.Ext(file.Path) == ".pkl" && file.Path != "k8sSchema.pkl" {
 			files = append(files, output.File{Path: path.Join("generated", file.Path), Data: file.Data})
 		} else if file.Path == archive.FileName { // By it, weft render judges what a program makes of these types.
-			files = append(files, output.File(file))
+			files = append(files, file)
 		}
 	}
 	return files, nil

@@ -57,7 +57,7 @@ func Import(ctx context.Context, opts ImportOptions) (Imported, error) {
 	}
 	made.Warnings = append(made.Warnings, limits...).Sorted()
 	// From here an interrupt is ignored: finishing is quicker than undoing.
-	made.Written, err = output.Write(opts.Dir, toOutput(made.Package.Files))
+	made.Written, err = output.Write(opts.Dir, made.Package.Files)
 	return made, err
 }
 

@@ -111,7 +111,7 @@ func (plan *Plan) placed(pos diag.Position, folder, name string, err error) erro
 func (plan *Plan) Changes() ([]output.Change, error) {
 	var all []output.Change
 	for _, folder := range slices.Sorted(maps.Keys(plan.packages)) {
-		changes, err := output.Diff(Shown(plan.project.path(folder)), toOutput(plan.packages[folder]))
+		changes, err := output.Diff(Shown(plan.project.path(folder)), plan.packages[folder])
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +149,7 @@ func (plan *Plan) Apply(ctx context.Context) (int, error) {
 	changed := 0
 	for _, folder := range slices.Sorted(maps.Keys(plan.packages)) {
 		dir := Shown(plan.project.path(folder))
-		summary, err := output.Write(dir, toOutput(plan.packages[folder]))
+		summary, err := output.Write(dir, plan.packages[folder])
 		if changed += summary.Written + summary.Removed; err != nil {
 			return changed, err
 		}
@@ -168,14 +168,6 @@ func (plan *Plan) Apply(ctx context.Context) (int, error) {
 		}
 	}
 	return changed, nil
-}
-
-func toOutput(files []gen.File) []output.File {
-	converted := make([]output.File, len(files))
-	for i, file := range files {
-		converted[i] = output.File(file)
-	}
-	return converted
 }
 
 // holds allows for the line ends that git may have given a file.
