@@ -23,13 +23,7 @@ func (f *conflictFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Local, "keep-local", nil, "keep the local value in the conflicts at `PLACE`: a field, FILE:LINE, FILE:FIELD or a folder")
 	flags.StringArrayVar(&f.Upstream, "take-upstream", nil, "take the upstream's value in the conflicts at `PLACE`")
 	flags.StringVar((*string)(&f.rest), "on-conflict", "", "in all other conflicts, take the value of `upstream|local`")
-}
-
-func (f *conflictFlags) check() error {
-	if f.rest != merge.None && f.rest != merge.Upstream && f.rest != merge.Local {
-		return usagef("--on-conflict must be upstream or local, not %q", f.rest)
-	}
-	return nil
+	restrict(cmd, "on-conflict", string(merge.Upstream), string(merge.Local))
 }
 
 func (f *conflictFlags) options(r *pipeline.Renderer) merge.Options {

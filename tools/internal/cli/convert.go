@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -51,27 +52,23 @@ func newConvertCommand() *cobra.Command {
 	flags.StringVarP(&f.file, "output", "o", "", "write the program to `FILE`")
 	flags.BoolVar(&f.force, "force", false, "replace FILE if it is there")
 	flags.StringArrayVar(&f.packages, "schema", nil, "take types from the generated package in `DIR`; may be repeated")
-	completeLanguage(cmd)
+	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)
 	cobra.CheckErr(cmd.MarkFlagDirname("schema"))
 	return cmd
 }
 
 func (f convertFlags) language(p *project.Project) (*engines.Language, error) {
-	name := f.lang
-	if f.file != "" {
-		lang, err := languageOfFile(f.file)
-		if err != nil {
-			return nil, err
-		}
-		if name != "" && name != lang.Name {
-			return nil, usagef("--lang %s does not go with %s", name, f.file)
-		}
-		name = lang.Name
+	asked, ofFile := engines.LanguageNamed(f.lang), engines.LanguageOf(f.file)
+	switch lang := cmp.Or(asked, ofFile, p.Config.Language); {
+	case f.file != "" && ofFile == nil:
+		return nil, usagef("%s is not a .k or .pkl file", f.file)
+	case f.file != "" && lang != ofFile:
+		return nil, usagef("--lang %s does not go with %s", f.lang, f.file)
+	case lang == nil:
+		return nil, usagef("convert needs --lang kcl or --lang pkl")
+	default:
+		return lang, nil
 	}
-	if name == "" && p.Config.Language != nil {
-		return p.Config.Language, nil
-	}
-	return languageNamed(name)
 }
 
 func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {

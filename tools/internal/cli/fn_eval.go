@@ -52,6 +52,7 @@ func newFnEvalCommand() *cobra.Command {
 	registerOutput(cmd, &f.output)
 	cmd.Flags().BoolVarP(&f.save, "save", "s", false, "also add the function to the Kptfile's pipeline, or update it there")
 	cmd.Flags().StringVarP(&f.role, "type", "t", "mutator", "save it as a `mutator|validator`")
+	restrict(cmd, "type", "mutator", "validator")
 	f.container.register(cmd)
 	f.pipeline.register(cmd)
 	// Naming a program on the command line allows it.
@@ -74,8 +75,6 @@ func (f *fnEvalFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case err != nil:
 		return err
-	case f.role != "mutator" && f.role != "validator":
-		return usagef("--type must be mutator or validator, not %q", f.role)
 	case f.save && from == "-":
 		return usagef("--save needs a package, and not stdin")
 	case f.save && cmp.Or(call.ConfigKind, "ConfigMap") != "ConfigMap":

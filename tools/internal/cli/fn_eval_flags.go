@@ -41,7 +41,7 @@ func (f *callFlags) call(args []string) (call pipeline.Call, err error) {
 	if len(args) > 0 && args[0] != "" && !strings.Contains(args[0], "=") {
 		call.ConfigKind, args = args[0], args[1:]
 	}
-	if call.ConfigMap, err = pairs("each argument after --", args); err != nil {
+	if call.ConfigMap, err = pairs(args, "each argument after -- must be KEY=VALUE"); err != nil {
 		return call, err
 	}
 	if call.Selectors, err = f.match.selectors("--match"); err != nil {
@@ -49,21 +49,6 @@ func (f *callFlags) call(args []string) (call pipeline.Call, err error) {
 	}
 	call.Exclude, err = f.exclude.selectors("--exclude")
 	return call, err
-}
-
-// pairs reads KEY=VALUE, and returns nil for none. Its error shows no value, which may be secret.
-func pairs(what string, texts []string) (values map[string]string, err error) {
-	for _, text := range texts {
-		key, value, ok := strings.Cut(text, "=")
-		if !ok || key == "" {
-			return nil, usagef("%s must be KEY=VALUE", what)
-		}
-		if values == nil {
-			values = map[string]string{}
-		}
-		values[key] = value
-	}
-	return values, nil
 }
 
 type selectorFlags struct {
@@ -83,10 +68,10 @@ func (f *selectorFlags) register(cmd *cobra.Command, prefix, usage string) {
 
 func (f *selectorFlags) selectors(prefix string) (_ []kptfile.Selector, err error) {
 	s := f.selector
-	if s.Labels, err = pairs(prefix+"-labels", f.labels); err != nil {
+	if s.Labels, err = pairs(f.labels, prefix+"-labels must be KEY=VALUE"); err != nil {
 		return nil, err
 	}
-	if s.Annotations, err = pairs(prefix+"-annotations", f.annotations); err != nil || reflect.ValueOf(s).IsZero() {
+	if s.Annotations, err = pairs(f.annotations, prefix+"-annotations must be KEY=VALUE"); err != nil || reflect.ValueOf(s).IsZero() {
 		return nil, err
 	}
 	return []kptfile.Selector{s}, nil

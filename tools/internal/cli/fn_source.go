@@ -29,12 +29,11 @@ func newFnSourceCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().StringVarP(&out.To, "output", "o", pipeline.Wrapped, "print a ResourceList or plain YAML: `stdout|unwrap`")
+	restrict(cmd, "output", pipeline.Wrapped, pipeline.Unwrapped)
 	cmd.Flags().StringVar(&config, "fn-config", "", "take the list's functionConfig from `FILE`")
 	refuseMetaFlag(cmd, "")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if out.Stdout = cmd.OutOrStdout(); !out.Prints() {
-			return usagef("--output must be stdout or unwrap, not %q", out.To)
-		}
+		out.Stdout = cmd.OutOrStdout()
 		return pipeline.PrintSource(append(args, ".")[0], config, out)
 	}
 	return cmd

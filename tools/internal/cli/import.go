@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/weft/weft/functions/engines"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/diag"
@@ -62,8 +64,8 @@ func newImportCommand() *cobra.Command {
 		Example: importExample,
 		Args:    someArgs("import needs a SOURCE: a file, a folder, a URL, k8s:MINOR, cluster: or - for stdin"),
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			opts.Sources = sources
-			return runImport(cmd, lang, opts)
+			opts.Sources, opts.Language = sources, engines.LanguageNamed(lang)
+			return runImport(cmd, opts)
 		},
 	}
 	flags := cmd.Flags()
@@ -74,20 +76,18 @@ func newImportCommand() *cobra.Command {
 	flags.StringSliceVar(&opts.Load.Include, "include", nil, "import only `GROUP[/KIND]`, where * stands for any text; may be repeated")
 	flags.BoolVar(&opts.Strict, "strict", false, "fail if the language cannot express a rule exactly")
 	flags.StringVar(&opts.K8s, "k8s-package", "", "take ObjectMeta from the k8s package at `PATH|VERSION|URI`")
-	// These fail only for a flag that does not exist.
+	// This fails only for a flag that does not exist.
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
-	completeLanguage(cmd)
+	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)
 	return cmd
 }
 
 var selector = regexp.MustCompile(`^\s*[\w.*?-]+(/[\w.*?-]+)?\s*$`)
 
-func runImport(cmd *cobra.Command, lang string, opts project.ImportOptions) (err error) {
-	switch opts.Language, err = languageNamed(lang); {
-	case lang == "":
+func runImport(cmd *cobra.Command, opts project.ImportOptions) error {
+	switch {
+	case opts.Language == nil:
 		return usagef("import needs --lang kcl or --lang pkl")
-	case err != nil:
-		return err
 	case opts.Dir == "" || opts.Dir == "-":
 		return usagef("import needs -o DIR, the folder to write the package to")
 	case opts.Name != "" && !project.ValidName(opts.Name):

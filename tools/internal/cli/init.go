@@ -3,6 +3,8 @@ package cli
 import (
 	"path/filepath"
 
+	"github.com/weft/weft/functions/engines"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/diag"
@@ -22,14 +24,10 @@ func newInitCommand() *cobra.Command {
 		Example: "  # Start a KCL project here\n  weft init\n\n  # Start a Pkl project in a new folder\n  weft init platform --lang pkl",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			language, err := languageNamed(lang)
-			if lang != "" && err != nil {
-				return err
-			}
 			if version != "" && !project.IsRelease(version) {
 				return usagef("--version must be a version such as 0.1.0, not %q", version)
 			}
-			p, plan, err := project.Init(cmd.Context(), append(args, ".")[0], language, version)
+			p, plan, err := project.Init(cmd.Context(), append(args, ".")[0], engines.LanguageNamed(lang), version)
 			if err != nil {
 				return err
 			}
@@ -42,6 +40,6 @@ func newInitCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&lang, "lang", "", "write programs in `LANGUAGE`, kcl or pkl (default: kcl, unless the folder has a Pkl project)")
 	cmd.Flags().StringVar(&version, "version", "", "give a new kcl.mod this `VERSION` (default: 0.0.1)")
-	completeLanguage(cmd)
+	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)
 	return cmd
 }

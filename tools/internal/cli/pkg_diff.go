@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,9 +26,8 @@ The output is a unified diff without secrets, and without what fetching adds to
 a package. The exit code is 0 whether or not anything differs.`
 
 type pkgDiffFlags struct {
-	kind, tool, toolOptions string
-	debug                   bool
-	schemas                 schemaFlags
+	options compare.Options
+	schemas schemaFlags
 }
 
 func newPkgDiffCommand() *cobra.Command {
@@ -49,33 +47,29 @@ func newPkgDiffCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
-	cmd.Flags().StringVar(&f.kind, "diff-type", "", "show the changes of type `"+strings.Join(compare.Types, "|")+"`")
-	cmd.Flags().StringVar(&f.tool, "diff-tool", "", "compare copies of the versions with `PROGRAM` ($KPT_EXTERNAL_DIFF)")
-	cmd.Flags().StringVar(&f.toolOptions, "diff-tool-opts", "", "give `OPTIONS` to that program, or else to diff ($KPT_EXTERNAL_DIFF_OPTS)")
-	cmd.Flags().BoolVar(&f.debug, "debug", false, "keep the copies, and say where they are")
+	cmd.Flags().StringVar(&f.options.Type, "diff-type", "", "show the changes of type `"+strings.Join(compare.Types, "|")+"`")
+	restrict(cmd, "diff-type", compare.Types...)
+	cmd.Flags().StringVar(&f.options.Tool, "diff-tool", "", "compare copies of the versions with `PROGRAM` ($KPT_EXTERNAL_DIFF)")
+	cmd.Flags().StringVar(&f.options.ToolOptions, "diff-tool-opts", "", "give `OPTIONS` to that program, or else to diff ($KPT_EXTERNAL_DIFF_OPTS)")
+	cmd.Flags().BoolVar(&f.options.Keep, "debug", false, "keep the copies, and say where they are")
 	f.schemas.register(cmd)
 	return cmd
 }
 
-func (f *pkgDiffFlags) run(cmd *cobra.Command, target string) error {
-	dir, ref, err := splitRef(target)
-	if err != nil {
+func (f *pkgDiffFlags) run(cmd *cobra.Command, target string) (err error) {
+	opts := f.options
+	if opts.Dir, opts.Ref, err = splitRef(target); err != nil {
 		return err
 	}
-	kind := cmp.Or(f.kind, map[bool]string{true: "local", false: "combined"}[ref == ""])
-	if !slices.Contains(compare.Types, kind) {
-		return usagef("--diff-type must be local, remote, combined or 3way, not %q", kind)
-	}
+	opts.Type = cmp.Or(opts.Type, map[bool]string{true: "local", false: "combined"}[opts.Ref == ""])
 	if !cmd.Flags().Changed("diff-tool") {
-		f.tool = os.Getenv("KPT_EXTERNAL_DIFF")
+		opts.Tool = os.Getenv("KPT_EXTERNAL_DIFF")
 	}
 	if !cmd.Flags().Changed("diff-tool-opts") {
-		f.toolOptions = os.Getenv("KPT_EXTERNAL_DIFF_OPTS")
+		opts.ToolOptions = os.Getenv("KPT_EXTERNAL_DIFF_OPTS")
 	}
-	report, err := compare.Package(cmd.Context(), compare.Options{
-		Dir: dir, Ref: ref, Type: kind, Tool: f.tool, ToolOptions: f.toolOptions, Keep: f.debug,
-		Schemas: func() (registry.Options, error) { return f.schemas.options(cmd) },
-	})
+	opts.Schemas = func() (registry.Options, error) { return f.schemas.options(cmd) }
+	report, err := compare.Package(cmd.Context(), opts)
 	if len(report.Kept) > 0 {
 		cmd.PrintErrf("Kept %s\n", strings.Join(report.Kept, " "))
 	}

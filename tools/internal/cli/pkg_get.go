@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,14 +39,12 @@ func newPkgGetCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar((*string)(&opts.Strategy), "strategy", "", "record `STRATEGY` for updates: "+strategyNames+" (default: the first)")
+	restrict(cmd, "strategy", strings.Split(strategyNames, "|")...)
 	cmd.Flags().BoolVar(&opts.ForDeployment, "for-deployment", false, "write the package's name to package-context.yaml")
 	return cmd
 }
 
 func runPkgGet(cmd *cobra.Command, address, dest string, opts upstream.GetOptions) error {
-	if err := opts.Strategy.Check(); err != nil {
-		return usagef("--strategy: %v", err)
-	}
 	at, err := upstream.ParseAddress(address)
 	if err != nil {
 		return usagef("%v", err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,21 +47,15 @@ func newPkgUpdateCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.options.Strategy), "strategy", "", "use and record `STRATEGY`: "+strategyNames+" (default: the Kptfile's)")
+	restrict(cmd, "strategy", strings.Split(strategyNames, "|")...)
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
 	f.conflicts.register(cmd)
 	f.pipeline.register(cmd)
 	return cmd
 }
 
-func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) error {
+func (f *pkgUpdateFlags) run(cmd *cobra.Command, target string) (err error) {
 	opts := f.options
-	if err := opts.Strategy.Check(); err != nil {
-		return usagef("--strategy: %v", err)
-	}
-	if err := f.conflicts.check(); err != nil {
-		return err
-	}
-	var err error
 	if opts.Dir, opts.To.Ref, err = splitRef(target); err != nil {
 		return err
 	}

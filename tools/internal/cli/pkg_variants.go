@@ -58,9 +58,6 @@ func newPkgVariantsCommand() *cobra.Command {
 }
 
 func (f *pkgVariantsFlags) run(cmd *cobra.Command, names []string) error {
-	if err := f.conflicts.check(); err != nil {
-		return err
-	}
 	switch {
 	case f.options.Dir == "" && !f.print:
 		return usagef("name the folder for the packages with -o, or pass --print-variants")

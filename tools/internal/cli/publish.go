@@ -82,7 +82,7 @@ func newPublishCommand() *cobra.Command {
 	flags.StringArrayVar(&opts.Programs, "program", nil, "Configuration: run only the programs that match `GLOB`; may be repeated")
 	flags.StringArrayVarP(&opts.Arguments, "argument", "D", nil, "Configuration: give the programs `NAME=VALUE`; may be repeated")
 	login.register(cmd, "", "")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("as", cobra.FixedCompletions([]string{"kcl", "pkl", "configuration"}, cobra.ShellCompDirectiveNoFileComp)))
+	complete(cmd, "as", []string{"kcl", "pkl", "configuration"})
 	cmd.MarkFlagsMutuallyExclusive("username", "username-env")
 	cmd.MarkFlagsMutuallyExclusive("password", "password-env", "password-stdin")
 	return cmd

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -95,12 +94,8 @@ func (f renderFlags) verify() error {
 	if f.check && f.target.Output == "" {
 		return usagef("--check needs -o DIR, the folder to compare with")
 	}
-	for _, argument := range f.target.Arguments {
-		if name, _, ok := strings.Cut(argument, "="); !ok || name == "" {
-			return usagef("-D must be NAME=VALUE")
-		}
-	}
-	return nil
+	_, err := pairs(f.target.Arguments, "-D must be NAME=VALUE")
+	return err
 }
 
 func render(cmd *cobra.Command, path string, f renderFlags) (err error) {

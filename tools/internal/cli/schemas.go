@@ -20,8 +20,7 @@ func (f *schemaFlags) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVar(&f.sources, "schema", nil, "take schemas or augments from `SOURCE`; may be repeated")
 	cmd.Flags().Var(&f.minor, "k8s", "take built-in kinds from Kubernetes `MINOR` (default: "+builtin.Default+", or the nearest to a cluster's)")
-	// This fails only for a flag that does not exist.
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("k8s", cobra.FixedCompletions(builtin.Minors(), cobra.ShellCompDirectiveNoFileComp)))
+	complete(cmd, "k8s", builtin.Minors())
 }
 
 // workspace returns the options that the flags and the command's streams give.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,6 +34,9 @@ func secretsAmong(args []string) *conceal.Set {
 // withoutPassword returns an error about a flag without the password that may be joined to it, as in -pPASSWORD.
 func withoutPassword(_ *cobra.Command, err error) error {
 	quotes := regexp.MustCompile(`(?s)^(unknown shorthand flag: '[pPu]') in .*|^(unknown flag: --password)[^-].*`)
+	if usage, ok := errors.AsType[diag.UsageError](err); ok {
+		return usage
+	}
 	switch text := err.Error(); {
 	case strings.Contains(text, `for "--password-stdin" flag`):
 		return usagef("--password-stdin takes no value")

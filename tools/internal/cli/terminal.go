@@ -16,11 +16,8 @@ func terminalWidth(w io.Writer) (int, bool) {
 	if !ok || !term.IsTerminal(int(f.Fd())) || os.Getenv("TERM") == "dumb" {
 		return 0, false
 	}
-	width, _, err := term.GetSize(int(f.Fd()))
-	if err != nil {
-		return 0, true
-	}
-	return width, true
+	width, _, _ := term.GetSize(int(f.Fd()))
+	return max(width, 0), true
 }
 
 func wantsColor(w io.Writer) bool {

@@ -61,16 +61,12 @@ func newValidateCommand() *cobra.Command {
 	f.register(cmd)
 	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json, github or sarif")
-	// This fails only for a flag that does not exist.
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(diag.Formats, cobra.ShellCompDirectiveNoFileComp)))
+	restrict(cmd, "output", diag.Formats...)
 	return cmd
 }
 
 func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 	printer := diag.NewPrinter(cmd.OutOrStdout(), f.output)
-	if printer == nil {
-		return usagef("--output must be text, json, github or sarif, not %q", f.output)
-	}
 	readers := slices.DeleteFunc([][]string{paths, f.sources, f.old}, func(names []string) bool { return !slices.Contains(names, "-") })
 	if len(readers) > 1 {
 		return usagef("only one of PATH, --schema and --old can be -, as stdin can be read only once")

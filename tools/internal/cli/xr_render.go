@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,7 +50,7 @@ func newXRRenderCommand() *cobra.Command {
 			if len(args) < 2 || len(args) > 3 {
 				return usagef("xr render takes XR, COMPOSITION and perhaps FUNCTIONS, not %s", diag.Count(len(args), "argument"))
 			}
-			return f.verify()
+			return f.read()
 		},
 		RunE: f.render,
 	}
@@ -76,40 +74,31 @@ func newXRRenderCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *xrRenderFlags) verify() error {
+// read checks the flags, and puts those that are pairs in the options.
+func (f *xrRenderFlags) read() (err error) {
 	if f.options.Unchecked && f.strict {
 		return usagef("--no-validate cannot be combined with --strict")
 	}
 	if f.limits.Timeout <= 0 {
 		return usagef("--timeout must be more than zero")
 	}
-	malformed := func(pair string) bool { return strings.Index(pair, "=") < 1 }
-	switch {
-	case slices.ContainsFunc(f.options.ContextFiles, malformed):
-		return usagef("--context-files must be KEY=FILE")
-	case slices.ContainsFunc(f.options.ContextValues, malformed):
-		return usagef("--context-values must be KEY=VALUE")
-	case slices.ContainsFunc(f.annotations, malformed):
-		return usagef("--function-annotations must be KEY=VALUE")
-	case slices.ContainsFunc(f.addresses, malformed):
-		return usagef("--function-address must be NAME=ADDRESS")
+	if _, err := pairs(f.options.ContextFiles, "--context-files must be KEY=FILE"); err != nil {
+		return err
 	}
-	return nil
-}
-
-func splitPairs(pairs []string) map[string]string {
-	m := make(map[string]string)
-	for _, pair := range pairs {
-		key, value, _ := strings.Cut(pair, "=")
-		m[key] = value
+	if _, err := pairs(f.options.ContextValues, "--context-values must be KEY=VALUE"); err != nil {
+		return err
 	}
-	return m
+	if f.options.Annotations, err = pairs(f.annotations, "--function-annotations must be KEY=VALUE"); err != nil {
+		return err
+	}
+	f.options.Addresses, err = pairs(f.addresses, "--function-address must be NAME=ADDRESS")
+	return err
 }
 
 func (f *xrRenderFlags) render(cmd *cobra.Command, args []string) error {
 	opts := f.options
 	opts.XR, opts.Composition, opts.Functions = args[0], args[1], args[2:]
-	opts.Required, opts.Addresses, opts.Annotations = append(opts.Required, f.extra...), splitPairs(f.addresses), splitPairs(f.annotations)
+	opts.Required = append(opts.Required, f.extra...)
 	opts.Workspace, opts.Strict = f.workspace(cmd), f.strict
 	opts.Workspace.Limits = f.limits
 	out, warnings, err := compose.Render(cmd.Context(), opts)
