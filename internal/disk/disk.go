@@ -40,6 +40,20 @@ func Under(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// Real returns an absolute path, with the links followed in as much of it as exists.
+func Real(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
 // Cause strips the system call and its paths from an error.
 func Cause(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
