@@ -18,30 +18,25 @@ import (
 	"github.com/weft/weft/internal/fetch"
 )
 
-// A request is a call of helm.template, in whichever style it was made.
+// A request is a call of helm.template, in whichever style it was made. Its exported
+// fields are those of the map that knit's library passes, and Weft's.
 type request struct {
-	release
+	Repository, Name, Version           string
+	ReleaseName, Namespace, KubeVersion string
 
-	ref        Ref
-	client     fetch.Client
-	valueFiles []string
-	// sorted asks for knit's order rather than Helm's.
-	sorted bool
-	// lastKubeVersion counts if nothing else names a version.
-	lastKubeVersion string
-}
-
-// knitCall is the map that knit's library passes, and Weft's.
-type knitCall struct {
-	Repository, Name, Version, ReleaseName, KubeVersion string
-
-	Namespace    *string
 	Values       map[string]any
 	ValueFiles   []string
 	Capabilities struct{ APIVersions []string }
 
 	SkipCRDs, SkipHooks, SkipTests, SkipSchemaValidation bool
-	KeepDeleteHooks                                      *bool
+	// KeepDeleteHooks is nil if the call does not say. They are then left out, with a note.
+	KeepDeleteHooks *bool
+
+	client fetch.Client
+	// sorted asks for knit's order rather than Helm's.
+	sorted bool
+	// lastKubeVersion counts if nothing else names a version.
+	lastKubeVersion string
 }
 
 // kclipperCall is the keywords that kclipper's library passes.
@@ -89,7 +84,7 @@ func readCall(call engine.Call) (request, error) {
 }
 
 // decode goes through JSON, so that numbers become float64, as in a values file.
-func decode[T knitCall | kclipperCall](fields *document.Node, into *T) error {
+func decode[T request | kclipperCall](fields *document.Node, into *T) error {
 	err := json.Unmarshal(document.AppendJSON(nil, fields), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the chart's %s cannot be of type %s", wrong.Field, wrong.Value)
@@ -98,25 +93,13 @@ func decode[T knitCall | kclipperCall](fields *document.Node, into *T) error {
 }
 
 func readKnit(fields *document.Node, ownLibrary bool) (request, error) {
-	var c knitCall
-	if err := decode(fields, &c); err != nil {
-		return request{}, err
-	}
-	r := request{
-		ref: Ref{Repository: c.Repository, Name: c.Name, Version: c.Version}, valueFiles: c.ValueFiles, sorted: true, lastKubeVersion: knitKubeVersion,
-		release: release{
-			name: c.ReleaseName, namespace: defaultNamespace(), kubeVersion: c.KubeVersion, apiVersions: c.Capabilities.APIVersions, values: c.Values,
-			skipCRDs: c.SkipCRDs, skipHooks: c.SkipHooks, skipTests: c.SkipTests, skipSchema: c.SkipSchemaValidation, keepDeleteHooks: c.KeepDeleteHooks,
-		},
-	}
+	// An empty namespace stays so: it is knit's default, and its templates see that.
+	r := request{Namespace: defaultNamespace(), sorted: true, lastKubeVersion: knitKubeVersion}
 	if ownLibrary {
 		r.lastKubeVersion = helmKubeVersion
 	}
-	// An empty namespace is knit's default, and its templates see it so.
-	if c.Namespace != nil {
-		r.namespace = *c.Namespace
-	}
-	return r, nil
+	err := decode(fields, &r)
+	return r, err
 }
 
 func readKclipper(keywords *document.Node) (request, error) {
@@ -125,11 +108,9 @@ func readKclipper(keywords *document.Node) (request, error) {
 		return request{}, err
 	}
 	r := request{
-		ref: Ref{Repository: c.RepoURL, Name: c.Chart, Version: c.TargetRevision}, valueFiles: c.ValueFiles, lastKubeVersion: helmKubeVersion,
-		release: release{
-			name: c.ReleaseName, namespace: cmp.Or(c.Namespace, defaultNamespace()), values: c.Values,
-			skipCRDs: c.SkipCRDs, skipHooks: c.SkipHooks, skipSchema: c.SkipSchemaValidation, keepDeleteHooks: c.KeepDeleteHooks,
-		},
+		Repository: c.RepoURL, Name: c.Chart, Version: c.TargetRevision, lastKubeVersion: helmKubeVersion,
+		ReleaseName: c.ReleaseName, Namespace: cmp.Or(c.Namespace, defaultNamespace()), Values: c.Values, ValueFiles: c.ValueFiles,
+		SkipCRDs: c.SkipCRDs, SkipHooks: c.SkipHooks, SkipSchemaValidation: c.SkipSchemaValidation, KeepDeleteHooks: c.KeepDeleteHooks,
 	}
 	var names []string
 	for _, repo := range c.Repositories {
@@ -140,12 +121,12 @@ func readKclipper(keywords *document.Node) (request, error) {
 		if repo.CAPath != "" || repo.TLSClientCertDataPath != "" || repo.InsecureSkipVerify {
 			return request{}, fmt.Errorf("repository %s: TLS settings are not supported; name its certificate in SSL_CERT_FILE", repo.Name)
 		}
-		r.ref.Repository = repo.URL
+		r.Repository = repo.URL
 		if u, err := url.Parse(repo.URL); err == nil && os.Getenv(repo.PasswordEnv) != "" {
 			r.client.Credentials = fetch.Credentials{u.Host: {Username: os.Getenv(repo.UsernameEnv), Password: os.Getenv(repo.PasswordEnv)}}
 		}
 	}
-	if strings.HasPrefix(r.ref.Repository, "@") {
+	if strings.HasPrefix(r.Repository, "@") {
 		return request{}, fmt.Errorf("the chart's repositories do not include %s%s", c.RepoURL, near(c.RepoURL, names))
 	}
 	return r, nil
@@ -155,23 +136,23 @@ func defaultNamespace() string { return cmp.Or(os.Getenv("ARGOCD_APP_NAMESPACE")
 
 // complete fills in what the call left to the project and the environment.
 func (r *request) complete(opts Options) error {
-	if r.ref.Repository == "" {
+	if r.Repository == "" {
 		return errors.New("the chart has no repository")
 	}
 	project := opts.KubeVersion
 	if strings.Count(project, ".") == 1 {
 		project += ".0"
 	}
-	r.kubeVersion = cmp.Or(r.kubeVersion, project, os.Getenv("KUBE_VERSION"), r.lastKubeVersion)
-	if len(r.apiVersions) == 0 {
-		r.apiVersions = strings.Fields(strings.ReplaceAll(os.Getenv("KUBE_API_VERSIONS"), ",", " "))
+	r.KubeVersion = cmp.Or(r.KubeVersion, project, os.Getenv("KUBE_VERSION"), r.lastKubeVersion)
+	if len(r.Capabilities.APIVersions) == 0 {
+		r.Capabilities.APIVersions = strings.Fields(strings.ReplaceAll(os.Getenv("KUBE_API_VERSIONS"), ",", " "))
 	}
 	// Argo CD sets this for a plugin. It never applies a hook as an ordinary object.
-	if r.keepDeleteHooks == nil && os.Getenv("ARGOCD_APP_NAME") != "" {
-		r.keepDeleteHooks = new(true)
+	if r.KeepDeleteHooks == nil && os.Getenv("ARGOCD_APP_NAME") != "" {
+		r.KeepDeleteHooks = new(true)
 	}
 	merged := map[string]any{}
-	for _, file := range r.valueFiles {
+	for _, file := range r.ValueFiles {
 		data, err := os.ReadFile(disk.Under(opts.Root, file))
 		if err != nil {
 			return fmt.Errorf("cannot read a value file: %w", err)
@@ -182,6 +163,6 @@ func (r *request) complete(opts Options) error {
 		}
 		merged = loader.MergeMaps(merged, values)
 	}
-	r.values = loader.MergeMaps(merged, r.values)
+	r.Values = loader.MergeMaps(merged, r.Values)
 	return nil
 }

@@ -9,6 +9,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -49,8 +50,9 @@ type Chart struct {
 	CheckGiven func(values map[string]any) error
 
 	// files are the paths of a local chart and of what is in it.
-	files   []string
-	schemas sync.Map
+	files         []string
+	schemas       sync.Map
+	mayBeUnstable func() bool
 }
 
 // A Download returns the document at a URL.
@@ -72,13 +74,11 @@ func newChart(ref Ref, archive []byte, loaded *chartv2.Chart) (*Chart, error) {
 		}
 	}
 	// A repository may list a chart under another name or version than it gives itself.
-	if ref.Name == "" {
-		ref.Name = loaded.Name()
-	}
+	ref.Name = cmp.Or(ref.Name, loaded.Name())
 	if archive == nil || ref.Version == "" {
 		ref.Version = loaded.Metadata.Version
 	}
-	return &Chart{Ref: ref, Archive: archive, Loaded: loaded}, nil
+	return &Chart{Ref: ref, Archive: archive, Loaded: loaded, mayBeUnstable: sync.OnceValue(func() bool { return mentions(loaded, callsUnstable) })}, nil
 }
 
 // CRDs returns the CRDs in the crds folders of the chart and its subcharts, and those
@@ -111,7 +111,7 @@ func (c *Chart) CRDs(ctx context.Context) []gen.File {
 	if !mentions(c.Loaded, func(data []byte) bool { return bytes.Contains(data, []byte(kind)) }) {
 		return files
 	}
-	defaults := release{name: c.Loaded.Name(), namespace: "default", kubeVersion: helmKubeVersion}
+	defaults := request{ReleaseName: c.Loaded.Name(), Namespace: "default", KubeVersion: helmKubeVersion}
 	if _, rendered, err := defaults.execute(ctx, c.Loaded, nil, nil); err == nil {
 		for _, path := range slices.Sorted(maps.Keys(rendered)) {
 			add(path, rendered[path])

@@ -21,7 +21,7 @@ import (
 // not empty, is the digest that the archive must have; a pinned chart that is in the
 // cache needs no network.
 func Fetch(ctx context.Context, client fetch.Client, ref Ref, root, pin string) (*Chart, error) {
-	if isLocal(ref.Repository) {
+	if !strings.Contains(ref.Repository, "://") || strings.HasPrefix(ref.Repository, "file://") {
 		return local(ref, root)
 	}
 	chart, err := remote(ctx, client, ref, pin)
@@ -29,10 +29,6 @@ func Fetch(ctx context.Context, client fetch.Client, ref Ref, root, pin string) 
 		return nil, fmt.Errorf("cannot fetch %s from %s: %w", cmp.Or(ref.Name, "a chart"), fetch.Redact(ref.Repository), err)
 	}
 	return chart, nil
-}
-
-func isLocal(repository string) bool {
-	return !strings.Contains(repository, "://") || strings.HasPrefix(repository, "file://")
 }
 
 func remote(ctx context.Context, client fetch.Client, ref Ref, pin string) (*Chart, error) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -33,33 +34,27 @@ type Options struct {
 // It warns of a template whose output is not repeatable and of a value that a schema cannot check, and notes the hooks that it leaves out.
 func Function(opts Options) engine.Function {
 	concealWarnings()
-	return (&renderer{opts: opts, charts: map[Ref]shelved{}}).template
+	return (&renderer{opts: opts, charts: map[Ref]*Chart{}}).template
 }
 
 type renderer struct {
 	opts Options
 
 	mu     sync.Mutex
-	charts map[Ref]shelved
+	charts map[Ref]*Chart
 }
 
-type shelved struct {
-	*Chart
-
-	mayBeUnstable bool
-}
-
-func (r *renderer) load(ctx context.Context, req request) (shelved, error) {
+func (r *renderer) load(ctx context.Context, client fetch.Client, ref Ref) (*Chart, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, ok := r.charts[req.ref]; !ok {
-		chart, err := r.opts.Load(ctx, req.client, req.ref)
+	if r.charts[ref] == nil {
+		chart, err := r.opts.Load(ctx, client, ref)
 		if err != nil {
-			return shelved{}, err
+			return nil, err
 		}
-		r.charts[req.ref] = shelved{chart, mayBeUnstable(chart.Loaded)}
+		r.charts[ref] = chart
 	}
-	return r.charts[req.ref], nil
+	return r.charts[ref], nil
 }
 
 func (r *renderer) template(ctx context.Context, call engine.Call) (*document.Node, error) {
@@ -70,20 +65,20 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 	if err := req.complete(r.opts); err != nil {
 		return nil, err
 	}
-	chart, err := r.load(ctx, req)
+	chart, err := r.load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range req.valueFiles {
+	for _, file := range req.ValueFiles {
 		call.Reads(disk.Under(r.opts.Root, file))
 	}
 	for _, file := range chart.files {
 		call.Reads(file)
 	}
-	req.name = cmp.Or(req.name, chart.Ref.Name)
-	objects, err := render(ctx, call, chart, req.release)
+	req.ReleaseName = cmp.Or(req.ReleaseName, chart.Ref.Name)
+	objects, err := render(ctx, call, chart, req)
 	if err != nil {
-		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.values).Error(err))
+		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))
 	}
 	if req.sorted {
 		slices.SortStableFunc(objects, byIdentity)
@@ -92,14 +87,14 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root.Canonical() }), nil
 }
 
-func render(ctx context.Context, call engine.Call, chart shelved, rel release) ([]object, error) {
+func render(ctx context.Context, call engine.Call, chart *Chart, req request) ([]object, error) {
 	if chart.CheckGiven != nil {
-		if err := chart.CheckGiven(rel.values); err != nil {
+		if err := chart.CheckGiven(req.Values); err != nil {
 			return nil, err
 		}
 	}
-	enabled, files, err := rel.execute(ctx, chart.Loaded, nil, func(enabled *chartv2.Chart, merged map[string]any) error {
-		if rel.skipSchema {
+	enabled, files, err := req.execute(ctx, chart.Loaded, nil, func(enabled *chartv2.Chart, merged map[string]any) error {
+		if req.SkipSchemaValidation {
 			return nil
 		}
 		return chart.checkValues(ctx, enabled, merged, func(message string) { call.Tell(diag.Warning, message) })
@@ -107,26 +102,26 @@ func render(ctx context.Context, call engine.Call, chart shelved, rel release) (
 	if err != nil {
 		return nil, err
 	}
-	objects, err := rel.objects(enabled, files)
+	objects, err := req.objects(enabled, files)
 	if err != nil {
 		return nil, err
 	}
-	if keep := rel.keepDeleteHooks; keep == nil || !*keep {
+	if keep := req.KeepDeleteHooks; keep == nil || !*keep {
 		var left []string
 		if objects, left = withoutDeleteHooks(objects); keep == nil && len(left) > 0 {
 			call.Tell(diag.Info, fmt.Sprintf("%s: left out hooks for deletion or rollback, which as plain YAML would run at install: %s; set keepDeleteHooks to choose",
 				chart.Ref.Name, strings.Join(left, ", ")))
 		}
 	}
-	if !chart.mayBeUnstable || call.Warn == nil {
+	if call.Warn == nil || !chart.mayBeUnstable() {
 		return objects, nil
 	}
-	for _, name := range rel.unstable(ctx, chart.Loaded, files) {
+	for _, name := range req.unstable(ctx, chart.Loaded, files) {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.source == name }) {
 			continue
 		}
 		advice := "it is a test, which skipTests leaves out"
-		if slices.ContainsFunc(objects, func(o object) bool { return o.source == name && !o.isTest }) {
+		if slices.ContainsFunc(objects, func(o object) bool { return o.source == name && !slices.Contains(o.events, releasev1.HookTest) }) {
 			advice = "set the values that it makes up"
 		}
 		call.Tell(diag.Warning, name+" gives different output each time, as it uses randomness or the clock; "+advice)

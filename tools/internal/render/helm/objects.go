@@ -24,49 +24,36 @@ type object struct {
 
 	name   diag.Object
 	source string
-	// isTest is set for a hook that skipTests leaves out.
-	isTest bool
-	// lateEvents are those of a hook that is only for deletion or rollback.
-	lateEvents []releasev1.HookEvent
+	// events are empty unless it is a hook.
+	events []releasev1.HookEvent
 }
 
 // objects returns what helm template would print, in its order.
-func (r release) objects(chart *chartv2.Chart, files map[string]string) ([]object, error) {
+func (r request) objects(chart *chartv2.Chart, files map[string]string) ([]object, error) {
 	hooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 	if err != nil {
 		return nil, fmt.Errorf("%w (lines are those of the template's output)", err)
 	}
-	var crds []releaseutil.Manifest
-	if !r.skipCRDs {
-		for _, c := range chart.CRDObjects() {
-			crds = append(crds, releaseutil.Manifest{Name: filepath.ToSlash(c.Filename), Content: string(c.File.Data)})
+	var all []object
+	add := func(source, text string, events []releasev1.HookEvent) {
+		if err == nil {
+			all, err = appendObjects(all, source, text, events)
 		}
 	}
-	var all []object
-	for _, m := range slices.Concat(crds, manifests) {
-		found, err := parse(m.Name, m.Content)
-		if err != nil {
-			return nil, err
+	if !r.SkipCRDs {
+		for _, c := range chart.CRDObjects() {
+			add(filepath.ToSlash(c.Filename), string(c.File.Data), nil)
 		}
-		all = append(all, found...)
+	}
+	for _, m := range manifests {
+		add(m.Name, m.Content, nil)
 	}
 	for _, hook := range hooks {
-		isTest := slices.Contains(hook.Events, releasev1.HookTest)
-		if r.skipHooks || r.skipTests && isTest {
-			continue
-		}
-		found, err := parse(hook.Path, hook.Manifest)
-		if err != nil {
-			return nil, err
-		}
-		for _, o := range found {
-			if o.isTest = isTest; !slices.ContainsFunc(hook.Events, isEarly) {
-				o.lateEvents = hook.Events
-			}
-			all = append(all, o)
+		if skip := r.SkipHooks || r.SkipTests && slices.Contains(hook.Events, releasev1.HookTest); !skip {
+			add(hook.Path, hook.Manifest, hook.Events)
 		}
 	}
-	return all, nil
+	return all, err
 }
 
 // isEarly reports whether an event is neither a deletion nor a rollback.
@@ -79,39 +66,32 @@ func isEarly(event releasev1.HookEvent) bool {
 // withoutDeleteHooks also returns the names of the objects that it leaves out.
 func withoutDeleteHooks(all []object) (kept []object, names []string) {
 	for _, o := range all {
-		if len(o.lateEvents) == 0 {
+		if len(o.events) == 0 || slices.ContainsFunc(o.events, isEarly) {
 			kept = append(kept, o)
 			continue
 		}
-		events := strings.ReplaceAll(strings.Trim(fmt.Sprint(o.lateEvents), "[]"), " ", ", ")
+		events := strings.ReplaceAll(strings.Trim(fmt.Sprint(o.events), "[]"), " ", ", ")
 		names = append(names, fmt.Sprintf("%s %s (%s)", o.Kind, cmp.Or(o.name.Name, o.name.GenerateName), events))
 	}
 	return kept, names
 }
 
-// parse reads as kubectl does: of a key that is given twice, the last counts.
-func parse(source, text string) ([]object, error) {
-	parts, problems := document.Split(source, []byte(text))
-	if err := problems.Err(); err != nil {
+// appendObjects reads as kubectl does: of a key that is given twice, the last counts.
+func appendObjects(all []object, source, text string, events []releasev1.HookEvent) ([]object, error) {
+	docs, problems := document.Read(source, []byte(text))
+	if err := problems.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.DuplicateKey }).Err(); err != nil {
 		return nil, err
 	}
-	var found []object
-	for _, part := range parts {
-		docs, problems := part.Parse()
-		if err := problems.Err(); err != nil {
-			return nil, err
+	for _, doc := range docs {
+		if doc.Root.Type() == document.Object && len(doc.Root.Children()) == 0 {
+			continue
 		}
-		for _, doc := range docs {
-			if doc.Root.Type() == document.Object && len(doc.Root.Children()) == 0 {
-				continue
-			}
-			if doc.APIVersion == "" || doc.Kind == "" {
-				return nil, fmt.Errorf("%s gives a document without an apiVersion and a kind", source)
-			}
-			found = append(found, object{Document: doc, name: objects.Named(doc.Root), source: source})
+		if doc.APIVersion == "" || doc.Kind == "" {
+			return nil, fmt.Errorf("%s gives a document without an apiVersion and a kind", source)
 		}
+		all = append(all, object{Document: doc, name: objects.Named(doc.Root), source: source, events: events})
 	}
-	return found, nil
+	return all, nil
 }
 
 // documents cuts a stream as Helm does.

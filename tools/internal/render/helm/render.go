@@ -28,41 +28,30 @@ const (
 	knitKubeVersion = "1.31.0"
 )
 
-// A release is how to render a chart.
-type release struct {
-	name, namespace, kubeVersion string
-	apiVersions                  []string
-	values                       map[string]any
-
-	skipCRDs, skipHooks, skipTests, skipSchema bool
-	// keepDeleteHooks is nil if the call does not say. They are then left out, with a note.
-	keepDeleteHooks *bool
-}
-
 // execute returns the chart less its disabled subcharts, and the text of each template.
 // Check, unless it is nil, is given that chart and the merged values first.
-func (r release) execute(ctx context.Context, loaded *chartv2.Chart, funcs template.FuncMap, check func(*chartv2.Chart, map[string]any) error) (*chartv2.Chart, map[string]string, error) {
+func (r request) execute(ctx context.Context, loaded *chartv2.Chart, funcs template.FuncMap, check func(*chartv2.Chart, map[string]any) error) (*chartv2.Chart, map[string]string, error) {
 	if loaded.Metadata.Type == "library" {
 		return nil, nil, fmt.Errorf("%s is a library chart, which cannot be rendered", loaded.Name())
 	}
-	if err := chartutil.ValidateReleaseName(r.name); err != nil {
-		return nil, nil, fmt.Errorf("release name %q: %w", r.name, err)
+	if err := chartutil.ValidateReleaseName(r.ReleaseName); err != nil {
+		return nil, nil, fmt.Errorf("release name %q: %w", r.ReleaseName, err)
 	}
-	version, err := common.ParseKubeVersion(r.kubeVersion)
+	version, err := common.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%q is not a version of Kubernetes", r.kubeVersion)
+		return nil, nil, fmt.Errorf("%q is not a version of Kubernetes", r.KubeVersion)
 	}
 	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
 		return nil, nil, fmt.Errorf("it needs Kubernetes %s, but is rendered for %s; set kubeVersion", wanted, version)
 	}
 	caps := common.DefaultCapabilities.Copy()
-	caps.KubeVersion, caps.APIVersions = *version, slices.Concat(caps.APIVersions, r.apiVersions)
+	caps.KubeVersion, caps.APIVersions = *version, slices.Concat(caps.APIVersions, r.Capabilities.APIVersions)
 
-	chart, values := clone(loaded), runtime.DeepCopyJSON(r.values)
+	chart, values := clone(loaded), runtime.DeepCopyJSON(r.Values)
 	if err := chartutil.ProcessDependencies(chart, values); err != nil {
 		return nil, nil, err
 	}
-	options := common.ReleaseOptions{Name: r.name, Namespace: r.namespace, Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: r.ReleaseName, Namespace: r.Namespace, Revision: 1, IsInstall: true}
 	scope, err := commonutil.ToRenderValuesWithSchemaValidation(chart, values, options, caps, true)
 	if err == nil && check != nil {
 		merged, _ := scope["Values"].(common.Values)
@@ -100,15 +89,13 @@ var (
 	unstableCall  = lazy.Regexp(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
 )
 
-func mayBeUnstable(c *chartv2.Chart) bool {
-	return mentions(c, func(data []byte) bool {
-		text := string(data)
-		return slices.ContainsFunc(unstableNames, func(name string) bool { return strings.Contains(text, name) }) && unstableCall().Match(data)
-	})
+func callsUnstable(data []byte) bool {
+	text := string(data)
+	return slices.ContainsFunc(unstableNames, func(name string) bool { return strings.Contains(text, name) }) && unstableCall().Match(data)
 }
 
 // unstable renders again, as if much later, and returns the templates that then differ.
-func (r release) unstable(ctx context.Context, loaded *chartv2.Chart, first map[string]string) []string {
+func (r request) unstable(ctx context.Context, loaded *chartv2.Chart, first map[string]string) []string {
 	later := func() time.Time { return time.Now().AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second) }
 	_, second, err := r.execute(ctx, loaded, template.FuncMap{"now": later}, nil)
 	if err != nil {
