@@ -55,11 +55,11 @@ func inEachProject(t *testing.T, dir string, test func(*testing.T, *project)) {
 			for _, file := range p.Files {
 				p.write(t, "vendored/helm/demo/"+file.Path, string(file.Data))
 			}
-			library := knit.Files(p.language)
-			if name == "knit" {
-				library = os.DirFS("testdata/knit")
-			}
-			if err := os.CopyFS(filepath.Join(p.root, "knit"), library); err != nil {
+			if name != "knit" {
+				for _, file := range knit.Files(p.language) {
+					p.write(t, "knit/"+file.Path, string(file.Data))
+				}
+			} else if err := os.CopyFS(filepath.Join(p.root, "knit"), os.DirFS("testdata/knit")); err != nil {
 				t.Fatal(err)
 			}
 			config := engine.Config{Functions: map[string]engine.Function{"helm.template": func(_ context.Context, call engine.Call) (*document.Node, error) {

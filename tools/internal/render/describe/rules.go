@@ -48,7 +48,7 @@ func (sub Subject) rules(site *schemas.Schema) []string {
 	var lines []string
 	add := func(when bool, format string, args ...any) {
 		if when {
-			lines = append(lines, fmt.Sprintf(format, args...))
+			lines = append(lines, strings.Map(printable, fmt.Sprintf(format, args...)))
 		}
 	}
 	bound := func(limit *float64, exclusive bool, inclusiveWords, exclusiveWords string) {
@@ -94,9 +94,6 @@ func (sub Subject) rules(site *schemas.Schema) []string {
 	for _, rule := range rules {
 		add(true, "CEL: %s", strings.Join(strings.Fields(rule.Rule), " "))
 		add(true, "  %s(%s)", strings.TrimLeft(strings.Join(strings.Fields(rule.Message), " ")+" ", " "), sub.place(rule.Pos))
-	}
-	for i, line := range lines {
-		lines[i] = strings.Map(printable, line)
 	}
 	return lines
 }

@@ -9,12 +9,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/output"
 )
 
 //go:embed kcl pkl kclipper filepath
@@ -31,8 +32,12 @@ package {
 `
 
 // Files returns the modules of knit for "kcl" or "pkl".
-func Files(language string) fs.FS {
-	files, _ := fs.Sub(sources, language) // Only a malformed path fails.
+func Files(language string) (files []output.File) {
+	entries, _ := sources.ReadDir(language) // What is embedded can be read.
+	for _, entry := range entries {
+		data, _ := sources.ReadFile(language + "/" + entry.Name())
+		files = append(files, output.File{Path: entry.Name(), Data: data})
+	}
 	return files
 }
 
@@ -51,27 +56,16 @@ func Libraries(language string) map[string]func(context.Context) (string, error)
 // library puts a folder of sources in the cache, with the file that makes it a package.
 func library(folder, manifest, text string) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
-		files, sum := Files(folder), sha256.New()
-		entries, err := fs.ReadDir(files, ".")
-		if err != nil {
-			return "", err
-		}
-		for _, entry := range entries {
-			data, err := fs.ReadFile(files, entry.Name())
-			if err != nil {
-				return "", err
-			}
-			sum.Write(fmt.Appendf(nil, "%s %d %s", entry.Name(), len(data), data))
-		}
 		store, err := fetch.Client{}.Cache()
 		if err != nil {
 			return "", err
 		}
-		return store.Tree(ctx, fmt.Sprintf("library %x %s", sum.Sum(nil), text), func(dir string) error {
-			if err := os.CopyFS(dir, files); err != nil {
-				return err
+		files := append(Files(folder), output.File{Path: manifest, Data: []byte(text)})
+		return store.Tree(ctx, fmt.Sprintf("library %x", sha256.Sum256(fmt.Appendf(nil, "%q", files))), func(dir string) (err error) {
+			for _, file := range files {
+				err = errors.Join(err, os.WriteFile(filepath.Join(dir, file.Path), file.Data, 0o644))
 			}
-			return os.WriteFile(filepath.Join(dir, manifest), []byte(text), 0o644)
+			return err
 		})
 	}
 }

@@ -27,7 +27,7 @@ var (
 
 // blameEntry finds the patch or the replacement that a build fails at, which kustomize does not name.
 func (p *plan) blameEntry(ctx context.Context, err error, build func() error) error {
-	for _, l := range p.order {
+	for _, l := range p.layers {
 		recurs := func() bool {
 			path := filepath.Join(l.dir, l.file)
 			defer func(written []byte) { p.files[path] = written }(p.files[path])

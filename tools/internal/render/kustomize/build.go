@@ -51,11 +51,7 @@ func (p *plan) build(ctx context.Context, kustomization *document.Node, resource
 	if err != nil {
 		return nil, err
 	}
-	if err := p.writeLayers(kinds.fieldSpecs()); err != nil {
-		return nil, err
-	}
-	schema, err := kinds.openAPI()
-	if err != nil {
+	if err := p.writeLayers(kinds.fieldSpecs(p.documents)); err != nil {
 		return nil, err
 	}
 	globals.Lock()
@@ -63,10 +59,10 @@ func (p *plan) build(ctx context.Context, kustomization *document.Node, resource
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	manifests, err := p.run(top, kinds, schema)
+	manifests, err := p.run(top, kinds)
 	if err != nil {
 		return nil, p.blameEntry(ctx, err, func() error {
-			_, err := p.run(top, kinds, schema)
+			_, err := p.run(top, kinds)
 			return err
 		})
 	}
@@ -140,7 +136,7 @@ func (p *plan) write(l *layer) error {
 }
 
 // run calls kustomize. The caller holds globals.
-func (p *plan) run(top *layer, kinds *customKinds, schema []byte) (manifests []*document.Node, err error) {
+func (p *plan) run(top *layer, kinds *customKinds) (manifests []*document.Node, err error) {
 	defer func() {
 		// kustomize panics at some bad input, such as a malformed openapi file.
 		if failure := recover(); failure != nil {
@@ -148,16 +144,12 @@ func (p *plan) run(top *layer, kinds *customKinds, schema []byte) (manifests []*
 		}
 	}()
 	// The built-in schema is slow to parse, so it stays unless something joined it.
-	changed := schema != nil
-	for _, l := range p.layers {
-		changed = changed || len(l.OpenAPI) > 0
-	}
-	if changed {
+	if kinds.openAPI != nil || slices.ContainsFunc(p.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 }) {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
 	}
-	if schema != nil {
-		if err := openapi.AddSchema(schema); err != nil {
+	if kinds.openAPI != nil {
+		if err := openapi.AddSchema(kinds.openAPI); err != nil {
 			return nil, fmt.Errorf("kustomize cannot read the schemas of the custom kinds: %w", err)
 		}
 	}

@@ -20,21 +20,22 @@ type customKinds struct {
 	kinds []*schemas.Kind
 	roots map[registry.ID]*augment.Field
 	marks *augment.Set
-	// objects are their resources and patches, before the build.
-	objects []map[string]any
+	// openAPI gives kyaml their scopes and merge keys. It is nil if there are none.
+	openAPI []byte
 }
 
 // customKinds takes each kind from the registry, or else from a CRD of the build.
 func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 	c := &customKinds{roots: map[registry.ID]*augment.Field{}}
 	var ids []registry.ID
+	var given []map[string]any // Their resources and patches.
 	for _, doc := range p.documents {
 		group := objects.Group(doc.APIVersion)
 		object, ok := doc.Value().(map[string]any)
 		if !ok || group == "" || builtin.IsGroup(group) {
 			continue
 		}
-		c.objects = append(c.objects, object)
+		given = append(given, object)
 		if id := (registry.ID{APIVersion: doc.APIVersion, Kind: doc.Kind}); !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
@@ -59,7 +60,10 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 			c.kinds, c.roots[id] = append(c.kinds, kind), c.marks.Root(kind)
 		}
 	}
-	return c, nil
+	if len(c.kinds) > 0 {
+		c.openAPI, err = export.OpenAPI(c.kinds, c.marks, export.Options{Prefix: "weft.", Objects: given})
+	}
+	return c, err
 }
 
 // defined returns a kind as a CRD of the build has it, or nil.
@@ -87,12 +91,4 @@ func (p *plan) defined(id registry.ID) *schemas.Kind {
 		p.call.Tell(diag.Warning, fmt.Sprintf("kustomize.build treats %s as a kind without a schema: %v", id.Kind, fault))
 	}
 	return nil
-}
-
-// openAPI returns the document that gives kyaml their scopes and merge keys, or nil.
-func (c *customKinds) openAPI() ([]byte, error) {
-	if len(c.kinds) == 0 {
-		return nil, nil
-	}
-	return export.OpenAPI(c.kinds, c.marks, export.Options{Prefix: "weft.", Objects: c.objects})
 }

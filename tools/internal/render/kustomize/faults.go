@@ -78,7 +78,7 @@ func (p *plan) warnOfTargets() {
 	for _, doc := range p.documents {
 		kinds = append(kinds, doc.Kind)
 	}
-	for _, l := range p.order {
+	for _, l := range p.layers {
 		for i, patch := range l.Patches {
 			// A kind may be a regular expression.
 			if patch.Target == nil || patch.Target.Kind == "" || slices.Contains(kinds, patch.Target.Kind) || regexp.QuoteMeta(patch.Target.Kind) != patch.Target.Kind {

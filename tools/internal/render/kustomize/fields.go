@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/document"
+
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -17,13 +19,13 @@ import (
 type fieldSpecs map[string][]types.FieldSpec
 
 // fieldSpecs tells kustomize's transformers where the custom kinds have labels, images and so on.
-func (c *customKinds) fieldSpecs() fieldSpecs {
+func (c *customKinds) fieldSpecs(docs []*document.Document) fieldSpecs {
 	specs := fieldSpecs{}
 	for _, kind := range c.kinds {
-		var samples []any
-		for _, object := range c.objects {
-			if object["apiVersion"] == kind.APIVersion() && object["kind"] == kind.Name {
-				samples = append(samples, object)
+		var samples []*document.Node
+		for _, doc := range docs {
+			if doc.APIVersion == kind.APIVersion() && doc.Kind == kind.Name {
+				samples = append(samples, doc.Root)
 			}
 		}
 		w := fieldWalk{specs, resid.Gvk{Group: kind.Group, Version: kind.Version, Kind: kind.Name}, map[*schemas.Definition]int{}}
@@ -43,7 +45,7 @@ type fieldWalk struct {
 }
 
 // below visits the fields that the schema declares, and those that samples have.
-func (w fieldWalk) below(f *augment.Field, path []string, samples []any) {
+func (w fieldWalk) below(f *augment.Field, path []string, samples []*document.Node) {
 	if f == nil {
 		return
 	}
@@ -52,23 +54,19 @@ func (w fieldWalk) below(f *augment.Field, path []string, samples []any) {
 			return
 		}
 	}
-	var items []any
-	fields := map[string][]any{}
+	var items []*document.Node
+	fields := map[string][]*document.Node{}
 	for _, property := range f.Schema.Resolved().Properties {
 		fields[property.Name] = nil
 	}
 	// A free-form template has these whether or not they are written.
 	if f.Marks.Is(augment.PodTemplate) {
-		fields["metadata"] = []any{map[string]any{"labels": nil, "annotations": nil}}
+		fields["metadata"] = []*document.Node{document.From(map[string]any{"labels": nil, "annotations": nil})}
 	}
 	for _, sample := range samples {
-		switch sample := sample.(type) {
-		case []any:
-			items = append(items, sample...)
-		case map[string]any:
-			for name, value := range sample {
-				fields[name] = append(fields[name], value)
-			}
+		items = append(items, sample.Items()...)
+		for _, field := range sample.Fields() {
+			fields[field.Key()] = append(fields[field.Key()], field)
 		}
 	}
 	if len(items) > 0 || f.Schema.Resolved().Items != nil {
@@ -141,13 +139,10 @@ func (w fieldWalk) add(transformer string, path []string, create bool) {
 	w.specs[transformer] = append(w.specs[transformer], types.FieldSpec{Gvk: w.gvk, Path: strings.Join(steps, "/"), CreateIfNotPresent: create})
 }
 
-// restoreNulls undoes a side effect of those steps, which turn a null into an
+// restoreNull undoes a side effect of those steps, which turn a null into an
 // empty list. Unlike a list that was parsed, such a list has no tag.
-func restoreNulls(n *yaml.Node) {
+func restoreNull(n *yaml.Node) {
 	if n.Kind == yaml.SequenceNode && n.Tag == "" && len(n.Content) == 0 {
 		*n = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull, Value: "null"}
-	}
-	for _, child := range n.Content {
-		restoreNulls(child)
 	}
 }

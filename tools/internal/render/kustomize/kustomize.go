@@ -15,9 +15,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
@@ -49,14 +49,7 @@ func Function(opts Options) engine.Function {
 		if err != nil {
 			return nil, err
 		}
-		root, err := filepath.Abs(opts.Root)
-		if err == nil {
-			root, err = filepath.EvalSymlinks(root)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot find the project's folder: %w", err)
-		}
-		p := &plan{opts: opts, root: root, call: call, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}, layers: map[string]*layer{}}
+		p := &plan{opts: opts, root: disk.Real(opts.Root), call: call, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}}
 		manifests, err := p.build(ctx, kustomization, resources)
 		if err != nil {
 			return nil, p.atArgument(p.reword(err))

@@ -1,23 +1,22 @@
 package kustomize
 
 import (
-	"io/fs"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/render/knit"
 )
 
 func TestModulesHaveEveryField(t *testing.T) {
 	for language, file := range map[string]string{"kcl": "kustomize.k", "pkl": "kustomize.pkl"} {
-		text, err := fs.ReadFile(knit.Files(language), file)
-		if err != nil {
-			t.Fatal(err)
-		}
+		files := knit.Files(language)
+		text := files[slices.IndexFunc(files, func(f output.File) bool { return f.Path == file })].Data
 		// declared has the name of each field's type, or of its items' type.
 		declared := map[string]map[string]string{}
 		header := regexp.MustCompile(`^(?:schema|class|open class) (\w+)`)

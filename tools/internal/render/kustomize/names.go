@@ -43,8 +43,8 @@ func (p *plan) reword(err error) error {
 	const slash = string(filepath.Separator)
 	text := withoutInput(err).Error()
 	for _, c := range p.checkouts {
-		for dir := range p.layers {
-			if rel, err := filepath.Rel(dir, c.dir); err == nil && !disk.Contains(c.dir, dir) {
+		for _, l := range p.layers {
+			if rel, err := filepath.Rel(l.dir, c.dir); err == nil && !disk.Contains(c.dir, l.dir) {
 				text = strings.ReplaceAll(text, "'"+rel, "'"+c.dir)
 			}
 		}
@@ -61,7 +61,7 @@ func (p *plan) reword(err error) error {
 // that links it. That would change with each release, and may not be a valid label.
 const managedBy = "kustomize-v5"
 
-// restoreMetadata does the same for what buildMetadata asks for.
+// restoreMetadata is [plan.reword] for what buildMetadata asks for.
 func (p *plan) restoreMetadata(r *resource.Resource, asked []string) error {
 	if slices.Contains(asked, types.ManagedByLabelOption) {
 		if err := r.PipeE(yaml.SetLabel(konfig.ManagedbyLabelKey, managedBy)); err != nil {

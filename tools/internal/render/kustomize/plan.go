@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -32,11 +33,9 @@ type plan struct {
 	verbatim map[string]bool
 	// labels say what the user calls each file that is only in the overlay, by its base name.
 	labels map[string]string
-	// layers are keyed by folder.
-	layers    map[string]*layer
+	// layers has each before its bases.
+	layers    []*layer
 	checkouts []checkout
-	// order has each layer before its bases.
-	order []*layer
 	// documents are the resources and patches that the build will read.
 	documents []*document.Document
 	// generated are the values that generators put into Secrets.
@@ -64,10 +63,9 @@ func (p *plan) add(l *layer, label string, data []byte) string {
 
 // visit replaces the remote parts of a layer, and reads what it refers to.
 func (p *plan) visit(ctx context.Context, l *layer) error {
-	if p.layers[l.dir] = l; len(p.layers) > maxKustomizations {
+	if p.layers = append(p.layers, l); len(p.layers) > maxKustomizations {
 		return fmt.Errorf("the build has more than %d kustomizations", maxKustomizations)
 	}
-	p.order = append(p.order, l)
 	l.FixKustomization()
 	if len(l.HelmCharts) > 0 {
 		return l.blame("helmCharts", errors.New("charts are not inflated here; render them with helm.template, and pass the result as resources"))
@@ -219,7 +217,7 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 	if disk.Contains(dir, p.root) {
 		return errors.New("the project's folder, or one above it, cannot be a base")
 	}
-	if p.layers[dir] != nil {
+	if slices.ContainsFunc(p.layers, func(l *layer) bool { return l.dir == dir }) {
 		return nil
 	}
 	l := &layer{Kustomization: &types.Kustomization{}, dir: dir, within: within}
@@ -250,7 +248,7 @@ func (p *plan) note(name string, data []byte) error {
 	docs, _ := document.Read(name, data)
 	for _, doc := range docs {
 		// kustomize would download this itself, without a pin or limits.
-		if doc.APIVersion == "builtin" && namesURL(doc.Value(), false) {
+		if doc.APIVersion == "builtin" && namesURL(doc.Root, false) {
 			return fmt.Errorf("%s: a %s cannot read a URL; use the kustomization's own field for it", name, doc.Kind)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/yamllayout"
+
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -39,7 +41,7 @@ func (c *customKinds) followReferences(all []*resource.Resource) error {
 		if root == nil {
 			continue
 		}
-		restoreNulls(r.YNode())
+		yamllayout.Walk(r.YNode(), restoreNull)
 		for site := range refs.Find(root, r.YNode(), func(name string) bool { return byName[name] != nil }) {
 			if site.Reference == nil || !yaml.IsYNodeString(site.Name) && site.Name.Tag != "" {
 				continue
@@ -55,7 +57,10 @@ func (c *customKinds) followReferences(all []*resource.Resource) error {
 	}
 	// Several references can share a namespace, so none changes before all are resolved.
 	for _, r := range redirects {
-		r.apply()
+		r.name.Value, r.name.Tag = r.to.Name, yaml.NodeTagString
+		if r.namespace != nil && r.to.Namespace != "" && !r.to.IsClusterScoped() {
+			r.namespace.Value, r.namespace.Tag = r.to.Namespace, yaml.NodeTagString
+		}
 	}
 	return nil
 }
@@ -115,11 +120,4 @@ func keep(targets []*target, wanted func(*target) bool) []*target {
 type redirect struct {
 	name, namespace *yaml.Node
 	to              resid.ResId
-}
-
-func (r redirect) apply() {
-	r.name.Value, r.name.Tag = r.to.Name, yaml.NodeTagString
-	if r.namespace != nil && r.to.Namespace != "" && !r.to.IsClusterScoped() {
-		r.namespace.Value, r.namespace.Tag = r.to.Namespace, yaml.NodeTagString
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
@@ -25,7 +26,8 @@ var (
 	// repositoryHost matches all that kustomize could take for the start of a git URL.
 	repositoryHost = lazy.Regexp(`(?i)^(git::)?(file://|(ssh|https?)://[^/]*/|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
 
-	errWebPage = errors.New("it is a web page, and not YAML")
+	// pathKeys are those under which built-in plugins name files.
+	pathKeys = []string{"path", "paths", "files", "env", "envs", "replacements", "targetFilePath"}
 )
 
 func isURL(entry string) bool { return webURL().MatchString(entry) }
@@ -33,21 +35,12 @@ func isURL(entry string) bool { return webURL().MatchString(entry) }
 func isRepository(entry string) bool { return repositoryHost().MatchString(entry) }
 
 // namesURL reports whether the configuration of a built-in plugin gives a URL for a file.
-func namesURL(value any, isPath bool) bool {
-	switch value := value.(type) {
-	case string:
-		_, afterKey, _ := strings.Cut(value, "=")
-		return isPath && (isURL(value) || isURL(afterKey))
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return namesURL(item, isPath) })
-	case map[string]any:
-		for _, key := range []string{"path", "paths", "files", "env", "envs", "replacements", "targetFilePath"} {
-			if namesURL(value[key], true) {
-				return true
-			}
-		}
+func namesURL(value *document.Node, isPath bool) bool {
+	if _, afterKey, _ := strings.Cut(value.Text(), "="); isPath && (isURL(value.Text()) || isURL(afterKey)) {
+		return true
 	}
-	return false
+	return slices.ContainsFunc(value.Items(), func(item *document.Node) bool { return namesURL(item, isPath) }) ||
+		slices.ContainsFunc(pathKeys, func(key string) bool { return value.Get(key) != nil && namesURL(value.Get(key), true) })
 }
 
 // remote fetches a file or a repository. An https URL can be either: where its
@@ -103,7 +96,7 @@ func (p *plan) download(ctx context.Context, l *layer, address string, mayBePage
 		return nil, err
 	}
 	if mayBePage && bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
-		return nil, errWebPage
+		return nil, errors.New("it is a web page, and not YAML")
 	}
 	p.opts.Pins.SetPin(key, file.Digest.String())
 	return data, nil
@@ -116,9 +109,7 @@ func (p *plan) clone(ctx context.Context, source git.Source) (dir, root string, 
 	if err != nil {
 		return "", "", err
 	}
-	if root, err = filepath.EvalSymlinks(got.Root); err != nil {
-		return "", "", err
-	}
+	root = disk.Real(got.Root)
 	p.opts.Pins.SetPin(key, got.Commit)
 	p.checkouts = append(p.checkouts, checkout{root, source.Repository, source.Ref})
 	dir, err = filepath.EvalSymlinks(filepath.Join(root, source.Path))

@@ -7,24 +7,21 @@ import (
 // settings returns a kustomization without the fields that a program left
 // unset, and with each patch that it gave as data turned into text.
 func settings(value *document.Node) *document.Node {
-	var children []*document.Node
-	for _, c := range value.Children() {
-		switch isField := value.Type() == document.Object; {
-		case isField && c.Type() == document.Null:
-		case isField && c.Key() == "patch" && c.Type() >= document.Array:
-			children = append(children, patchText(c).As(c.Key()))
-		default:
-			children = append(children, settings(c).As(c.Key()))
-		}
+	if value.Type() == document.Array {
+		return document.ArrayOf(value.Items(), settings)
 	}
-	switch value.Type() {
-	case document.Object:
-		return document.NewObject(children...)
-	case document.Array:
-		return document.NewArray(children...)
-	default:
+	if value.Type() != document.Object {
 		return value
 	}
+	var fields []*document.Node
+	for _, f := range value.Fields() {
+		if f.Key() == "patch" && f.Type() >= document.Array {
+			fields = append(fields, patchText(f).As(f.Key()))
+		} else if f.Type() != document.Null {
+			fields = append(fields, settings(f).As(f.Key()))
+		}
+	}
+	return document.NewObject(fields...)
 }
 
 func patchText(patch *document.Node) *document.Node {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/yamllayout"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weft/weft/functions/engines"
@@ -39,7 +41,11 @@ func (p *Project) AddChart(ctx context.Context, c Chart, opts *Options) (err err
 		c.Dir = path.Join(c.Dir, identifier(c.Name))
 	}
 	opts.Only = c.Folder()
-	return p.SetChart(c)
+	i := slices.IndexFunc(p.Config.Charts, func(other Chart) bool { return other.Folder() == opts.Only })
+	if i >= 0 && c.Login == (Login{}) && c.Repository == p.Config.Charts[i].Repository {
+		c.Login = p.Config.Charts[i].Login
+	}
+	return setEntry(p, "charts", i, c)
 }
 
 // AddSchemas is [Project.AddChart] for schemas.
@@ -63,11 +69,7 @@ func (p *Project) AddSchemas(s Schemas, opts *Options) (err error) {
 // AddK8s is [Project.AddChart] for the kinds of a minor.
 func (p *Project) AddK8s(minor string, opts *Options) error {
 	opts.Only = k8sDir
-	return p.edit(func(root *yaml.Node) error {
-		n := field(root, "k8s")
-		n.Kind, n.Tag, n.Value, n.Style = yaml.ScalarNode, "!!str", minor, yaml.DoubleQuotedStyle
-		return nil
-	})
+	return p.edit(func(root *yaml.Node) { yamllayout.Put(root, minor, "k8s") })
 }
 
 // stored returns a source as weft.yaml holds it, and moves its credentials to opts.

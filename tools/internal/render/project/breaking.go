@@ -16,31 +16,28 @@ func (plan *Plan) compare(name string, before, after []*schemas.Kind) {
 		kept[k.String()] = k
 	}
 	for _, old := range before {
-		now := kept[old.String()]
-		if now == nil {
+		if now := kept[old.String()]; now != nil {
+			plan.compareSchemas(name+": "+old.String(), old.Schema, now.Schema)
+		} else {
 			plan.Breaking = append(plan.Breaking, fmt.Sprintf("%s: %s was removed", name, old))
-			continue
 		}
-		plan.compareSchemas(name+": "+old.String(), old.Schema, now.Schema)
 	}
 }
 
 func (plan *Plan) compareSchemas(subject string, before, after *schemas.Schema) {
-	c := comparison{seen: map[[2]*schemas.Schema]bool{}}
+	c := comparison{plan: plan, subject: subject, seen: map[[2]*schemas.Schema]bool{}}
 	c.value("", before, after)
-	for _, change := range c.changes {
-		plan.Breaking = append(plan.Breaking, subject+": "+change)
-	}
 }
 
 // A comparison reports a change in a shared definition where it first meets it.
 type comparison struct {
-	changes []string
+	plan    *Plan
+	subject string
 	seen    map[[2]*schemas.Schema]bool
 }
 
 func (c *comparison) note(path, format string, args ...any) {
-	c.changes = append(c.changes, cmp.Or(strings.TrimPrefix(path, "."), "it")+" "+fmt.Sprintf(format, args...))
+	c.plan.Breaking = append(c.plan.Breaking, c.subject+": "+cmp.Or(strings.TrimPrefix(path, "."), "it")+" "+fmt.Sprintf(format, args...))
 }
 
 func (c *comparison) value(path string, before, after *schemas.Schema) {

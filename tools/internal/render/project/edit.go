@@ -15,53 +15,40 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// SetChart adds an entry, or replaces the one with its folder. Like all edits,
-// it changes nothing on disk, and keeps the comments of weft.yaml.
-func (p *Project) SetChart(c Chart) error {
-	i := slices.IndexFunc(p.Config.Charts, func(other Chart) bool { return other.Folder() == c.Folder() })
-	if i >= 0 && c.Login == (Login{}) && c.Repository == p.Config.Charts[i].Repository {
-		c.Login = p.Config.Charts[i].Login
-	}
-	return setEntry(p, "charts", i, c)
-}
-
+// setEntry puts an entry at an index of a list, or at its end if that is less than zero.
 func setEntry[T Schemas | Chart](p *Project, key string, index int, entry T) error {
-	return p.edit(func(root *yaml.Node) error {
-		var fresh yaml.Node
-		if err := fresh.Encode(entry); err != nil {
-			return err
-		}
-		list := field(root, key)
+	var fresh yaml.Node
+	if err := fresh.Encode(entry); err != nil {
+		return fmt.Errorf("cannot edit %s: %w", p.Config.file, err)
+	}
+	return p.edit(func(root *yaml.Node) {
+		list := yamllayout.Ensure(root, key)
 		if len(list.Content) == 0 {
 			list.Kind, list.Tag, list.Value, list.Style = yaml.SequenceNode, "!!seq", "", 0
 		}
 		if index < 0 || index >= len(list.Content) {
 			list.Content = append(list.Content, &fresh)
-			return nil
+			return
 		}
 		old := list.Content[index]
-		for i := 0; i+1 < len(fresh.Content) && old.Kind == yaml.MappingNode; i += 2 {
-			for j := 0; j+1 < len(old.Content); j += 2 {
-				if old.Content[j].Value == fresh.Content[i].Value {
-					fresh.Content[i], fresh.Content[i+1].LineComment = old.Content[j], old.Content[j+1].LineComment
-				}
+		for field := range slices.Chunk(fresh.Content, 2) {
+			if i := yamllayout.Index(old, field[0].Value); i >= 0 {
+				field[0], field[1].LineComment = old.Content[i], old.Content[i+1].LineComment
 			}
 		}
 		fresh.HeadComment, fresh.FootComment, list.Content[index] = old.HeadComment, old.FootComment, &fresh
-		return nil
 	})
 }
 
-func (p *Project) edit(change func(root *yaml.Node) error) error {
+// edit changes nothing on disk, and keeps the comments of weft.yaml.
+func (p *Project) edit(change func(root *yaml.Node)) error {
 	var doc yaml.Node
 	var text string
 	old := document.Normalize(p.Config.text)
 	err := yaml.Unmarshal(old, &doc)
 	if err == nil && len(doc.Content) == 1 {
 		yamllayout.Spell(string(old), &doc)
-		err = change(doc.Content[0])
-	}
-	if err == nil {
+		change(doc.Content[0])
 		text, err = yamllayout.Encode(&doc, true)
 	}
 	if err != nil {
@@ -79,18 +66,6 @@ func withLineEndsOf(model, text []byte) []byte {
 		return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
 	}
 	return text
-}
-
-// field returns the value of a key in a mapping, which it adds if need be.
-func field(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
-		}
-	}
-	value := new(yaml.Node)
-	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, value)
-	return value
 }
 
 var dependenciesTable = regexp.MustCompile(`(?m)^[ \t]*\[dependencies\][^\n]*(\n|\z)`)

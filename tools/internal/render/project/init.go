@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/render/knit"
@@ -45,7 +43,7 @@ items: Listing = new {
 // Init plans a project in dir, and leaves every file that is there as it is. A nil
 // language is that of the files in dir, or else KCL.
 func Init(ctx context.Context, dir string, language *engines.Language, version string) (*Project, *Plan, error) {
-	p, err := Open(dir, filepath.Join(dir, ConfigName))
+	p, err := open(dir, filepath.Join(dir, ConfigName), nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -81,18 +79,9 @@ func modFile(name, version string) []byte {
 }
 
 // library adds the modules of knit, unless the project has a copy of its own.
-func (plan *Plan) library() error {
+func (plan *Plan) library() {
 	p := plan.project
-	if p.Config.Language == nil || disk.Exists(p.Root, libraryDir) && !disk.Exists(p.Root, libraryDir, output.RecordName) {
-		return nil
+	if own := disk.Exists(p.Root, libraryDir) && !disk.Exists(p.Root, libraryDir, output.RecordName); !own && p.Config.Language != nil {
+		plan.packages[libraryDir] = knit.Files(p.Config.Language.Name)
 	}
-	files := knit.Files(p.Config.Language.Name)
-	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(files, path)
-		plan.packages[libraryDir] = append(plan.packages[libraryDir], gen.File{Path: path, Data: data})
-		return err
-	})
 }

@@ -73,9 +73,10 @@ func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 			errs = append(errs, plan.placed(c.pos, c.Folder(), c.Name, plan.chart(ctx, c)))
 		}
 	}
-	if err := errors.Join(append(errs, plan.k8s(ctx), plan.library())...); err != nil {
+	if err := errors.Join(append(errs, plan.k8s(ctx))...); err != nil {
 		return nil, err
 	}
+	plan.library()
 	for folder := range p.Lock.Packages {
 		if _, wanted := plan.lock.Packages[folder]; !wanted && disk.Exists(p.path(folder), output.RecordName) {
 			plan.packages[folder] = nil

@@ -57,7 +57,7 @@ func Declared(file string) (*Project, error) {
 		if _, err := os.Stat(file); err != nil {
 			return nil, err
 		}
-		return Open(".", file)
+		return open(".", file, nil)
 	}
 	p, err := Find(".")
 	if err == nil && !p.Declared {
@@ -88,10 +88,8 @@ func FindRoot(dir string) (string, error) {
 	}
 }
 
-// Open reads the project at root whose configuration is in a file, which need not
+// open reads the project at root whose configuration is in a file, which need not
 // exist. The lock lies beside that file.
-func Open(root, configPath string) (*Project, error) { return open(root, configPath, nil) }
-
 func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {

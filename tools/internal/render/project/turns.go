@@ -5,20 +5,16 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 )
 
 // takeTurn waits until no other run is writing the project. The lock is in the
 // cache, so that it leaves nothing in the project. Without a cache there is none.
 func (p *Project) takeTurn(ctx context.Context) (done func(), err error) {
-	root, err := filepath.EvalSymlinks(p.Root)
-	if err != nil {
-		root = p.Root
-	}
 	if store, err := (fetch.Client{}).Cache(); err == nil {
-		if lock, err := store.Lock(ctx, "project "+root); err == nil {
+		if lock, err := store.Lock(ctx, "project "+disk.Real(p.Root)); err == nil {
 			return func() { _ = lock.Close() }, nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 
 	"github.com/weft/weft/internal/document"
 
@@ -27,12 +28,12 @@ func CheckOwn(program string, files []output.File, sources []string, dir string,
 	}
 	var faults diag.List
 	for _, f := range files {
-		name := filepath.FromSlash(f.Path)
-		info, err := os.Stat(filepath.Join(dir, name))
+		name := filepath.Join(dir, filepath.FromSlash(f.Path))
+		info, err := os.Stat(name)
 		switch {
 		case err == nil && slices.ContainsFunc(own, func(source os.FileInfo) bool { return os.SameFile(source, info) }):
 			faults.Addf(diag.Position{File: program}, "", "%q in output.files would replace one of the program's own sources", f.Path)
-		case isShared && !staysIn(dir, name):
+		case isShared && !disk.Contains(disk.Real(dir), disk.Real(name)):
 			faults.Addf(diag.Position{File: program}, "", "%q in output.files leads out of the current folder through a link", f.Path)
 		}
 	}
@@ -45,21 +46,6 @@ func HoldsObject(files []output.File) bool {
 		docs, _ := document.Read(f.Path, f.Data) // A file of another format has none.
 		return slices.ContainsFunc(docs, func(d *document.Document) bool { return d.APIVersion != "" && d.Kind != "" })
 	})
-}
-
-// staysIn reports whether as much of a relative path as exists is in dir.
-func staysIn(dir, name string) bool {
-	here, err := filepath.Abs(dir)
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here)
-	}
-	for ; err == nil && name != "."; name = filepath.Dir(name) {
-		if actual, err := filepath.EvalSymlinks(filepath.Join(here, name)); err == nil {
-			rel, err := filepath.Rel(here, actual)
-			return err == nil && filepath.IsLocal(rel)
-		}
-	}
-	return err == nil
 }
 
 // NotIn returns the manifests that no file of the program's holds, as a folder must have each only once.
