@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/weft/weft/internal/engine"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/conceal"
@@ -85,9 +87,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	case errors.As(err, &problems):
 		// These begin with their place, where editors look for it.
-		if _, isAll := err.(diag.List); isAll { //nolint:errorlint // A wrapper has words of its own.
+		switch err.(type) { //nolint:errorlint // Any other wrapper has words of its own.
+		case diag.List, *engine.ProgramError:
 			root.PrintErrln(problems.Hidden(secrets).Text(wantsColor(stderr)))
-		} else {
+		default:
 			root.PrintErrln(secrets.Error(err))
 		}
 	default:
