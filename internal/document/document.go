@@ -11,6 +11,7 @@
 package document
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -80,7 +81,22 @@ func ReadFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return ReadAll(f)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > MaxBytes {
+		return nil, ErrTooLarge
+	}
+	// A pipe has no size and a file may grow, so the size is only a hint.
+	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(f, MaxBytes+1)); err != nil {
+		return nil, err
+	}
+	if buf.Len() > MaxBytes {
+		return nil, ErrTooLarge
+	}
+	return buf.Bytes(), nil
 }
 
 // Value returns a fresh copy of the document as Kubernetes JSON. See [Node.Value].
