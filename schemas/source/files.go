@@ -1,12 +1,11 @@
 package source
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/await"
@@ -79,7 +78,7 @@ func join(folder, name string) string {
 func (r *resolver) file(name, resolved string, regular bool) {
 	if r.visit(resolved) {
 		r.inputs = append(r.inputs, Input{name: name, regular: regular, sibling: localSibling, read: func(ctx context.Context) ([]byte, error) {
-			return await.Result(ctx, func() ([]byte, error) { return readFile(name) })
+			return await.Result(ctx, func() ([]byte, error) { return document.ReadFile(name) })
 		}})
 	}
 }
@@ -103,34 +102,5 @@ func realPath(name string) string {
 }
 
 func holdsDocuments(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml", ".json":
-		return true
-	default:
-		return false
-	}
-}
-
-func readFile(name string) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > document.MaxBytes {
-		return nil, document.ErrTooLarge
-	}
-	// A pipe has no size and a file may grow, so the size is only a hint.
-	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(f, document.MaxBytes+1)); err != nil {
-		return nil, err
-	}
-	if buf.Len() > document.MaxBytes {
-		return nil, document.ErrTooLarge
-	}
-	return buf.Bytes(), nil
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }

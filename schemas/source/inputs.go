@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/fetch/oci"
 )
 
 // An Input is one stream of documents.
@@ -40,7 +41,7 @@ type scheme struct {
 var schemes = []scheme{
 	{func(s string) bool { return s == "-" }, (*resolver).stdin},
 	{isGit, (*resolver).git},
-	{isOCI, (*resolver).oci},
+	{oci.Is, (*resolver).oci},
 	{isPackageFile, (*resolver).packageFile},
 	{func(s string) bool { return strings.HasPrefix(s, BuiltinPrefix) }, (*resolver).builtin},
 	{func(s string) bool { return strings.HasPrefix(s, ClusterPrefix) }, (*resolver).cluster},
@@ -108,7 +109,7 @@ func (r *resolver) https(_ context.Context, source string) {
 			return nil, err
 		}
 		r.opts.fetched.pin(source, file.Digest.String())
-		data, err := readFile(file.Path)
+		data, err := document.ReadFile(file.Path)
 		if err == nil && isWebPage(data) {
 			return nil, errors.New("this is a web page; use the address of the raw file")
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/internal/openapi"
@@ -83,14 +84,11 @@ func (l loading) sibling(from, name string) (*document.Node, error) {
 }
 
 func localSibling(from, path string) (string, []byte, error) {
-	name := filepath.FromSlash(path)
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(filepath.Dir(from), name)
-	}
+	name := disk.Under(filepath.Dir(from), path)
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return "", nil, errors.New("it is not a file")
 	}
-	data, err := readFile(name)
+	data, err := document.ReadFile(name)
 	if err != nil {
 		return "", nil, unreadable(name, err)
 	}

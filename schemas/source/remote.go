@@ -16,8 +16,7 @@ import (
 	"github.com/weft/weft/internal/fetch/git"
 )
 
-// fetched is what resolving remote sources has to tell besides their inputs. A
-// nil one forgets it.
+// fetched is what resolving remote sources has to tell besides their inputs.
 type fetched struct {
 	mu       sync.Mutex // Downloads end in parallel.
 	pins     map[string]string
@@ -25,21 +24,12 @@ type fetched struct {
 }
 
 func (f *fetched) pin(source, pin string) {
-	if f == nil {
-		return
-	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.pins == nil {
 		f.pins = make(map[string]string)
 	}
 	f.pins[source] = pin
-}
-
-func (f *fetched) warnf(name, format string, args ...any) {
-	if f != nil {
-		f.warnings.Addf(diag.Position{File: name}, "", format, args...)
-	}
 }
 
 func (f *fetched) addTo(r *Result) *Result {
@@ -90,7 +80,7 @@ func (r *resolver) git(ctx context.Context, source string) {
 // within runs resolve on files under a folder of the cache, and then puts prefix
 // in place of that folder in all their names.
 func (r *resolver) within(dir, prefix string, resolve func()) {
-	notes := cmp.Or(r.opts.fetched, new(fetched))
+	notes := r.opts.fetched
 	inputs, problems, warnings := len(r.inputs), len(r.problems), len(notes.warnings)
 	resolve()
 	rename := func(name *string) {

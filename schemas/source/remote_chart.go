@@ -10,6 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 )
 
 // maxCharts limits a chart and its subcharts, which could otherwise nest for ever.
@@ -35,7 +39,7 @@ func (r *resolver) chart(ctx context.Context, name, dir string) {
 	switch {
 	case len(r.problems) > problems:
 	case w.hasFiles && len(w.templated) > 0:
-		r.opts.fetched.warnf(name, "the CRDs in the chart's templates (%s) are left out; to get them, %s", abridge(w.templated), advice)
+		r.opts.fetched.warnings.Addf(diag.Position{File: name}, "", "the CRDs in the chart's templates (%s) are left out; to get them, %s", abridge(w.templated), advice)
 	case len(w.templated) > 0:
 		r.failed(name, "read", fmt.Errorf("the chart's CRDs are only in its templates (%s); %s", abridge(w.templated), advice))
 	case !w.hasFiles:
@@ -61,12 +65,12 @@ func (w *chartWalk) walk(ctx context.Context, dir, at string) {
 		}
 		return
 	}
-	if crds := filepath.Join(dir, "crds"); isFolder(crds) {
+	if crds := filepath.Join(dir, "crds"); disk.IsDir(crds) {
 		w.hasFiles = w.hasFiles || slices.ContainsFunc(filesUnder(crds), holdsDocuments)
 		w.folder(ctx, crds, realPath(crds))
 	}
 	for _, name := range filesUnder(filepath.Join(dir, "templates")) {
-		if data, err := readFile(filepath.Join(dir, "templates", name)); err == nil && templatedCRD.Match(data) {
+		if data, err := document.ReadFile(filepath.Join(dir, "templates", name)); err == nil && templatedCRD.Match(data) {
 			w.templated = append(w.templated, at+"templates/"+name)
 		}
 	}
@@ -75,7 +79,7 @@ func (w *chartWalk) walk(ctx context.Context, dir, at string) {
 		child, childAt := filepath.Join(dir, "charts", entry.Name()), at+"charts/"+entry.Name()+"/"
 		switch {
 		case w.charts > maxCharts, strings.ContainsAny(entry.Name()[:1], "._"): // Helm ignores such names.
-		case isFolder(child):
+		case disk.IsDir(child):
 			w.walk(ctx, child, childAt)
 		case filepath.Ext(child) == ".tgz":
 			w.packed(ctx, child, childAt)
@@ -100,11 +104,6 @@ func (w *chartWalk) packed(ctx context.Context, name, at string) {
 		}
 	}
 	w.archive(ctx, name, dir, at)
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // filesUnder lists all but the folders in a tree, which may be absent.

@@ -29,8 +29,6 @@ const (
 
 var errNoPackage = errors.New("this is neither a Helm chart nor a Crossplane package, which has a " + packageYAML)
 
-func isOCI(source string) bool { return oci.Is(source) }
-
 // oci resolves a Helm chart or a Crossplane package in a registry.
 func (r *resolver) oci(ctx context.Context, source string) {
 	ref, err := oci.Parse(source)

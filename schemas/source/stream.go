@@ -14,6 +14,7 @@ import (
 // are. Each can be read more than once: a file is opened again, and what came
 // from a pipe or a download is kept.
 func Inputs(ctx context.Context, paths []string, opts Options) ([]Input, diag.List) {
+	opts.fetched = new(fetched)
 	inputs, problems := resolve(ctx, paths, opts)
 	for i, in := range inputs {
 		if !in.regular {
@@ -43,7 +44,7 @@ func (in Input) Parts(ctx context.Context) ([]document.Part, diag.List) {
 
 // IsAugmentFile reports whether a path is a file of nothing but augments.
 func IsAugmentFile(path string) bool {
-	data, err := readFile(path)
+	data, err := document.ReadFile(path)
 	if err != nil || !bytes.Contains(data, []byte(augment.Kind)) || bytes.Contains(data, []byte(DefinitionMark)) {
 		return false
 	}
