@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"io"
 	"net/url"
 	"slices"
 
@@ -22,39 +21,45 @@ type File struct {
 // Download is [Get] through the cache, with the client's credentials unless the
 // URL has its own. A pin, if not empty, is the [ParseDigest] that the content must have.
 func (c Client) Download(ctx context.Context, rawURL, pin string) (File, error) {
-	store, err := c.Cache()
-	if err != nil {
-		return File{}, err
-	}
-	if u, err := url.Parse(rawURL); err == nil {
-		if mirrored := c.Options.Route.rewrite(u); mirrored != nil {
-			rawURL, c.PlainHTTP = mirrored.String(), append(slices.Clip(c.PlainHTTP), mirrored.Host)
-		}
-	}
-	name := cache.Name{Key: "download " + Redact(rawURL)}
+	var secret string
 	// Get words the error of a URL that cannot be parsed.
 	if u, err := url.Parse(rawURL); err == nil {
+		if mirrored := c.Options.Route.rewrite(u); mirrored != nil {
+			u, rawURL, c.PlainHTTP = mirrored, mirrored.String(), append(slices.Clip(c.PlainHTTP), mirrored.Host)
+		}
 		if cred := c.Credentials.For(u.Host); u.User == nil && cred != (Credential{}) {
 			u.User = url.UserPassword(cred.Username, cred.Password)
 			rawURL = u.String()
 		}
 		// A query may be a token, and may also choose the content.
 		if u.User != nil || u.RawQuery != "" {
-			name.Secret = u.User.String() + "?" + u.RawQuery
+			secret = u.User.String() + "?" + u.RawQuery
 		}
 	}
-	name.Secret += c.Options.Route.secret()
-	if pin != "" {
-		return c.downloadPinned(ctx, store, rawURL, pin)
+	name := cache.Name{Key: "download " + Redact(rawURL), Secret: secret + c.Options.Route.secret()}
+	return c.Content(ctx, name, pin, func() ([]byte, error) { return c.get(ctx, rawURL) })
+}
+
+// Content returns the file that a name stands for under the client's policy, or else the one
+// that has the digest pin. It calls get if that is not cached.
+func (c Client) Content(ctx context.Context, name cache.Name, pin string, get func() ([]byte, error)) (file File, err error) {
+	store, err := c.Cache()
+	if err != nil {
+		return file, err
 	}
-	var file File
+	if pin != "" {
+		if file.Digest, err = ParseDigest(pin); err == nil {
+			file.Path, err = store.Load(ctx, file.Digest, get)
+		}
+		return file, err
+	}
 	cached := func(value string) (ok bool) {
 		file.Digest = digest.Digest(value)
 		file.Path, ok = store.FindBlob(file.Digest)
 		return ok
 	}
 	_, err = c.Resolve(ctx, store, name, cached, func() (string, error) {
-		data, err := c.get(ctx, rawURL)
+		data, err := get()
 		if err != nil {
 			return "", err
 		}
@@ -66,22 +71,4 @@ func (c Client) Download(ctx context.Context, rawURL, pin string) (File, error) 
 		return File{}, err
 	}
 	return file, nil
-}
-
-func (c Client) downloadPinned(ctx context.Context, store *cache.Cache, rawURL, pin string) (File, error) {
-	d, err := ParseDigest(pin)
-	if err != nil {
-		return File{}, err
-	}
-	path, err := store.Blob(ctx, d, func(w io.Writer) error {
-		data, err := c.get(ctx, rawURL)
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	})
-	if err != nil {
-		return File{}, err
-	}
-	return File{Path: path, Digest: d}, nil
 }

@@ -44,14 +44,12 @@ type Options struct {
 
 // WithDefaults fills in the zero fields.
 func (opts Options) WithDefaults() Options {
-	return Options{
-		MaxBytes: cmp.Or(opts.MaxBytes, 256<<20),
-		Timeout:  cmp.Or(opts.Timeout, 10*time.Minute),
-		Silence:  cmp.Or(opts.Silence, 30*time.Second),
-		Attempts: cmp.Or(opts.Attempts, 3),
-		Backoff:  cmp.Or(opts.Backoff, 500*time.Millisecond),
-		Route:    opts.Route,
-	}
+	opts.MaxBytes = cmp.Or(opts.MaxBytes, 256<<20)
+	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
+	opts.Silence = cmp.Or(opts.Silence, 30*time.Second)
+	opts.Attempts = cmp.Or(opts.Attempts, 3)
+	opts.Backoff = cmp.Or(opts.Backoff, 500*time.Millisecond)
+	return opts
 }
 
 // maxRetryAfter is the longest wait that a server can ask for.
@@ -94,13 +92,13 @@ func (c Client) get(ctx context.Context, rawURL string) ([]byte, error) {
 	}
 	var data []byte
 	err = opts.Retry(ctx, func(ctx context.Context) (err error) {
-		data, err = try(ctx, client, rawURL, opts)
+		data, err = try(ctx, client, rawURL, opts.MaxBytes)
 		return err
 	})
 	return data, err
 }
 
-func try(ctx context.Context, client *http.Client, rawURL string, opts Options) ([]byte, error) {
+func try(ctx context.Context, client *http.Client, rawURL string, maxBytes int64) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, http.NoBody)
 	if err != nil {
 		return nil, Scrub(err)
@@ -120,33 +118,15 @@ func try(ctx context.Context, client *http.Client, rawURL string, opts Options) 
 	if resp.StatusCode != http.StatusOK {
 		return nil, statusError(resp)
 	}
-	if resp.ContentLength > opts.MaxBytes {
-		return nil, tooLarge(opts.MaxBytes)
+	tooLarge := fmt.Errorf("larger than the limit of %s", unpack.Size(maxBytes))
+	if resp.ContentLength > maxBytes {
+		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(resp.Body, opts.MaxBytes+1))
-	if err != nil {
-		return nil, err
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBytes+1))
+	if int64(len(data)) > maxBytes {
+		return nil, tooLarge
 	}
-	if int64(len(data)) > opts.MaxBytes {
-		return nil, tooLarge(opts.MaxBytes)
-	}
-	return data, nil
-}
-
-// A watched reader tells when it has read something.
-type watched struct {
-	io.Reader
-	heard func()
-}
-
-// Read implements [io.Reader].
-func (w watched) Read(p []byte) (int, error) {
-	defer w.heard()
-	return w.Reader.Read(p)
-}
-
-func tooLarge(limit int64) error {
-	return fmt.Errorf("larger than the limit of %s", unpack.Size(limit))
+	return data, err
 }
 
 func transportError(ctx context.Context, err error) error {
@@ -156,8 +136,7 @@ func transportError(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Errorf(ErrUnreachable, "%v; to trust a private CA, name its PEM file in SSL_CERT_FILE", Scrub(err))
 	}
-	dns, isDNS := errors.AsType[*net.DNSError](err)
-	if isDNS && dns.IsNotFound {
+	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return Errorf(ErrUnreachable, "%v", Scrub(err))
 	}
 	if errors.Is(err, errRedirect) || errors.Is(err, http.ErrSchemeMismatch) {

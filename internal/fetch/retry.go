@@ -66,10 +66,7 @@ func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = w.opts.Route.headed(ctx, req)
 	// A server that is taking an upload has nothing to say yet.
 	if sent := req.Body; sent != nil && sent != http.NoBody {
-		req.Body = struct {
-			io.Reader
-			io.Closer
-		}{watched{Reader: sent, heard: heard}, sent}
+		req.Body = watched{sent, heard}
 	}
 	resp, err := w.next.RoundTrip(req)
 	if err != nil {
@@ -79,15 +76,7 @@ func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, transportError(ctx, err)
 	}
-	body := resp.Body
-	resp.Body = &watchedBody{
-		Reader: watched{Reader: body, heard: heard},
-		broke:  func(err error) error { return transportError(ctx, fmt.Errorf("the download broke off: %w", err)) },
-		close: func() error {
-			defer stop()
-			return body.Close()
-		},
-	}
+	resp.Body = reply{watched{resp.Body, heard}, ctx, stop}
 	if mayPass(resp.StatusCode) {
 		defer resp.Body.Close()
 		return nil, statusError(resp)
@@ -95,18 +84,33 @@ func (w watchful) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-type watchedBody struct {
-	io.Reader
-	broke func(error) error
-	close func() error
+// A watched body tells when something has been read of it.
+type watched struct {
+	io.ReadCloser
+	heard func()
 }
 
-func (b *watchedBody) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
+func (w watched) Read(p []byte) (int, error) {
+	defer w.heard()
+	return w.ReadCloser.Read(p)
+}
+
+// A reply is the body of a response. The watch lasts until it is closed.
+type reply struct {
+	body watched
+	ctx  context.Context
+	stop func()
+}
+
+func (r reply) Read(p []byte) (int, error) {
+	n, err := r.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = b.broke(err)
+		err = transportError(r.ctx, fmt.Errorf("the download broke off: %w", err))
 	}
 	return n, err
 }
 
-func (b *watchedBody) Close() error { return b.close() }
+func (r reply) Close() error {
+	defer r.stop()
+	return r.body.Close()
+}

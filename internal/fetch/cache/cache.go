@@ -14,9 +14,11 @@ import (
 	"context"
 	_ "crypto/sha256" // Digests find their algorithm in the registry of package crypto.
 	_ "crypto/sha512"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -136,4 +138,13 @@ func (c *Cache) publish(target string, create func(name string) error) error {
 		return unwritable(err)
 	}
 	return nil
+}
+
+// keepJSON replaces the record that an area has for key.
+func (c *Cache) keepJSON(area, key string, record any, mode fs.FileMode) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return c.publish(c.path(area, key), func(file string) error { return os.WriteFile(file, data, mode) })
 }

@@ -9,13 +9,14 @@ import (
 	"path/filepath"
 
 	"github.com/opencontainers/go-digest"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 // FindTree returns the folder that is kept under key, if there is one. A damaged folder counts as absent.
 func (c *Cache) FindTree(key string) (string, bool) {
 	dir := c.path("trees", key)
-	info, err := os.Stat(dir)
-	return dir, err == nil && info.IsDir() && c.intact(key, dir)
+	return dir, disk.IsDir(dir) && c.intact(key, dir)
 }
 
 // Tree returns the folder that is kept under key, which must determine its
@@ -69,12 +70,20 @@ func (c *Cache) Blob(ctx context.Context, d digest.Digest, fill func(io.Writer) 
 	})
 }
 
-// Put keeps data under the digest d, which it must have.
-func (c *Cache) Put(ctx context.Context, d digest.Digest, data []byte) (string, error) {
+// Load is [Cache.Blob] for content that comes in one piece.
+func (c *Cache) Load(ctx context.Context, d digest.Digest, get func() ([]byte, error)) (string, error) {
 	return c.Blob(ctx, d, func(w io.Writer) error {
-		_, err := w.Write(data)
+		data, err := get()
+		if err == nil {
+			_, err = w.Write(data)
+		}
 		return err
 	})
+}
+
+// Put keeps data under the digest d, which it must have.
+func (c *Cache) Put(ctx context.Context, d digest.Digest, data []byte) (string, error) {
+	return c.Load(ctx, d, func() ([]byte, error) { return data, nil })
 }
 
 func (c *Cache) once(ctx context.Context, key string, find func() (string, bool), create func(string) error) (string, error) {

@@ -65,11 +65,7 @@ func (c *Cache) Remember(ctx context.Context, name Name, value string) error {
 	}
 	others := slices.DeleteFunc(r.Answers, func(a answer) bool { return bytes.Equal(a.Proof, proof) })
 	r.Answers = append([]answer{{proof, value}}, others[:min(len(others), maxAnswers-1)]...)
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return c.publish(c.path("names", name.Key), func(file string) error { return os.WriteFile(file, data, 0o600) })
+	return c.keepJSON("names", name.Key, r, 0o600)
 }
 
 // record starts afresh if the file is absent or damaged.

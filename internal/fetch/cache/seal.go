@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -29,23 +30,16 @@ type seal struct {
 }
 
 // sealTree records the tree in dir, which is or will be kept under key.
-func (c *Cache) sealTree(key, dir string) (err error) {
-	var s seal
-	if s.Stats, err = summarise(dir, writeStats); err != nil {
-		return err
-	}
-	if s.Content, err = summarise(dir, writeContent); err != nil {
-		return err
-	}
-	return c.keepSeal(key, s)
-}
-
-func (c *Cache) keepSeal(key string, s seal) error {
-	data, err := json.Marshal(s)
+func (c *Cache) sealTree(key, dir string) error {
+	stats, err := summarise(dir, writeStats)
 	if err != nil {
 		return err
 	}
-	return c.publish(c.path("seals", key), func(file string) error { return os.WriteFile(file, data, 0o644) })
+	content, err := summarise(dir, writeContent)
+	if err != nil {
+		return err
+	}
+	return c.keepJSON("seals", key, seal{stats, content}, 0o644)
 }
 
 // intact reports whether the tree that is kept under key, in dir, is as it was sealed.
@@ -66,42 +60,40 @@ func (c *Cache) intact(key, dir string) bool {
 		if content, err := summarise(dir, writeContent); err != nil || content != s.Content {
 			return false
 		}
-		_ = c.keepSeal(key, seal{stats, s.Content}) // A cache that cannot be written only costs time.
+		_ = c.keepJSON("seals", key, seal{stats, s.Content}, 0o644) // A cache that cannot be written only costs time.
 	}
 	checked.Store(dir, time.Now())
 	return true
 }
 
 // summarise hashes the names in a tree, and what describe writes of each file or link.
-func summarise(dir string, describe func(w io.Writer, path string, entry fs.DirEntry) error) (string, error) {
-	hash := sha256.New()
+func summarise(dir string, describe func(w hash.Hash, path string, entry fs.DirEntry) error) (string, error) {
+	sum := sha256.New()
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(hash, "%s\x00%d\x00", path[len(dir):], entry.Type())
+		fmt.Fprintf(sum, "%s\x00%d\x00", path[len(dir):], entry.Type())
 		if entry.IsDir() {
 			return nil
 		}
-		return describe(hash, path, entry)
+		return describe(sum, path, entry)
 	})
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-func writeStats(w io.Writer, _ string, entry fs.DirEntry) error {
+func writeStats(w hash.Hash, _ string, entry fs.DirEntry) error {
 	info, err := entry.Info()
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%d %d %d\x00", info.Size(), info.Mode(), info.ModTime().UnixNano())
+		fmt.Fprintf(w, "%d %d %d\x00", info.Size(), info.Mode(), info.ModTime().UnixNano())
 	}
 	return err
 }
 
-func writeContent(w io.Writer, path string, entry fs.DirEntry) error {
+func writeContent(w hash.Hash, path string, entry fs.DirEntry) error {
 	if !entry.Type().IsRegular() {
 		target, err := os.Readlink(path)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "%s\x00", target)
-		}
+		fmt.Fprintf(w, "%s\x00", target)
 		return err
 	}
 	f, err := os.Open(path)
@@ -110,8 +102,6 @@ func writeContent(w io.Writer, path string, entry fs.DirEntry) error {
 	}
 	defer f.Close()
 	size, err := io.Copy(w, f)
-	if err == nil {
-		_, err = fmt.Fprintf(w, "\x00%d\x00", size)
-	}
+	fmt.Fprintf(w, "\x00%d\x00", size)
 	return err
 }

@@ -73,16 +73,9 @@ func configFiles() []string {
 		settings = os.Getenv("APPDATA")
 	}
 	helmHome := cmp.Or(os.Getenv("HELM_CONFIG_HOME"), under(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), settings), "helm"))
-	var files []string
-	for _, file := range []string{
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), under(helmHome, "registry", "config.json")),
-		under(cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker")), "config.json"),
-	} {
-		if file != "" {
-			files = append(files, file)
-		}
-	}
-	return files
+	helm := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), under(helmHome, "registry", "config.json"))
+	docker := under(cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker")), "config.json")
+	return slices.DeleteFunc([]string{helm, docker}, func(file string) bool { return file == "" })
 }
 
 // refusal allows that registries answer alike for a private repository and a missing one.

@@ -69,31 +69,27 @@ func Pull(ctx context.Context, c fetch.Client, ref Reference, pin string) (*Arti
 
 // Tags asks the registry for all the tags of a repository. Only when the network is
 // turned off does it take the last answer.
-func Tags(ctx context.Context, c fetch.Client, ref Reference) ([]string, error) {
+func Tags(ctx context.Context, c fetch.Client, ref Reference) (tags []string, err error) {
 	r, err := newRemote(c, ref)
 	if err != nil {
 		return nil, err
 	}
-	var tags []string
-	cached := func(value string) bool {
-		file, ok := r.store.FindBlob(digest.Digest(value))
-		data, err := os.ReadFile(file)
-		return ok && err == nil && json.Unmarshal(data, &tags) == nil
-	}
 	c.Policy = fetch.Refresh
 	name := cache.Name{Key: "tags " + ref.Host + "/" + ref.Repository, Secret: r.login(ctx).secret}
-	_, err = c.Resolve(ctx, r.store, name, cached, func() (string, error) {
-		if tags, err = r.tags(ctx); err != nil {
-			return "", err
-		}
-		data, err := json.Marshal(tags)
+	file, err := c.Content(ctx, name, "", func() ([]byte, error) {
+		tags, err := r.tags(ctx)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		d := digest.FromBytes(data)
-		_, err = r.store.Put(ctx, d, data)
-		return d.String(), err
+		return json.Marshal(tags)
 	})
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(file.Path)
+	if err == nil {
+		err = json.Unmarshal(data, &tags)
+	}
 	return tags, err
 }
 
@@ -105,11 +101,6 @@ func (a *Artifact) Layer(mediaTypes ...string) (ocispec.Descriptor, bool) {
 		}
 	}
 	return ocispec.Descriptor{}, false
-}
-
-// Blob returns the read-only file of a layer or the config, checked against its digest.
-func (a *Artifact) Blob(ctx context.Context, blob ocispec.Descriptor) (string, error) {
-	return a.remote.blob(ctx, blob)
 }
 
 // Tree returns a read-only folder with the content of a layer that is an archive.
@@ -170,7 +161,10 @@ func (r *remote) manifest(ctx context.Context, d digest.Digest, indexes int) (oc
 		ocispec.Manifest
 		Manifests []ocispec.Descriptor `json:"manifests"`
 	}
-	file, err := r.manifestFile(ctx, d)
+	file, err := r.store.Load(ctx, d, func() ([]byte, error) {
+		data, _, err := r.fetchManifest(ctx, d.String())
+		return data, missing(err, "manifest", d)
+	})
 	if err != nil {
 		return doc.Manifest, err
 	}

@@ -51,14 +51,12 @@ func Push(ctx context.Context, c fetch.Client, ref Reference, manifest ocispec.M
 	// A registry may deny a token that only pulls for a repository that is yet to be made.
 	ctx = auth.AppendRepositoryScope(ctx, registry.Reference{Registry: ref.Host, Repository: ref.Repository}, auth.ActionPull, auth.ActionPush)
 	desc := content.NewDescriptorFromBytes(manifest.MediaType, data)
-	pushed := Pushed{Digest: desc.Digest}
 	switch _, old, err := r.fetchManifest(ctx, ref.wireTag()); {
 	case errors.Is(err, fetch.ErrNotFound):
 	case err != nil:
 		return Pushed{}, err
 	case old == desc.Digest:
-		pushed.Unchanged = true
-		return pushed, nil
+		return Pushed{Digest: old, Unchanged: true}, nil
 	case !force:
 		return Pushed{}, ErrTagTaken
 	}
@@ -67,7 +65,7 @@ func Push(ctx context.Context, c fetch.Client, ref Reference, manifest ocispec.M
 			return Pushed{}, err
 		}
 	}
-	return pushed, r.retry(ctx, func(ctx context.Context, repo *oras.Repository) error {
+	return Pushed{Digest: desc.Digest}, r.retry(ctx, func(ctx context.Context, repo *oras.Repository) error {
 		return repo.PushReference(ctx, desc, bytes.NewReader(data), ref.wireTag())
 	})
 }

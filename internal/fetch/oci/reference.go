@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -100,10 +101,5 @@ func Highest(tags []string) string {
 	if len(tags) == 0 {
 		return ""
 	}
-	return slices.MaxFunc(tags, func(a, b string) int {
-		if order := semver.Compare(version(a), version(b)); order != 0 {
-			return order
-		}
-		return strings.Compare(a, b)
-	})
+	return slices.MaxFunc(tags, func(a, b string) int { return cmp.Or(semver.Compare(version(a), version(b)), cmp.Compare(a, b)) })
 }

@@ -129,18 +129,10 @@ func (r *remote) fetchManifest(ctx context.Context, tagOrDigest string) (data []
 	return data, d, err
 }
 
-func (r *remote) manifestFile(ctx context.Context, d digest.Digest) (string, error) {
-	return r.store.Blob(ctx, d, func(w io.Writer) error {
-		data, _, err := r.fetchManifest(ctx, d.String())
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return missing(err, "manifest", d)
-	})
-}
-
-// blob retries outside the cache, so that each try starts with an empty file.
-func (r *remote) blob(ctx context.Context, desc ocispec.Descriptor) (file string, err error) {
+// Blob returns the read-only file of a layer or the config, checked against its digest.
+// It retries outside the cache, so that each try starts with an empty file.
+func (a *Artifact) Blob(ctx context.Context, desc ocispec.Descriptor) (file string, err error) {
+	r := a.remote
 	if err := r.checkLayer(desc.Size); err != nil {
 		return "", err
 	}

@@ -28,7 +28,7 @@ func tarEntries(ctx context.Context, r io.Reader, opts Options) walker {
 				return damaged(err)
 			}
 		}
-		metered := newMeter(ctx, stream, opts)
+		metered := &meter{Reader: stream, ctx: ctx, opts: opts.withDefaults()}
 		for archive := tar.NewReader(metered); ; {
 			h, err := archive.Next()
 			switch {

@@ -76,23 +76,17 @@ func tooLarge(opts Options) error {
 // number of extended headers may lie between them.
 type meter struct {
 	io.Reader
-	room     int64
-	overdue  error
-	canceled func() error
-}
-
-func newMeter(ctx context.Context, r io.Reader, opts Options) *meter {
-	opts = opts.withDefaults()
-	room := opts.MaxBytes + int64(opts.MaxFiles)*headerRoom + 1<<20
-	return &meter{Reader: r, room: room, overdue: tooLarge(opts), canceled: func() error { return context.Cause(ctx) }}
+	ctx  context.Context
+	opts Options
+	read int64
 }
 
 // stopped says why no more may be read, if so.
 func (m *meter) stopped() error {
-	if m.room < 0 {
-		return m.overdue
+	if m.read > m.opts.MaxBytes+int64(m.opts.MaxFiles)*headerRoom+1<<20 {
+		return tooLarge(m.opts)
 	}
-	return m.canceled()
+	return context.Cause(m.ctx)
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -100,6 +94,6 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := m.Reader.Read(p)
-	m.room -= int64(n)
+	m.read += int64(n)
 	return n, err
 }

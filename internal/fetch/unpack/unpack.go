@@ -150,13 +150,10 @@ func write(root *os.Root, e entry) error {
 	if e.hard {
 		return root.Link(path.Clean(e.link), e.name)
 	}
-	create := func() (*os.File, error) {
-		return root.OpenFile(e.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444|e.mode&0o111)
-	}
-	f, err := create()
+	f, err := root.OpenFile(e.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444|e.mode&0o111)
 	// As with tar, the last of two entries with one name wins.
 	if errors.Is(err, fs.ErrExist) && root.Remove(e.name) == nil {
-		f, err = create()
+		return write(root, e)
 	}
 	if err != nil {
 		return err
