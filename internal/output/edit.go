@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 // An Edit changes one of the user's own files.
@@ -63,18 +65,10 @@ func Apply(dir string, edits []Edit) error {
 // Recover undoes an [Apply] that was killed in dir, if there was one. Call it
 // before reading the files.
 func Recover(dir string) error {
-	if info, _ := os.Lstat(filepath.Join(dir, stagingName)); info == nil {
+	if !disk.Exists(dir, stagingName) {
 		return nil
 	}
-	f, err := openFolder(dir, true)
-	if err == nil {
-		defer f.close()
-		err = rollBack(f.root)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot undo an interrupted run: %w", err)
-	}
-	return nil
+	return inFolder(dir, func(*os.Root) error { return nil })
 }
 
 // IsReserved reports whether a file or folder of this name is never the user's to edit.
@@ -99,26 +93,16 @@ func planEdits(root *os.Root, edits []Edit) (*plan, error) {
 		if err := checkOld(root, e, at, info); err != nil {
 			return nil, failure(root, "change", e.Path, err)
 		}
-		w := pendingWrite{File: File{e.Path, e.New}, replaces: info != nil, mode: e.Mode}
-		switch {
+		switch file := (File{e.Path, e.New}); {
 		case e.New == nil && info != nil:
 			p.stale = append(p.stale, e.Path)
 		case e.New == nil:
 		case info == nil:
-			p.missing = append(p.missing, slices.DeleteFunc(parents(e.Path), func(dir string) bool { return len(dir) < len(at) })...)
-			p.writes = append(p.writes, w)
+			p.create(file, e.Mode, at)
 		default:
-			if w.mode == 0 {
-				w.mode = info.Mode().Perm()
-			}
-			p.writes = append(p.writes, w)
+			p.writes = append(p.writes, pendingWrite{File: file, replaces: true, mode: modeFor(file, cmp.Or(e.Mode, info.Mode().Perm()))})
 		}
 	}
-	for i, w := range p.writes {
-		p.writes[i].mode = modeFor(w.File, w.mode)
-	}
-	slices.Sort(p.missing)
-	p.missing = slices.Compact(p.missing)
 	return p, nil
 }
 
@@ -144,20 +128,12 @@ func checkOld(root *os.Root, e Edit, at string, info fs.FileInfo) error {
 // finishStaged gives the staged files their modes and flushes them. It does many
 // at once, which a file system serves with few writes of its own journal.
 func finishStaged(root *os.Root, writes []pendingWrite, staged func(i int) string) error {
-	const workers = 64
-	var (
-		wg   sync.WaitGroup
-		errs [workers]error
-	)
-	for w := range min(workers, len(writes)) {
-		wg.Go(func() {
-			for i := w; i < len(writes) && errs[w] == nil; i += workers {
-				errs[w] = finish(root, staged(i), writes[i].mode)
-			}
-		})
+	var all errgroup.Group
+	all.SetLimit(64)
+	for i, w := range writes {
+		all.Go(func() error { return finish(root, staged(i), w.mode) })
 	}
-	wg.Wait()
-	return cmp.Or(errs[:]...)
+	return all.Wait()
 }
 
 func finish(root *os.Root, name string, mode fs.FileMode) error {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,22 +74,20 @@ func readJournal(root *os.Root) (journal, error) {
 	if err != nil {
 		return j, err
 	}
-	errs := []error{json.Unmarshal(data, &j)}
+	err = json.Unmarshal(data, &j)
 	if j.Version > journalVersion {
 		return j, fmt.Errorf("%s was left by a newer Weft; run that again, or upgrade", display(root, stagingName))
 	}
 	for _, e := range j.Files {
 		if e.Path != RecordName {
-			errs = append(errs, checkPath(e.Path))
+			err = cmp.Or(err, checkPath(e.Path))
 		}
 	}
 	for _, dir := range j.Folders {
-		errs = append(errs, checkPath(dir))
+		err = cmp.Or(err, checkPath(dir))
 	}
-	for _, err := range errs {
-		if err != nil {
-			return j, fmt.Errorf("%s is damaged (%w); delete it and run again", display(root, stagingName), err)
-		}
+	if err != nil {
+		return j, fmt.Errorf("%s is damaged (%w); delete it and run again", display(root, stagingName), err)
 	}
 	return j, nil
 }

@@ -21,8 +21,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/disk"
 )
 
 // A File is a file to write. Path is relative to the folder and uses slashes.
@@ -71,7 +69,7 @@ func Write(dir string, files []File) (Summary, error) {
 func inFolder(dir string, change func(*os.Root) error) error {
 	f, err := createFolder(dir)
 	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", dir, disk.Cause(err))
+		return cannot("write to", dir, err)
 	}
 	if err = rollBack(f.root); err != nil {
 		err = fmt.Errorf("cannot undo an interrupted run: %w", err)
@@ -152,7 +150,7 @@ func Diff(dir string, files []File) ([]Change, error) {
 			changes = append(changes, Change{file.Path, Create})
 		}
 	case err != nil:
-		return nil, fmt.Errorf("cannot read %s: %w", dir, disk.Cause(err))
+		return nil, cannot("read", dir, err)
 	default:
 		defer f.close()
 		if _, err := f.root.Lstat(journalName); err == nil {

@@ -94,8 +94,13 @@ func display(root *os.Root, name string) string {
 
 // failure words err in terms of the user's file, not the staged one.
 func failure(root *os.Root, verb, name string, err error) error {
+	return cannot(verb, display(root, name), err)
+}
+
+// cannot words a failure to do something to a path. It is nil if err is.
+func cannot(verb, path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot %s %s: %w", verb, display(root, name), disk.Cause(err))
+	return fmt.Errorf("cannot %s %s: %w", verb, path, disk.Cause(err))
 }

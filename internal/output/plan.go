@@ -16,7 +16,7 @@ type plan struct {
 	writes   []pendingWrite // The record, if it changes, is last.
 	stale    []string       // Files of ours that are no longer wanted.
 	emptied  []string       // Folders that hold only stale files, innermost first.
-	missing  []string       // Folders to create, outermost first.
+	missing  []string       // Folders to create, once for each file in them.
 	exposed  []string       // Files with the right bytes, whose secrets others can read.
 	precious bool           // The files are the user's, so no later run can make them again.
 }
@@ -26,6 +26,12 @@ type pendingWrite struct {
 	replaces bool
 	crlfOnly bool        // The present file differs only in its line endings.
 	mode     fs.FileMode // Zero leaves the mode to the umask.
+}
+
+// create adds a new file, and its folders from the path at downwards.
+func (p *plan) create(f File, mode fs.FileMode, at string) {
+	p.missing = append(p.missing, slices.DeleteFunc(parents(f.Path), func(dir string) bool { return len(dir) < len(at) })...)
+	p.writes = append(p.writes, pendingWrite{File: f, mode: modeFor(f, mode)})
 }
 
 func (p *plan) changes() []Change {
@@ -72,8 +78,6 @@ func newPlan(root *os.Root, files []File) (*plan, error) {
 			return nil, err
 		}
 	}
-	slices.Sort(p.missing)
-	p.missing = slices.Compact(p.missing)
 	return &p.plan, p.conflicts.Err()
 }
 
@@ -148,12 +152,7 @@ func (p *planner) place(f File) error {
 		}
 		switch {
 		case info == nil || p.leaves(at, info):
-			for _, dir := range parents(f.Path) {
-				if len(dir) >= len(at) {
-					p.missing = append(p.missing, dir)
-				}
-			}
-			p.writes = append(p.writes, pendingWrite{File: f, mode: modeFor(f, 0)})
+			p.create(f, 0, at)
 			return nil
 		case at == f.Path && info.Mode().IsRegular():
 			return p.compare(f, info)

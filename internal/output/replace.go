@@ -2,13 +2,11 @@ package output
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/disk"
 )
 
 // Replace writes all of a file or none of it, and keeps its mode and any link to it.
@@ -20,12 +18,6 @@ func Replace(path string, data []byte) error { return replace(path, data, concea
 func ReplacePrivate(path string, data []byte) error { return replace(path, data, true) }
 
 func replace(path string, data []byte, private bool) error {
-	worded := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("cannot write %s: %w", path, disk.Cause(err))
-	}
 	target := clean(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
@@ -34,7 +26,7 @@ func replace(path string, data []byte, private bool) error {
 	old, _ := os.Stat(target) // Writing reports whatever is wrong with the path.
 	if old != nil {
 		if mode = old.Mode(); !mode.IsRegular() {
-			return worded(os.WriteFile(target, data, 0o600))
+			return cannot("write", path, os.WriteFile(target, data, 0o600))
 		}
 	}
 	if private {
@@ -43,7 +35,7 @@ func replace(path string, data []byte, private bool) error {
 	return inWorkshop(target, func(root *os.Root, install func() error) error {
 		f, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
 		if err != nil {
-			return worded(err)
+			return cannot("write", path, err)
 		}
 		if _, err = f.Write(data); err == nil && old != nil {
 			err = f.Chmod(mode.Perm()) // The umask is only for new files.
@@ -51,6 +43,6 @@ func replace(path string, data []byte, private bool) error {
 		if err = cmp.Or(err, f.Sync(), f.Close()); err == nil {
 			err = install()
 		}
-		return worded(err)
+		return cannot("write", path, err)
 	})
 }

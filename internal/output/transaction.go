@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 )
 
@@ -33,7 +34,7 @@ func steps(root *os.Root, p *plan) []func() error {
 	}
 
 	// All that needs space comes before anything is changed.
-	j := journal{Version: journalVersion, Folders: p.missing}
+	j := journal{Version: journalVersion, Folders: slices.Compact(slices.Sorted(slices.Values(p.missing)))}
 	add("write to", ".", func() error { return root.Mkdir(stagingName, 0o700) })
 	for i, w := range p.writes {
 		j.Files = append(j.Files, journalEntry{Path: w.Path, Size: int64(len(w.Data)), Sum: sum(w.Data)})
@@ -61,7 +62,7 @@ func steps(root *os.Root, p *plan) []func() error {
 	for _, dir := range p.emptied {
 		add("remove", dir, func() error { return root.Remove(dir) })
 	}
-	for _, dir := range p.missing {
+	for _, dir := range j.Folders {
 		add("create", dir, func() error { return root.Mkdir(dir, 0o777) })
 	}
 	for i, w := range p.writes {

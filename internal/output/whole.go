@@ -1,14 +1,11 @@
 package output
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-
-	"github.com/weft/weft/internal/disk"
 )
 
 // draftName is what is being made, inside its workshop.
@@ -26,7 +23,7 @@ func inWorkshop(target string, build func(root *os.Root, install func() error) e
 	dir := workshopFor(target)
 	f, err := createFolder(dir)
 	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", target, disk.Cause(err))
+		return cannot("write to", target, err)
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		f.close()
@@ -47,10 +44,7 @@ func inWorkshop(target string, build func(root *os.Root, install func() error) e
 // folder that the next would take for the user's. It does nothing if dir exists.
 func createWhole(dir string, writes []pendingWrite, precious bool) (created bool, err error) {
 	dir = clean(dir)
-	isAbsent := func() bool {
-		_, err := os.Lstat(dir)
-		return errors.Is(err, fs.ErrNotExist)
-	}
+	isAbsent := func() bool { return len(absent(dir)) > 0 }
 	if !isAbsent() {
 		_ = os.Remove(workshopFor(dir)) // An empty one stays if a run was killed at its very end.
 		return false, nil
@@ -69,7 +63,7 @@ func createWhole(dir string, writes []pendingWrite, precious bool) (created bool
 				err = create(root, drafted(i), writes[i].Data, writes[i].mode, writes[i].Path == RecordName)
 			}
 			if err != nil {
-				return fmt.Errorf("cannot write %s: %w", filepath.Join(dir, writes[i].Path), disk.Cause(err))
+				return cannot("write", filepath.Join(dir, writes[i].Path), err)
 			}
 		}
 		if err == nil && precious {
@@ -78,10 +72,7 @@ func createWhole(dir string, writes []pendingWrite, precious bool) (created bool
 		if err == nil {
 			err = install()
 		}
-		if err != nil {
-			return fmt.Errorf("cannot write to %s: %w", dir, disk.Cause(err))
-		}
-		return nil
+		return cannot("write to", dir, err)
 	})
 	if err != nil && !isAbsent() { // Another run was first.
 		return false, nil
