@@ -5,8 +5,10 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"time"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/content"
 )
 
 // stamp is the time of every entry. A zip can hold none before 1980, in any zone.
@@ -38,12 +40,15 @@ func tarOf(files []file) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func gzipped(data []byte) ([]byte, error) {
+// layerOf returns a gzipped tar, and its descriptor with one annotation.
+func layerOf(archive []byte, key, value string) ([]byte, ocispec.Descriptor) {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	_, err := w.Write(data)
-	err = errors.Join(err, w.Close())
-	return out.Bytes(), err
+	_, _ = w.Write(archive) // A buffer takes every write.
+	_ = w.Close()
+	layer := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, out.Bytes())
+	layer.Annotations = map[string]string{key: value}
+	return out.Bytes(), layer
 }
 
 func zipOf(files []file) ([]byte, error) {

@@ -119,23 +119,18 @@ func definedKinds(docs []*document.Document) map[string]bool {
 }
 
 // meta returns the package's name and its metadata object, which is made up if doc is nil.
-func (j *job) meta(doc *document.Document) (string, map[string]any, error) {
-	metadata := map[string]any{}
-	object := map[string]any{"apiVersion": metaGroup + "v1", "kind": metaKind, "metadata": metadata}
+func (j *job) meta(doc *document.Document) (string, any, error) {
+	object := document.From(map[string]any{"apiVersion": metaGroup + "v1", "kind": metaKind})
 	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(path.Base(cmp.Or(j.dest.ref.Repository, filepath.ToSlash(realPath(j.dir))))))
 	if doc != nil {
-		// Both are objects, since the document has a name.
-		object, _ = doc.Value().(map[string]any)
-		metadata, _ = object["metadata"].(map[string]any)
-		name = objects.Named(doc.Root).Name
+		object, name = doc.Root, objects.Named(doc.Root).Name
 	} else {
 		j.Warnings.Addf(diag.Position{File: j.dir}, "", "with no %s, the package does not install the functions and providers that it needs", metaFile)
 	}
 	if name = cmp.Or(j.Name, name); len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return "", nil, diag.Usagef("%q is not a valid name for a Configuration; give --name, in lower case", name)
 	}
-	metadata["name"] = name
-	return name, object, nil
+	return name, object.With(document.NewString(name), "metadata", "name").Value(), nil
 }
 
 func checkMeta(doc *document.Document, problems *diag.List) {

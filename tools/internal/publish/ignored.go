@@ -32,10 +32,10 @@ func unignored(ctx context.Context, dir string) (pathSet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell what git ignores in %s: %w", dir, err)
 	}
-	var kept pathSet
-	if ok {
-		kept = pathSet{".": true}
+	if !ok {
+		return nil, nil
 	}
+	kept := pathSet{".": true}
 	for _, name := range names {
 		kept.add(name)
 	}
@@ -97,7 +97,7 @@ func readsAsSecret(program file, name string) bool {
 		}
 		return ""
 	}
-	secrets := conceal.Program{Pkl: path.Ext(program.path) == ".pkl", Sources: map[string]string{"": string(program.data)}, Read: read}.Secrets()
+	secrets := conceal.Program{Pkl: isPkl(program), Sources: map[string]string{"": string(program.data)}, Read: read}.Secrets()
 	return secrets.Hide(content) != content
 }
 

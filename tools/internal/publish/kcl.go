@@ -16,7 +16,6 @@ import (
 
 	"github.com/BurntSushi/toml"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"oras.land/oras-go/v2/content"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl"
@@ -51,19 +50,15 @@ func (j *job) kcl(ctx context.Context) error {
 			return err
 		}
 	}
-	archive, err := tarOf(files)
-	if err == nil {
-		archive, err = gzipped(archive)
-	}
+	plain, err := tarOf(files)
 	if err != nil {
 		return err
 	}
 	title := name + "_" + version + ".tgz"
+	archive, layer := layerOf(plain, ocispec.AnnotationTitle, title)
 	if !j.dest.registry {
 		return j.writeFile(filepath.Join(j.dest.path, title), archive)
 	}
-	layer := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, archive)
-	layer.Annotations = map[string]string{ocispec.AnnotationTitle: title}
 	j.Fetch.Logins = kcl.Logins()
 	return j.push(ctx, version, ocispec.Manifest{
 		ArtifactType: layer.MediaType,

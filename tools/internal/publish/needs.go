@@ -134,7 +134,7 @@ func (n *kclNeeds) neighbours(fsys fs.FS, f file) (files []string) {
 
 // pklNeeds follows the imports and reads of Pkl that stay in the package.
 func pklNeeds(fsys fs.FS, f file) (imports, reads []string) {
-	if path.Ext(f.path) != ".pkl" {
+	if !isPkl(f) {
 		return nil, nil
 	}
 	resolve := func(refs []string) (names []string) {
@@ -167,21 +167,4 @@ func matching(fsys fs.FS, pattern string) []string {
 		})
 	}
 	return names
-}
-
-// importsByDependency returns the modules that files import from each dependency.
-func importsByDependency(files []file) map[string][]string {
-	all := map[string][]string{}
-	for _, f := range files {
-		if path.Ext(f.path) != ".pkl" {
-			continue
-		}
-		imports, _ := pkl.References(string(f.data))
-		for _, ref := range imports {
-			if name, module, ok := strings.Cut(ref, "/"); ok && strings.HasPrefix(name, "@") {
-				all[name[1:]] = append(all[name[1:]], path.Clean(module))
-			}
-		}
-	}
-	return all
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/pkl"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -48,16 +50,13 @@ func (j *job) pkl(ctx context.Context) error {
 		return err
 	}
 	root.Package.Name = cmp.Or(j.Name, root.Package.Name)
-	dependencies := map[string]pklProject{}
-	maps.Copy(dependencies, root.Dependencies)
 	for name, source := range j.Dependencies {
 		if strings.Contains(source, "://") {
-			dependencies[name] = pklProject{pklDependency: pklDependency{URI: source}}
-		} else if dependencies[name], err = loadProject(ctx, source); err != nil {
+			root.Dependencies[name] = pklProject{pklDependency: pklDependency{URI: source}}
+		} else if root.Dependencies[name], err = loadProject(ctx, source); err != nil {
 			return err
 		}
 	}
-	root.Dependencies = dependencies
 	p := &pklPacker{job: j, packed: map[string]pklDependency{}}
 	if _, err := p.pack(ctx, root); err != nil {
 		return err
@@ -85,7 +84,7 @@ func (p *pklPacker) pack(ctx context.Context, proj pklProject) (pklDependency, e
 	if err != nil {
 		return pklDependency{}, err
 	}
-	imported := importsByDependency(files)
+	imported := p.imports(dir, proj, files)
 	for _, name := range slices.Sorted(maps.Keys(proj.Dependencies)) {
 		dependency := proj.Dependencies[name]
 		dependency.imported = imported[name]
@@ -204,22 +203,34 @@ func (p *pklPacker) files(ctx context.Context, dir string, proj pklProject) ([]f
 	if err != nil {
 		return nil, err
 	}
-	modules, undeclared := 0, map[string]bool{}
-	for _, f := range files {
-		if !strings.HasSuffix(f.path, ".pkl") {
-			continue
-		}
-		modules++
-		for name := range importsByDependency([]file{f}) {
-			if _, ok := proj.Dependencies[name]; !ok && !undeclared[name] {
-				undeclared[name] = true
-				p.Warnings.Addf(diag.Position{File: filepath.Join(dir, f.path)}, "",
-					"@%s is not a declared dependency, so this module runs only in Weft, and only if Weft carries that library", name)
-			}
-		}
-	}
-	if modules == 0 {
+	if !slices.ContainsFunc(files, isPkl) {
 		return nil, fmt.Errorf("%s has no .pkl file to publish", dir)
 	}
 	return files, nil
+}
+
+func isPkl(f file) bool { return path.Ext(f.path) == ".pkl" }
+
+// imports returns the modules that files import from each dependency, and warns of those that are not declared.
+func (p *pklPacker) imports(dir string, proj pklProject, files []file) map[string][]string {
+	all := map[string][]string{}
+	for _, f := range files {
+		if !isPkl(f) {
+			continue
+		}
+		imports, _ := pkl.References(string(f.data))
+		for _, ref := range imports {
+			first, module, ok := strings.Cut(ref, "/")
+			name, isDependency := strings.CutPrefix(first, "@")
+			if !ok || !isDependency {
+				continue
+			}
+			if _, declared := proj.Dependencies[name]; !declared && all[name] == nil {
+				p.Warnings.Addf(diag.Position{File: filepath.Join(dir, f.path)}, "",
+					"@%s is not a declared dependency, so this module runs only in Weft, and only if Weft carries that library", name)
+			}
+			all[name] = append(all[name], path.Clean(module))
+		}
+	}
+	return all
 }

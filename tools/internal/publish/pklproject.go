@@ -68,7 +68,7 @@ type pklChecksums struct {
 func loadProject(ctx context.Context, dir string) (pklProject, error) {
 	place := filepath.Join(realPath(dir), pklManifest)
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(place), "/")}
-	project := pklProject{File: uri.String()}
+	project := pklProject{File: uri.String(), Dependencies: map[string]pklProject{}}
 	if _, err := os.Stat(place); errors.Is(err, fs.ErrNotExist) {
 		return project, nil
 	}

@@ -41,12 +41,7 @@ func (j *job) configuration(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	archive, err := gzipped(plain)
-	if err != nil {
-		return err
-	}
-	layer := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, archive)
-	layer.Annotations = map[string]string{xpkgAnnotation: "base"}
+	archive, layer := layerOf(plain, xpkgAnnotation, "base")
 	config, err := json.Marshal(ocispec.Image{
 		Platform: ocispec.Platform{OS: "linux", Architecture: "amd64"},
 		// An .xpkg file has no annotations. Crossplane's CLI restores them from this label.
