@@ -84,7 +84,7 @@ func (w *walker) walk(n *yaml.Node, as sort, assumed bool) {
 	switch n.Kind {
 	case yaml.AliasNode:
 		// Where it is written, it has been visited as what it is there.
-		if (as != public || assumed) && n.Kind == yaml.AliasNode && !w.followed[n.Alias] {
+		if (as != public || assumed) && !w.followed[n.Alias] {
 			if w.followed == nil {
 				w.followed = map[*yaml.Node]bool{}
 			}

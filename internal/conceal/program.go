@@ -130,8 +130,7 @@ func keyOf(t *token) string {
 	} else if t.kind == nameToken {
 		return t.text
 	}
-	text := t.constant()
-	return text
+	return t.constant()
 }
 
 // ends returns for each token where its statement ends, and where the next = in that is.
