@@ -122,19 +122,17 @@ func (e *Engine) Bundled(ctx context.Context, req engine.Request, name string) (
 		return nil, err
 	}
 	defer e.release(p)
-	bundle := &engine.Bundle{Manifest: kclmod.FileName, Name: name}
+	var modules []string
 	for _, file := range p.Files {
-		if err := bundle.Visit(file.Path); err != nil {
-			return nil, err
-		}
+		modules = append(modules, file.Path)
 	}
-	files := bundle.Files()
+	files, err := engine.Bundled(kclmod.FileName, name, modules)
 	for _, file := range files {
 		if _, err := p.Jail.Check(file.Place); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return files, err
 }
 
 // Stats implements [engine.Engine].

@@ -58,10 +58,7 @@ func (e *Engine) start(scratch string) (*runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the KCL runtime: %w\n%s", err, runtimeAdvice)
 	}
-	cmd, err := worker.Self(child.Name, home)
-	if err != nil {
-		return nil, err
-	}
+	cmd := worker.Self(child.Name, home)
 	if e.config.Sandbox != nil {
 		cmd.Args, cmd.Dir = append(cmd.Args, scratch), scratch
 		if filepath.Base(scratch) == testsDir {

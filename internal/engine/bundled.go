@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 // A File is a file that a package carries.
@@ -17,50 +19,26 @@ type File struct {
 	Data  []byte
 }
 
-// A Bundle gathers one file from the packages that some modules belong to.
-type Bundle struct {
-	// Manifest is the file that makes a folder the root of a package.
-	Manifest string
-	// Name is the file to take from each root.
-	Name string
-
-	files   []File
-	visited map[string]bool // Folders.
-}
-
-// Visit takes the file, if there is one, from the package that holds the module
-// at an absolute path.
-func (b *Bundle) Visit(path string) error {
-	if b.visited == nil {
-		b.visited = make(map[string]bool)
-	}
-	// The top folder is its own parent, so it too ends the loop.
-	for dir := filepath.Dir(path); !b.visited[dir]; dir = filepath.Dir(dir) {
-		b.visited[dir] = true
-		if _, err := os.Stat(filepath.Join(dir, b.Manifest)); err == nil {
-			return b.read(filepath.Join(dir, b.Name))
+// Bundled returns the file called name from each package that has one and holds one of some modules,
+// sorted by place. The modules' paths are absolute, and a package's root is a folder with a manifest.
+func Bundled(manifest, name string, modules []string) (files []File, err error) {
+	visited := map[string]bool{}
+	for _, module := range modules {
+		// The top folder is its own parent, so it too ends the loop.
+		for dir := filepath.Dir(module); !visited[dir]; dir = filepath.Dir(dir) {
+			visited[dir] = true
+			if !disk.Leads(dir, manifest) {
+				continue
+			}
+			file := File{Place: filepath.Join(dir, name)}
+			if file.Data, err = os.ReadFile(file.Place); err == nil {
+				files = append(files, file)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return nil, fmt.Errorf("cannot read a package's file: %w", err)
+			}
+			break
 		}
 	}
-	return nil
-}
-
-func (b *Bundle) read(path string) error {
-	data, err := os.ReadFile(path)
-	switch {
-	case err == nil:
-		b.Add(File{Place: path, Data: data})
-	case !errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("cannot read a package's file: %w", err)
-	}
-	return nil
-}
-
-// Add adds a file from a package that is not a folder.
-func (b *Bundle) Add(f File) {
-	b.files = append(b.files, f)
-}
-
-// Files returns what was gathered, sorted by place.
-func (b *Bundle) Files() []File {
-	return slices.SortedFunc(slices.Values(b.files), func(x, y File) int { return strings.Compare(x.Place, y.Place) })
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Place, b.Place) })
+	return files, nil
 }

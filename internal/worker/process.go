@@ -7,10 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/lazy"
 )
 
@@ -40,15 +40,13 @@ type Process struct {
 }
 
 // Self returns a command that starts this program again, with name for its argument zero.
-func Self(name string, args ...string) (*exec.Cmd, error) {
+func Self(name string, args ...string) *exec.Cmd {
 	// On Linux this names the running binary even after an upgrade has replaced its file.
-	self := "/proc/self/exe"
-	if _, err := os.Stat(self); err != nil {
-		if self, err = os.Executable(); err != nil {
-			return nil, fmt.Errorf("cannot find this program, to start a worker: %w", err)
-		}
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: append([]string{name}, args...)}
+	if !disk.Leads(cmd.Path) {
+		cmd.Path, cmd.Err = os.Executable()
 	}
-	return &exec.Cmd{Path: self, Args: append([]string{name}, args...)}, nil
+	return cmd
 }
 
 // Start starts cmd, whose standard streams must not be set. On Linux the process
@@ -127,7 +125,7 @@ func (p *Process) await(limit time.Duration) {
 
 // lastWords describes the end of a process that has ended.
 func (p *Process) lastWords() string {
-	stderr := strings.TrimSpace(p.stderr.String())
+	stderr := strings.TrimSpace(p.stderr.signal + string(p.stderr.data))
 	if p.Explain != nil {
 		if text := p.Explain(p.cmd.ProcessState, stderr); text != "" {
 			return text
@@ -138,15 +136,13 @@ func (p *Process) lastWords() string {
 
 // A tail keeps the end of what is written to it. It also keeps the
 // line that names a fatal signal, which the stacks after it would push out.
+// It is read only once the process has ended, so it needs no lock.
 type tail struct {
-	mu     sync.Mutex
 	data   []byte
 	signal string
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if t.data = append(t.data, p...); len(t.data) > tailBytes {
 		if line := signalLine().Find(t.data); line != nil {
 			t.signal = string(line)
@@ -154,10 +150,4 @@ func (t *tail) Write(p []byte) (int, error) {
 		t.data = append(t.data[:0], t.data[len(t.data)-tailBytes:]...)
 	}
 	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.signal + string(t.data)
 }

@@ -250,7 +250,7 @@ func (p *Program) imported(ctx context.Context, from *module, ref string) *modul
 
 // Bundled implements [engine.Engine.Bundled] for the program.
 func (p *Program) Bundled(name string) ([]engine.File, error) {
-	bundle := &engine.Bundle{Manifest: ProjectFile, Name: name}
+	var local []string
 	roots := map[string]bool{}
 	for _, m := range p.modules {
 		switch {
@@ -258,18 +258,20 @@ func (p *Program) Bundled(name string) ([]engine.File, error) {
 		case m.place.scheme == "package":
 			roots[m.place.root] = true
 		case m.place.scheme == "file":
-			if err := bundle.Visit(realPath(m.place.file())); err != nil {
-				return nil, err
-			}
+			local = append(local, realPath(m.place.file()))
 		}
+	}
+	files, err := engine.Bundled(ProjectFile, name, local)
+	if err != nil {
+		return nil, err
 	}
 	for _, root := range slices.Sorted(maps.Keys(roots)) {
 		at := place{scheme: "package", root: root, path: path.Join("/", name)}
 		if data, err := readFile(p.resolver.packages[root].files, name); err == nil {
-			bundle.Add(engine.File{Place: at.String(), Data: data})
+			files = append(files, engine.File{Place: at.String(), Data: data})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("cannot read %s: %w", at, err)
 		}
 	}
-	return bundle.Files(), nil
+	return files, nil
 }

@@ -61,10 +61,7 @@ type evaluator struct {
 // Start starts the pkl at command. A native pkl takes no heap options, so its heap
 // is bounded from outside: it is spent once it holds half of memory bytes.
 func Start(command string, memory int64) (*Server, error) {
-	cmd, err := worker.Self(driver.Name, command)
-	if err != nil {
-		return nil, err
-	}
+	cmd := worker.Self(driver.Name, command)
 	cmd.Env = os.Environ()
 	for name, value := range driver.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)

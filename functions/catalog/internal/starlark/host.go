@@ -49,10 +49,7 @@ func (r *remote) Process() *worker.Process { return r.process }
 func (r *remote) Spent() bool { return r.process.Memory() > r.memory/4 }
 
 func start(memory int64) (*remote, error) {
-	cmd, err := worker.Self(workerName, strconv.FormatInt(memory, 10))
-	if err != nil {
-		return nil, err
-	}
+	cmd := worker.Self(workerName, strconv.FormatInt(memory, 10))
 	cmd.Env = zoneVariables()
 	process, err := worker.Start(cmd)
 	if err != nil {
