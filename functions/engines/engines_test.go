@@ -84,6 +84,23 @@ func TestSources(t *testing.T) {
 	}
 }
 
+func TestPklModuleIsNamedByURLOnlyForItsNeighbours(t *testing.T) {
+	e := open(t, 0)
+	for text, byURL := range map[string]bool{
+		`amends "base.pkl"`:   true,
+		`import #"a.pkl"#`:    true,
+		`import "@k8s/a.pkl"`: false,
+		`import "pkl:json"`:   false,
+		`// import "old.pkl"`: false,
+	} {
+		web := fetchtest.ServeTLS(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(text)) }))
+		req, err := e.Resolve(t.Context(), engines.Program{Language: engines.Pkl, Source: web.URL + "/fn.pkl"})
+		if err != nil || (req.URI != "") != byURL {
+			t.Errorf("%s: got the URI %q and error %v", text, req.URI, err)
+		}
+	}
+}
+
 func TestCredentialsStayWithTheirRequest(t *testing.T) {
 	e := open(t, 0)
 	registry := fetchtest.NewRegistry(t, fetchtest.Private)

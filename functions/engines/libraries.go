@@ -12,8 +12,10 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"testing/fstest"
 
 	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
@@ -90,7 +92,7 @@ func (s *shelf) library(lang *Language, name string, fill func(dir string) error
 		}
 		if root := os.Getenv(librariesVariable); root != "" {
 			ready, err := filepath.Abs(filepath.Join(root, lang.Name, name))
-			if _, missing := os.Stat(ready); err == nil && missing == nil {
+			if err == nil && disk.Leads(ready) {
 				return ready, nil
 			}
 		}
@@ -180,14 +182,9 @@ func writeK8s(dir string, generate gen.Generator) error {
 	if err != nil {
 		return err
 	}
+	files := fstest.MapFS{}
 	for _, file := range pkg.Files {
-		name := filepath.Join(dir, filepath.FromSlash(file.Path))
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(name, file.Data, 0o644); err != nil {
-			return err
-		}
+		files[file.Path] = &fstest.MapFile{Data: file.Data}
 	}
-	return nil
+	return os.CopyFS(dir, files)
 }

@@ -7,17 +7,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/internal/fetch/oci"
 	"github.com/weft/weft/kcl"
+	"github.com/weft/weft/pkl"
 )
 
 // fetchRemote returns the file or folder in the cache that a source names.
@@ -104,10 +104,9 @@ func download(ctx context.Context, client fetch.Client, lang *Language, source s
 	return filepath.Join(dir, name), err
 }
 
-var relativeImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(import|amends|extends)\s*\(?\s*"[^":@]+"`) })
-
 // importsNeighbours reports whether a lone Pkl module needs files beside it on its
-// server, which only pkl can then fetch. An address with secrets is never handed on.
+// server, which only pkl can then fetch. A server cannot be listed, so a glob
+// does not count. An address with secrets is never handed on.
 func importsNeighbours(file, source string) bool {
 	if filepath.Ext(file) != Pkl.Extension() || source != Redact(source) {
 		return false
@@ -115,8 +114,9 @@ func importsNeighbours(file, source string) bool {
 	if _, below := cutSubpath(source); below != "" {
 		return false
 	}
-	text, err := os.ReadFile(file)
-	return err == nil && relativeImport().Match(text)
+	text, _ := os.ReadFile(file) // The engine reports a file that cannot be read.
+	imports, _ := pkl.References(string(text))
+	return slices.ContainsFunc(imports, func(ref string) bool { return !strings.ContainsAny(ref, ":@*") })
 }
 
 func isArchive(name string) bool {
@@ -160,7 +160,7 @@ func within(root, below string) (string, error) {
 		return "", fmt.Errorf("%s leads outside the archive", below)
 	}
 	file := filepath.Join(root, below)
-	if _, err := os.Stat(file); err != nil {
+	if !disk.Leads(file) {
 		return "", fmt.Errorf("the archive holds no %s", below)
 	}
 	return file, nil

@@ -8,15 +8,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/internal/fetch/oci"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A Program is what a function's config says about the code to run.
@@ -46,7 +45,7 @@ const (
 	webSource
 )
 
-var bareFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w/-]+\.(k|pkl)$`) })
+var bareFile = lazy.Regexp(`^[\w/-]+\.(k|pkl)$`)
 
 func (p Program) kind() sourceKind {
 	if p.Inline {
@@ -106,17 +105,15 @@ func LanguageOfSource(source string) *Language {
 	return KCL
 }
 
-var userInformation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/]*@`) })
+var userInformation = lazy.Regexp(`://[^/]*@`)
 
 // Redact returns a source without the parts of an address that may hold credentials.
 func Redact(source string) string {
-	switch kind := classify(trimmed(source)); kind {
-	case inlineSource, localSource:
+	if kind := classify(trimmed(source)); kind == inlineSource || kind == localSource {
 		return source
-	default:
-		address, _, _ := strings.Cut(trimmed(source), "?")
-		return userInformation().ReplaceAllString(address, "://")
 	}
+	address, _, _ := strings.Cut(trimmed(source), "?")
+	return userInformation().ReplaceAllString(address, "://")
 }
 
 // Resolve fetches a program if it is remote, and returns a request to which the
