@@ -101,9 +101,6 @@ func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (tex
 }
 
 func (e *Engine) start() (*server.Server, error) {
-	if e.Command != "" {
-		return server.Start(e.Command, e.memory)
-	}
 	command, err := Find()
 	if err != nil {
 		return nil, err

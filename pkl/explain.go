@@ -36,7 +36,7 @@ func (t trial) explain(ctx context.Context, failure string) error {
 	case refused:
 		parsed.SetAt = t.locate(ctx, nil, []engine.Spot{spot})[0].Pos
 	// An error of the engine's own modules is about no value.
-	case !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.Name != "" }):
+	case !parsed.Placed() && slices.ContainsFunc(parsed.Frames, func(f report.Frame) bool { return f.Place.File != "" }):
 		t.findValue(ctx, parsed, "", link.Locator+".explain("+t.run.Entry()+").toString()")
 	case converting:
 		// An argument cannot be reached from the program's value, so its converter has to show it.
@@ -74,7 +74,7 @@ func (t trial) findLiteral(ctx context.Context, r *report.Report) diag.Position 
 		failure, _ := errors.AsType[server.Failure](t.repeat(ctx, &trail{run: again}, nil, t.call.Expr))
 		if changed := again.Report(string(failure)); changed != nil {
 			if got, where := changed.Refused(); where == at && got != value && strings.TrimPrefix(got, "-") == literal.Written(2) {
-				return t.run.Place(literal, literal.Start).Position()
+				return t.run.Place(literal, literal.Start).Position
 			}
 		}
 	}

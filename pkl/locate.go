@@ -170,7 +170,7 @@ func (t trial) locate(ctx context.Context, documents *document.Node, spots []eng
 		if site := sites[spot.Call]; spot.Call != nil && (len(spot.Route) == 0 || at.Line == 0) {
 			at, exact = heard.run.Place(site, site.Member), len(spot.Route) == 0
 		}
-		origins[i] = engine.Origin{Pos: at.Position(), Exact: exact && at.Line > 0}
+		origins[i] = engine.Origin{Pos: at.Position, Exact: exact && at.Line > 0}
 	}
 	return origins
 }

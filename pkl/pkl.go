@@ -13,7 +13,6 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
 	"github.com/weft/weft/pkl/internal/link"
@@ -22,9 +21,6 @@ import (
 
 // An Engine runs Pkl programs. Make one with [New].
 type Engine struct {
-	// Command, if set before the first call, is the pkl to use in place of the one that [Find] returns.
-	Command string
-
 	memory int64
 	linker *link.Linker
 	pool   *worker.Pool[*server.Server]

@@ -23,8 +23,8 @@ func newEngine(t *testing.T) *pkl.Engine {
 
 func configured(t *testing.T, config engine.Config) *pkl.Engine {
 	t.Helper()
+	t.Setenv("PKL_EXEC", testenv.Program(t, "pkl"))
 	e := pkl.New(config)
-	e.Command = testenv.Program(t, "pkl")
 	t.Cleanup(func() { _ = e.Close() })
 	return e
 }

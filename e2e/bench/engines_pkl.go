@@ -74,8 +74,10 @@ func pklEngine(ctx context.Context, e env) (_ []result, err error) {
 	if err := os.WriteFile(main, []byte(pklApp), 0o600); err != nil {
 		return nil, err
 	}
+	if err := os.Setenv("PKL_EXEC", command); err != nil {
+		return nil, err
+	}
 	weft, stock := pkl.New(engine.Config{}), &stockPkl{manager: pklgo.NewEvaluatorManagerWithCommand([]string{command}), file: main}
-	weft.Command = command
 	defer func() { err = errors.Join(err, weft.Close(), stock.manager.Close()) }()
 
 	r, err := race{

@@ -11,13 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
-
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/tools/txtar"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 )
 

@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
 )
@@ -167,11 +168,6 @@ func (r *resolver) download(ctx context.Context, address, pin string) ([]byte, e
 	return os.ReadFile(file.Path)
 }
 
-func within(dir, name string) bool {
-	rel, err := filepath.Rel(dir, name)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // realPath follows the links of as much of a path as exists.
 func realPath(name string) string {
 	if actual, err := filepath.EvalSymlinks(name); err == nil {
@@ -193,12 +189,12 @@ func fetchedTree(name string) string { return cachedTree().FindString(name) }
 
 // readable reports whether the sandbox admits a real path.
 func (r *resolver) readable(actual string) bool {
-	return r.sandbox == nil || slices.ContainsFunc(r.roots, func(root string) bool { return within(root, actual) })
+	return r.sandbox == nil || slices.ContainsFunc(r.roots, func(root string) bool { return disk.Contains(root, actual) })
 }
 
 // mayDeclare reports whether a real folder may be a local dependency, which makes it readable.
 func (r *resolver) mayDeclare(actual string) bool {
-	return !r.foreign || r.readable(actual) || r.tree != "" && within(realPath(r.tree), actual)
+	return !r.foreign || r.readable(actual) || r.tree != "" && disk.Contains(realPath(r.tree), actual)
 }
 
 // admit returns the real path of a file that the program may see. The refusal
@@ -208,7 +204,7 @@ func (r *resolver) admit(name string) (string, error) {
 	if !r.readable(actual) && (!r.loadingProject || filepath.Base(actual) != ProjectFile || !r.mayDeclare(filepath.Dir(actual))) {
 		return "", errOutside
 	}
-	if root := r.settings.RootDir; root != "" && !within(realPath(r.project.join(root)), actual) {
+	if root := r.settings.RootDir; root != "" && !disk.Contains(realPath(r.project.join(root)), actual) {
 		return "", errors.New("it is outside the project's rootDir")
 	}
 	r.watch(name)
@@ -269,7 +265,7 @@ func (r *resolver) watch(name string) {
 func digestOf(name string) string {
 	data, _ := readFile(os.DirFS(filepath.Dir(name)), filepath.Base(name))
 	parts := []string{string(data)}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
+	if disk.IsDir(name) {
 		entries, _ := os.ReadDir(name)
 		for _, entry := range entries {
 			parts = append(parts, entry.Name())

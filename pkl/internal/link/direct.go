@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,45 +32,28 @@ func (p *Program) leaveToPkl(ctx context.Context) {
 	if p.Fresh {
 		return
 	}
-	direct := map[*module]bool{}
-	for _, m := range p.modules {
-		if pkg := p.resolver.packages[m.place.root]; m.place.scheme == "package" && pkg != nil && pkg.dir != "" {
-			direct[m] = true
-		}
-	}
-	var exclude func(*module)
-	exclude = func(m *module) {
-		if direct[m] {
-			delete(direct, m)
-			for _, importer := range m.importers {
-				exclude(importer)
-			}
-		}
-	}
-	for _, m := range p.modules {
-		if direct[m] && !m.needsNoEdit() {
-			exclude(m)
-		}
-	}
+	served := p.withImporters(func(m *module) bool {
+		pkg := p.resolver.packages[m.place.root]
+		return m.place.scheme != "package" || pkg == nil || pkg.dir == "" || !m.needsNoEdit()
+	})
 	// The module path is one tree, in which two libraries could have a name in common.
-	counts, root := map[string]int{}, ""
+	direct, root := map[string][]*module{}, ""
 	for _, m := range p.modules {
-		if direct[m] {
-			if counts[m.place.root]++; counts[m.place.root] > counts[root] {
-				root = m.place.root
+		if at := m.place.root; !served[m.index] {
+			if direct[at] = append(direct[at], m); len(direct[at]) > len(direct[root]) {
+				root = at
 			}
 		}
 	}
-	if counts[root] < minDirect {
+	if len(direct[root]) < minDirect {
 		return
 	}
-	left := slices.DeleteFunc(slices.Clone(p.modules), func(m *module) bool { return !direct[m] || m.place.root != root })
 	// Pkl follows no link there, and decodes names by the locale.
 	library := realPath(p.resolver.packages[root].dir)
 	mark := filepath.Join(library, ProjectFile)
 	// Where a library is not in the cache, as in an image, the cache may not outlast the run.
 	if fetchedTree(library) != "" {
-		if name, err := p.resolver.archive(ctx, library, left); err == nil {
+		if name, err := p.resolver.archive(ctx, library, direct[root]); err == nil {
 			library, mark = name, name
 		}
 	}
@@ -79,7 +61,7 @@ func (p *Program) leaveToPkl(ctx context.Context) {
 		return
 	}
 	p.library, p.libraryMark = library, mark
-	for _, m := range left {
+	for _, m := range direct[root] {
 		m.directURI = "modulepath:" + m.place.path
 		p.byURI[m.directURI] = m
 	}

@@ -24,8 +24,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weft/weft/internal/diag"
+	"k8s.io/utils/lru"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )
@@ -38,8 +40,9 @@ type Linker struct {
 	config   engine.Config
 	describe Describe
 
+	programs *lru.Cache // Of *Program, by a hash of the request.
+
 	mu        sync.Mutex
-	programs  map[string]*Program
 	libraries map[string]*project
 
 	userMu sync.Mutex
@@ -51,7 +54,7 @@ type Describe func(ctx context.Context, program *Program, req engine.Request, fu
 
 // New returns a linker.
 func New(config engine.Config, describe Describe) *Linker {
-	return &Linker{config: config, describe: describe, programs: map[string]*Program{}, libraries: map[string]*project{}}
+	return &Linker{config: config, describe: describe, programs: lru.New(maxPrograms), libraries: map[string]*project{}}
 }
 
 // A resolver finds things for one program. Each run has a copy of its own.
@@ -109,7 +112,7 @@ func (r *resolver) forRun(client fetch.Client) *resolver {
 
 // faultIn returns the error for a fault of a whole file of the program's.
 func (r *resolver) faultIn(at place, code diag.Code, format string, args ...any) error {
-	return engine.Failed(diag.Diagnostic{Code: code, Pos: diag.Position{File: at.shown(r.dir)}, Message: fmt.Sprintf(format, args...)})
+	return engine.Failed(diag.Diagnostic{Code: code, Pos: diag.Position{File: r.shown(at)}, Message: fmt.Sprintf(format, args...)})
 }
 
 func hash(parts ...string) string {
@@ -137,43 +140,30 @@ func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error)
 		parts = append(parts, host, req.Fetch.Credentials[host].Secret())
 	}
 	key := hash(parts...)
-	l.mu.Lock()
-	program := l.programs[key]
-	l.mu.Unlock()
-	if program != nil && maps.Equal(program.resolver.unsaved, unsaved) && program.current() {
+	kept, _ := l.programs.Get(key)
+	if program, ok := kept.(*Program); ok && maps.Equal(program.resolver.unsaved, unsaved) && program.current() {
 		return program, nil
 	}
-	program, err = l.build(ctx, req, unsaved)
+	l.programs.Remove(key)
+	program, err := l.build(ctx, req, unsaved)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	if err != nil {
 		return nil, err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.programs, key)
-	for other := range l.programs {
-		if len(l.programs) < maxPrograms {
-			break
-		}
-		delete(l.programs, other)
-	}
 	if !program.resolver.volatile && len(program.resolver.failures) == 0 {
-		l.programs[key] = program
+		l.programs.Add(key, program)
 	}
 	return program, nil
 }
 
 // under returns a path that begins in dir if it is relative. An empty one stays so.
 func under(dir, name string) string {
-	switch {
-	case name == "":
+	if name == "" {
 		return ""
-	case filepath.IsAbs(name):
-		return filepath.Clean(name)
 	}
-	return filepath.Join(dir, name)
+	return filepath.Clean(disk.Under(dir, name))
 }
 
 func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[string]string) (*Program, error) {
@@ -184,23 +174,17 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 		return nil, err
 	}
 	r.user = l.userSettings(ctx, req.Fetch)
-	root, projectDir := req.Project, req.Project
+	projectDir, readable := req.Project, []string{req.Project}
+	r.tree = fetchedTree(req.Project)
 	if entry.scheme == "file" {
+		dir := filepath.Dir(entry.file())
 		r.tree = fetchedTree(entry.file())
-	} else {
-		r.tree = fetchedTree(req.Project)
+		if projectDir == "" {
+			projectDir = r.nearestProject(dir)
+		}
+		readable = []string{projectDir, dir}
 	}
 	r.foreign = entry.scheme != "file" || r.tree != ""
-	if entry.scheme == "file" && root == "" {
-		root = filepath.Dir(entry.file())
-		if projectDir = r.nearestProject(root); projectDir != "" {
-			root = projectDir
-		}
-	}
-	readable := []string{root}
-	if entry.scheme == "file" {
-		readable = append(readable, filepath.Dir(entry.file()))
-	}
 	if r.sandbox != nil {
 		readable = append(readable, r.sandbox.Read...)
 	}
@@ -235,7 +219,7 @@ func (r *resolver) entry(req engine.Request) (place, error) {
 	switch {
 	case req.File != "":
 		r.watch(req.File)
-		if info, err := os.Stat(req.File); err == nil && info.IsDir() {
+		if disk.IsDir(req.File) {
 			req.File = filepath.Join(req.File, "main.pkl")
 		}
 		if _, err := os.Stat(req.File); err != nil && !r.isUnsaved(req.File) {

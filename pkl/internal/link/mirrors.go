@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
@@ -106,7 +107,7 @@ func settingsFile() string {
 	}
 	for _, dir := range append(dirs, inOldHome("")...) {
 		name := filepath.Join(dir, "settings.pkl")
-		if _, err := os.Stat(name); err == nil && filepath.IsAbs(name) {
+		if disk.Leads(name) && filepath.IsAbs(name) {
 			return name
 		}
 	}

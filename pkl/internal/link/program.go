@@ -92,12 +92,7 @@ func (p *Program) current() bool {
 }
 
 // Name says where the program is.
-func (p *Program) Name() string {
-	if entry := p.modules[0].place; entry.scheme == "file" {
-		return entry.file()
-	}
-	return p.modules[0].place.String()
-}
+func (p *Program) Name() string { return p.resolver.shown(p.modules[0].place) }
 
 // Settings returns those of the program's project.
 func (r *Run) Settings() Settings { return r.program.resolver.settings }
@@ -117,30 +112,16 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 		}
 		p.follow(ctx, p.modules[i])
 	}
-	var spread func(*module)
-	spread = func(m *module) {
-		m.perRun = true
-		for _, importer := range m.importers {
-			if !importer.perRun {
-				spread(importer)
-			}
-		}
-	}
 	var parts []string
+	perRun := p.withImporters(func(m *module) bool { return m.perRun })
 	for _, m := range p.modules {
-		if m.perRun {
-			spread(m)
-		}
+		m.perRun = perRun[m.index]
 		parts = append(parts, m.uri, m.text)
 		for _, u := range m.uses {
 			parts = append(parts, u.keys...)
 			for _, target := range u.targets {
 				parts = append(parts, strconv.Itoa(target.index))
 			}
-		}
-	}
-	for _, m := range p.modules {
-		for _, u := range m.uses {
 			if name, ok := u.property(); ok && !m.perRun {
 				p.properties = append(p.properties, name)
 			}
@@ -149,6 +130,18 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 	p.Digest = hash(append(parts, fmt.Sprint(r.settings))...)
 	p.leaveToPkl(ctx)
 	return p, nil
+}
+
+// withImporters says, by index, which modules pass a test or import one that does, directly or not.
+func (p *Program) withImporters(test func(*module) bool) []bool {
+	found := make([]bool, len(p.modules))
+	queue := slices.DeleteFunc(slices.Clone(p.modules), func(m *module) bool { return !test(m) })
+	for ; len(queue) > 0; queue = queue[1:] {
+		if m := queue[0]; !found[m.index] {
+			found[m.index], queue = true, append(queue, m.importers...)
+		}
+	}
+	return found
 }
 
 // add returns the module at a place, and loads it if it is new.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/pkl/internal/driver"
@@ -181,7 +182,7 @@ func (r *resolver) dependency(ctx context.Context, from place, name string) (pla
 	case "file":
 		actual, nearest := realPath(from.file()), ""
 		for dir, p := range r.locals {
-			if within(dir, actual) && len(dir) > len(nearest) {
+			if disk.Contains(dir, actual) && len(dir) > len(nearest) {
 				if nearest, scope = dir, p.dependencies; p == r.project {
 					scope = r.dependencies
 				}

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 )

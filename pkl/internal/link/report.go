@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/pkl/internal/report"
@@ -17,21 +18,19 @@ import (
 var (
 	servedURI   = lazy.Regexp("(?:file://|modulepath:)/[^\\s`\"]*")
 	quotedFile  = lazy.Regexp("`file:///[^\\s`]*`")
-	changedRead = lazy.Regexp(`import\("` + EnginePrefix + `read\.pkl"\)\.(\w+)\("\w+/\d+", `)
+	changedRead = lazy.Regexp(`import\("` + EnginePrefix + `read\.pkl"\)\.` + "`(read[?*]?)`" + `\("\w+/\d+", `)
 	tracedLine  = lazy.Regexp(`if \(false\) "weft:line (\d+)" else \s*`)
 	loadFailure = lazy.Regexp("I/O error loading module `[^`]*`\\.\\s+IOException: ")
 	generated   = lazy.Regexp(`^// Code generated .* DO NOT EDIT`)
 )
 
-// shown returns the name of a place in a message. That of a file starts from dir, which is a request's, if it is in it.
-func (p place) shown(dir string) string {
+// shown returns the name of a place in a message. That of a file starts from the request's folder, if it is in it.
+func (r *resolver) shown(p place) string {
 	if p.scheme != "file" {
 		return p.String()
 	}
-	if dir, err := filepath.Abs(dir); err == nil {
-		if name, err := filepath.Rel(dir, p.file()); err == nil && filepath.IsLocal(name) {
-			return name
-		}
+	if name, err := filepath.Rel(r.dir, p.file()); err == nil && filepath.IsLocal(name) {
+		return name
 	}
 	return p.file()
 }
@@ -48,24 +47,17 @@ func (r *Run) Logged(message, uri string) string {
 // Restore returns text from pkl with the user's own names, reads and traces.
 func (r *Run) Restore(text string) string {
 	text = tracedLine().ReplaceAllString(loadFailure().ReplaceAllString(text, ""), "")
-	text = changedRead().ReplaceAllStringFunc(text, func(call string) string {
-		for keyword, method := range readMethods {
-			if changedRead().FindStringSubmatch(call)[1] == method {
-				return keyword + "("
-			}
-		}
-		return call
-	})
+	text = changedRead().ReplaceAllString(text, "$1(")
 	text = servedURI().ReplaceAllStringFunc(text, func(uri string) string {
 		bare := strings.TrimRight(uri, ".,)")
 		if m := r.module(bare); m != nil {
-			return m.place.shown(r.req.Dir) + uri[len(bare):]
+			return r.program.resolver.shown(m.place) + uri[len(bare):]
 		}
 		return uri
 	})
 	return quotedFile().ReplaceAllStringFunc(text, func(quoted string) string {
 		if u, err := url.Parse(strings.Trim(quoted, "`")); err == nil {
-			return "`" + filePlace(u.Path).shown(r.req.Dir) + "`"
+			return "`" + r.program.resolver.shown(filePlace(u.Path)) + "`"
 		}
 		return quoted
 	})
@@ -78,7 +70,7 @@ func (r *Run) Report(failure string) *report.Report {
 	if parsed == nil {
 		return nil
 	}
-	parsed.Program, parsed.Message = r.program.modules[0].place.shown(r.req.Dir), r.Restore(parsed.Message)
+	parsed.Program, parsed.Message = r.program.Name(), r.Restore(parsed.Message)
 	for i, hint := range parsed.Hints {
 		parsed.Hints[i] = r.Restore(hint)
 	}
@@ -96,11 +88,11 @@ func (r *Run) Report(failure string) *report.Report {
 
 // placeAt returns where an offset of a module is, or only the module for one less than zero.
 func (r *Run) placeAt(m *module, offset int) report.Place {
-	at := report.Place{Name: m.place.shown(r.req.Dir), Own: r.isOwn(m)}
+	at := report.Place{Position: diag.Position{File: r.program.resolver.shown(m.place)}, Own: r.isOwn(m)}
 	if offset < 0 {
 		return at
 	}
-	at.Secret = at.Own && r.Secrets().Covers(at.Name, offset)
+	at.Secret = at.Own && r.Secrets().Covers(at.File, offset)
 	start := strings.LastIndexByte(m.text[:offset], '\n') + 1
 	line, _, _ := strings.Cut(m.text[start:], "\n")
 	at.Line, at.Source = strings.Count(m.text[:start], "\n")+1, strings.TrimSuffix(line, "\r")

@@ -17,9 +17,6 @@ import (
 // EnginePrefix begins the URIs of the engine's own modules.
 const EnginePrefix = "file:///weft:engine/"
 
-// readMethods are those of read.pkl, by the keyword that each stands for.
-var readMethods = map[string]string{"read": "one", "read?": "orNull", "read*": "all"}
-
 // A Run serves a program for one request.
 type Run struct {
 	// Library, if set, is the one folder or archive that pkl reads itself, as its module path.
@@ -148,7 +145,7 @@ func (r *Run) edits(m *module) []edit {
 			if !m.perRun {
 				continue
 			}
-			text = `import("` + EnginePrefix + `read.pkl").` + readMethods[u.Keyword] + `("` + r.id + "/" + strconv.Itoa(m.index) + `", `
+			text = `import("` + EnginePrefix + "read.pkl\").`" + u.Keyword + "`(\"" + r.id + "/" + strconv.Itoa(m.index) + `", `
 		case scan.Trace:
 			// Pkl's log has the operand's source but not its line, so the one is made to hold the other.
 			text = `trace(if (false) "weft:line ` + strconv.Itoa(u.Line) + `" else `

@@ -20,7 +20,7 @@ func (r *Run) Secrets() *conceal.Secrets {
 		p := conceal.Program{Pkl: true, Sources: map[string]string{}, Given: r.given}
 		for _, m := range r.program.modules {
 			if conceal.MayMakeSecret(m.text) || r.isOwn(m) {
-				p.Sources[m.place.shown(r.req.Dir)] = m.text
+				p.Sources[r.program.resolver.shown(m.place)] = m.text
 			}
 		}
 		r.secrets = new(p.Secrets())

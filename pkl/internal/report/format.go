@@ -63,12 +63,12 @@ func (r *Report) Converter() (uri string, ok bool) {
 // Diagnostic returns the fault at the user's line, with pkl's hints and the user's other frames.
 func (r *Report) Diagnostic() diag.Diagnostic {
 	declared, own := r.split()
-	at, subject := Place{Name: r.Program}, r.Subject
+	at, subject := Place{Position: diag.Position{File: r.Program}}, r.Subject
 	switch {
 	case len(own) > 0:
 		at = own[0].Place
 		// What the user's own expression raises is not about the field that it is in.
-		if subject == "" && (declared != nil || !r.Frames[0].Place.Own && r.Frames[0].Place.Name != "" || r.isMismatch()) {
+		if subject == "" && (declared != nil || !r.Frames[0].Place.Own && r.Frames[0].Place.File != "" || r.isMismatch()) {
 			subject = own[0].path()
 		}
 		own = own[1:]
@@ -76,32 +76,32 @@ func (r *Report) Diagnostic() diag.Diagnostic {
 		at, declared = declared.Place, nil
 	}
 
-	d := diag.Diagnostic{Pos: at.Position(), Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
+	d := diag.Diagnostic{Pos: at.Position, Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
 	d.Message = strings.ReplaceAll(r.wording(), "\n", "\n  ")
-	note := func(message string, at Place) {
-		d.Related = append(d.Related, diag.Related{Message: message, Pos: at.Position()})
+	note := func(message string, at diag.Position) {
+		d.Related = append(d.Related, diag.Related{Message: message, Pos: at})
 	}
 	for _, hint := range r.Hints {
 		for _, line := range hintLines(hint) {
-			note(line, Place{})
+			note(line, diag.Position{})
 		}
 	}
 	if r.SetAt.Line > 0 {
-		d.Related = append(d.Related, diag.Related{Message: "set at", Pos: r.SetAt})
+		note("set at", r.SetAt)
 	}
 	if declared != nil && !declared.Place.SameLine(at) {
-		note("declared at", declared.Place)
+		note("declared at", declared.Place.Position)
 	}
 	// With no line of the user's and no path, a library's line is all that there is to go by.
-	if i := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Place.Name != "" }); i >= 0 && at.Line == 0 && subject == "" {
-		note("raised at", r.Frames[i].Place)
+	if i := slices.IndexFunc(r.Frames, func(f Frame) bool { return f.Place.File != "" }); i >= 0 && at.Line == 0 && subject == "" {
+		note("raised at", r.Frames[i].Place.Position)
 	}
 	for i, f := range own {
 		if i == maxCallers {
-			note(fmt.Sprintf("and %d more", len(own)-i), Place{})
+			note(fmt.Sprintf("and %d more", len(own)-i), diag.Position{})
 			break
 		}
-		note("called from", f.Place)
+		note("called from", f.Place.Position)
 	}
 	return d
 }

@@ -43,24 +43,17 @@ type Frame struct {
 
 // A Place is where a frame is in the source as it was written. The caller fills it in.
 type Place struct {
-	// Name is empty for a module of pkl or of the engine.
-	Name string
-	// Line and Column count from 1, the latter in characters of Source.
-	Line, Column int
-	Source       string
+	// The file is empty for a module of pkl or of the engine. The column counts characters of Source.
+	diag.Position
+	Source string
 	// Own means that the user wrote the module.
 	Own bool
 	// Secret means that the expression there leads to a secret.
 	Secret bool
 }
 
-// Position returns the place as a diagnostic has it.
-func (p Place) Position() diag.Position {
-	return diag.Position{File: p.Name, Line: p.Line, Column: p.Column}
-}
-
 // SameLine reports whether two places are on one line.
-func (p Place) SameLine(other Place) bool { return p.Name == other.Name && p.Line == other.Line }
+func (p Place) SameLine(other Place) bool { return p.File == other.File && p.Line == other.Line }
 
 var (
 	frameLine   = lazy.Regexp(`^at (.*) \(([a-z][\w+.-]*:\S+)\)$`)
