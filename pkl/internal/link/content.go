@@ -89,7 +89,7 @@ func (r *resolver) isUnsaved(name string) bool {
 	if len(r.unsaved) == 0 {
 		return false
 	}
-	_, ok := r.unsaved[realPath(name)]
+	_, ok := r.unsaved[disk.Real(name)]
 	return ok
 }
 
@@ -168,17 +168,6 @@ func (r *resolver) download(ctx context.Context, address, pin string) ([]byte, e
 	return os.ReadFile(file.Path)
 }
 
-// realPath follows the links of as much of a path as exists.
-func realPath(name string) string {
-	if actual, err := filepath.EvalSymlinks(name); err == nil {
-		return actual
-	}
-	if dir := filepath.Dir(name); dir != name {
-		return filepath.Join(realPath(dir), filepath.Base(name))
-	}
-	return name
-}
-
 var (
 	errOutside = errors.New("it is outside the program's package and its dependencies; --allow-read allows it")
 	cachedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
@@ -194,17 +183,17 @@ func (r *resolver) readable(actual string) bool {
 
 // mayDeclare reports whether a real folder may be a local dependency, which makes it readable.
 func (r *resolver) mayDeclare(actual string) bool {
-	return !r.foreign || r.readable(actual) || r.tree != "" && disk.Contains(realPath(r.tree), actual)
+	return !r.foreign || r.readable(actual) || r.tree != "" && disk.Contains(disk.Real(r.tree), actual)
 }
 
 // admit returns the real path of a file that the program may see. The refusal
 // is the same whether or not the file exists.
 func (r *resolver) admit(name string) (string, error) {
-	actual := realPath(name)
+	actual := disk.Real(name)
 	if !r.readable(actual) && (!r.loadingProject || filepath.Base(actual) != ProjectFile || !r.mayDeclare(filepath.Dir(actual))) {
 		return "", errOutside
 	}
-	if root := r.settings.RootDir; root != "" && !disk.Contains(realPath(r.project.join(root)), actual) {
+	if root := r.settings.RootDir; root != "" && !disk.Contains(disk.Real(r.project.join(root)), actual) {
 		return "", errors.New("it is outside the project's rootDir")
 	}
 	r.watch(name)

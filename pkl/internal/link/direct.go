@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/pkl/internal/scan"
 )
 
@@ -49,7 +50,7 @@ func (p *Program) leaveToPkl(ctx context.Context) {
 		return
 	}
 	// Pkl follows no link there, and decodes names by the locale.
-	library := realPath(p.resolver.packages[root].dir)
+	library := disk.Real(p.resolver.packages[root].dir)
 	mark := filepath.Join(library, ProjectFile)
 	// Where a library is not in the cache, as in an image, the cache may not outlast the run.
 	if fetchedTree(library) != "" {
@@ -87,7 +88,7 @@ func (r *resolver) archive(ctx context.Context, dir string, modules []*module) (
 		}
 		return errors.Join(w.Close(), os.WriteFile(filepath.Join(tree, name), data.Bytes(), 0o644))
 	})
-	return realPath(filepath.Join(tree, name)), err
+	return disk.Real(filepath.Join(tree, name)), err
 }
 
 // needsNoEdit reports whether a module holds nothing of a request, and imports only by paths within its package.

@@ -132,7 +132,7 @@ func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error)
 	req.File, req.Project = under(req.Dir, req.File), under(req.Dir, req.Project)
 	unsaved := map[string]string{}
 	for name, text := range req.Overlay {
-		unsaved[realPath(name)] = text
+		unsaved[disk.Real(name)] = text
 	}
 	parts := []string{req.Dir, req.File, req.Text, req.URI, req.Project, req.Dependencies, req.Fetch.CacheDir, fmt.Sprint(req.Fetch.Policy)}
 	// What one caller's password fetched is not for another caller.
@@ -190,7 +190,7 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 	}
 	for _, name := range readable {
 		if name != "" {
-			r.roots = append(r.roots, realPath(under(r.dir, name)))
+			r.roots = append(r.roots, disk.Real(under(r.dir, name)))
 		}
 	}
 	if r.dependencies, err = parseDependencies(req.Dependencies); err != nil {

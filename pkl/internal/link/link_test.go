@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/pkl/internal/scan"
@@ -54,7 +55,7 @@ func FuzzConfinement(f *testing.F) {
 		}
 		ref = strings.ReplaceAll(ref, "TOP", filepath.ToSlash(top))
 		r := linker.newResolver(client, config.Sandbox)
-		r.roots = []string{realPath(filepath.Join(top, "app"))}
+		r.roots = []string{disk.Real(filepath.Join(top, "app"))}
 		program, err := r.link(t.Context(), filePlace(filepath.Join(top, "app", "main.pkl")), "")
 		if err != nil {
 			t.Fatal(err)

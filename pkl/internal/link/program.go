@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/scan"
@@ -152,7 +153,7 @@ func (p *Program) add(ctx context.Context, at place, text string) *module {
 	}
 	// Two paths to one file are one module, so that its classes are the same.
 	if at.scheme == "file" {
-		identity = filePlace(realPath(at.file()))
+		identity = filePlace(disk.Real(at.file()))
 		if m := p.byPlace[identity]; m != nil {
 			r.watch(at.file())
 			return m
@@ -251,7 +252,7 @@ func (p *Program) Bundled(name string) ([]engine.File, error) {
 		case m.place.scheme == "package":
 			roots[m.place.root] = true
 		case m.place.scheme == "file":
-			local = append(local, realPath(m.place.file()))
+			local = append(local, disk.Real(m.place.file()))
 		}
 	}
 	files, err := engine.Bundled(ProjectFile, name, local)

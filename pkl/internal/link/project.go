@@ -122,7 +122,7 @@ func (r *resolver) declare(d described, program *Program) (dep dependency, err e
 	}
 	dir := filepath.Dir(m.place.file())
 	// The file was admitted, but a link can put its folder somewhere else.
-	if !r.mayDeclare(realPath(dir)) {
+	if !r.mayDeclare(disk.Real(dir)) {
 		return dep, fmt.Errorf("cannot depend on %s: %w", dir, errOutside)
 	}
 	dep.local = &project{dir: dir, version: dep.version(), settings: d.Settings, dependencies: map[string]dependency{}}
@@ -136,7 +136,7 @@ func (r *resolver) declare(d described, program *Program) (dep dependency, err e
 
 // adopt makes a project's folder, and those of its local dependencies, part of the program.
 func (r *resolver) adopt(p *project) {
-	actual := realPath(p.dir)
+	actual := disk.Real(p.dir)
 	if r.locals[actual] != nil {
 		return
 	}
@@ -180,7 +180,7 @@ func (r *resolver) dependency(ctx context.Context, from place, name string) (pla
 		}
 		scope = pkg.dependencies
 	case "file":
-		actual, nearest := realPath(from.file()), ""
+		actual, nearest := disk.Real(from.file()), ""
 		for dir, p := range r.locals {
 			if disk.Contains(dir, actual) && len(dir) > len(nearest) {
 				if nearest, scope = dir, p.dependencies; p == r.project {
