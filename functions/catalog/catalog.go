@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -63,14 +62,14 @@ var rows = []row{
 	{"set-namespace", namespaceKinds, setNamespace},
 	{"ensure-name-substring", []string{"EnsureNameSubstring"}, ensureNameSubstring},
 	{"set-image", []string{"SetImage"}, setImage},
-	{"search-replace", nil, always(searchreplace.Function{})},
-	{"apply-setters", nil, always(setters.Apply{})},
-	{"create-setters", nil, always(setters.Create{})},
-	{"upsert-resource", nil, upsertResource},
-	{"apply-replacements", []string{"ApplyReplacements"}, func(_ Env, tag string) krm.Function { return replacements.Function{Tag: tag} }},
-	{"starlark", []string{"StarlarkRun"}, func(env Env, _ string) krm.Function { return starlark.Function{Limits: env.Limits} }},
-	{"kubeconform", nil, func(env Env, _ string) krm.Function { return kubeconform.Function{Registry: env.Registry} }},
-	{"no-op", nil, always(function(func(context.Context, *krm.List) error { return nil }))},
+	{"search-replace", nil, always(searchreplace.Run)},
+	{"apply-setters", nil, always(setters.Apply)},
+	{"create-setters", nil, always(setters.Create)},
+	{"upsert-resource", nil, always(upsertResource)},
+	{"apply-replacements", []string{"ApplyReplacements"}, func(_ Env, tag string) krm.Function { return replacements.Function{Tag: tag}.Run }},
+	{"starlark", []string{"StarlarkRun"}, func(env Env, _ string) krm.Function { return starlark.Function{Limits: env.Limits}.Run }},
+	{"kubeconform", nil, func(env Env, _ string) krm.Function { return kubeconform.Function{Registry: env.Registry}.Run }},
+	{"no-op", nil, always(func(context.Context, *krm.List) error { return nil })},
 }
 
 // The places that name a function for a config whose kind does not.
@@ -97,7 +96,7 @@ func Lookup(env Env, image string) (krm.Function, bool) {
 func lookup(env Env, image string) (krm.Function, bool) {
 	home, name, tag := splitFunction(image)
 	if (name == "kpt-kcl" || name == "krm-kcl") && slices.Contains(kclHomes, home) {
-		return krm.Programs(env.Engines), true
+		return krm.Programs(env.Engines).Run, true
 	}
 	for _, r := range rows {
 		if r.name == name && slices.Contains(catalogHomes, home) {
@@ -133,13 +132,13 @@ func Named(env Env, name string) (krm.Function, error) {
 
 func table(env Env, fallback string) krm.Function {
 	env = env.filled()
-	byKind := maps.Clone(krm.Programs(env.Engines))
+	byKind := krm.Programs(env.Engines)
 	for _, r := range rows {
 		for _, kind := range r.kinds {
 			byKind[kind] = r.build(env, "")
 		}
 	}
-	return function(func(ctx context.Context, list *krm.List) error {
+	return func(ctx context.Context, list *krm.List) error {
 		name := fallback
 		if list.Config != nil {
 			name = cmp.Or(yamllayout.Annotation(list.Config.YNode(), functionAnnotation), name)
@@ -151,8 +150,8 @@ func table(env Env, fallback string) krm.Function {
 		if err != nil {
 			return err
 		}
-		return f.Run(ctx, list)
-	})
+		return f(ctx, list)
+	}
 }
 
 func (e Env) filled() Env {
@@ -161,11 +160,6 @@ func (e Env) filled() Env {
 	}
 	return e
 }
-
-type function func(ctx context.Context, list *krm.List) error
-
-// Run implements [krm.Function].
-func (f function) Run(ctx context.Context, list *krm.List) error { return f(ctx, list) }
 
 func always(f krm.Function) func(Env, string) krm.Function {
 	return func(Env, string) krm.Function { return f }

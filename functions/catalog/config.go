@@ -26,7 +26,7 @@ type change func(list *krm.List, objects []*object) error
 
 // transformer returns a function whose config is a ConfigMap or one of kinds. With all set, it needs the schemas of built-in kinds too.
 func transformer(env Env, all bool, kinds []string, configure func(*config) change) krm.Function {
-	return function(func(ctx context.Context, list *krm.List) error {
+	return func(ctx context.Context, list *krm.List) error {
 		if list.Config.IsNilOrEmpty() {
 			return fmt.Errorf("a functionConfig is needed: a ConfigMap or a %s", kinds[0])
 		}
@@ -44,7 +44,7 @@ func transformer(env Env, all bool, kinds []string, configure func(*config) chan
 			return err
 		}
 		return apply(list, objects)
-	})
+	}
 }
 
 // read returns a field of a config, which may be nil.

@@ -120,7 +120,7 @@ func TestCorpusReferencesSurviveAPrefix(t *testing.T) {
 			}
 			before := mentions(list.Items)
 			env := Env{Registry: Registries(registry.Options{Sources: []string{testenv.Shared(t, "corpus", "crds", project)}})}
-			if err := ensureNameSubstring(env, "").Run(t.Context(), list); err != nil {
+			if err := ensureNameSubstring(env, "")(t.Context(), list); err != nil {
 				t.Fatal(err)
 			}
 			dangling := slices.DeleteFunc(slices.Clone(before), func(m mention) bool { return m.value.Value == m.to.GetName() })

@@ -40,7 +40,7 @@ func transform(t *testing.T, image, config string, items []*yaml.RNode) (changes
 		before = append(before, item.MustString())
 	}
 	list := &krm.List{Items: items, Config: yaml.MustParse(config), Log: io.Discard}
-	if err := f.Run(t.Context(), list); err != nil {
+	if err := f(t.Context(), list); err != nil {
 		return "", "failed: " + err.Error() + "\n"
 	}
 	var changed, found strings.Builder
@@ -124,7 +124,7 @@ func TestTableChooses(t *testing.T) {
 			list := &krm.List{Items: parseItems(t, "{apiVersion: v1, kind: Secret}"), Config: yaml.MustParse(c.config), Log: new(bytes.Buffer)}
 			f, err := Named(Env{}, "")
 			if err == nil {
-				err = f.Run(t.Context(), list)
+				err = f(t.Context(), list)
 			}
 			if got := fmt.Sprint(list.Items[0].MustString(), err); !strings.Contains(got, c.want) {
 				t.Errorf("got %s, want %s in it", got, c.want)
@@ -173,7 +173,7 @@ func BenchmarkTransformers(b *testing.B) {
 					list.Items = append(list.Items, item.Copy())
 				}
 				b.StartTimer()
-				if err := f.Run(b.Context(), list); err != nil {
+				if err := f(b.Context(), list); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -27,37 +27,35 @@ func isFunctionKey(key string) bool {
 	return key == "config.kubernetes.io/function" || key == "config.k8s.io/function" || key == functionAnnotation
 }
 
-func upsertResource(Env, string) krm.Function {
-	return function(func(ctx context.Context, list *krm.List) error {
-		resources, err := readResources(list.Config)
-		if err != nil {
-			return err
+func upsertResource(ctx context.Context, list *krm.List) error {
+	resources, err := readResources(list.Config)
+	if err != nil {
+		return err
+	}
+	places := map[objects.ID][]int{}
+	for i, item := range list.Items {
+		if n := item.YNode(); len(notesOf(n, isFunctionKey)) == 0 {
+			places[identityOf(n)] = append(places[identityOf(n)], i)
 		}
-		places := map[objects.ID][]int{}
-		for i, item := range list.Items {
-			if n := item.YNode(); len(notesOf(n, isFunctionKey)) == 0 {
-				places[identityOf(n)] = append(places[identityOf(n)], i)
+	}
+	dir := yamllayout.Annotation(list.Config.YNode(), bookkeeping.Package)
+	for _, r := range resources {
+		id, target, found := identityOf(r), yamllayout.Annotation(r, targetPathKey), false
+		for _, i := range places[id] {
+			if old := list.Items[i]; target == "" || isInFile(old, dir, target) {
+				list.Items[i], found = placed(r, notesOf(old.YNode(), krm.Tracks)), true
 			}
 		}
-		dir := yamllayout.Annotation(list.Config.YNode(), bookkeeping.Package)
-		for _, r := range resources {
-			id, target, found := identityOf(r), yamllayout.Annotation(r, targetPathKey), false
-			for _, i := range places[id] {
-				if old := list.Items[i]; target == "" || isInFile(old, dir, target) {
-					list.Items[i], found = placed(r, notesOf(old.YNode(), krm.Tracks)), true
-				}
+		if !found {
+			var notes yaml.Node
+			if target != "" {
+				yamllayout.Put(&notes, target, bookkeeping.LegacyPath)
+				yamllayout.Put(&notes, target, bookkeeping.Path)
 			}
-			if !found {
-				var notes yaml.Node
-				if target != "" {
-					yamllayout.Put(&notes, target, bookkeeping.LegacyPath)
-					yamllayout.Put(&notes, target, bookkeeping.Path)
-				}
-				places[id], list.Items = append(places[id], len(list.Items)), append(list.Items, placed(r, notes.Content))
-			}
+			places[id], list.Items = append(places[id], len(list.Items)), append(list.Items, placed(r, notes.Content))
 		}
-		return ctx.Err()
-	})
+	}
+	return ctx.Err()
 }
 
 // readResources returns the config itself, or the items of a List.

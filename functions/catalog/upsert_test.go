@@ -18,7 +18,7 @@ func TestUpsertResource(t *testing.T) {
 		in, function = "internal.config.kubernetes.io/package-path: ", "config.kubernetes.io/function: x"
 	)
 	old := job("batch/v1", path+"a.yaml", "old")
-	fncase.Run(t, upsertResource(Env{}, ""), map[string]fncase.Case{
+	fncase.Run(t, upsertResource, map[string]fncase.Case{
 		"ReplacesEveryOne": {
 			Config: job("batch/v2", "k: v, "+function+", "+path+"c.yaml", "new"),
 			Items:  old + "---\n" + job("batch/v1", "gone: x, "+path+"b.yaml", "old"),

@@ -47,9 +47,7 @@ type List struct {
 
 // A Function changes a list. A finding is a result; an error means that the
 // function could not do its work, and that its changes are to be discarded.
-type Function interface {
-	Run(ctx context.Context, list *List) error
-}
+type Function func(ctx context.Context, list *List) error
 
 // A Table maps the kind of a functionConfig to its function.
 type Table map[string]Function
@@ -62,7 +60,7 @@ func (t Table) Run(ctx context.Context, list *List) error {
 		if t[kind] == nil {
 			return fmt.Errorf("the kind of the functionConfig must be one of %s, not %q", strings.Join(slices.Sorted(maps.Keys(t)), ", "), kind)
 		}
-		return t[kind].Run(ctx, list)
+		return t[kind](ctx, list)
 	}
 	defer func() { list.Config = nil }()
 	for _, item := range slices.Clone(list.Items) {
@@ -95,7 +93,7 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 	list := &List{Items: slices.Clone(in.items), Config: in.config(), Log: conceal.Writer{To: stderr, Secrets: func() *conceal.Set { return secrets }}}
 	withKptfile := GuardKptfile(list.Items)
 	list.AddSecrets(secrets)
-	if err = f.Run(ctx, list); err != nil || len(list.Results) > 0 {
+	if err = f(ctx, list); err != nil || len(list.Results) > 0 {
 		list.AddSecrets(secrets)
 	}
 	if err != nil {
@@ -132,9 +130,9 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 
 // readInput reads what came on stdin.
 func readInput(data []byte) (*input, error) {
-	in, err := read("stdin", data, false, false)
+	in, err := read(data, false, false)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the input: %w", err)
+		return nil, fmt.Errorf("cannot read the input: %w", explain("stdin", data, err))
 	}
 	return in, nil
 }

@@ -56,7 +56,7 @@ func TestFormsKeepTheirText(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			want := strings.NewReplacer("name: a", "name: b", `"name":"a"`, `"name":"b"`).Replace(input)
 			for _, bom := range []string{"", "\uFEFF"} {
-				got, _, err := process(t, rename{}, bom+input)
+				got, _, err := process(t, rename{}.Run, bom+input)
 				if diff := cmp.Diff(want, got); err != nil || diff != "" {
 					t.Errorf("error %v (-want +got):\n%s", err, diff)
 				}
@@ -66,7 +66,7 @@ func TestFormsKeepTheirText(t *testing.T) {
 }
 
 func TestSharedAnchorsDoNotShareChanges(t *testing.T) {
-	got, _, err := process(t, rename{}, "kind: List\nitems:\n- metadata: &m\n    name: a\n- spec:\n    <<: *m\n    x: 1\n")
+	got, _, err := process(t, rename{}.Run, "kind: List\nitems:\n- metadata: &m\n    name: a\n- spec:\n    <<: *m\n    x: 1\n")
 	want := "kind: List\nitems:\n- metadata:\n    name: b\n- spec:\n    name: a\n    x: 1\n"
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v (-want +got):\n%s", err, diff)
@@ -75,7 +75,7 @@ func TestSharedAnchorsDoNotShareChanges(t *testing.T) {
 
 func TestFailureUndoesChanges(t *testing.T) {
 	const input = "kind: ResourceList\nitems:\n- metadata: {name:   a}\n"
-	got, stderr, err := process(t, rename{errors.New("no luck")}, input)
+	got, stderr, err := process(t, rename{errors.New("no luck")}.Run, input)
 	if !errors.Is(err, krm.ErrFailed) || stderr != "error: no luck\n" {
 		t.Errorf("got error %v and stderr %q", err, stderr)
 	}
@@ -95,7 +95,7 @@ func TestBadInput(t *testing.T) {
 		"a: \xff\n":    "UTF-8",
 		"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300): "levels deep",
 	} {
-		if stdout, _, err := process(t, rename{}, input); err == nil || !strings.Contains(err.Error(), want) || stdout != "" {
+		if stdout, _, err := process(t, rename{}.Run, input); err == nil || !strings.Contains(err.Error(), want) || stdout != "" {
 			t.Errorf("%q: got %q and error %v, want one with %q", input, stdout, err, want)
 		}
 	}

@@ -16,7 +16,7 @@ func TestRefusedInput(t *testing.T) {
 		"ManyValues":  {"a: [" + strings.Repeat("1,", 4_000_000) + "]", "limit of 4000000 values"},
 		"Tab":         {"kind: A\nspec:\n\ta: 1\n", "stdin:3: invalid YAML"},
 	} {
-		_, _, err := process(t, krm.Table{}, c.input)
+		_, _, err := process(t, krm.Table{}.Run, c.input)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}

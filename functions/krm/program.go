@@ -17,26 +17,18 @@ import (
 // Programs returns the functions that run a KCL or a Pkl program: those of the
 // kinds KCLRun, PklRun and ConfigMap.
 func Programs(e *engines.Engines) Table {
-	f := programFunction{e}
+	f := func(ctx context.Context, list *List) error {
+		err := runProgram(ctx, e, list)
+		if err == nil {
+			return nil
+		}
+		// What has its place in the config's file needs no name, and stays data.
+		if failed, ok := errors.AsType[*engine.ProgramError](err); ok && mentions(failed.Diagnostics, list.enclosure().File) {
+			return failed.Diagnostics
+		}
+		return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
+	}
 	return Table{"KCLRun": f, "PklRun": f, "ConfigMap": f}
-}
-
-type programFunction struct{ engines *engines.Engines }
-
-// Run implements [Function].
-func (f programFunction) Run(ctx context.Context, list *List) error {
-	if list.Config == nil {
-		return errors.New("a functionConfig must say which program to run")
-	}
-	err := f.run(ctx, list)
-	if err == nil {
-		return nil
-	}
-	// What has its place in the config's file needs no name, and stays data.
-	if failed, ok := errors.AsType[*engine.ProgramError](err); ok && mentions(failed.Diagnostics, list.enclosure().File) {
-		return failed.Diagnostics
-	}
-	return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
 }
 
 func mentions(found diag.List, file string) bool {
@@ -45,17 +37,17 @@ func mentions(found diag.List, file string) bool {
 	})
 }
 
-func (f programFunction) run(ctx context.Context, list *List) error {
+func runProgram(ctx context.Context, e *engines.Engines, list *List) error {
 	s, err := readSpec(list.Config)
 	if err != nil {
 		return err
 	}
-	req, err := f.engines.Resolve(ctx, s.program)
+	req, err := e.Resolve(ctx, s.program)
 	if err != nil {
 		return err
 	}
 	view := newView(list, s)
-	env, explain := f.engines.EnvironmentInputs()
+	env, explain := e.EnvironmentInputs()
 	req.Arguments, req.KCL, req.Log = s.config.Arguments, s.config.KCLSettings, list.Log
 	req.Warn = func(p diag.Diagnostic) {
 		list.Results = append(list.Results, s.program.Relocate(diag.List{p}, s.field, list.enclosure())[0].Result(nil))
@@ -82,7 +74,7 @@ func (f programFunction) run(ctx context.Context, list *List) error {
 			return value
 		}})
 	}
-	out, err := f.engines.For(s.program.Language).Run(ctx, req)
+	out, err := e.For(s.program.Language).Run(ctx, req)
 	if cause := schemaErr.Load(); cause != nil {
 		return fmt.Errorf("cannot build the input openapi: %w", *cause)
 	}

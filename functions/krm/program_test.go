@@ -27,7 +27,7 @@ import (
 func generates(t *testing.T, box engine.Sandbox, kind, spec, want string) {
 	t.Helper()
 	e := engines.New(engines.Options{Config: engine.Config{Sandbox: &box}})
-	stdout, stderr, err := process(t, krm.Programs(e), "kind: ResourceList\nfunctionConfig: {kind: "+kind+", spec: {"+spec+"}}\nitems: []\n")
+	stdout, stderr, err := process(t, krm.Programs(e).Run, "kind: ResourceList\nfunctionConfig: {kind: "+kind+", spec: {"+spec+"}}\nitems: []\n")
 	if err := e.Close(); err != nil {
 		t.Error(err)
 	}
@@ -98,7 +98,7 @@ func TestInlineErrorsNameTheirLine(t *testing.T) {
 				"ItemAnnotation": {config(""), config(path + "fn.yaml"), "fn.yaml:5"},
 				"Elsewhere":      {config(path + "other.yaml"), "", "other.yaml: spec.source line 2"},
 			} {
-				_, stderr, _ := process(t, krm.Programs(e), "kind: ResourceList\nfunctionConfig: "+c.config+"\nitems: ["+c.item+"]\n")
+				_, stderr, _ := process(t, krm.Programs(e).Run, "kind: ResourceList\nfunctionConfig: "+c.config+"\nitems: ["+c.item+"]\n")
 				if !strings.Contains(stderr, c.want) || strings.Contains(stderr, "prog.") {
 					t.Errorf("%s: got %q, want %q", name, stderr, c.want)
 				}
@@ -121,7 +121,7 @@ func TestPklRenameLosesNothing(t *testing.T) {
 		"Update":          {"module.update(ConfigMap, " + rename + ")", "future: 1", "{name: b}, future: 1"},
 		"Replace":         {`List(krm.untyped(new ConfigMap { metadata { name = "b" } }))`, "future: 1", "{name: b}}"},
 	} {
-		stdout, _, err := process(t, krm.Programs(e), fmt.Sprintf("kind: ResourceList\nfunctionConfig: {kind: PklRun, spec: {source: %q}}\n"+
+		stdout, _, err := process(t, krm.Programs(e).Run, fmt.Sprintf("kind: ResourceList\nfunctionConfig: {kind: PklRun, spec: {source: %q}}\n"+
 			"items:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, %s}\n", header+c.items, c.field))
 		if (err != nil) != (name == "SelectWouldLose") || !strings.Contains(stdout, c.want) {
 			t.Errorf("%s: got %q and error %v, want %q", name, stdout, err, c.want)
@@ -144,7 +144,7 @@ func TestFindings(t *testing.T) {
 		`assert len(option("env")) > 0`:                    hint,
 		"a = missing + 1":                                  "missing",
 	} {
-		_, stderr, _ := process(t, krm.Programs(e), fmt.Sprintf("kind: ResourceList\nfunctionConfig: {kind: KCLRun, spec: {source: %q}}\nitems: [{kind: A}]\n", source))
+		_, stderr, _ := process(t, krm.Programs(e).Run, fmt.Sprintf("kind: ResourceList\nfunctionConfig: {kind: KCLRun, spec: {source: %q}}\nitems: [{kind: A}]\n", source))
 		if !strings.Contains(stderr, want) || want != hint && strings.Contains(stderr, hint) {
 			t.Errorf("%s: got %q, want %q", source, stderr, want)
 		}

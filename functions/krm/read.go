@@ -74,15 +74,6 @@ func (in *input) add(o *origin) error {
 	return nil
 }
 
-// read returns what a text holds. The error is a [diag.List], whose positions have its name.
-func read(name string, data []byte, isFile, takesLists bool) (*input, error) {
-	in, err := readAs(data, isFile, takesLists)
-	if err != nil {
-		return nil, explain(name, data, err)
-	}
-	return in, nil
-}
-
 // problem returns an error at a line of a text that [explain] has yet to name.
 func problem(line int, code diag.Code, format string, args ...any) error {
 	return diag.Diagnostic{Code: code, Pos: diag.Position{Line: line}, Message: fmt.Sprintf(format, args...)}
@@ -100,7 +91,8 @@ func explain(name string, data []byte, err error) diag.List {
 	return found
 }
 
-func readAs(data []byte, isFile, takesLists bool) (*input, error) {
+// read returns what a text holds. The error is for [explain].
+func read(data []byte, isFile, takesLists bool) (*input, error) {
 	text := string(document.Text(data))
 	if !utf8.ValidString(text) {
 		return nil, errors.New("the text must be UTF-8")

@@ -54,9 +54,9 @@ func (s *Stream) Edit(asJSON bool, change func(*yaml.Node) error) ([]byte, error
 }
 
 func readFile(name string, data []byte, takesLists bool) (*Stream, error) {
-	in, err := read(name, data, true, takesLists)
+	in, err := read(data, true, takesLists)
 	if err != nil {
-		return nil, err
+		return nil, explain(name, data, err)
 	}
 	for root, o := range in.origins {
 		// A comment above a document must follow its resource, also into another file.
@@ -174,9 +174,9 @@ func commentWords(words []string, n *yaml.Node) []string {
 
 // ReadOutput reads what a function printed: a ResourceList, a List or a stream.
 func ReadOutput(data []byte) (items []*yaml.RNode, results []diag.Result, err error) {
-	in, err := read("stdout", data, false, false)
+	in, err := read(data, false, false)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, explain("stdout", data, err)
 	}
 	if in.envelope == nil {
 		if len(in.items) == 0 {

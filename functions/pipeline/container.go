@@ -43,32 +43,25 @@ func tell(engine string, args ...string) error {
 	return exec.CommandContext(ctx, engine, args...).Run()
 }
 
-// A container is an image that an engine runs.
-type container struct {
-	renderer      *Renderer
-	engine, image string
-}
-
-// Run implements krm.Function.
-func (c container) Run(ctx context.Context, list *krm.List) error {
+func (r *Renderer) runContainer(ctx context.Context, list *krm.List, engine, image string) error {
 	name, network := "weft-fn-"+strings.ToLower(rand.Text()), "none"
-	if c.renderer.opts.AllowNetwork {
+	if r.opts.AllowNetwork {
 		network = "host"
 	}
-	args := []string{c.engine, "run", "--rm", "-i", "--name", name, "--network", network, "--user", cmp.Or(c.renderer.opts.User, "nobody"), "--security-opt=no-new-privileges"}
-	if policy := c.renderer.opts.PullPolicy; policy != "" {
+	args := []string{engine, "run", "--rm", "-i", "--name", name, "--network", network, "--user", cmp.Or(r.opts.User, "nobody"), "--security-opt=no-new-privileges"}
+	if policy := r.opts.PullPolicy; policy != "" {
 		args = append(args, "--pull", policy)
 	}
-	for _, mount := range c.renderer.opts.Mounts {
+	for _, mount := range r.opts.Mounts {
 		args = append(args, "--mount", mount)
 	}
-	for _, variable := range c.renderer.opts.Env {
+	for _, variable := range r.opts.Env {
 		args = append(args, "--env", variable)
 	}
-	err := exchange(ctx, list, append(args, c.image))
+	err := exchange(ctx, list, append(args, image))
 	if _, exited := errors.AsType[exitError](err); err != nil && !exited {
 		// Ending the client does not end the container. It may be gone already.
-		_ = tell(c.engine, "rm", "--force", name)
+		_ = tell(engine, "rm", "--force", name)
 	}
 	return err
 }

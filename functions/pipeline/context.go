@@ -17,10 +17,7 @@ const contextImage = "builtins/gen-pkg-context"
 
 // PackageContext is the function builtins/gen-pkg-context. It replaces every
 // package context by one that holds only the name of its Kptfile.
-type PackageContext struct{}
-
-// Run implements krm.Function.
-func (PackageContext) Run(_ context.Context, list *krm.List) error {
+func PackageContext(_ context.Context, list *krm.List) error {
 	var items []*yaml.RNode
 	for _, item := range list.Items {
 		if item.GetKind() == "ConfigMap" && item.GetName() == kptfile.ContextName {

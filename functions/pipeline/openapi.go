@@ -42,7 +42,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 		})
 	}
 	if list.Config == nil || note(list.Config, openAPIAnnotation) != "true" {
-		return f.Run(ctx, list)
+		return f(ctx, list)
 	}
 	if list.OpenAPI == nil {
 		return errors.New("its config asks for schemas, and there are none")
@@ -57,7 +57,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 	}
 	yamllayout.Set(item.YNode(), "data", document.ToYAML(value))
 	list.Items = append(slices.Clip(list.Items), item)
-	err = f.Run(ctx, list)
+	err = f(ctx, list)
 	// The function may have renamed it.
 	list.Items = slices.DeleteFunc(list.Items, func(item *yaml.RNode) bool {
 		return item.GetKind() == "OpenAPI" && item.GetApiVersion() == "kpt.dev/v1" && note(item, bookkeeping.Package) == ""

@@ -25,7 +25,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
-	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
@@ -75,7 +74,6 @@ type Options struct {
 // A Renderer renders packages. It is safe for concurrent use if its options are.
 type Renderer struct {
 	opts    Options
-	env     *expr.Env
 	engine  func() (string, error)
 	schemas schemaCache
 }
@@ -88,7 +86,7 @@ func New(opts Options) *Renderer {
 	if opts.Timeout == 0 {
 		opts.Timeout = DefaultTimeout
 	}
-	return &Renderer{opts: opts, env: expr.PackageEnv(), engine: sync.OnceValues(findEngine)}
+	return &Renderer{opts: opts, engine: sync.OnceValues(findEngine)}
 }
 
 // Close removes the temporary files.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -22,6 +23,8 @@ type step struct {
 	// image is the full name, or empty for exec.
 	image    string
 	function krm.Function
+	// external means that the function is a program or a container.
+	external bool
 	programs map[*expr.Source]*expr.Program
 	// config, if set, is what a command line gave. Such a step is in no Kptfile.
 	config *yaml.RNode
@@ -51,7 +54,7 @@ func (r *Renderer) compile(s *step) (problems diag.List) {
 		if e == nil {
 			return
 		}
-		program, err := r.env.Compile(*e, want)
+		program, err := expr.PackageEnv().Compile(*e, want)
 		s.programs[e], problems = program, append(problems, diag.Of(err)...)
 	}
 	add(s.When, expr.WantBool)
@@ -85,11 +88,11 @@ func (r *Renderer) find(s *step) error {
 		case !r.opts.AllowExec:
 			return fmt.Errorf("exec %q runs a program with your rights; if you trust the package, pass --allow-exec", s.Exec)
 		}
-		s.function = program{r, args}
+		s.external, s.function = true, func(ctx context.Context, list *krm.List) error { return r.runProgram(ctx, list, args) }
 		return nil
 	}
 	if s.Image == contextImage {
-		s.image, s.function = s.Image, PackageContext{}
+		s.image, s.function = s.Image, PackageContext
 		return nil
 	}
 	s.image = r.fullName(s.Image, s.Tag)
@@ -112,7 +115,7 @@ func (r *Renderer) find(s *step) error {
 	} else if err != nil {
 		return fmt.Errorf("the image %s is not built into Weft and needs a container engine: %w", s.image, err)
 	}
-	s.function = container{r, engine, s.image}
+	s.external, s.function = true, func(ctx context.Context, list *krm.List) error { return r.runContainer(ctx, list, engine, s.image) }
 	return nil
 }
 

@@ -42,25 +42,19 @@ type exitError int
 
 func (e exitError) Error() string { return fmt.Sprintf("it exited with code %d", int(e)) }
 
-// A program is an exec function.
-type program struct {
-	renderer *Renderer
-	args     []string
-}
-
-// Run implements krm.Function.
-func (p program) Run(ctx context.Context, list *krm.List) error {
+// runProgram runs an exec function.
+func (r *Renderer) runProgram(ctx context.Context, list *krm.List, args []string) error {
 	file := ""
 	if list.OpenAPI != nil {
 		data, err := list.OpenAPI()
 		if err == nil {
-			file, err = p.renderer.schemas.file(data)
+			file, err = r.schemas.file(data)
 		}
 		if err != nil { // Most programs want no schema.
-			p.renderer.logf("warning: %s is empty: %v\n", openAPIVariable, err)
+			r.logf("warning: %s is empty: %v\n", openAPIVariable, err)
 		}
 	}
-	return exchange(ctx, list, p.args, openAPIVariable+"="+file)
+	return exchange(ctx, list, args, openAPIVariable+"="+file)
 }
 
 // exchange sends a list to a process, and replaces it by the answer.

@@ -132,12 +132,9 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 	if err != nil {
 		return list.Results, cmp.Or(context.Cause(ctx), err)
 	}
-	switch st.function.(type) {
-	case program, container: // Only the exit code counts, as in kpt.
-	default:
-		if krm.Failed(list.Results) {
-			return list.Results, krm.ErrFailed
-		}
+	// Of another process only the exit code counts, as in kpt.
+	if !st.external && krm.Failed(list.Results) {
+		return list.Results, krm.ErrFailed
 	}
 	if st.validates {
 		return list.Results, nil

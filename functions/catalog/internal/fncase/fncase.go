@@ -72,7 +72,7 @@ func run(t *testing.T, f krm.Function, config, items string) (out string, result
 			list.Items = append(list.Items, yaml.MustParse(doc))
 		}
 	}
-	if err := f.Run(t.Context(), list); err != nil {
+	if err := f(t.Context(), list); err != nil {
 		return "", nil, err
 	}
 	docs := []string{}

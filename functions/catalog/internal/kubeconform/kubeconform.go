@@ -36,7 +36,7 @@ type config struct {
 	skip                  []string
 }
 
-// Run implements [krm.Function].
+// Run is a [krm.Function].
 func (f Function) Run(ctx context.Context, list *krm.List) error {
 	c, err := read(list)
 	if err != nil {

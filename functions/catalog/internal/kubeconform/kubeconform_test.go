@@ -21,7 +21,7 @@ func TestRun(t *testing.T) {
 		unknown = "apiVersion: example.com/v1\nkind: Widget\n" + meta
 	)
 	config, none := fncase.ConfigMap, []string{}
-	fncase.Run(t, f, map[string]fncase.Case{
+	fncase.Run(t, f.Run, map[string]fncase.Case{
 		"Valid":     {Items: known, Results: none},
 		"WrongType": {Items: known + "immutable: 3\n", Results: []string{"a.yaml: error: ConfigMap a: immutable: "}},
 		"Lenient":   {Items: known + "extra: 3\n", Results: []string{"warning: ConfigMap a: extra: unknown field"}},

@@ -30,7 +30,7 @@ type Function struct {
 	Tag string
 }
 
-// Run implements [krm.Function].
+// Run is a [krm.Function].
 func (f Function) Run(ctx context.Context, list *krm.List) error {
 	if list.Config == nil || list.Config.GetKind() != "ApplyReplacements" {
 		return errors.New("the functionConfig must be an ApplyReplacements")

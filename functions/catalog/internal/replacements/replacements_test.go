@@ -33,7 +33,7 @@ func TestRun(t *testing.T) {
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(items) }
 	const site, app = "kind: Site", "select: {kind: App}, "
 	missing := config(site, app+"fieldPaths: [spec.absent, spec.port]")
-	fncase.Run(t, Function{}, map[string]fncase.Case{
+	fncase.Run(t, Function{}.Run, map[string]fncase.Case{
 		"Piece":     {Config: config(site+", fieldPath: spec.zone, options: {delimiter: /, index: 1}", app+"fieldPaths: ['spec.env.[name=SITE].value']"), Items: items, Want: with("none", "west"), Results: []string{}},
 		"Prepends":  {Config: config(site, app+"fieldPaths: [spec.host], options: {delimiter: ., index: -1}"), Items: items, Want: with("a.b", "edge.a.b")},
 		"Appends":   {Config: config(site, app+"fieldPaths: [spec.host], options: {delimiter: ., index: 9}"), Items: items, Want: with("a.b", "a.b.edge")},
@@ -44,7 +44,7 @@ func TestRun(t *testing.T) {
 		"Ambiguous": {Config: config("", app), Items: items, Err: "selects both"},
 		"NoSource":  {Config: config("kind: None", app), Items: items, Err: "selects nothing"},
 	})
-	fncase.Run(t, Function{Tag: "v0.1.1"}, map[string]fncase.Case{
+	fncase.Run(t, Function{Tag: "v0.1.1"}.Run, map[string]fncase.Case{
 		"OldTagPassesOver": {Config: missing, Items: items, Want: with("80", "edge")},
 	})
 }

@@ -20,17 +20,14 @@ import (
 	"github.com/weft/weft/internal/lazy"
 )
 
-// Function is search-replace.
-type Function struct{}
-
 type search struct {
 	value, putValue, putComment string
 	regex                       *regexp.Regexp
 	path, file                  []string
 }
 
-// Run implements [krm.Function].
-func (Function) Run(ctx context.Context, list *krm.List) error {
+// Run is search-replace.
+func Run(ctx context.Context, list *krm.List) error {
 	s, err := read(list.Config)
 	if err != nil {
 		return err

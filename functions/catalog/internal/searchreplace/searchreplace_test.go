@@ -22,7 +22,7 @@ spec:
 
 func TestRun(t *testing.T) {
 	config, with := fncase.ConfigMap, func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(item) }
-	fncase.Run(t, Function{}, map[string]fncase.Case{
+	fncase.Run(t, Run, map[string]fncase.Case{
 		"TypeIsInferred": {Config: config(`by-path: spec.replicas, put-value: "3"`), Items: item, Want: with("one", "3"), Results: []string{`a/b/app.yaml: info: App web: spec.replicas: Mutated field value to "3"`}},
 		"DottedKey":      {Config: config(`by-path: metadata.annotations.example.com/tier, put-value: "2"`), Items: item, Want: with(`"1"`, `"2"`)},
 		"Creates":        {Config: config(`by-path: spec.a.b, put-value: x, by-file-path: "**/*.yaml"`), Items: item, Want: item + "  a:\n    b: x\n"},

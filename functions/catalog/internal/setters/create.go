@@ -17,9 +17,6 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// Create is create-setters.
-type Create struct{}
-
 // A finder knows the pattern for each value that holds a setter's.
 type finder struct {
 	texts *strings.Replacer
@@ -27,8 +24,8 @@ type finder struct {
 	lists map[string]string
 }
 
-// Run implements [krm.Function].
-func (Create) Run(ctx context.Context, list *krm.List) error {
+// Create is create-setters.
+func Create(ctx context.Context, list *krm.List) error {
 	f, err := newFinder(list.Config)
 	if err != nil {
 		return err

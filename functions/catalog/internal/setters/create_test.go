@@ -9,7 +9,7 @@ import (
 func TestCreate(t *testing.T) {
 	config := fncase.ConfigMap
 	const tracked = "metadata:\n  annotations:\n    config.kubernetes.io/path: web.yaml\n"
-	fncase.Run(t, Create{}, map[string]fncase.Case{
+	fncase.Run(t, Create, map[string]fncase.Case{
 		"Parts":          {Config: config(`image: web, tag: 2`), Items: "a: \"web:2\"\n", Want: "a: \"web:2\" # kpt-set: ${image}:${tag}\n", Results: []string{"a: marked for ${image}, ${tag}"}},
 		"LongestWins":    {Config: config(`a: web, b: web-db, c: a`), Items: "k: web-db-web\n", Want: "k: web-db-web # kpt-set: ${b}-${a}\n"},
 		"ListInAnyOrder": {Config: config(`l: "[z, 'x']"`), Items: "a: [x, z]\nb: [x]\n", Want: "a: # kpt-set: ${l}\n- x\n- z\nb: [x]\n"},

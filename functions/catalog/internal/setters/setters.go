@@ -20,9 +20,6 @@ import (
 	"github.com/weft/weft/internal/lazy"
 )
 
-// Apply is apply-setters.
-type Apply struct{}
-
 // setters maps names to values.
 type setters map[string]string
 
@@ -46,8 +43,8 @@ type origin struct {
 	value string
 }
 
-// Run implements [krm.Function].
-func (Apply) Run(ctx context.Context, list *krm.List) error {
+// Apply is apply-setters.
+func Apply(ctx context.Context, list *krm.List) error {
 	s, err := scalars.Data[setters](list.Config)
 	if err != nil {
 		return err

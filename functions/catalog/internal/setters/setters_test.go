@@ -10,7 +10,7 @@ import (
 func TestApply(t *testing.T) {
 	config := fncase.ConfigMap
 	const block, empty = "a: # kpt-set: ${l}\n- x\n- z\n", "a: [] # kpt-set: ${l}\n"
-	fncase.Run(t, Apply{}, map[string]fncase.Case{
+	fncase.Run(t, Apply, map[string]fncase.Case{
 		"Recovers":    {Config: config(`tag: "2"`), Items: "a: r:5000/web:1 # kpt-set: ${image}:${tag}\n", Want: "a: r:5000/web:2 # kpt-set: ${image}:${tag}\n", Results: []string{`set field value to "r:5000/web:2"`, "give ${image} to be sure"}},
 		"Separator":   {Config: config(`y: b-c`), Items: "a: a-b # kpt-set: ${x}-${y}\n", Want: "a: a-b-c # kpt-set: ${x}-${y}\n"},
 		"Types":       {Config: config(`n: "2"`), Items: "a: x # kpt-set: ${n}\nb: \"x\" # kpt-set: ${n}\n", Want: "a: 2 # kpt-set: ${n}\nb: \"2\" # kpt-set: ${n}\n"},

@@ -30,7 +30,7 @@ type Function struct {
 	steps int64
 }
 
-// Run implements [krm.Function].
+// Run is a [krm.Function].
 func (f Function) Run(ctx context.Context, list *krm.List) error {
 	source, err := sourceOf(list.Config)
 	if err != nil {

@@ -41,7 +41,7 @@ func TestRun(t *testing.T) {
 	fails := func(want string, lines ...string) fncase.Case {
 		return fncase.Case{Config: script(lines...), Items: item, Err: want}
 	}
-	fncase.Run(t, Function{steps: 1_000_000}, map[string]fncase.Case{
+	fncase.Run(t, Function{steps: 1_000_000}.Run, map[string]fncase.Case{
 		"Params":    gives("3", set+`ctx.resource_list["functionConfig"]["params"]["n"]`),
 		"Krmfn":     gives("new", `load("krmfn.star", "krmfn")`, `for r in ctx.resource_list["items"]:`, `  if krmfn.match_gvk(r, "v1", "App") and krmfn.match_name(r, "web") and not krmfn.match_namespace(r, "a"):`, `    r["spec"]["z"] = "new"`),
 		"Recursion": gives("6", "def f(n): return n * f(n-1) if n else 1", set+"f(len(set([1, 1, 2, 3])))"),

@@ -39,7 +39,7 @@ func writeContextOf(ctx context.Context, t Tree, tree *kptfile.Tree, p *kptfile.
 			list.Items, places[item] = append(list.Items, item), place{file, i}
 		}
 	}
-	if err := (pipeline.PackageContext{}).Run(ctx, list); err != nil {
+	if err := pipeline.PackageContext(ctx, list); err != nil {
 		return err
 	}
 	var made []krm.Placed

@@ -76,7 +76,7 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 				t.Fatal(err)
 			}
 			// No function gets as far as being called.
-			lookup := func(string) (krm.Function, bool) { return struct{ krm.Function }{}, true }
+			lookup := func(string) (krm.Function, bool) { return nil, true }
 			outcomes, err := Make(t.Context(), in, Options{
 				Dir: t.TempDir(), Sources: NewSources(map[string]string{"r": repo}), Renderer: pipeline.New(pipeline.Options{Lookup: lookup}),
 			})
