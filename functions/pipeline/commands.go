@@ -1,11 +1,9 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
-	"github.com/weft/weft/internal/document"
 )
 
 // RenderDir renders the package in dir, and counts the steps that ran. Salvaged is
@@ -53,7 +50,7 @@ type Evaluation struct {
 	From   string
 	Stdin  io.Reader
 	Output Output
-	// SaveIn, if set, is the list of the Kptfile's pipeline that gets the function, as in [Renderer.Save].
+	// SaveIn, if set, is the list of the Kptfile's pipeline that gets the function, as in [Renderer.save].
 	SaveIn string
 }
 
@@ -64,20 +61,20 @@ func (r *Renderer) Evaluate(ctx context.Context, e Evaluation) (saved string, up
 	}
 	var res *Result
 	if e.From == "-" {
-		res, err = receiveFrom(e.Stdin)
+		res, err = receive(e.Stdin)
 	} else {
-		res, err = sourceAt(e.From)
+		res, err = source(e.From)
 	}
 	// A function in this process gets the values that a container would have.
 	for _, variable := range r.opts.Env {
-		if name, value, given := strings.Cut(variable, "="); given && err == nil && r.Carries(e.Call) {
+		if name, value, given := strings.Cut(variable, "="); given && err == nil && r.carries(e.Call) {
 			err = os.Setenv(name, value)
 		}
 	}
 	if err != nil {
 		return "", false, err
 	}
-	err = e.Output.conclude(res, r.Eval(ctx, res, e.Call), func() (err error) {
+	err = e.Output.conclude(res, r.eval(ctx, res, e.Call), func() (err error) {
 		if e.SaveIn == "" || res.tree.Streams[kptfile.Name] == nil {
 			return e.Output.deliver(res)
 		}
@@ -96,7 +93,7 @@ func (r *Renderer) deliverAndSave(res *Result, e Evaluation) (updated bool, err 
 			return false, err
 		}
 	}
-	if files[kptfile.Name], updated, err = r.Save(res, files[kptfile.Name], e.SaveIn, e.Call); err == nil && e.Output.To != "" {
+	if files[kptfile.Name], updated, err = r.save(res, files[kptfile.Name], e.SaveIn, e.Call); err == nil && e.Output.To != "" {
 		err = e.Output.deliver(res)
 	}
 	if err != nil {
@@ -107,7 +104,7 @@ func (r *Renderer) deliverAndSave(res *Result, e Evaluation) (updated bool, err 
 
 // PrintSource prints the resources of a folder or a file, with the config in a file unless that is "".
 func PrintSource(from, configFile string, out Output) error {
-	res, err := sourceAt(from)
+	res, err := source(from)
 	if err != nil {
 		return err
 	}
@@ -130,9 +127,9 @@ func Sink(stdin io.Reader, dir string) error {
 	if err := checkNew(dir); err != nil {
 		return err
 	}
-	res, err := receiveFrom(stdin)
+	res, err := receive(stdin)
 	if err == nil {
-		err = res.Settle()
+		err = res.settle()
 	}
 	if err != nil {
 		return err
@@ -142,24 +139,4 @@ func Sink(stdin io.Reader, dir string) error {
 		return err
 	}
 	return res.writeCopy(dir, files)
-}
-
-func sourceAt(name string) (*Result, error) {
-	tree, err := kptfile.ReadFolder(name, false)
-	if err != nil {
-		return nil, err
-	}
-	return Source(tree)
-}
-
-func receiveFrom(stdin io.Reader) (*Result, error) {
-	data, err := document.ReadAll(stdin)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the input: %w", err)
-	}
-	// That is what a failed command leaves in a pipe.
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, errors.New("stdin is empty; to pass no resources, give a ResourceList without items")
-	}
-	return Receive(data)
 }

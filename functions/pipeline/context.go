@@ -30,9 +30,7 @@ func PackageContext(_ context.Context, list *krm.List) error {
 		file := path.Join(path.Dir(beside.path), kptfile.ContextFile)
 		yamllayout.Put(made.YNode(), "true", "metadata", "annotations", bookkeeping.LocalConfig)
 		yamllayout.Put(made.YNode(), item.GetName(), "data", "name")
-		if err := (place{beside.dir, file, -1}).mark(made); err != nil {
-			return err
-		}
+		place{beside.dir, file, -1}.mark(made)
 		items = append(items, made)
 		list.Results = append(list.Results, diag.Result{Message: "generated package context", Severity: diag.Info, File: &diag.ResultFile{Path: file}})
 	}

@@ -8,6 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/yamllayout"
+
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/output"
@@ -41,7 +45,7 @@ func (o Output) check() error {
 }
 
 func checkNew(dir string) error {
-	if _, err := os.Lstat(dir); err == nil {
+	if disk.Exists(dir) {
 		return fmt.Errorf("%s exists already; name a new folder", dir)
 	}
 	return nil
@@ -63,15 +67,24 @@ func (o Output) conclude(res *Result, failure error, write func() error) error {
 	return failure
 }
 
+// writeResults writes the steps as kpt's FunctionResultList.
 func (o Output) writeResults(res *Result, exitCode int) error {
 	if o.Results == "" {
 		return nil
 	}
-	data, err := res.Report(exitCode)
+	steps, err := yamllayout.NodeOf(res.Steps)
 	if err != nil {
 		return err
 	}
-	return output.Replace(filepath.Join(o.Results, "results.yaml"), data)
+	root := resource("kpt.dev/v1", "FunctionResultList", "fnresults")
+	if yamllayout.Set(root, "exitCode", document.ToYAML(document.From(exitCode))); len(res.Steps) > 0 {
+		yamllayout.Set(root, "items", steps)
+	}
+	text, err := yamllayout.Encode(root, false)
+	if err != nil {
+		return err
+	}
+	return output.Replace(filepath.Join(o.Results, "results.yaml"), []byte(text))
 }
 
 // deliver prints a result, or writes it in place or to a new folder.
@@ -95,13 +108,8 @@ func (o Output) deliver(res *Result) error {
 	return res.writeCopy(o.To, files)
 }
 
-func (o Output) printList(res *Result, config *krm.Document) (err error) {
-	var data []byte
-	if o.To == Unwrapped {
-		data, err = res.Stream()
-	} else {
-		data, err = res.ResourceList(config)
-	}
+func (o Output) printList(res *Result, config *krm.Document) error {
+	data, err := res.text(o.To != Unwrapped, config)
 	if err == nil {
 		_, err = o.Stdout.Write(data)
 	}

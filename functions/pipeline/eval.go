@@ -26,9 +26,9 @@ type Call struct {
 	ConfigKind string
 }
 
-// Eval runs one function over what [Source] or [Receive] returned. A file that holds
+// eval runs one function over what [source] or [receive] returned. A file that holds
 // its config is not part of its input. After an error only the result's Steps may be used.
-func (r *Renderer) Eval(ctx context.Context, res *Result, call Call) error {
+func (r *Renderer) eval(ctx context.Context, res *Result, call Call) error {
 	function := call.Function
 	st, s := &step{Function: &function}, res.flatScope()
 	written, err := st.takeConfig(call)
@@ -58,11 +58,11 @@ func (r *Renderer) Eval(ctx context.Context, res *Result, call Call) error {
 	if res.Steps, res.items[flat] = append(res.Steps, report), s.items; err != nil {
 		return err
 	}
-	return res.Settle()
+	return res.settle()
 }
 
-// Carries reports whether the function of a call runs in this process.
-func (r *Renderer) Carries(call Call) bool {
+// carries reports whether the function of a call runs in this process.
+func (r *Renderer) carries(call Call) bool {
 	_, ok := r.builtIn(r.fullName(call.Image, call.Tag))
 	return ok && call.Exec == ""
 }

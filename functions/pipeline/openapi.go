@@ -52,9 +52,7 @@ func (r *Renderer) runWithSchemas(ctx context.Context, f krm.Function, list *krm
 		return err
 	}
 	item := yaml.NewRNode(resource("kpt.dev/v1", "OpenAPI", "openAPI"))
-	if err := setNotes(item, bookkeeping.LegacyPath, "openapi_openAPI.yaml", bookkeeping.Path, "openapi_openAPI.yaml"); err != nil {
-		return err
-	}
+	setNotes(item, bookkeeping.LegacyPath, "openapi_openAPI.yaml", bookkeeping.Path, "openapi_openAPI.yaml")
 	yamllayout.Set(item.YNode(), "data", document.ToYAML(value))
 	list.Items = append(slices.Clip(list.Items), item)
 	err = f(ctx, list)

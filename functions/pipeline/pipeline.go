@@ -8,7 +8,7 @@
 // in kpt's annotations (place.go), and [Result.Files] turns those back into
 // files. Nothing here writes to a package.
 //
-// [Renderer.Eval] runs a single step over a folder or over stdin (source.go).
+// [Renderer.Evaluate] runs a single step over a folder or over stdin (source.go).
 package pipeline
 
 import (
@@ -80,12 +80,7 @@ type Renderer struct {
 
 // New returns a renderer, which must be closed.
 func New(opts Options) *Renderer {
-	if opts.Log == nil {
-		opts.Log = io.Discard
-	}
-	if opts.Timeout == 0 {
-		opts.Timeout = DefaultTimeout
-	}
+	opts.Log, opts.Timeout = cmp.Or(opts.Log, io.Discard), cmp.Or(opts.Timeout, DefaultTimeout)
 	return &Renderer{opts: opts, engine: sync.OnceValues(findEngine)}
 }
 
@@ -130,7 +125,7 @@ type Result struct {
 	plan    map[*kptfile.Function]*step
 	secrets conceal.Set
 	memory  map[any]any
-	// flat marks what [Source] returns, and received also what [Receive] does.
+	// flat marks what [source] returns, and received also what [receive] does.
 	flat, received bool
 }
 
@@ -180,20 +175,19 @@ func (res *Result) load() error {
 	for _, p := range res.packages {
 		dir := res.dirOf(p)
 		for _, name := range p.Names {
-			own := name
-			if p.Path != "." {
-				own = name[len(p.Path)+1:]
-			}
-			for i, item := range res.tree.Streams[name].Items() {
+			stream := res.tree.Streams[name]
+			for i, item := range stream.Items() {
 				err := kptfile.CheckResource(item, name)
 				if err == nil || res.flat {
-					indent := indentOf(res.tree.Streams[name].IsWide(i))
-					err = cmp.Or(place{dir, own, i}.mark(item), setNotes(item, bookkeeping.Indent, string(indent)))
+					err = checkNotes(item)
 				}
 				if err != nil {
 					pos := diag.Position{File: filepath.Join(res.tree.Dir, name), Line: item.YNode().Line}
 					problems.Addf(pos, "", "%v; if the file holds no resources, list it in .krmignore", err)
+					continue
 				}
+				place{dir, strings.TrimPrefix(name, p.Path+"/"), i}.mark(item)
+				setNotes(item, bookkeeping.Indent, indentOf(stream.IsWide(i)))
 				res.items[dir] = append(res.items[dir], item)
 			}
 		}

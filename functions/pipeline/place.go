@@ -42,9 +42,9 @@ func idOf(item *yaml.RNode, count int) (int, bool) {
 	return id - 1, id >= 1 && id <= count
 }
 
-func (p place) mark(item *yaml.RNode) error {
+func (p place) mark(item *yaml.RNode) {
 	index := strconv.Itoa(p.index)
-	return setNotes(item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, p.path, bookkeeping.Index, index, bookkeeping.Package, p.dir, bookkeeping.Path, p.path)
+	setNotes(item, bookkeeping.LegacyIndex, index, bookkeeping.LegacyPath, p.path, bookkeeping.Index, index, bookkeeping.Package, p.dir, bookkeeping.Path, p.path)
 }
 
 // settle checks a resource that a function returned, and gives it a file.
@@ -75,8 +75,12 @@ func (s *scope) settle(item *yaml.RNode, was place) error {
 	if !s.dirs[p.dir] {
 		return outside(item, p.path)
 	}
+	if err := checkNotes(item); err != nil {
+		return err
+	}
 	yamllayout.DeleteAnnotations(item.YNode(), func(key string) bool { return key == bookkeeping.ID || key == bookkeeping.LegacyID })
-	return p.mark(item)
+	p.mark(item)
+	return nil
 }
 
 // cleanPath checks the path of an item. As in kpt, an absolute one starts at the item's package.
@@ -121,29 +125,32 @@ func (s *scope) number() error {
 		p := placeOf(item)
 		p.index = next[p.file()]
 		next[p.file()]++
-		if err := p.mark(item); err != nil {
-			return err
-		}
+		p.mark(item)
 	}
 	return nil
 }
 
 func note(item *yaml.RNode, key string) string { return yamllayout.Annotation(item.YNode(), key) }
 
-// setNotes sets annotations, given as keys and values, quoted as kpt quotes them.
-func setNotes(item *yaml.RNode, pairs ...string) error {
-	notes := item.YNode()
+// checkNotes refuses an item that has no room for annotations. Each item of a scope has passed it.
+func checkNotes(item *yaml.RNode) error {
+	n := item.YNode()
 	for _, key := range []string{"metadata", "annotations"} {
-		if notes = yamllayout.Ensure(notes, key); notes.Kind != yaml.MappingNode && !yamllayout.IsNull(notes) {
+		if n = yamllayout.Get(n, key); !yamllayout.IsNull(n) && n.Kind != yaml.MappingNode {
 			return errors.New(key + " must be an object")
 		}
 	}
+	return nil
+}
+
+// setNotes sets annotations, given as keys and values, quoted as kpt quotes them.
+func setNotes(item *yaml.RNode, pairs ...string) {
+	notes := yamllayout.Ensure(item.YNode(), "metadata", "annotations")
 	for pair := range slices.Chunk(pairs, 2) {
 		if old := yamllayout.Get(notes, pair[0]); old == nil || old.Value != pair[1] {
 			yamllayout.Set(notes, pair[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Style: yaml.SingleQuotedStyle, Value: pair[1]})
 		}
 	}
-	return nil
 }
 
 func isOurs(key string) bool {

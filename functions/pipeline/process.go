@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -59,7 +60,7 @@ func (r *Renderer) runProgram(ctx context.Context, list *krm.List, args []string
 
 // exchange sends a list to a process, and replaces it by the answer.
 func exchange(ctx context.Context, list *krm.List, args []string, env ...string) error {
-	input, err := encode(yamllayout.Portable(resourceList(list.Items, list.Config)))
+	input, err := yamllayout.Encode(yamllayout.Portable(resourceList(list.Items, list.Config)), false)
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func exchange(ctx context.Context, list *krm.List, args []string, env ...string)
 	stdout.full = func() { stop(fmt.Errorf("it printed more than the limit of %d MiB", stdout.limit>>20)) }
 
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), stdout, list.Log
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, list.Log
 	cmd.Env, cmd.WaitDelay = append(os.Environ(), env...), 2*time.Second
 	runErr := runGroup(cmd)
 	if ctx.Err() != nil {
@@ -107,9 +108,4 @@ func resourceList(items []*yaml.RNode, config *yaml.RNode) *yaml.Node {
 		yamllayout.Set(root, "functionConfig", config.YNode())
 	}
 	return root
-}
-
-func encode(n *yaml.Node) ([]byte, error) {
-	text, err := yamllayout.Encode(n, false)
-	return []byte(text), err
 }

@@ -11,11 +11,8 @@ import (
 func runGroup(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	err := cmd.Wait()
-	if err != nil {
+	err := cmd.Run()
+	if err != nil && cmd.Process != nil {
 		_ = cmd.Cancel() // The group is usually gone.
 	}
 	return err

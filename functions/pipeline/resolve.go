@@ -79,9 +79,7 @@ func (res *Result) resolve(files kptfile.Files, p *kptfile.Package, st *step, fu
 		}
 		yamllayout.Put(function, own, "configPath")
 		yamllayout.Put(config.YNode(), config.GetName()+suffix, "metadata", "name")
-		if err := setNotes(config, bookkeeping.LocalConfig, "true"); err != nil {
-			return err
-		}
+		setNotes(config, bookkeeping.LocalConfig, "true")
 	}
 	files[name], err = res.write(name, []krm.Placed{{Item: config}})
 	return err

@@ -14,9 +14,9 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// Save returns the Kptfile of a result's folder, whose content is data, with a call as a step of its list
+// save returns the Kptfile of a result's folder, whose content is data, with a call as a step of its list
 // "mutators" or "validators". It updates the step that has the same function, and says whether there was one.
-func (r *Renderer) Save(res *Result, data []byte, list string, call Call) (saved []byte, updated bool, err error) {
+func (r *Renderer) save(res *Result, data []byte, list string, call Call) (saved []byte, updated bool, err error) {
 	shown, f := filepath.Join(res.tree.Dir, kptfile.Name), call.Function
 	if f.ConfigPath != "" {
 		var inside bool

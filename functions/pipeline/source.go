@@ -1,8 +1,14 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
+
+	"github.com/weft/weft/internal/document"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -13,14 +19,18 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// stdin names the input of [Receive] in messages.
+// stdin names the input of [receive] in messages.
 const stdin = "stdin"
 
 // flat is the package-path of every item of a flat tree, whose paths all start at its root.
 const flat = "."
 
-// Source returns the documents of a flat tree, resources or not, as a result on which no function has run.
-func Source(tree *kptfile.Tree) (*Result, error) {
+// source returns the documents of a folder or a file, resources or not, as a result on which no function has run.
+func source(name string) (*Result, error) {
+	tree, err := kptfile.ReadFolder(name, false)
+	if err != nil {
+		return nil, err
+	}
 	res := newFlat(tree)
 	return res, res.load()
 }
@@ -29,9 +39,17 @@ func newFlat(tree *kptfile.Tree) *Result {
 	return &Result{tree: tree, root: flat, packages: []*kptfile.Package{tree.Root}, items: map[string][]*yaml.RNode{}, flat: true}
 }
 
-// Receive is [Source] for a ResourceList, a List or a stream. The items keep their
-// order. One without a path gets its file from [Renderer.Eval] or [Result.Settle].
-func Receive(data []byte) (*Result, error) {
+// receive is [source] for a ResourceList, a List or a stream. The items keep their
+// order. One without a path gets its file from [Renderer.eval] or [Result.settle].
+func receive(r io.Reader) (*Result, error) {
+	data, err := document.ReadAll(r)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the input: %w", err)
+	}
+	// That is what a failed command leaves in a pipe.
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("stdin is empty; to pass no resources, give a ResourceList without items")
+	}
 	documents, err := krm.Unwrap(data)
 	if err != nil {
 		return nil, err
@@ -73,9 +91,11 @@ func Receive(data []byte) (*Result, error) {
 	for i, d := range documents {
 		indent := cmp.Or(note(d.Item, bookkeeping.Indent), yaml.DeriveSeqIndentStyle(d.Text))
 		yamllayout.DeleteAnnotations(d.Item.YNode(), isOurs)
-		if err := cmp.Or(places[i].mark(d.Item), setNotes(d.Item, bookkeeping.Indent, indent)); err != nil {
+		if err := checkNotes(d.Item); err != nil {
 			problems.Addf(res.position(d.Item), "", "%v", err)
 		}
+		places[i].mark(d.Item)
+		setNotes(d.Item, bookkeeping.Indent, indent)
 		if places[i].path == "" {
 			yamllayout.DeleteAnnotations(d.Item.YNode(), func(key string) bool { return key == bookkeeping.Path || key == bookkeeping.LegacyPath })
 		}
@@ -84,8 +104,8 @@ func Receive(data []byte) (*Result, error) {
 	return res, problems.Err()
 }
 
-// Settle gives a file to each item that came without one.
-func (res *Result) Settle() error {
+// settle gives a file to each item that came without one.
+func (res *Result) settle() error {
 	var (
 		s        = res.flatScope()
 		problems diag.List

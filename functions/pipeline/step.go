@@ -122,9 +122,7 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 			item = item.Copy()
 		}
 		list.Items[i], before[i] = item, placeOf(item)
-		if err := setNotes(item, bookkeeping.ID, strconv.Itoa(i+1), bookkeeping.LegacyID, strconv.Itoa(i+1)); err != nil {
-			return nil, err
-		}
+		setNotes(item, bookkeeping.ID, strconv.Itoa(i+1), bookkeeping.LegacyID, strconv.Itoa(i+1))
 	}
 	if err = r.runWithSchemas(ctx, st.function, list, s.items); err != nil || len(list.Results)+log.text.Len() > 0 {
 		list.AddSecrets(s.secrets)
