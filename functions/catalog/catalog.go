@@ -36,8 +36,7 @@ type Env struct {
 	// Limits bound Starlark scripts.
 	Limits engine.Limits
 	// Registry returns the user's sources together with the definitions among
-	// items; see [Registries]. It is called only by a function that needs
-	// schemas. Nil stands for no sources.
+	// items; see [Registries]. It is called only by a function that needs schemas.
 	Registry func(ctx context.Context, items []*yaml.RNode) (*registry.Registry, error)
 }
 
@@ -46,7 +45,7 @@ type row struct {
 	name string
 	// kinds are those of its typed configs.
 	kinds []string
-	// build gets an Env whose Registry is set, and the image's tag, which may be empty.
+	// build gets the image's tag, which may be empty.
 	build func(env Env, tag string) krm.Function
 }
 
@@ -90,7 +89,7 @@ func Lookup(env Env, image string) (krm.Function, bool) {
 	if home, name, _ := splitFunction(image); name == "weft-krm" && slices.Contains(weftHomes, home) {
 		return table(env, ""), true
 	}
-	return lookup(env.filled(), image)
+	return lookup(env, image)
 }
 
 func lookup(env Env, image string) (krm.Function, bool) {
@@ -124,14 +123,13 @@ func Named(env Env, name string) (krm.Function, error) {
 	if name == "" {
 		return table(env, os.Getenv(functionVariable)), nil
 	}
-	if f, ok := lookup(env.filled(), name); ok {
+	if f, ok := lookup(env, name); ok {
 		return f, nil
 	}
 	return nil, fmt.Errorf("there is no function %q; the catalog has %s", name, strings.Join(Names(), ", "))
 }
 
 func table(env Env, fallback string) krm.Function {
-	env = env.filled()
 	byKind := krm.Programs(env.Engines)
 	for _, r := range rows {
 		for _, kind := range r.kinds {
@@ -152,13 +150,6 @@ func table(env Env, fallback string) krm.Function {
 		}
 		return f(ctx, list)
 	}
-}
-
-func (e Env) filled() Env {
-	if e.Registry == nil {
-		e.Registry = Registries(registry.Options{})
-	}
-	return e
 }
 
 func always(f krm.Function) func(Env, string) krm.Function {

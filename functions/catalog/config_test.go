@@ -15,7 +15,7 @@ func TestConfigTakesScalarsAsTheyAreWritten(t *testing.T) {
 		t.Fatal(err)
 	}
 	list := &krm.List{Config: yaml.NewRNode(config), Items: []*yaml.RNode{yaml.MustParse("{apiVersion: v1, kind: ConfigMap}")}}
-	if err := setLabels(Env{}, "")(t.Context(), list); err != nil {
+	if err := setLabels(newEnv(), "")(t.Context(), list); err != nil {
 		t.Fatal(err)
 	}
 	const want = `{"mode":"0644","on":"yes","tag":"1.10"}`

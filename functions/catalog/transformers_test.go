@@ -31,7 +31,7 @@ func parseItems(t testing.TB, stream string) []*yaml.RNode {
 // transform returns the lines that a function added or changed, under the name of each item, and its results.
 func transform(t *testing.T, image, config string, items []*yaml.RNode) (changes, results string) {
 	t.Helper()
-	f, ok := Lookup(Env{}, image)
+	f, ok := Lookup(newEnv(), image)
 	if !ok {
 		t.Fatalf("no function %s", image)
 	}
@@ -106,7 +106,7 @@ func TestImagesThatAreKnown(t *testing.T) {
 		"docker.io/kcllang/kpt-kcl:v0.2.0": true, "ghcr.io/weft/weft-krm": true,
 		"example.org:5000/set-labels": false, "gcr.io/kpt-fn/gatekeeper:v0.2": false, "": false,
 	} {
-		if _, got := Lookup(Env{}, image); got != want {
+		if _, got := Lookup(newEnv(), image); got != want {
 			t.Errorf("Lookup(%q) = %t, want %t", image, got, want)
 		}
 	}
@@ -122,7 +122,7 @@ func TestTableChooses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(functionVariable, c.variable)
 			list := &krm.List{Items: parseItems(t, "{apiVersion: v1, kind: Secret}"), Config: yaml.MustParse(c.config), Log: new(bytes.Buffer)}
-			f, err := Named(Env{}, "")
+			f, err := Named(newEnv(), "")
 			if err == nil {
 				err = f(t.Context(), list)
 			}
@@ -159,7 +159,7 @@ func BenchmarkTransformers(b *testing.B) {
 	for i := range 2500 {
 		fmt.Fprintf(&stream, pair, i)
 	}
-	items, env := parseItems(b, stream.String()), Env{}.filled()
+	items, env := parseItems(b, stream.String()), newEnv()
 	for name, data := range map[string]string{
 		"set-labels": "a: b", "set-annotations": "a: b", "set-namespace": "namespace: prod",
 		"ensure-name-substring": "prepend: dev-", "set-image": "name: nginx, newTag: v2",
@@ -180,3 +180,5 @@ func BenchmarkTransformers(b *testing.B) {
 		})
 	}
 }
+
+func newEnv() Env { return Env{Registry: Registries(registry.Options{})} }

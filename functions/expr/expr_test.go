@@ -37,7 +37,7 @@ func sample() Vars {
 		`{apiVersion: v1, kind: Service, metadata: {name: web, namespace: a}, spec: {port: 80}}`,
 		`{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: web, namespace: b}, spec: {port: 81}}`,
 	)
-	return Package{Items: all, Selected: all[3:]}.Vars()
+	return Package{Items: all, Selected: all[3:], Kptfile: all[0]}.Vars()
 }
 
 func text(ctx context.Context, src Source, vars Vars) string {

@@ -59,10 +59,14 @@ func scalar(n *document.Node) ref.Val {
 	return types.DefaultTypeAdapter.NativeToValue(n.Value())
 }
 
-// A mapping is a YAML map that remembers the order of its keys.
+// A mapping is a map whose keys have an order, such as the one that they have in YAML.
 type mapping struct {
 	traits.Mapper
 	keys []ref.Val
+}
+
+func (m *mapping) Iterator() traits.Iterator {
+	return types.NewRefValList(adapter{}, m.keys).Iterator()
 }
 
 // IsZeroValue serves optional.ofNonZeroValue.

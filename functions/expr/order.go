@@ -48,21 +48,12 @@ func orderRanges(tree *ast.AST) {
 	}))
 }
 
-type sortedMap struct {
-	traits.Mapper
-	keys []ref.Val
-}
-
 func inOrder(m traits.Mapper) ref.Val {
 	keys, err := sortedKeys(m)
 	if err != nil {
 		return types.WrapErr(err)
 	}
-	return sortedMap{m, keys}
-}
-
-func (m sortedMap) Iterator() traits.Iterator {
-	return types.NewRefValList(adapter{}, m.keys).Iterator()
+	return &mapping{m, keys}
 }
 
 // sortedKeys refuses the keys that CEL's specification forbids. cel-go lets them in, but they have no order.

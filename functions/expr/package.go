@@ -29,7 +29,7 @@ type Package struct {
 	Items []*yaml.RNode
 	// Selected are those that the step's selectors chose, for resources.
 	Selected []*yaml.RNode
-	// Kptfile is the pipeline's own. If nil, it is the first among Items.
+	// Kptfile is the pipeline's own. It is nil if a step has removed it.
 	Kptfile *yaml.RNode
 }
 
@@ -44,8 +44,8 @@ func (p Package) Vars() Vars {
 		"resources": p.Selected,
 		"context":   sync.OnceValue(p.context),
 		"kptfile": sync.OnceValue(func() ref.Val {
-			if k := p.kptfile(); k != nil {
-				return adapter{isConfig: true}.NativeToValue(k)
+			if p.Kptfile != nil {
+				return adapter{isConfig: true}.NativeToValue(p.Kptfile)
 			}
 			return absent{why: "the package has no Kptfile"}
 		}),
@@ -56,21 +56,9 @@ func (p Package) Vars() Vars {
 	return vars
 }
 
-func (p Package) kptfile() *yaml.RNode {
-	if p.Kptfile != nil {
-		return p.Kptfile
-	}
-	for _, item := range p.Items {
-		if item.GetKind() == "Kptfile" {
-			return item
-		}
-	}
-	return nil
-}
-
 func (p Package) context() ref.Val {
 	home, dir := "", "."
-	if k := p.kptfile(); k != nil {
+	if k := p.Kptfile; k != nil {
 		home, dir = yamllayout.Annotation(k.YNode(), bookkeeping.Package), path.Dir(fileOf(k))
 	}
 	var found *yaml.RNode

@@ -1,14 +1,13 @@
 package kptfile
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 )
@@ -75,10 +74,7 @@ func ReadConfig(name string) (*krm.Stream, []byte, error) {
 }
 
 func unopened(name string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
+	return fmt.Errorf("cannot read %s: %w", name, disk.Cause(err))
 }
 
 // NewFolder returns a flat tree without files.

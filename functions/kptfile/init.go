@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// About is what a new package says of itself.
+// About is what a package says of itself.
 type About struct {
 	Site        string   `yaml:"site,omitempty"`
 	Description string   `yaml:"description,omitempty"`

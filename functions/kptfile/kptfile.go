@@ -43,12 +43,10 @@ type Kptfile struct {
 	Upstream     *Upstream     `yaml:"upstream"`
 	UpstreamLock *UpstreamLock `yaml:"upstreamLock"`
 	Info         struct {
-		Site           string   `yaml:"site"`
+		About          `yaml:",inline"`
 		Emails         []string `yaml:"emails"`
 		License        string   `yaml:"license"`
 		LicenseFile    string   `yaml:"licenseFile"`
-		Description    string   `yaml:"description"`
-		Keywords       []string `yaml:"keywords"`
 		Man            string   `yaml:"man"`
 		ReadinessGates []struct {
 			ConditionType string `yaml:"conditionType"`

@@ -81,7 +81,7 @@ func runProgram(ctx context.Context, e *engines.Engines, list *List) error {
 	if err != nil {
 		return explain(s.program.RelocateError(err, s.field, list.enclosure()))
 	}
-	return view.apply(out.Documents)
+	return view.Apply(out.Documents...)
 }
 
 // Schemas returns what [List.OpenAPI] gives, as a value.

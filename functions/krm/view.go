@@ -35,14 +35,9 @@ func newView(list *List, s *spec) *View {
 	return v
 }
 
-// Apply lays items over the nodes that they came from, and adds results, which
-// may be nil. The view is of no use afterwards.
-func (v *View) Apply(items, results *document.Node) error {
-	return v.apply([]*document.Node{document.NewObject(items.As("items"), results.As("results"))})
-}
-
-// apply is [View.Apply] for the documents that a program has printed.
-func (v *View) apply(docs []*document.Node) error {
+// Apply lays the items that a program has printed over the nodes that they came
+// from, and adds its results. The view is of no use afterwards.
+func (v *View) Apply(docs ...*document.Node) error {
 	after, reported, err := readOutput(docs, v.Items)
 	if err != nil {
 		return err

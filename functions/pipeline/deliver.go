@@ -8,13 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/weft/weft/internal/disk"
-	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/yamllayout"
-
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/internal/yamllayout"
 )
 
 // The values of [Output.To] that are no folder.

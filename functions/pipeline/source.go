@@ -8,14 +8,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/weft/weft/internal/document"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/internal/bookkeeping"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
 )
 

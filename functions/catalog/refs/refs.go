@@ -76,14 +76,10 @@ func (w *walker) visit(f *augment.Field, outer *augment.Reference, n, holder *ya
 		if ref == nil || ref.SelectorField != "" || f.Schema.Resolved().Properties != nil {
 			ref = outer
 		}
-		if !w.stopped && isGiven(n) && w.wanted(n.Value) {
+		if !w.stopped && !yamllayout.IsNull(n) && w.wanted(n.Value) {
 			w.stopped = !w.yield(Site{n, holder, ref, w.steps})
 		}
 	}
-}
-
-func isGiven(n *yaml.Node) bool {
-	return n.Kind == yaml.ScalarNode && n.ShortTag() != yaml.NodeTagNull
 }
 
 // Namespace returns the node in which a reference gives its target's namespace, or nil.
@@ -105,7 +101,7 @@ func (s Site) Fits() func(group, kind string) bool {
 				items[i] = item.Value
 			}
 			fields[key] = items
-		case isGiven(value):
+		case value.Kind == yaml.ScalarNode && !yamllayout.IsNull(value):
 			fields[key] = value.Value
 		}
 	}

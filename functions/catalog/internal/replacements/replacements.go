@@ -6,6 +6,7 @@
 package replacements
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,10 +89,7 @@ func sourceValue(r types.Replacement, items []*yaml.RNode) (*yaml.RNode, error) 
 	if source == nil {
 		return nil, fmt.Errorf("%s selects nothing", r.Source.ResId)
 	}
-	path := r.Source.FieldPath
-	if path == "" {
-		path = types.DefaultReplacementFieldPath
-	}
+	path := cmp.Or(r.Source.FieldPath, types.DefaultReplacementFieldPath)
 	value, err := source.Pipe(yaml.Lookup(utils.SmarterPathSplitter(path, ".")...))
 	if err == nil && value.IsNilOrEmpty() {
 		err = errors.New("is missing or empty")

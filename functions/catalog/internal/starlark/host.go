@@ -1,9 +1,9 @@
 package starlark
 
 import (
-	"bufio"
 	"cmp"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -13,34 +13,25 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
 )
 
 // pools holds a pool for each set of limits. A function has no Close, so workers end with this process.
-var pools struct {
-	sync.Mutex
-	byLimits map[engine.Limits]*worker.Pool[*remote]
-}
+var pools sync.Map
 
 func poolFor(limits engine.Limits) *worker.Pool[*remote] {
-	pools.Lock()
-	defer pools.Unlock()
-	if pools.byLimits == nil {
-		pools.byLimits = map[engine.Limits]*worker.Pool[*remote]{}
-	}
-	if pools.byLimits[limits] == nil {
-		pools.byLimits[limits] = worker.NewPool[*remote](limits)
-	}
-	return pools.byLimits[limits]
+	stored, _ := pools.LoadOrStore(limits, worker.NewPool[*remote](limits))
+	pool, _ := stored.(*worker.Pool[*remote])
+	return pool
 }
 
 // A remote is the host's end of a worker.
 type remote struct {
-	process *worker.Process
-	out     *bufio.Reader
-	memory  int64
+	process  *worker.Process
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	memory   int64
 }
 
 func (r *remote) Process() *worker.Process { return r.process }
@@ -62,7 +53,7 @@ func start(memory int64) (*remote, error) {
 		}
 		return ""
 	}
-	return &remote{process, bufio.NewReader(process.Out), memory}, nil
+	return &remote{process, gob.NewEncoder(process.In), gob.NewDecoder(process.Out), memory}, nil
 }
 
 // zoneVariables returns the environment of a worker, which only time.star needs.
@@ -78,38 +69,37 @@ func zoneVariables() []string {
 
 // call runs a script in a worker, and returns what it made of resources.
 func (f Function) call(ctx context.Context, source string, resources *document.Node, log io.Writer) (*document.Node, error) {
-	request := document.AppendJSON(nil, document.NewArray(document.NewString(source), document.NewInt(cmp.Or(f.steps, maxSteps)), resources))
-	var reply []byte
+	var result []byte
 	err := poolFor(f.Limits).Do(ctx, "",
 		func() (*remote, error) { return start(cmp.Or(f.Limits.Memory, engine.DefaultMemory)) },
 		func(_ context.Context, r *remote) (err error) {
-			reply, err = r.exchange(request, log)
+			result, err = r.exchange(request{source, cmp.Or(f.steps, maxSteps), document.AppendJSON(nil, resources)}, log)
 			return err
 		})
 	if err != nil {
 		return nil, err
 	}
-	values, err := document.ParseJSON(reply)
+	values, err := document.ParseJSON(result)
 	if err != nil {
 		return nil, fmt.Errorf("ctx.resource_list: %w", err)
 	}
 	return values[0], nil
 }
 
-func (r *remote) exchange(request []byte, log io.Writer) ([]byte, error) {
-	if writeFrame(r.process.In, runFrame, request) != nil {
+func (r *remote) exchange(req request, log io.Writer) ([]byte, error) {
+	if r.requests.Encode(req) != nil {
 		return nil, worker.ErrBroken
 	}
 	for {
-		switch kind, data, err := readFrame(r.out); {
+		var got reply
+		switch err := r.replies.Decode(&got); {
 		case err != nil:
 			return nil, worker.ErrBroken
-		case kind == printFrame:
-			fmt.Fprintf(log, "%s\n", data)
-		case kind == errorFrame:
-			return nil, errors.New(string(data))
-		default:
-			return data, nil
+		case got.List != nil:
+			return got.List, nil
+		case got.Failed:
+			return nil, errors.New(got.Text)
 		}
+		fmt.Fprintln(log, got.Text)
 	}
 }

@@ -27,7 +27,7 @@ type Function struct {
 	// Limits bound the time and the memory of a script.
 	Limits engine.Limits
 	// steps limits its work. Zero means a billion.
-	steps int64
+	steps uint64
 }
 
 // Run is a [krm.Function].
@@ -72,5 +72,5 @@ func (f Function) run(ctx context.Context, source string, list *krm.List) error 
 	if out.Get("items") == nil {
 		return errors.New("the script removed items from ctx.resource_list")
 	}
-	return view.Apply(out.Get("items"), out.Get("results"))
+	return view.Apply(out)
 }

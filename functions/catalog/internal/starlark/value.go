@@ -57,22 +57,18 @@ func count(v *document.Node) int {
 
 // fromScript returns an error that starts with the path below v, and so can follow v's name.
 func fromScript(v starlark.Value, limit int) (*document.Node, error) {
-	r := reader{left: limit}
-	value, err := r.read(v, 0)
-	if r.exhausted {
+	value, err := (&reader{left: limit}).read(v, 0)
+	if errors.Is(err, errTooMuch) {
 		return nil, errTooMuch
 	}
 	return value, err
 }
 
-type reader struct {
-	left      int
-	exhausted bool
-}
+// A reader counts the values that it may still take.
+type reader struct{ left int }
 
 func (r *reader) read(v starlark.Value, depth int) (*document.Node, error) {
 	if r.left--; r.left < 0 || depth > document.MaxDepth {
-		r.exhausted = true
 		return nil, errTooMuch
 	}
 	switch v := v.(type) {

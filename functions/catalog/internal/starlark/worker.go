@@ -1,10 +1,8 @@
 package starlark
 
 import (
-	"bufio"
-	"encoding/binary"
+	"encoding/gob"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -19,13 +17,19 @@ const workerName = "weft-starlark-worker"
 // maxText is where one print or one error is cut.
 const maxText = 1 << 20
 
-// The kinds of frames. A run is answered by any number of prints, and then by an error or a result.
-const (
-	runFrame byte = iota
-	printFrame
-	errorFrame
-	resultFrame
-)
+// A request is a script, its limit of steps and the ResourceList as JSON.
+type request struct {
+	Source string
+	Steps  uint64
+	List   []byte
+}
+
+// A reply is a print, or else ends a run with an error or a list.
+type reply struct {
+	Text   string
+	Failed bool
+	List   []byte
+}
 
 // A binary that links this package becomes a worker when it is started under
 // workerName, and never reaches its main.
@@ -34,45 +38,38 @@ func init() {
 		if limit, err := strconv.ParseInt(os.Args[1], 10, 64); err == nil {
 			debug.SetMemoryLimit(limit / 4 * 3) // Garbage is collected before it can count.
 		}
-		serve(bufio.NewReader(os.Stdin), os.Stdout)
+		serve(gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout))
 		os.Exit(0)
 	}
 }
 
 // serve answers until the host has gone.
-func serve(in io.Reader, out io.Writer) {
-	send := func(kind byte, text string) error {
-		if len(text) > maxText {
-			text = strings.ToValidUTF8(text[:maxText], "") + "..."
+func serve(in *gob.Decoder, out *gob.Encoder) {
+	send := func(r reply) {
+		if len(r.Text) > maxText {
+			r.Text = strings.ToValidUTF8(r.Text[:maxText], "") + "..."
 		}
-		return writeFrame(out, kind, []byte(text))
+		_ = out.Encode(r) // If the host has gone, the next read fails.
 	}
 	for {
-		_, request, err := readFrame(in)
-		if err != nil {
+		var req request
+		if in.Decode(&req) != nil {
 			return
 		}
-		// If a print cannot be sent, neither can the answer.
-		if result, failure := answer(request, func(text string) { _ = send(printFrame, text) }); failure != nil {
-			err = send(errorFrame, failure.Error())
+		if list, err := answer(req, func(text string) { send(reply{Text: text}) }); err != nil {
+			send(reply{Text: err.Error(), Failed: true})
 		} else {
-			err = writeFrame(out, resultFrame, result)
-		}
-		if err != nil {
-			return
+			send(reply{List: list})
 		}
 	}
 }
 
-// answer takes a list of the script, its limit of steps and the ResourceList.
-func answer(request []byte, show func(string)) ([]byte, error) {
-	values, err := document.ParseJSON(request)
+func answer(req request, show func(string)) ([]byte, error) {
+	values, err := document.ParseJSON(req.List)
 	if err != nil {
 		return nil, err
 	}
-	parts := values[0].Items()
-	steps, _ := parts[1].Int()
-	value, err := execute(parts[0].Text(), uint64(steps), parts[2], show)
+	value, err := execute(req.Source, req.Steps, values[0], show)
 	if err != nil {
 		return nil, err
 	}
@@ -81,22 +78,4 @@ func answer(request []byte, show func(string)) ([]byte, error) {
 		return nil, fmt.Errorf("ctx.resource_list is %w", document.ErrTooLarge)
 	}
 	return result, nil
-}
-
-func writeFrame(w io.Writer, kind byte, data []byte) error {
-	if _, err := w.Write(binary.BigEndian.AppendUint64([]byte{kind}, uint64(len(data)))); err != nil {
-		return err
-	}
-	_, err := w.Write(data)
-	return err
-}
-
-func readFrame(r io.Reader) (kind byte, data []byte, err error) {
-	var head [9]byte
-	if _, err := io.ReadFull(r, head[:]); err != nil {
-		return 0, nil, err
-	}
-	data = make([]byte, binary.BigEndian.Uint64(head[1:]))
-	_, err = io.ReadFull(r, data)
-	return head[0], data, err
 }
