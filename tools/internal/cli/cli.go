@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"syscall"
@@ -101,15 +102,17 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 var usagef = diag.Usagef
 
-// someArgs refuses a command line without arguments, in words that say what they are.
-func someArgs(refusal diag.UsageError) cobra.PositionalArgs {
+// takes refuses too few or too many arguments, in words that say what they are.
+func takes(least, most int, refusal diag.UsageError) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
+		if len(args) < least || len(args) > most {
 			return refusal
 		}
 		return nil
 	}
 }
+
+func someArgs(refusal diag.UsageError) cobra.PositionalArgs { return takes(1, math.MaxInt, refusal) }
 
 // newGroup returns a command that only holds others.
 func newGroup(use, short, long string, commands ...*cobra.Command) *cobra.Command {

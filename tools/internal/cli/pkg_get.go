@@ -35,27 +35,23 @@ func newPkgGetCommand() *cobra.Command {
   weft pkg get ../blueprints/gateway edge --for-deployment`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runPkgGet(cmd, args[0], append(args, ".")[1], opts)
+			at, err := upstream.ParseAddress(args[0])
+			if err != nil {
+				return usagef("%v", err)
+			}
+			dir, steps, err := upstream.GetInto(cmd.Context(), at, append(args, ".")[1], opts)
+			if err != nil {
+				return err
+			}
+			printSteps(cmd, dir, steps)
+			cmd.PrintErrf("Fetched %d package(s).\n", len(steps))
+			return nil
 		},
 	}
 	cmd.Flags().StringVar((*string)(&opts.Strategy), "strategy", "", "record `STRATEGY` for updates: "+strategyNames+" (default: the first)")
 	restrict(cmd, "strategy", strings.Split(strategyNames, "|")...)
 	cmd.Flags().BoolVar(&opts.ForDeployment, "for-deployment", false, "write the package's name to package-context.yaml")
 	return cmd
-}
-
-func runPkgGet(cmd *cobra.Command, address, dest string, opts upstream.GetOptions) error {
-	at, err := upstream.ParseAddress(address)
-	if err != nil {
-		return usagef("%v", err)
-	}
-	dir, steps, err := upstream.GetInto(cmd.Context(), at, dest, opts)
-	if err != nil {
-		return err
-	}
-	printSteps(cmd, dir, steps)
-	cmd.PrintErrf("Fetched %d package(s).\n", len(steps))
-	return nil
 }
 
 func printSteps(cmd *cobra.Command, dir string, steps []upstream.Step) {

@@ -62,16 +62,11 @@ type renderFlags struct {
 func newRenderCommand() *cobra.Command {
 	var f renderFlags
 	cmd := &cobra.Command{
-		Use:     "render [FILE|DIR]",
-		Short:   "Run a KCL or Pkl program, and print or write its manifests",
-		Long:    renderHelp,
-		Example: renderExample,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return usagef("render takes one FILE or DIR, not %d", len(args))
-			}
-			return nil
-		},
+		Use:               "render [FILE|DIR]",
+		Short:             "Run a KCL or Pkl program, and print or write its manifests",
+		Long:              renderHelp,
+		Example:           renderExample,
+		Args:              takes(0, 1, "render takes one FILE or DIR"),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"k", "pkl"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(cmd *cobra.Command, args []string) error { return render(cmd, append(args, "")[0], f) },
 	}
@@ -87,19 +82,14 @@ func newRenderCommand() *cobra.Command {
 	return cmd
 }
 
-func (f renderFlags) verify() error {
+func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
 	if f.target.Unchecked && f.strict {
 		return usagef("--no-validate cannot be combined with --strict")
 	}
 	if f.check && f.target.Output == "" {
 		return usagef("--check needs -o DIR, the folder to compare with")
 	}
-	_, err := pairs(f.target.Arguments, "-D must be NAME=VALUE")
-	return err
-}
-
-func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
-	if err := f.verify(); err != nil {
+	if _, err := pairs(f.target.Arguments, "-D must be NAME=VALUE"); err != nil {
 		return err
 	}
 	opts, target := f.workspace(cmd), f.target

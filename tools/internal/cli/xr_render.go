@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/composition/compose"
 )
 
@@ -46,13 +45,8 @@ func newXRRenderCommand() *cobra.Command {
 		Short:   "Run a Composition locally, and print what it composes",
 		Long:    xrRenderHelp,
 		Example: xrRenderExample,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 || len(args) > 3 {
-				return usagef("xr render takes XR, COMPOSITION and perhaps FUNCTIONS, not %s", diag.Count(len(args), "argument"))
-			}
-			return f.read()
-		},
-		RunE: f.render,
+		Args:    takes(2, 3, "xr render takes XR, COMPOSITION and perhaps FUNCTIONS"),
+		RunE:    f.render,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.XRD, "xrd", "", "take the XR's defaults, schema and scope from the XRD in `FILE`")
@@ -74,29 +68,26 @@ func newXRRenderCommand() *cobra.Command {
 	return cmd
 }
 
-// read checks the flags, and puts those that are pairs in the options.
-func (f *xrRenderFlags) read() (err error) {
-	if f.options.Unchecked && f.strict {
+func (f *xrRenderFlags) render(cmd *cobra.Command, args []string) (err error) {
+	opts := f.options
+	if opts.Unchecked && f.strict {
 		return usagef("--no-validate cannot be combined with --strict")
 	}
 	if f.limits.Timeout <= 0 {
 		return usagef("--timeout must be more than zero")
 	}
-	if _, err := pairs(f.options.ContextFiles, "--context-files must be KEY=FILE"); err != nil {
+	if _, err := pairs(opts.ContextFiles, "--context-files must be KEY=FILE"); err != nil {
 		return err
 	}
-	if _, err := pairs(f.options.ContextValues, "--context-values must be KEY=VALUE"); err != nil {
+	if _, err := pairs(opts.ContextValues, "--context-values must be KEY=VALUE"); err != nil {
 		return err
 	}
-	if f.options.Annotations, err = pairs(f.annotations, "--function-annotations must be KEY=VALUE"); err != nil {
+	if opts.Annotations, err = pairs(f.annotations, "--function-annotations must be KEY=VALUE"); err != nil {
 		return err
 	}
-	f.options.Addresses, err = pairs(f.addresses, "--function-address must be NAME=ADDRESS")
-	return err
-}
-
-func (f *xrRenderFlags) render(cmd *cobra.Command, args []string) error {
-	opts := f.options
+	if opts.Addresses, err = pairs(f.addresses, "--function-address must be NAME=ADDRESS"); err != nil {
+		return err
+	}
 	opts.XR, opts.Composition, opts.Functions = args[0], args[1], args[2:]
 	opts.Required = append(opts.Required, f.extra...)
 	opts.Workspace, opts.Strict = f.workspace(cmd), f.strict
