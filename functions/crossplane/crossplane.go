@@ -12,6 +12,7 @@ package crossplane
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -19,6 +20,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/internal/engine"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/grpc/status"
@@ -91,8 +94,13 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 		if ctx.Err() != nil {
 			return nil, status.FromContextError(ctx.Err()).Err()
 		}
+		secrets := c.secrets(nil)
+		if failed, ok := errors.AsType[*engine.ProgramError](err); ok && failed.Cause == nil {
+			step := stepOf(ctx)
+			step.Failure = step.shown(failed.Diagnostics).Hidden(secrets)
+		}
 		rsp = newResponse(req)
-		rsp.Results = []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: redact(err.Error(), c.secrets(nil)), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}}
+		rsp.Results = []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: redact(err.Error(), secrets), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}}
 	}
 	if rsp.Meta == nil {
 		rsp.Meta = &fnv1.ResponseMeta{Ttl: durationpb.New(defaultTTL)}

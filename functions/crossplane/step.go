@@ -3,7 +3,9 @@ package crossplane
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
@@ -15,6 +17,10 @@ import (
 type Step struct {
 	// In is the file that holds the input, so that the errors of an inline program name its lines.
 	In engines.Enclosure
+	// Dir is the engines' folder, as places are to name it.
+	Dir string
+	// Failure is set to what a fatal result says in words, if the program itself has failed.
+	Failure diag.List
 	// Field is set, as to spec.source, if the step failed because its program could not be had from there.
 	Field string
 
@@ -60,7 +66,7 @@ func (s *Step) Find(resource string, field document.Route) (route document.Route
 	return route, depth
 }
 
-// Locate returns the line that set the value at each route, with its file named from the engines' folder.
+// Locate returns the line that set the value at each route.
 func (s *Step) Locate(ctx context.Context, routes ...document.Route) []diag.Position {
 	spots := make([]engine.Spot, len(routes))
 	for i, route := range routes {
@@ -68,7 +74,22 @@ func (s *Step) Locate(ctx context.Context, routes ...document.Route) []diag.Posi
 	}
 	places := make([]diag.Position, len(routes))
 	for i, origin := range s.output.Locate(ctx, spots) {
-		places[i] = s.relocate(diag.List{{Pos: origin.Pos}})[0].Pos
+		places[i] = s.shown(s.relocate(diag.List{{Pos: origin.Pos}}))[0].Pos
 	}
 	return places
+}
+
+// shown names the files of a program from outside the engines' folder.
+func (s *Step) shown(found diag.List) diag.List {
+	move := func(pos *diag.Position) {
+		if pos.File != s.In.File && filepath.IsLocal(pos.File) && !strings.Contains(pos.File, "://") {
+			pos.File = filepath.Join(s.Dir, pos.File)
+		}
+	}
+	return found.Map(func(d *diag.Diagnostic) {
+		move(&d.Pos)
+		for i := range d.Related {
+			move(&d.Related[i].Pos)
+		}
+	})
 }

@@ -94,16 +94,18 @@ func (c *Computed) Place(found diag.List, trace func([]Found) []Trail) diag.List
 func (c *Computed) Find(pos diag.Position) Found {
 	// Ordinals rise in the order of the text, so the last to begin at or before pos holds it.
 	i := sort.Search(len(c.docs), func(i int) bool { return int(c.docs[i].Root.column) > pos.Ordinal })
-	var v Found
-	if pos.File == c.Name && i > 0 {
-		c.docs[i-1].Root.Any(func(n *Node) bool {
-			if n.Pos() == pos {
-				v = Found{c.docs[i-1], n}
-			}
-			return v.Node != nil
-		})
+	if pos.File != c.Name || i == 0 {
+		return Found{}
 	}
-	return v
+	n := c.docs[i-1].Root
+	for n.Pos() != pos {
+		j := sort.Search(len(n.children), func(j int) bool { return int(n.children[j].column) > pos.Ordinal })
+		if j == 0 {
+			return Found{}
+		}
+		n = n.children[j-1]
+	}
+	return Found{c.docs[i-1], n}
 }
 
 // Rooted returns a copy of a value from which the paths of all inside it begin, and whose positions say nothing.

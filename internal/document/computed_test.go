@@ -64,7 +64,7 @@ func TestPlaceLeadsBackToTheValue(t *testing.T) {
 	if diff := cmp.Diff("a.k:1: spec.x: once\ncrd.yaml:3: stays\nb.k:2: y[0]: twice\n  as at a.k:1\n  note\nmain.k: lost", got.Error()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	c.Place(diag.List{elsewhere}, func([]document.Found) []document.Trail {
+	_ = c.Place(diag.List{elsewhere}, func([]document.Found) []document.Trail {
 		t.Error("asked without a finding about these documents")
 		return nil
 	})

@@ -32,7 +32,7 @@ type Decoder interface {
 	DecodeNode(n *Node) error
 }
 
-// An Origin, embedded in a struct, is given the node that the struct is read from.
+// An Origin is embedded in a struct, and is given the node that the struct is read from.
 type Origin struct {
 	Node *Node `json:"-" yaml:"-"`
 }

@@ -23,7 +23,7 @@ func TestASoundCRDIsJudgedOnce(t *testing.T) {
 	for _, doc := range docs {
 		found = append(found, s.check(t.Context(), doc, nil)...)
 	}
-	s.check(t.Context(), docs[0], map[string]any{})
+	_ = s.check(t.Context(), docs[0], map[string]any{})
 	if diff := cmp.Diff([]string{"a", "bad", "b", "bad", "a"}, judged) + cmp.Diff("f:3:1: no\nf:9:1: no", found.Error()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -30,7 +30,10 @@ import (
 )
 
 // On their own machine, users' programs may take more than a function's do.
-const TrustedTimeout, TrustedMemory = 10 * time.Minute, 8 << 30
+const (
+	TrustedTimeout = 10 * time.Minute
+	TrustedMemory  = 8 << 30
+)
 
 // Options are the same for all that a workspace does. Each may be left out.
 type Options struct {

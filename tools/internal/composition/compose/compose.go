@@ -44,6 +44,8 @@ type Job struct {
 	Composition *Composition
 	Runner      Runner
 
+	// Dir is the folder of the programs that Runner runs in this process.
+	Dir string
 	// Observed are the composed resources that exist.
 	Observed []*document.Document
 	// Required are the objects that steps can ask for.

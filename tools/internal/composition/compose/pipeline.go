@@ -74,7 +74,7 @@ func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.job.Composition.Spec.Pipeline {
 		input := fmt.Sprintf("spec.pipeline[%d].input", i)
 		at := p.job.Composition.doc.Pos(input)
-		step := &crossplane.Step{}
+		step := &crossplane.Step{Dir: p.job.Dir}
 		p.steps = append(p.steps, step)
 		if text := p.job.Composition.text; text != nil {
 			step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
@@ -82,6 +82,10 @@ func (p *pipeline) run(ctx context.Context) error {
 		rsp, err := p.call(ctx, s, step)
 		if err != nil {
 			return diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
+		}
+		if len(step.Failure) > 0 && step.Failure[0].Pos.Line > 0 {
+			in := diag.Related{Message: fmt.Sprintf("in the pipeline step %q at", s.Step), Pos: at}
+			return step.Failure.Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, in) }).Hidden(&p.secrets)
 		}
 		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
 		p.conditions = append(p.conditions, rsp.GetConditions()...)

@@ -3,9 +3,7 @@ package compose
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/internal/diag"
@@ -14,7 +12,7 @@ import (
 
 // place names the resource of each finding, which is the first step of its document's route, and moves
 // it to the line that set its field. That is in the last of the steps that gave the most of the field's path.
-func (out *Outcome) place(ctx context.Context, computed *document.Computed, found diag.List, dir string) diag.List {
+func (out *Outcome) place(ctx context.Context, computed *document.Computed, found diag.List) diag.List {
 	found = found.Map(func(d *diag.Diagnostic) {
 		switch v := computed.Find(d.Pos); {
 		case v.Node == nil:
@@ -44,9 +42,6 @@ func (out *Outcome) place(ctx context.Context, computed *document.Computed, foun
 		trails := make([]document.Trail, len(values))
 		for step := range asked {
 			for j, pos := range step.Locate(ctx, routes[step]...) {
-				if pos.File != "" && pos.File != step.In.File && filepath.IsLocal(pos.File) && !strings.Contains(pos.File, "://") {
-					pos.File = filepath.Join(dir, pos.File)
-				}
 				trails[asked[step][j]].Pos = pos
 			}
 		}

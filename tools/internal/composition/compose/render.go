@@ -77,8 +77,8 @@ func (r *render) run(ctx context.Context) (*Outcome, error) {
 	}
 
 	// A step's source, project and dependencies begin at the Composition's folder.
-	dir := workspace.FolderOf(r.Composition)
-	both := engines.New(engines.Options{Dir: dir, Config: engine.Config{Limits: r.Workspace.Limits}})
+	r.job.Dir = workspace.FolderOf(r.Composition)
+	both := engines.New(engines.Options{Dir: r.job.Dir, Config: engine.Config{Limits: r.Workspace.Limits}})
 	defer both.Close()
 	r.functions.Own = crossplane.New(crossplane.Options{Engines: both, Output: r.Workspace.Log}).RunFunction
 	r.job.Runner = r.functions
@@ -97,7 +97,7 @@ func (r *render) run(ctx context.Context) (*Outcome, error) {
 	if r.Unchecked {
 		return out, nil
 	}
-	return out, r.settle(r.known.Judge(ctx, out, dir))
+	return out, r.settle(r.known.Judge(ctx, out))
 }
 
 // readSurroundings reads what stands in for the cluster.

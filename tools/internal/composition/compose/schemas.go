@@ -102,8 +102,8 @@ func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) diag.List
 }
 
 // Judge judges the composed resources, and the status that the steps give the XR. A finding is
-// at the line that set its field, if a step of this process did. Those steps' files are in dir.
-func (s *Schemas) Judge(ctx context.Context, out *Outcome, dir string) diag.List {
+// at the line that set its field, if a step of this process did.
+func (s *Schemas) Judge(ctx context.Context, out *Outcome) diag.List {
 	var (
 		computed document.Computed
 		docs     []*document.Document
@@ -127,5 +127,5 @@ func (s *Schemas) Judge(ctx context.Context, out *Outcome, dir string) diag.List
 	status := s.check(ctx, validate.Options{JudgeStatus: true}, computed.Add(document.From(out.FullXR.Object), document.Route{}.Field(""))...)
 	status = status.Errors().Filter(func(d diag.Diagnostic) bool { return strings.HasPrefix(d.Field, "status") && d.Pos.Ordinal > 0 })
 	found := slices.Concat(s.check(ctx, validate.Options{}, docs...), scopes, status).Sorted()
-	return out.place(ctx, &computed, found, dir).Hidden(out.secrets)
+	return out.place(ctx, &computed, found).Hidden(out.secrets)
 }
