@@ -58,7 +58,7 @@ func TestHostSurvives(t *testing.T) {
 
 func TestNesting(t *testing.T) {
 	nested := func(levels int) *document.Node {
-		var v *document.Node = document.NewInt(1)
+		v := document.NewInt(1)
 		for range levels {
 			v = document.NewArray(v)
 		}

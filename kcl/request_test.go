@@ -73,7 +73,7 @@ func TestRequests(t *testing.T) {
 			texts = append(texts, document.NewObject(document.NewString(s).As(s)))
 		}
 		got, err := enginetest.Run(t.Context(), e, request{Text: "(option('v'))", Inputs: []engine.Input{engine.Const("v", document.NewArray(texts...))}})
-		if diff := enginetest.Diff([]*document.Node(texts), got); err != nil || diff != "" {
+		if diff := enginetest.Diff(texts, got); err != nil || diff != "" {
 			t.Errorf("%v (-want +got):\n%.2000s", err, diff)
 		}
 	})

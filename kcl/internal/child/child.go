@@ -26,7 +26,7 @@ import (
 // third, if any, is the only folder that the worker should be able to read.
 const Name = "weft-kcl-worker"
 
-// Writable, as a fourth argument, lets the worker write files in that folder.
+// Writable is a fourth argument, which lets the worker write files in that folder.
 const Writable = "writable"
 
 // LoadFailed is the exit status of a worker that cannot load the library.
