@@ -58,7 +58,7 @@ type Request struct {
 	Warn func(diag.Diagnostic)
 }
 
-// InlineName, with the extension of its language, is the file name of an inline program, as in the other functions.
+// InlineName is the file name of an inline program, without its extension, as in the other functions.
 const InlineName = "prog"
 
 // KCLSettings are the flags of kcl run.
