@@ -75,7 +75,7 @@ func (ch Choices) Check(conflicts []merge.Conflict) error {
 // MergedByHand reports whether the local value has changed since this conflict was listed.
 func MergedByHand(c merge.Conflict) bool {
 	local, ok := listed(c)
-	return ok && local != digest.FromString(c.Local).Encoded()
+	return ok && local != digest.FromString(c.Local.Text).Encoded()
 }
 
 // listed returns the hash of the local value with which a conflict was first listed.
@@ -94,7 +94,7 @@ func listed(c merge.Conflict) (string, bool) {
 func Remember(ctx context.Context, conflicts []merge.Conflict) {
 	for _, c := range merge.Undecided(conflicts) {
 		if _, known := listed(c); !known && !c.Concealed() {
-			record(ctx, c, time.Now().UTC().Format(time.RFC3339)+" "+digest.FromString(c.Local).Encoded())
+			record(ctx, c, time.Now().UTC().Format(time.RFC3339)+" "+digest.FromString(c.Local.Text).Encoded())
 		}
 	}
 }
@@ -116,5 +116,5 @@ func record(ctx context.Context, c merge.Conflict, value string) {
 
 func nameOf(c merge.Conflict) cache.Name {
 	file, _ := filepath.Abs(c.File) // It fails only without a current folder.
-	return cache.Name{Key: fmt.Sprintf("conflict %q", []string{file, c.Resource, c.Path(), c.Origin, c.Upstream})}
+	return cache.Name{Key: fmt.Sprintf("conflict %q", []string{file, c.Resource, c.Path(), c.Origin.Text, c.Upstream.Text})}
 }

@@ -9,7 +9,7 @@ import (
 
 var image = merge.Conflict{
 	File: filepath.FromSlash("sites/oslo/app.yaml"), Line: 17, Resource: "Role system:web", Field: "spec.containers[image=a:b].image",
-	Origin: "1", Upstream: "2", Local: "3",
+	Origin: merge.Value{Text: "1"}, Upstream: merge.Value{Text: "2"}, Local: merge.Value{Text: "3"},
 }
 
 func TestNames(t *testing.T) {
@@ -39,9 +39,9 @@ func TestChoose(t *testing.T) {
 		t.Error("neither place is narrower, yet one counts")
 	}
 	edited, moved, secret := image, image, image
-	edited.Local, edited.Line = "4", 18
-	moved.Local, moved.Upstream = "4", "5"
-	secret.Field, secret.Local = "data.key", "(concealed)"
+	edited.Local.Text, edited.Line = "4", 18
+	moved.Local.Text, moved.Upstream.Text = "4", "5"
+	secret.Field, secret.Local = "data.key", merge.Value{Text: "(concealed)", Standin: true, Concealed: true}
 	check := func(when string, c merge.Conflict, want merge.Side) {
 		t.Helper()
 		if got := (Choices{}).Choose(c); got != want {
@@ -53,7 +53,7 @@ func TestChoose(t *testing.T) {
 	check("not edited", image, merge.None)
 	check("edited", edited, merge.Local)
 	check("another upstream", moved, merge.None)
-	secret.Local = `"plain"`
+	secret.Local = merge.Value{Text: `"plain"`}
 	check("a secret", secret, merge.None)
 	Forget(t.Context(), []merge.Conflict{edited})
 	check("written", edited, merge.None)

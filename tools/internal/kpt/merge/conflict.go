@@ -13,12 +13,21 @@ import (
 	"github.com/weft/weft/internal/yamllayout"
 )
 
-// What a [Conflict] shows in place of a value.
-const (
-	absent    = "(absent)"
-	present   = "(present)"
-	edited    = "(edited)"
-	concealed = "(concealed)"
+// A Value is what a [Conflict] shows of one side.
+type Value struct {
+	// Text is JSON, unless Standin is set. It then only tells of the value, as (absent) does.
+	Text    string
+	Standin bool
+	// Concealed means that a secret was taken out.
+	Concealed bool
+}
+
+var (
+	absent    = Value{Text: "(absent)", Standin: true}
+	present   = Value{Text: "(present)", Standin: true}
+	edited    = Value{Text: "(edited)", Standin: true}
+	added     = Value{Text: "(added)", Standin: true}
+	concealed = Value{Text: "(concealed)", Standin: true, Concealed: true}
 )
 
 // maxShown is the number of characters of a value that [Conflict.String] prints.
@@ -31,9 +40,8 @@ type Conflict struct {
 	Line int
 	// Resource is such as "Deployment prod/web", and Field such as
 	// spec.ports[name=http].port. Each is empty where the conflict is about more.
-	Resource, Field string
-	// The values are JSON, or a word in parentheses such as (absent).
-	Origin, Upstream, Local string
+	Resource, Field         string
+	Origin, Upstream, Local Value
 	// Taken is the side that decided it.
 	Taken Side
 	// Remark is the end of Field that is no path, such as (order) or (part 2).
@@ -51,6 +59,11 @@ func (c Conflict) about(remark string) Conflict {
 	return c
 }
 
+func (c Conflict) between(o, u, l Value) Conflict {
+	c.Origin, c.Upstream, c.Local = o, u, l
+	return c
+}
+
 // Within reports whether c is in the file of outer, and at or below its field.
 func (c Conflict) Within(outer Conflict) bool {
 	rest, ok := strings.CutPrefix(c.Path(), outer.Path())
@@ -59,8 +72,7 @@ func (c Conflict) Within(outer Conflict) bool {
 
 // Concealed reports whether a secret was taken out of its values.
 func (c Conflict) Concealed() bool {
-	values := c.Origin + c.Upstream + c.Local
-	return strings.Contains(values, concealed) || strings.Contains(values, conceal.Mark)
+	return c.Origin.Concealed || c.Upstream.Concealed || c.Local.Concealed
 }
 
 // Undecided returns the conflicts that no side has decided.
@@ -72,7 +84,7 @@ func Undecided(conflicts []Conflict) []Conflict {
 func (c Conflict) String() string {
 	place := diag.Diagnostic{Pos: diag.Position{File: c.File, Line: c.Line}, Field: c.Resource, Message: c.Field}
 	// Long values that differ only near their ends must not all read the same.
-	u, l, skip := []rune(c.Upstream), []rune(c.Local), 0
+	u, l, skip := []rune(c.Upstream.Text), []rune(c.Local.Text), 0
 	for skip < min(len(u), len(l)) && u[skip] == l[skip] {
 		skip++
 	}
@@ -90,7 +102,7 @@ func (c Conflict) String() string {
 		}
 		return value
 	}
-	return fmt.Sprintf("%v\n  origin:   %s\n  upstream: %s\n  local:    %s", place, clip(c.Origin), clip(c.Upstream), clip(c.Local))
+	return fmt.Sprintf("%v\n  origin:   %s\n  upstream: %s\n  local:    %s", place, clip(c.Origin.Text), clip(c.Upstream.Text), clip(c.Local.Text))
 }
 
 // Conceal takes out of conflicts the credentials of some packages, and the values of their Secrets that other fields repeat.
@@ -104,41 +116,38 @@ func Conceal(conflicts []Conflict, packages ...Files) {
 			secrets.AddFile(name, data)
 		}
 	}
-	for i := range conflicts {
-		c := &conflicts[i]
-		c.Origin, c.Upstream, c.Local = secrets.Hide(c.Origin), secrets.Hide(c.Upstream), secrets.Hide(c.Local)
+	hide := func(v Value) Value {
+		text := secrets.Hide(v.Text)
+		return Value{text, v.Standin, v.Concealed || text != v.Text}
+	}
+	for i, c := range conflicts {
+		conflicts[i] = c.between(hide(c.Origin), hide(c.Upstream), hide(c.Local))
 	}
 }
 
-func jsonOf(n *yaml.Node) string {
-	if n == nil {
-		return absent
-	}
-	return yamllayout.Value(n).String()
-}
+func jsonOf(n *yaml.Node) string { return yamllayout.Value(n).String() }
 
-func showText(text string, secret bool) string {
+func showText(text string, secret bool) Value {
 	switch {
 	case text == "":
 		return absent
 	case secret:
 		return concealed
 	}
-	return strconv.Quote(text)
+	return Value{Text: strconv.Quote(text)}
 }
 
 // whole describes a conflict over all of a resource, file or subpackage, given which sides have it.
 func whole(c Conflict, o, u, l bool) Conflict {
-	word := func(has bool, changed string) string {
-		if has {
-			return changed
-		}
-		return absent
-	}
 	changed := edited
-	if !o {
-		changed = "(added)"
+	if c = c.between(present, absent, absent); !o {
+		c.Origin, changed = absent, added
 	}
-	c.Origin, c.Upstream, c.Local = word(o, present), word(u, changed), word(l, changed)
+	if u {
+		c.Upstream = changed
+	}
+	if l {
+		c.Local = changed
+	}
 	return c
 }

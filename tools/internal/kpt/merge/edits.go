@@ -136,8 +136,8 @@ func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 			}
 		}
 		if shared[2] != shared[0] && shared[2] != shared[1] {
-			show := func(side int) string { return showText(strings.TrimSuffix(shared[side], "; "), at.secret) }
-			c.note(c.conflict(at, "(order)", show(0), show(1), show(2)))
+			show := func(side int) Value { return showText(strings.TrimSuffix(shared[side], "; "), at.secret) }
+			c.note(c.placeOf(at).about("(order)").between(show(0), show(1), show(2)))
 		}
 		return
 	}
@@ -166,7 +166,7 @@ func (c comparer) comments(at spot, o, u, l *yaml.Node) {
 	known := commentCounts(o, u)
 	for _, text := range slices.Sorted(maps.Keys(commentCounts(l))) {
 		if known[text] == 0 && !strings.HasPrefix(text, mergeComment) && (u != nil || c.equal(o, l)) {
-			c.note(c.conflict(at, CommentRemark, absent, absent, showText(text, conceal.HoldsSecret(l))))
+			c.note(c.placeOf(at).about(CommentRemark).between(absent, absent, showText(text, conceal.HoldsSecret(l))))
 		}
 	}
 }
@@ -179,12 +179,12 @@ func (c comparer) add(at spot, in slot, o, u, l *yaml.Node) {
 	e := &Edit{InNewResource: c.isNew && at.path != "", before: o, after: l, result: u, slot: in}
 	e.sums.after, e.sums.result = c.sum(l).value, c.sum(u).value
 	if at.path == "" {
-		e.Conflict = whole(c.conflict(at, "", "", "", ""), o != nil, u != nil, l != nil)
+		e.Conflict = whole(c.placeOf(at), o != nil, u != nil, l != nil)
 		if u != nil {
 			e.Upstream = present
 		}
 	} else {
-		e.Conflict = c.conflict(at, "", at.show(o), at.show(u), at.show(l))
+		e.Conflict = c.conflict(at, o, u, l)
 	}
 	c.edits.All = append(c.edits.All, e)
 }

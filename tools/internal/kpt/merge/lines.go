@@ -36,12 +36,12 @@ func (m *merger) file(name string, o, u, l []byte) []byte {
 
 // lines merges text that begins at the place c, and records its conflicts.
 func (m *merger) lines(c Conflict, secret bool, o, u, l string) string {
-	return m.clashes(c, true, o, u, l, func(s string) string { return showText(s, secret) })
+	return m.clashes(c, true, o, u, l, func(s string) Value { return showText(s, secret) })
 }
 
 // clashes merges text with a conflict for each run of lines that clashes. Several are numbered.
 // With inPlace set, the text's lines are those of the file from c on.
-func (m *merger) clashes(c Conflict, inPlace bool, o, u, l string, show func(string) string) string {
+func (m *merger) clashes(c Conflict, inPlace bool, o, u, l string, show func(string) Value) string {
 	count, n := 0, 0
 	if merged := diff3(o, u, l, func(int, string, string, string) string { count++; return "" }); count == 0 {
 		return merged
@@ -54,8 +54,7 @@ func (m *merger) clashes(c Conflict, inPlace bool, o, u, l string, show func(str
 		if n++; count > 1 {
 			c = c.about(fmt.Sprintf("(part %d)", n))
 		}
-		c.Origin, c.Upstream, c.Local = show(o), show(u), show(l)
-		return decide(m, c, u, l)
+		return decide(m, c.between(show(o), show(u), show(l)), u, l)
 	})
 }
 

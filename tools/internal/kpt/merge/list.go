@@ -120,7 +120,7 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 	lead, agreed := order.lead()
 	if (!agreed || !w.undoing && !order.fits(lead)) && !at.merges(augment.MergeAsSet) {
 		shown := order.shown(at.secret, func(r *row) string { return names[r] })
-		lead = decide(w.merger, w.conflict(at, "(order)", shown[0], shown[1], shown[2]), 1, 2)
+		lead = decide(w.merger, w.placeOf(at).about("(order)").between(shown[0], shown[1], shown[2]), 1, 2)
 	}
 	for _, r := range order.merged(lead) {
 		n := r.node(winners[r])
@@ -163,5 +163,5 @@ func (w *walker) asOne(at spot, rows []*row, names map[*row]string, keysDiffer b
 		name = cmp.Or(firstOf("name")(first.node), strconv.Itoa(first.index))
 	}
 	at = w.item(at, name, cmp.Or(firsts[2], &item{}).node)
-	return decide(w.merger, w.conflict(at, "", at.show(values[0]), at.show(values[1]), at.show(values[2])), 1, 2)
+	return decide(w.merger, w.conflict(at, values[0], values[1], values[2]), 1, 2)
 }

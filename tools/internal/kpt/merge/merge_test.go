@@ -222,25 +222,26 @@ func TestUpstreamMoveKeepsLocalEdit(t *testing.T) {
 }
 
 func TestConflicts(t *testing.T) {
+	v := func(text string) Value { return Value{Text: text} }
 	cases := map[string]struct {
 		upstream, local edit
 		want            Conflict
 	}{
 		"Field": {sub(app, "web:1", "web:2"), sub(app, "web:1", "web:3"),
-			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", `"web:1"`, `"web:2"`, `"web:3"`, None, ""}},
+			Conflict{app, 17, "Deployment web", "spec.template.spec.containers[name=web].image", v(`"web:1"`), v(`"web:2"`), v(`"web:3"`), None, ""}},
 		"Element": {sub(gate, "  - {name: b, width: 2}\n", ""), sub(gate, "width: 2", "width: 3"),
-			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", `{"name":"b","width":2}`, absent, `{"name":"b","width":3}`, None, ""}},
+			Conflict{gate, 8, "Gate gate", "spec.doors[name=b]", v(`{"name":"b","width":2}`), absent, v(`{"name":"b","width":3}`), None, ""}},
 		"AtomicMap": {sub(gate, "left: 1", "left: 3"), sub(gate, "right: 2", "right: 3"),
-			Conflict{gate, 10, "Gate gate", "spec.lock", `{"left":1,"right":2}`, `{"left":3,"right":2}`, `{"left":1,"right":3}`, None, ""}},
-		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", "[1,2]", "[1]", "[2]", None, ""}},
+			Conflict{gate, 10, "Gate gate", "spec.lock", v(`{"left":1,"right":2}`), v(`{"left":3,"right":2}`), v(`{"left":1,"right":3}`), None, ""}},
+		"UnknownList": {sub(gate, "[1, 2]", "[1]"), sub(gate, "[1, 2]", "[2]"), Conflict{gate, 11, "Gate gate", "spec.other", v("[1,2]"), v("[1]"), v("[2]"), None, ""}},
 		"Order": {sub(app, "first\n        - name: second", "second\n        - name: first"), sub(app, "second\n        - name: third", "third\n        - name: second"),
-			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", `"name=first; name=second; name=third"`, `"name=second; name=first; name=third"`, `"name=first; name=third; name=second"`, None, "(order)"}},
-		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", `"# Few."`, `"# One."`, `"# Low."`, None, "(comment)"}},
+			Conflict{app, 11, "Deployment web", "spec.template.spec.initContainers (order)", v(`"name=first; name=second; name=third"`), v(`"name=second; name=first; name=third"`), v(`"name=first; name=third; name=second"`), None, "(order)"}},
+		"Comment":    {sub(app, "Few", "One"), sub(app, "Few", "Low"), Conflict{app, 8, "Deployment web", "spec.replicas (comment)", v(`"# Few."`), v(`"# One."`), v(`"# Low."`), None, "(comment)"}},
 		"Secret":     {sub(config, "old", "new"), sub(config, "old", "own"), Conflict{config, 16, "Secret login", "stringData.password", concealed, concealed, concealed, None, ""}},
 		"Resource":   {sub(gate, "width: 1", "width: 3"), remove(gate), Conflict{gate, 1, "Gate gate", "", present, edited, absent, None, ""}},
-		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", `"gate.yaml"`, `"a.yaml"`, `"b.yaml"`, None, "(file)"}},
-		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", `"two\n"`, `"2\n"`, `"II\n"`, None, ""}},
-		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, `"a"`, `"b"`, None, ""}},
+		"Moves":      {move(gate, "a.yaml"), move(gate, "b.yaml"), Conflict{"b.yaml", 1, "Gate gate", "(file)", v(`"gate.yaml"`), v(`"a.yaml"`), v(`"b.yaml"`), None, "(file)"}},
+		"Lines":      {sub("README.md", "two", "2"), sub("README.md", "two", "II"), Conflict{"README.md", 2, "", "", v(`"two\n"`), v(`"2\n"`), v(`"II\n"`), None, ""}},
+		"Added":      {put("new", "a"), put("new", "b"), Conflict{"new", 1, "", "", absent, v(`"a"`), v(`"b"`), None, ""}},
 		"Binary":     {sub("logo.png", "a", "x"), sub("logo.png", "c", "x"), Conflict{"logo.png", 0, "", "", present, edited, edited, None, ""}},
 		"Subpackage": {remove("sub/Kptfile", "sub/notes"), put("sub/notes", "mine"), Conflict{"sub", 0, "", "", present, absent, edited, None, ""}},
 	}
@@ -371,5 +372,18 @@ func TestConflictsShowNoCopyOfASecret(t *testing.T) {
 	_, conflicts, err := Package(t.Context(), side("1"), side("2"), side("3"), Options{})
 	if shown := fmt.Sprint(conflicts); err != nil || !strings.Contains(shown, "-p (redacted) -v3") || strings.Contains(shown, "hunter") || strings.Contains(shown, "swordfish") {
 		t.Errorf("got %v and %s", err, shown)
+	}
+}
+
+func TestConflictsKnowWhatTheyConceal(t *testing.T) {
+	for args, want := range map[string]bool{"swordfish": true, "(concealed)": false, "(redacted)": false} {
+		side := func(n string) Files {
+			return Files{"all.yaml": []byte("{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {k: swordfish}}\n---\n" +
+				"{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {args: " + args + " -v" + n + "}}\n")}
+		}
+		_, conflicts, err := Package(t.Context(), side("1"), side("2"), side("3"), Options{})
+		if err != nil || len(conflicts) != 1 || conflicts[0].Concealed() != want {
+			t.Errorf("%s: got %v, %v; want one conflict with Concealed() %v", args, conflicts, err, want)
+		}
 	}
 }

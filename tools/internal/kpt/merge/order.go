@@ -58,7 +58,7 @@ func (r ordering[K]) fits(lead int) bool {
 }
 
 // shown returns the three orders for a conflict.
-func (r ordering[K]) shown(secret bool, name func(K) string) (shown [3]string) {
+func (r ordering[K]) shown(secret bool, name func(K) string) (shown [3]Value) {
 	for side, keys := range r.sides {
 		names := make([]string, len(keys))
 		for i, k := range keys {

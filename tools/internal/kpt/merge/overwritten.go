@@ -16,7 +16,7 @@ type EditKey struct {
 }
 
 // Key identifies the edit.
-func (e *Edit) Key() EditKey { return EditKey{e.Resource, e.Field, e.Local, e.sums.after} }
+func (e *Edit) Key() EditKey { return EditKey{e.Resource, e.Field, e.Local.Text, e.sums.after} }
 
 // Altered reports whether the result has another value than the edit gave.
 // A value that came with a setter's mark is the pipeline's to fill in.

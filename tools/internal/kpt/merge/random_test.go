@@ -267,7 +267,9 @@ func (m outcome) reported(at fact, words ...string) bool {
 		}
 		field, _, _ := strings.Cut(c.Field, " (comment")
 		return strings.HasPrefix(at.path, field) || c.Field == at.path+" (order)" ||
-			slices.ContainsFunc(words, func(word string) bool { return word != "" && strings.Contains(c.Origin+c.Upstream+c.Local, word) })
+			slices.ContainsFunc(words, func(word string) bool {
+				return word != "" && strings.Contains(c.Origin.Text+c.Upstream.Text+c.Local.Text, word)
+			})
 	})
 }
 

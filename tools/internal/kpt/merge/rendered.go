@@ -34,7 +34,7 @@ func (d dispute) mayBe(other dispute) bool {
 	switch {
 	case d.Field == "" && other.Field == "":
 		return d.id == other.id
-	case d.Field == other.Field && !strings.Contains(d.Local+other.Local, `\n`): // Lines may clash in other runs.
+	case d.Field == other.Field && !strings.Contains(d.Local.Text+other.Local.Text, `\n`): // Lines may clash in other runs.
 		return d.Origin == other.Origin && d.Upstream == other.Upstream
 	}
 	return d.Within(other.Conflict) || other.Within(d.Conflict)
@@ -156,7 +156,7 @@ func (m *merger) isWritten(c Conflict, local any) bool {
 			}
 		}
 	default: // The conflict must show all there is to the value.
-		known = !strings.HasPrefix(c.Local, "(")
+		known = !c.Local.Standin
 	}
 	if m.disputes != nil {
 		m.disputes[d] = true

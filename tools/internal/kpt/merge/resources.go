@@ -108,8 +108,8 @@ func (m *merger) assemble(name string, docs []*doc) (err error) {
 			if merged := m.file(name, data[0], data[1], data[2]); merged != nil {
 				m.out[name] = merged
 			}
-		} else if added := newComments(commentsIn(headers[0]), commentsIn(headers[2])); len(added) > 0 && exists[0] {
-			c := Conflict{File: name, Line: 1, Origin: absent, Upstream: absent, Local: showText(strings.Join(added, "\n"), false)}.about(CommentRemark)
+		} else if mine := newComments(commentsIn(headers[0]), commentsIn(headers[2])); len(mine) > 0 && exists[0] {
+			c := Conflict{File: name, Line: 1, Origin: absent, Upstream: absent, Local: showText(strings.Join(mine, "\n"), false)}.about(CommentRemark)
 			if decide(m, c, false, true) {
 				m.out[name] = []byte(headers[2])
 			}
@@ -154,10 +154,10 @@ func (m *merger) resource(t *triple) (*doc, error) {
 				if l == nil {
 					gone = &c.Local
 				}
-				*gone += fmt.Sprintf(", unless renamed to %s in %s", t.perhaps.place().Resource, t.perhaps.file)
+				gone.Text += fmt.Sprintf(", unless renamed to %s in %s", t.perhaps.place().Resource, t.perhaps.file)
 			}
 			if rest.name() != o.name() && rest.upstreamName() != o.upstreamName() {
-				c.Origin += fmt.Sprintf(", if this was %s in %s", o.place().Resource, o.file)
+				c.Origin.Text += fmt.Sprintf(", if this was %s in %s", o.place().Resource, o.file)
 			}
 			return decide(m, c, u, l), nil
 		}
@@ -168,8 +168,7 @@ func (m *merger) resource(t *triple) (*doc, error) {
 	out := *l
 	var ok bool
 	if out.file, ok = pick(o.file, u.file, l.file); !ok {
-		c := l.place().about("(file)")
-		c.Origin, c.Upstream, c.Local = showText(o.file, false), showText(u.file, false), showText(l.file, false)
+		c := l.place().about("(file)").between(showText(o.file, false), showText(u.file, false), showText(l.file, false))
 		out.file = decide(m, c, u.file, l.file)
 	}
 	at := l.place().about("(comment at the end)")

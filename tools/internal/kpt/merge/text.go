@@ -28,12 +28,12 @@ func (w *walker) text(at spot, o, u, l *yaml.Node) *yaml.Node {
 	if len(units(texts[0])) < 2 && (len(units(texts[1])) < 2 || len(units(texts[2])) < 2) || breaks(texts[0], texts[1], texts[2]) {
 		return nil
 	}
-	c, block := w.conflict(at, "", "", "", ""), l.Style&yaml.LiteralStyle != 0
+	c, block := w.placeOf(at), l.Style&yaml.LiteralStyle != 0
 	if block {
 		c.Line = w.offset + l.Line + 1
 	}
 	secret := at.secret || slices.ContainsFunc(nodes, conceal.HoldsSecret)
-	merged := w.clashes(c, block, texts[0], texts[1], texts[2], func(s string) string { return showText(s, secret) })
+	merged := w.clashes(c, block, texts[0], texts[1], texts[2], func(s string) Value { return showText(s, secret) })
 	end, _ := pick(ends[0], ends[1], ends[2])
 	out := w.layouts.CopyOf(l)
 	if out.Value = merged; merged != "" {

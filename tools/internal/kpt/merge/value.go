@@ -51,11 +51,14 @@ func (s spot) merges(strategy augment.Strategy) bool {
 func (s spot) isLabels() bool { return s.key == "labels" || s.key == "annotations" }
 
 // show returns a value for a conflict.
-func (s spot) show(n *yaml.Node) string {
-	if n != nil && (s.secret || conceal.HoldsSecret(n)) {
+func (s spot) show(n *yaml.Node) Value {
+	switch {
+	case n == nil:
+		return absent
+	case s.secret || conceal.HoldsSecret(n):
 		return concealed
 	}
-	return jsonOf(n)
+	return Value{Text: jsonOf(n)}
 }
 
 // below returns the spot of a field, whose local key may be nil.
@@ -69,10 +72,15 @@ func (w *walker) below(at spot, name string, key *yaml.Node, ofSecret bool) spot
 	return at
 }
 
-func (w *walker) conflict(at spot, remark, o, u, l string) Conflict {
+// conflict returns one over the versions of a value.
+func (w *walker) conflict(at spot, o, u, l *yaml.Node) Conflict {
+	return w.placeOf(at).between(at.show(o), at.show(u), at.show(l))
+}
+
+func (w *walker) placeOf(at spot) Conflict {
 	c := w.place
-	c.Line, c.Field, c.Origin, c.Upstream, c.Local = at.line, at.path, o, u, l
-	return c.about(remark)
+	c.Line, c.Field = at.line, at.path
+	return c
 }
 
 // entry merges a field, which has keys, or an item of a list. A new comment on what the other side deleted is a conflict.
@@ -91,9 +99,11 @@ func (w *walker) entry(at spot, keys [3]*yaml.Node, o, u, l *yaml.Node) *yaml.No
 
 // decideComments settles a value in which one side only wrote comments, for which the other's has no place.
 func (w *walker) decideComments(at spot, side int, comments []string, o, u, l *yaml.Node) *yaml.Node {
-	shown := [3]string{at.show(o), at.show(u), at.show(l)}
-	shown[side] = showText(strings.Join(comments, "\n"), shown[side] == concealed) + " as a comment on " + shown[side]
-	return decide(w.merger, w.conflict(at, "", shown[0], shown[1], shown[2]), u, l)
+	shown := [3]Value{at.show(o), at.show(u), at.show(l)}
+	on := shown[side]
+	shown[side] = showText(strings.Join(comments, "\n"), on.Concealed)
+	shown[side].Text += " as a comment on " + on.Text
+	return decide(w.merger, w.placeOf(at).between(shown[0], shown[1], shown[2]), u, l)
 }
 
 func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
@@ -141,7 +151,7 @@ func (w *walker) value(at spot, o, u, l *yaml.Node) *yaml.Node {
 			winner = w.text(at, o, u, l)
 		}
 		if winner == nil {
-			winner = decide(w.merger, w.conflict(at, "", at.show(o), at.show(u), at.show(l)), u, l)
+			winner = decide(w.merger, w.conflict(at, o, u, l), u, l)
 		}
 	}
 	if u == nil || l == nil {
@@ -271,8 +281,8 @@ func (w *walker) comment(at spot, which, o, u, l string) string {
 	case strings.HasPrefix(u, mergeComment) && (l == "" || strings.HasPrefix(l, mergeComment)):
 		return u
 	}
-	show := func(s string) string { return showText(strings.TrimSpace(s), at.secret) }
-	return strings.TrimSuffix(w.clashes(w.conflict(at, which, "", "", ""), false, o+"\n", u+"\n", l+"\n", show), "\n")
+	show := func(s string) Value { return showText(strings.TrimSpace(s), at.secret) }
+	return strings.TrimSuffix(w.clashes(w.placeOf(at).about(which), false, o+"\n", u+"\n", l+"\n", show), "\n")
 }
 
 // added returns what upstream added to a built-in kind. kpt builds that up key by key, in sorted order.

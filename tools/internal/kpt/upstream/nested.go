@@ -108,7 +108,7 @@ func (u *updater) address(dir, name string, origin, upstream, local kptfile.Git)
 	}
 	c := merge.Conflict{
 		File: kptfile.Name, Resource: "Kptfile " + name, Field: "upstream.git",
-		Origin: Describe(origin), Upstream: Describe(upstream), Local: Describe(local),
+		Origin: merge.Value{Text: Describe(origin)}, Upstream: merge.Value{Text: Describe(upstream)}, Local: merge.Value{Text: Describe(local)},
 	}
 	c.Taken = u.merging(dir).Decide(c)
 	if u.report(dir, c); c.Taken == merge.Upstream {

@@ -63,7 +63,7 @@ func (g guard) newEdits(ctx context.Context, old state, edited absorbed, rendere
 	}
 	undoes := map[[3]string]bool{}
 	for _, e := range edits.All {
-		undoes[[3]string{e.File, e.Field, e.Origin}] = e.Upstream == e.Local
+		undoes[[3]string{e.File, e.Field, e.Origin.Text}] = e.Upstream == e.Local
 	}
 	if edits, err = merge.Compare(ctx, edited.rendered, edited.seen, rendered, g.opts.Merge); err != nil {
 		return err
@@ -73,7 +73,7 @@ func (g guard) newEdits(ctx context.Context, old state, edited absorbed, rendere
 		for _, s := range spotsOf(c) {
 			g.shown[s] = c
 		}
-		if e.Lost() && !e.InNewResource && !kept[e.Key()] && !undoes[[3]string{e.File, e.Field, e.Local}] {
+		if e.Lost() && !e.InNewResource && !kept[e.Key()] && !undoes[[3]string{e.File, e.Field, e.Local.Text}] {
 			g.list(edited.seen, e)
 		}
 	}
@@ -188,7 +188,7 @@ func (g guard) find(files kptfile.Files, e *merge.Edit) (side merge.Side, listed
 
 func spotsOf(c merge.Conflict) []spot {
 	if c.Remark != "" { // A resource may have several comments.
-		c.Field += c.Local
+		c.Field += c.Local.Text
 	}
 	return []spot{{file: c.File, field: c.Field, resource: c.Resource}, {file: c.File, field: c.Field, line: c.Line}}
 }
