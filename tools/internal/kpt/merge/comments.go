@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/yamllayout"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -13,10 +15,10 @@ import (
 func withStrays(text string, texts [3]string, nodes [3]*yaml.Node) string {
 	inText, inOrigin := commentsIn(text), commentsIn(texts[0])
 	for side := 1; side < 3; side++ {
-		held, inOther, values := commentCounts(nodes[side]), commentsIn(texts[3-side]), map[string]int{}
-		commentsInValues(nodes[side], values)
+		held, inOther := commentCounts(nodes[side]), commentsIn(texts[3-side])
+		yamllayout.Walk(nodes[side], func(n *yaml.Node) { maps.Copy(held, commentsIn(n.Value)) })
 		for _, c := range slices.Sorted(maps.Keys(commentsIn(texts[side]))) {
-			if held[c] > 0 || values[c] > 0 || inText[c] > 0 || inOrigin[c] > 0 && inOther[c] == 0 || strings.Contains(text, c) {
+			if held[c] > 0 || inText[c] > 0 || inOrigin[c] > 0 && inOther[c] == 0 || strings.Contains(text, c) {
 				continue
 			}
 			// What looks like a comment may be the end of a quoted string.
@@ -26,15 +28,6 @@ func withStrays(text string, texts [3]string, nodes [3]*yaml.Node) string {
 		}
 	}
 	return text
-}
-
-func commentsInValues(n *yaml.Node, found map[string]int) {
-	if strings.Contains(n.Value, "#") {
-		maps.Copy(found, commentsIn(n.Value))
-	}
-	for _, c := range n.Content {
-		commentsInValues(c, found)
-	}
 }
 
 // hasComments reports whether text has each comment as often as model.

@@ -123,21 +123,15 @@ func (c comparer) items(at spot, in slot, o, u, l *yaml.Node) {
 		in.index, in.InNewItem = index, in.InNewItem || o == nil
 		c.compare(c.item(at, name, l), in, o, u, l)
 	}
-	if order, items, ok := c.matchItems(at, o, u, l); ok {
-		var shared [3]string
-		for side := range order {
-			for i, k := range order[side] {
-				if items[0][k] != nil && items[1][k] != nil && items[2][k] != nil {
-					shared[side] += k.name + "; "
-				}
-				if side == 2 || side == 0 && items[2][k] == nil {
-					each(k.name, i, items[0][k], items[1][k], items[2][k])
-				}
+	if m := c.match(at, o, u, l, true); m.sure() {
+		names := m.names()
+		for _, x := range slices.Concat(m.lists[0], m.lists[2]) {
+			if r := x.row; x.side == 2 || r[2] == nil {
+				each(names[r], x.index, r.node(0), r.node(1), r.node(2))
 			}
 		}
-		if shared[2] != shared[0] && shared[2] != shared[1] {
-			show := func(side int) Value { return showText(strings.TrimSuffix(shared[side], "; "), at.secret) }
-			c.note(c.placeOf(at).about("(order)").between(show(0), show(1), show(2)))
+		if shared := m.order().shared(); !slices.Equal(shared[2], shared[0]) && !slices.Equal(shared[2], shared[1]) {
+			c.note(overOrder(c.placeOf(at), shared, at.secret, func(r *row) string { return names[r] }))
 		}
 		return
 	}

@@ -38,15 +38,15 @@ func itemsOf(list *yaml.Node, side int, identify func(*yaml.Node) string) []*ite
 // alone reports whether no other side is known to have the item.
 func (x *item) alone() bool { return x.row[(x.side+1)%3] == nil && x.row[(x.side+2)%3] == nil }
 
+// lacksVersion reports whether a side has added the item, or has lost the origin's.
+func (x *item) lacksVersion() bool { return x.alone() || x.side == 0 && slices.Contains(x.row[:], nil) }
+
 // link makes y a version of x, unless either has one on the other's side.
 func link(x, y *item) {
 	if y.alone() && x.row[y.side] == nil && (x.side == 0 || x.alone()) {
 		x.row[y.side], y.row = y, x.row
 	}
 }
-
-// An itemID is what a conflict calls an item. The names in one list differ.
-type itemID struct{ name string }
 
 // A matching says which items of the three versions of a list are the same.
 type matching struct {
@@ -76,17 +76,7 @@ func (w *walker) match(at spot, o, u, l *yaml.Node, guess bool) *matching {
 			w.linkUnchanged(m.lists[sides[0]], m.lists[sides[1]])
 		}
 	}
-	left := map[string][3][]*item{}
-	for side, list := range m.lists {
-		for _, x := range list {
-			if side == 0 && slices.Contains(x.row[:], nil) || x.alone() {
-				group := left[x.key]
-				group[side] = append(group[side], x)
-				left[x.key] = group
-			}
-		}
-	}
-	for key, group := range left {
+	for key, group := range bySign(func(x *item) (string, bool) { return x.key, x.lacksVersion() }, m.lists[:]...) {
 		if rows := w.leftOver(m, group, guess); len(rows) > 0 {
 			m.unsure[key] = rows
 		}
@@ -97,19 +87,24 @@ func (w *walker) match(at spot, o, u, l *yaml.Node, guess bool) *matching {
 	return m
 }
 
-// linkBy passes on the items whose sign no other item of a or of b has. An empty sign is none.
-func linkBy(a, b []*item, sign func(*item) string, found func(x, y *item)) {
-	groups := map[string][2][]*item{}
-	for side, list := range [][]*item{a, b} {
+// bySign groups what up to three sides have by a sign, and leaves out what has none.
+func bySign[K comparable, T any](sign func(T) (K, bool), sides ...[]T) map[K][3][]T {
+	groups := map[K][3][]T{}
+	for side, list := range sides {
 		for _, x := range list {
-			if s := sign(x); s != "" {
-				g := groups[s]
+			if k, ok := sign(x); ok {
+				g := groups[k]
 				g[side] = append(g[side], x)
-				groups[s] = g
+				groups[k] = g
 			}
 		}
 	}
-	for _, g := range groups {
+	return groups
+}
+
+// linkBy passes on the items whose sign no other item of a or of b has. An empty sign is none.
+func linkBy(a, b []*item, sign func(*item) string, found func(x, y *item)) {
+	for _, g := range bySign(func(x *item) (string, bool) { s := sign(x); return s, s != "" }, a, b) {
 		if len(g[0]) == 1 && len(g[1]) == 1 {
 			found(g[0][0], g[1][0])
 		}
@@ -182,19 +177,13 @@ func (w *walker) leftOver(m *matching, group [3][]*item, guess bool) (unsure []*
 		}
 	}
 	// Both sides may also have added one item, in two ways.
-	added := map[string][3][]*item{}
-	for _, y := range slices.Concat(group[1], group[2]) {
-		if y.alone() {
-			sign := ""
-			if m.steps {
-				sign = stepSign(y.node, "name", "configPath", "selectors", "exclude")
-			}
-			g := added[sign]
-			g[y.side] = append(g[y.side], y)
-			added[sign] = g
+	purpose := func(y *item) (string, bool) {
+		if m.steps {
+			return stepSign(y.node, "name", "configPath", "selectors", "exclude"), y.alone()
 		}
+		return "", y.alone()
 	}
-	for _, g := range added {
+	for _, g := range bySign(purpose, nil, group[1], group[2]) {
 		if len(g[1]) > 0 && len(g[2]) > 0 {
 			add(slices.Concat(g[1], g[2])...)
 		}
@@ -233,20 +222,16 @@ func (m *matching) names() map[*row]string {
 	return names
 }
 
-// matchItems names the items of the three versions of a list, by their positions
-// where nothing else will do. It is not ok if they cannot be told apart even so.
-func (w *walker) matchItems(at spot, o, u, l *yaml.Node) (order [3][]itemID, items [3]map[itemID]*yaml.Node, ok bool) {
-	m := w.match(at, o, u, l, true)
-	if m == nil || len(m.unsure) > 0 {
-		return order, items, false
-	}
-	names := m.names()
+// order returns the rows in the order of each side.
+func (m *matching) order() ordering[*row] {
+	var sides [3][]*row
 	for side, list := range m.lists {
-		items[side] = map[itemID]*yaml.Node{}
 		for _, x := range list {
-			id := itemID{names[x.row]}
-			order[side], items[side][id] = append(order[side], id), x.node
+			sides[side] = append(sides[side], x.row)
 		}
 	}
-	return order, items, true
+	return newOrdering(sides)
 }
+
+// sure reports whether a matching, which may be nil, has told all items apart.
+func (m *matching) sure() bool { return m != nil && len(m.unsure) == 0 }

@@ -109,18 +109,11 @@ func (w *walker) list(at spot, o, u, l *yaml.Node) (out []*yaml.Node, ok bool) {
 			winners[x.row] = w.asOne(at, []*row{x.row}, names, false)
 		}
 	}
-	var sides [3][]*row
-	for side, list := range m.lists {
-		for _, x := range list {
-			sides[side] = append(sides[side], x.row)
-		}
-	}
 	// Order can have a meaning, as among init containers, so a change of it is an edit.
-	order := newOrdering(sides)
+	order := m.order()
 	lead, agreed := order.lead()
 	if (!agreed || !w.undoing && !order.fits(lead)) && !at.merges(augment.MergeAsSet) {
-		shown := order.shown(at.secret, func(r *row) string { return names[r] })
-		lead = decide(w.merger, w.placeOf(at).about("(order)").between(shown[0], shown[1], shown[2]), 1, 2)
+		lead = decide(w.merger, overOrder(w.placeOf(at), order.sides, at.secret, func(r *row) string { return names[r] }), 1, 2)
 	}
 	for _, r := range order.merged(lead) {
 		n := r.node(winners[r])

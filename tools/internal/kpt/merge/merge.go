@@ -85,9 +85,6 @@ type merger struct {
 // stay local, and so does a subpackage with an upstream of its own that both
 // sides have. Conflicts are returned in file order, whether or not they were decided.
 func Package(ctx context.Context, origin, upstream, local Files, opts Options) (merged Files, conflicts []Conflict, err error) {
-	if !slices.Contains([]Side{None, Upstream, Local}, opts.OnConflict) {
-		return nil, nil, fmt.Errorf("conflicts are decided by upstream or local, not by %q", opts.OnConflict)
-	}
 	return newMerger(opts).merge(ctx, origin, upstream, local)
 }
 

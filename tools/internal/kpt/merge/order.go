@@ -27,13 +27,17 @@ func (r ordering[K]) has(side int, k K) bool {
 	return ok
 }
 
-// lead returns the side that reordered what all have, else the local one. It is not ok if both did, differently.
-func (r ordering[K]) lead() (side int, ok bool) {
-	var shared [3][]K
+// shared returns what all sides have, in the order of each.
+func (r ordering[K]) shared() (shared [3][]K) {
 	for side, keys := range r.sides {
 		shared[side] = slices.DeleteFunc(slices.Clone(keys), func(k K) bool { return !r.has(0, k) || !r.has(1, k) || !r.has(2, k) })
 	}
-	switch {
+	return shared
+}
+
+// lead returns the side that reordered what all have, else the local one. It is not ok if both did, differently.
+func (r ordering[K]) lead() (side int, ok bool) {
+	switch shared := r.shared(); {
 	case slices.Equal(shared[0], shared[1]) || slices.Equal(shared[1], shared[2]):
 		return 2, true
 	case slices.Equal(shared[0], shared[2]):
@@ -57,16 +61,17 @@ func (r ordering[K]) fits(lead int) bool {
 	return true
 }
 
-// shown returns the three orders for a conflict.
-func (r ordering[K]) shown(secret bool, name func(K) string) (shown [3]Value) {
-	for side, keys := range r.sides {
+// overOrder makes c a conflict over three orders.
+func overOrder[K any](c Conflict, sides [3][]K, secret bool, name func(K) string) Conflict {
+	var shown [3]Value
+	for side, keys := range sides {
 		names := make([]string, len(keys))
 		for i, k := range keys {
 			names[i] = name(k)
 		}
 		shown[side] = showText(strings.Join(names, "; "), secret)
 	}
-	return shown
+	return c.about("(order)").between(shown[0], shown[1], shown[2])
 }
 
 // merged returns the order of lead, with what only the other side has among its

@@ -63,18 +63,13 @@ func (m *merger) unedited(o, d *doc, local bool) bool {
 func (m *merger) pair(a, b []*doc, guess bool) map[*doc]*doc {
 	partner := map[*doc]*doc{}
 	by := func(key func(*doc) string, accept func(x, y *doc) bool) {
-		groups := map[identity][2][]*doc{}
-		for side, docs := range [][]*doc{a, b} {
-			for _, d := range docs {
-				if partner[d] == nil {
-					k := d.kind(key(d))
-					g := groups[k]
-					g[side] = append(g[side], d)
-					groups[k] = g
-				}
+		sign := func(d *doc) (id identity, free bool) {
+			if free = partner[d] == nil; free {
+				id = d.kind(key(d))
 			}
+			return id, free
 		}
-		for _, g := range groups {
+		for _, g := range bySign(sign, a, b) {
 			if len(g[0]) == 1 && len(g[1]) == 1 && (accept == nil || accept(g[0][0], g[1][0])) {
 				partner[g[0][0]], partner[g[1][0]] = g[1][0], g[0][0]
 			}

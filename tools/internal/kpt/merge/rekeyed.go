@@ -23,30 +23,25 @@ func (w *walker) rekeyed(at spot, m *matching) {
 	for _, r := range slices.Concat(slices.Collect(maps.Values(m.unsure))...) {
 		taken[r] = true
 	}
-	groups := map[string][3][]*row{}
-	for side, list := range m.lists {
-		for _, x := range list {
-			if r := x.row; !taken[r] && (x.alone() || side == 0 && slices.Contains(r[:], nil)) {
-				if sign := w.likeness(at, m.steps, x.node); sign != "" {
-					g := groups[sign]
-					g[side] = append(g[side], r)
-					groups[sign] = g
+	likeness := func(x *item) (sign string, ok bool) {
+		if !taken[x.row] && x.lacksVersion() {
+			sign = w.likeness(at, m.steps, x.node)
+		}
+		return sign, sign != ""
+	}
+	for sign, g := range bySign(likeness, m.lists[:]...) {
+		// Two new ports cannot have one name, whereas a volume can be mounted twice.
+		twice := at.key == "ports" && len(g[1]) > 0 && len(g[2]) > 0 && yamllayout.Text(g[1][0].node, "name") != ""
+		for side := 1; side < 3; side++ {
+			disputed := slices.DeleteFunc(slices.Clone(g[0]), func(x *item) bool { return x.row[side] != nil || w.equal(x.node, x.row.node(3-side)) })
+			if !twice && (len(disputed) == 0 || len(g[side]) == 0) {
+				continue
+			}
+			for _, x := range slices.Concat(disputed, g[side]) {
+				if !taken[x.row] {
+					taken[x.row], m.unsure[rekeyedPrefix+sign] = true, append(m.unsure[rekeyedPrefix+sign], x.row)
 				}
 			}
-		}
-	}
-	for sign, g := range groups {
-		var rows []*row
-		// Two new ports cannot have one name, whereas a volume can be mounted twice.
-		twice := at.key == "ports" && len(g[1]) > 0 && len(g[2]) > 0 && yamllayout.Text(g[1][0].node(1), "name") != ""
-		for side := 1; side < 3; side++ {
-			disputed := slices.DeleteFunc(slices.Clone(g[0]), func(r *row) bool { return r[side] != nil || w.equal(r.node(0), r.node(3-side)) })
-			if twice || len(disputed) > 0 && len(g[side]) > 0 {
-				rows = slices.Concat(rows, slices.DeleteFunc(disputed, func(r *row) bool { return slices.Contains(rows, r) }), g[side])
-			}
-		}
-		if len(rows) > 0 {
-			m.unsure[rekeyedPrefix+sign] = rows
 		}
 	}
 }

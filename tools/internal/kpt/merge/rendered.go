@@ -60,19 +60,14 @@ func Rendered(ctx context.Context, origin, upstream, local Files, mutate Pipelin
 	if err != nil { // The next render fails in the same way, and says why.
 		return out, ctx.Err()
 	}
-	edits, err := Compare(ctx, local, out.Files, rendered, opts)
-	if err != nil {
-		return out, err
-	}
-	for _, e := range edits.All {
+	out.Files, err = Revise(ctx, local, out.Files, rendered, opts, func(e *Edit) {
 		// The two may call an item by different keys.
 		settles := func(c Conflict) bool { return e.Within(c) || e.Origin == c.Local && e.Local == c.Upstream }
 		// What the pipeline removes may live on under another name, so the next render must see it.
 		if e.result != nil && slices.ContainsFunc(m.followed[e.File], settles) {
 			e.set(e.result)
 		}
-	}
-	out.Files, err = edits.Files()
+	})
 	return out, err
 }
 
@@ -88,15 +83,11 @@ func written(ctx context.Context, origin, upstream, local Files, conflicts []Con
 	}
 	// A step may read any local edit, or depend on names that it has not yet changed. So one
 	// try goes back only in the fields that conflict, and one in all but the pipeline's inputs.
-	edits, err := Compare(ctx, origin, local, local, opts)
-	if err != nil {
-		return nil, err
-	}
 	byFile := map[string][]Conflict{}
 	for _, c := range conflicts {
 		byFile[c.File] = append(byFile[c.File], c)
 	}
-	unwritten, err := edits.WithoutVoid(ctx, mutate, func(e *Edit) bool { return slices.ContainsFunc(byFile[e.File], e.meets) })
+	unwritten, err := WithoutVoid(ctx, origin, local, local, mutate, opts, func(e *Edit) bool { return slices.ContainsFunc(byFile[e.File], e.meets) })
 	if err != nil {
 		return nil, err
 	}

@@ -75,10 +75,8 @@ func (m *merger) arrange(name string, of map[*doc]*triple, placed map[*triple]*d
 	order := newOrdering(sides)
 	lead, agreed := order.lead()
 	if !agreed {
-		shown := order.shown(false, func(t *triple) string {
-			return cmp.Or(t.docs[2], t.docs[1], &doc{node: &yaml.Node{}}).place().Resource
-		})
-		lead = decide(m, Conflict{File: name, Origin: shown[0], Upstream: shown[1], Local: shown[2]}.about("(order)"), 1, 2)
+		title := func(t *triple) string { return cmp.Or(t.docs[2], t.docs[1], &doc{}).id().String() }
+		lead = decide(m, overOrder(Conflict{File: name}, sides, false, title), 1, 2)
 	}
 	for _, t := range order.merged(lead) {
 		if d := placed[t]; d != nil {
@@ -105,9 +103,7 @@ func (m *merger) assemble(name string, docs []*doc) (err error) {
 					data[i] = append([]byte{}, header...)
 				}
 			}
-			if merged := m.file(name, data[0], data[1], data[2]); merged != nil {
-				m.out[name] = merged
-			}
+			m.put(name, m.file(name, data[0], data[1], data[2]))
 		} else if mine := newComments(commentsIn(headers[0]), commentsIn(headers[2])); len(mine) > 0 && exists[0] {
 			c := Conflict{File: name, Line: 1, Origin: absent, Upstream: absent, Local: showText(strings.Join(mine, "\n"), false)}.about(CommentRemark)
 			if decide(m, c, false, true) {

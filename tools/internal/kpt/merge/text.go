@@ -14,9 +14,7 @@ import (
 // text merges a string of several lines, such as a ConfigMap's file. It returns nil for what is one value.
 func (w *walker) text(at spot, o, u, l *yaml.Node) *yaml.Node {
 	nodes := []*yaml.Node{o, u, l}
-	if at.encoded || slices.ContainsFunc(nodes, func(n *yaml.Node) bool {
-		return !is(n, yaml.ScalarNode) || n.ShortTag() != yaml.NodeTagString || isCRLF(n.Value) != isCRLF(o.Value)
-	}) {
+	if at.encoded || slices.ContainsFunc(nodes, func(n *yaml.Node) bool { return !isString(n) || isCRLF(n.Value) != isCRLF(o.Value) }) {
 		return nil
 	}
 	// Whether the last line has an end merges by itself, so that a line added below is no edit of that one.

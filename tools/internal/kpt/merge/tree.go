@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
-	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/augment"
@@ -81,20 +80,15 @@ func readTree(side string, files Files) (*tree, error) {
 // definitions returns the CRDs, XRDs and augments.
 func (t *tree) definitions() (found []*yaml.RNode) {
 	for _, name := range t.files.Names() {
-		var items []*yaml.RNode
+		var docs []*doc
 		if f := t.parsed[name]; f != nil {
-			for _, d := range f.docs {
-				items = append(items, yaml.NewRNode(d.node))
-			}
+			docs = f.docs
 		} else if path.Ext(name) == ".json" {
-			// Other JSON is no concern of the registry's.
-			if stream, err := krm.ReadStream(t.files[name]); err == nil {
-				items = stream.Items()
-			}
+			docs, _ = resourcesOf(Files{name: t.files[name]})
 		}
-		for _, item := range items {
-			if kind := yamllayout.Text(item.YNode(), "kind"); kind == augment.Kind || strings.HasSuffix(kind, "ResourceDefinition") {
-				found = append(found, item)
+		for _, d := range docs {
+			if kind := yamllayout.Text(d.node, "kind"); kind == augment.Kind || strings.HasSuffix(kind, "ResourceDefinition") {
+				found = append(found, yaml.NewRNode(d.node))
 			}
 		}
 	}
@@ -194,6 +188,13 @@ func (m *merger) editedBelow(t *tree, dir string) bool {
 	return false
 }
 
+// put adds a file to the result, unless it is absent.
+func (m *merger) put(name string, data []byte) {
+	if data != nil {
+		m.out[name] = data
+	}
+}
+
 // otherFiles merges what is not a file of resources in every tree that has it, and returns the names of the rest.
 func (m *merger) otherFiles() (rest []string) {
 	all := Files{}
@@ -203,13 +204,9 @@ func (m *merger) otherFiles() (rest []string) {
 	for _, name := range all.Names() {
 		switch {
 		case name == kptfile.Name && m.upstream.files[name] == nil:
-			if data := m.local.files[name]; data != nil {
-				m.out[name] = data
-			}
+			m.put(name, m.local.files[name])
 		case slices.ContainsFunc(m.trees(), func(t *tree) bool { return t.files[name] != nil && t.parsed[name] == nil }):
-			if data := m.file(name, m.origin.files[name], m.upstream.files[name], m.local.files[name]); data != nil {
-				m.out[name] = data
-			}
+			m.put(name, m.file(name, m.origin.files[name], m.upstream.files[name], m.local.files[name]))
 		default:
 			rest = append(rest, name)
 		}

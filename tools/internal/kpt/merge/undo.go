@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -94,6 +95,18 @@ func (e *Edit) Undo() {
 	} else {
 		e.set(e.before)
 	}
+}
+
+// Revise returns after as it is once change has seen each edit that [Compare] finds.
+func Revise(ctx context.Context, before, after, result Files, opts Options, change func(*Edit)) (Files, error) {
+	edits, err := Compare(ctx, before, after, result, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range edits.All {
+		change(e)
+	}
+	return edits.Files()
 }
 
 // Files returns after without the edits that were undone.

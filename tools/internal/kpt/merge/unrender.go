@@ -117,16 +117,11 @@ func Follow(ctx context.Context, origin, upstream, local Files, opts Options) (F
 
 // Made returns files with each object, list and resource that it lacks and that more has, as rendered has it.
 func Made(ctx context.Context, files, more, rendered Files, opts Options) (Files, error) {
-	edits, err := Compare(ctx, more, files, rendered, opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range edits.All {
+	return Revise(ctx, more, files, rendered, opts, func(e *Edit) {
 		if yamllayout.IsNull(e.after) && e.before != nil && e.before.Kind != yaml.ScalarNode && is(e.result, e.before.Kind) {
 			e.set(e.result)
 		}
-	}
-	return edits.Files()
+	})
 }
 
 // Configured returns source with the inputs of its pipelines as edited has them: the
@@ -155,15 +150,10 @@ func Configured(ctx context.Context, source, edited Files, opts Options) (Files,
 	if maps.EqualFunc(source, files, bytes.Equal) {
 		return files, nil
 	}
-	edits, err := Compare(ctx, source, files, files, opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range edits.All {
+	return Revise(ctx, source, files, files, opts, func(e *Edit) {
 		isName := e.Field == "metadata.name" && path.Base(e.File) == kptfile.Name // That is the package's own.
 		if strings.HasPrefix(e.Field, "metadata.") && !isName && !e.InNewResource && !strings.Contains(e.Field, "weft.dev/") && !strings.Contains(e.Field, "kpt.dev/") {
 			e.Undo()
 		}
-	}
-	return edits.Files()
+	})
 }

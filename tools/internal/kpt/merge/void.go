@@ -27,8 +27,12 @@ func (s *Edits) Overwritten(ctx context.Context, mutate Pipeline, suspect func(*
 	return slices.DeleteFunc(slices.Clone(s.All), func(e *Edit) bool { return !suspect(e) || !e.Lost() && !void[e.Key()] }), err
 }
 
-// WithoutVoid returns after without the suspected edits that the pipeline would make by itself.
-func (s *Edits) WithoutVoid(ctx context.Context, mutate Pipeline, suspect func(*Edit) bool) (Files, error) {
+// WithoutVoid returns after without those suspected edits since before that the pipeline would make by itself.
+func WithoutVoid(ctx context.Context, before, after, result Files, mutate Pipeline, opts Options, suspect func(*Edit) bool) (Files, error) {
+	s, err := Compare(ctx, before, after, result, opts)
+	if err != nil {
+		return nil, err
+	}
 	void, err := s.void(ctx, mutate, func(e *Edit) bool { return !e.Altered() && !e.InNewItem && suspect(e) }, func(e *Edit) *yaml.Node { return e.before })
 	for _, e := range s.All {
 		if void[e.Key()] {
@@ -78,23 +82,19 @@ func (s *Edits) void(ctx context.Context, mutate Pipeline, among func(*Edit) boo
 
 // try renders after with other values for some edits, and returns the sum of each edit's result. If the pipeline fails, none has one.
 func (s *Edits) try(ctx context.Context, mutate Pipeline, some map[EditKey]bool, other func(*Edit) *yaml.Node) (map[EditKey]uint64, error) {
-	probe, err := Compare(ctx, s.before, s.after, s.result, s.opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range probe.All {
+	files, err := Revise(ctx, s.before, s.after, s.result, s.opts, func(e *Edit) {
 		if some[e.Key()] {
 			e.set(other(e))
 		}
-	}
-	files, err := probe.Files()
+	})
 	if err != nil {
 		return nil, err
 	}
 	if files, err = mutate(ctx, files); err != nil {
 		return nil, ctx.Err()
 	}
-	if probe, err = Compare(ctx, s.before, s.after, files, s.opts); err != nil {
+	probe, err := Compare(ctx, s.before, s.after, files, s.opts)
+	if err != nil {
 		return nil, err
 	}
 	results := map[EditKey]uint64{}

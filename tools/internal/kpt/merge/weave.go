@@ -158,7 +158,7 @@ func (w *walker) loosely(at spot, o, u, l *yaml.Node) (_ *yaml.Node, ok bool) {
 }
 
 func (w *walker) looseItems(at spot, o, u, l *yaml.Node) (items []*yaml.Node) {
-	if _, _, keyed := w.matchItems(at, o, u, l); keyed {
+	if w.match(at, o, u, l, true).sure() {
 		if items, ok := w.list(at, o, u, l); ok {
 			return items
 		}

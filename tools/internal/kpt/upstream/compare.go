@@ -126,7 +126,7 @@ func (c *Comparison) assemble(ctx context.Context, t, local Tree, locked bool) (
 		}
 		t.graft(sub, part)
 	}
-	return t, recordOf(local.kptfileIn(".")).writeIn(t)
+	return t, recordOf(local.kptfileIn(".")).Write(t.Files)
 }
 
 // spelledLike returns an upstream's file with what fetching did to its local copy. One that does not parse stays as it is.

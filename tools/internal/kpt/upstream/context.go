@@ -19,44 +19,30 @@ func writeContext(ctx context.Context, t Tree, name string) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range tree.Root.All() {
-		if err := writeContextOf(ctx, t, tree, p); err != nil {
+	placed, made := map[string][]krm.Placed{}, map[string][]krm.Placed{}
+	for file, stream := range tree.Streams {
+		list, indexes := &krm.List{Items: stream.Items()}, map[*yaml.RNode]int{}
+		for i, item := range list.Items {
+			indexes[item] = i
+		}
+		if err := pipeline.PackageContext(ctx, list); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func writeContextOf(ctx context.Context, t Tree, tree *kptfile.Tree, p *kptfile.Package) error {
-	type place struct {
-		file  string
-		index int
-	}
-	list, places, placed := &krm.List{}, map[*yaml.RNode]place{}, map[string][]krm.Placed{}
-	for _, file := range p.Names {
 		placed[file] = nil
-		for i, item := range tree.Streams[file].Items() {
-			list.Items, places[item] = append(list.Items, item), place{file, i}
+		for _, item := range list.Items {
+			if i, ok := indexes[item]; ok {
+				placed[file] = append(placed[file], krm.Placed{Item: item, Index: i})
+				continue
+			}
+			yamllayout.DeleteAnnotations(item.YNode(), krm.Tracks)
+			to := path.Join(t.Files.Owner(file), kptfile.ContextFile)
+			made[to] = append(made[to], krm.Placed{Item: item, Index: -1})
 		}
 	}
-	if err := pipeline.PackageContext(ctx, list); err != nil {
-		return err
-	}
-	var made []krm.Placed
-	for _, item := range list.Items {
-		if at, ok := places[item]; ok {
-			placed[at.file] = append(placed[at.file], krm.Placed{Item: item, Index: at.index})
-		} else {
-			made = append(made, krm.Placed{Item: item, Index: -1})
-		}
-	}
-	for _, m := range made {
-		file := path.Join(p.Path, krm.FileOf(m.Item).Path)
-		yamllayout.DeleteAnnotations(m.Item.YNode(), krm.Tracks)
-		placed[file] = append(placed[file], m)
+	for file, items := range made {
+		placed[file] = append(placed[file], items...)
 	}
 	for file, items := range placed {
-		var err error
 		stream := cmp.Or(tree.Streams[file], krm.NewStream())
 		if len(items) == 0 && stream.Len() > 0 {
 			delete(t.Files, file)

@@ -1,7 +1,7 @@
 // Package upstream gets kpt packages from git and updates them, in memory.
 //
 // A [Fetcher] reads each folder of each ref once. [Fetcher.Get] and
-// [Fetcher.Update] return a new [Tree] and write nothing; [Tree.Edits] hands the
+// [Prepare] return a new [Tree] and write nothing; [Tree.Edits] hands the
 // difference to output.Apply, so that a change happens completely or not at all.
 // What they record, in the Kptfile (record.go) and on resources (stamp.go), is
 // what kpt records, so either tool can take over from the other.

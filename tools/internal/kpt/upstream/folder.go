@@ -67,31 +67,3 @@ func packageFolder(dest, name string) (string, error) {
 	}
 	return filepath.Clean(dest), nil
 }
-
-// A Pending update is that of a folder which has not been written yet.
-type Pending struct {
-	*Result
-	Changes []output.Edit
-
-	dir   string
-	local Tree
-}
-
-// Prepare is [Fetcher.Update] for the package in the options' Dir.
-func Prepare(ctx context.Context, opts UpdateOptions) (*Pending, error) {
-	local, err := Read(opts.Dir)
-	if err != nil {
-		return nil, err
-	}
-	result, err := NewFetcher().Update(ctx, local, opts)
-	if err != nil {
-		return nil, err
-	}
-	return &Pending{result, local.Edits(result.Tree), opts.Dir, local}, nil
-}
-
-// Diff returns the changes as a unified diff.
-func (p *Pending) Diff() []byte { return Diff(p.Changes, p.local.Files) }
-
-// Apply makes all of the changes or none.
-func (p *Pending) Apply() error { return output.Apply(p.dir, p.Changes) }

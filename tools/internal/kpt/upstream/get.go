@@ -11,7 +11,7 @@ import (
 type GetOptions struct {
 	// Name is that of the new package.
 	Name string
-	// Strategy is recorded for updates. The default is [ResourceMerge].
+	// Strategy has passed [Strategy.Check], and is recorded for updates. The default is [ResourceMerge].
 	Strategy Strategy
 	// ForDeployment writes package-context.yaml with the package's name.
 	ForDeployment bool
@@ -20,9 +20,6 @@ type GetOptions struct {
 // Get returns a new copy of a package, with those subpackages fetched that name
 // an upstream and have no lock.
 func (f *Fetcher) Get(ctx context.Context, at kptfile.Git, opts GetOptions) (*Result, error) {
-	if err := opts.Strategy.Check(); err != nil {
-		return nil, err
-	}
 	s, err := f.Fetch(ctx, at, "")
 	if err != nil {
 		return nil, err
@@ -30,7 +27,7 @@ func (f *Fetcher) Get(ctx context.Context, at kptfile.Git, opts GetOptions) (*Re
 	// All that an unfetched subpackage can dispute is its Kptfile, where kpt takes the upstream's side.
 	u := &updater{fetcher: f, opts: UpdateOptions{Merge: merge.Options{OnConflict: merge.Upstream}}, onlyUnfetched: true}
 	tree, record := s.clone(), s.Record(opts.Name, opts.Strategy)
-	if err := record.writeIn(tree); err != nil {
+	if err := record.Write(tree.Files); err != nil {
 		return nil, err
 	}
 	u.fetched(".", "", s)

@@ -44,13 +44,14 @@ func (s *Snapshot) Record(name string, strategy Strategy) Record {
 	return Record{Name: name, Upstream: s.Upstream, Strategy: cmp.Or(strategy, ResourceMerge), Lock: lock, Commit: s.Commit}
 }
 
-// Write returns a Kptfile with this record and its own comments. It writes no credentials.
-func (r Record) Write(data []byte) ([]byte, error) {
+// Write gives the Kptfile of a package this record, and keeps its comments. It writes no credentials.
+func (r Record) Write(files kptfile.Files) error {
+	data := files[kptfile.Name]
 	stream, err := krm.ReadFile(kptfile.Name, data)
 	if err != nil || stream.Len() != 1 {
-		return nil, cmp.Or(err, errors.New("a Kptfile must hold one document"))
+		return cmp.Or(err, errors.New("a Kptfile must hold one document"))
 	}
-	return stream.Edit(bytes.HasPrefix(data, []byte(`{"`)), func(root *yaml.Node) error {
+	files[kptfile.Name], err = stream.Edit(bytes.HasPrefix(data, []byte(`{"`)), func(root *yaml.Node) error {
 		setText(section(root, "metadata", "kind"), "name", r.Name)
 		upstream := section(root, "upstream", "metadata")
 		if setGit(upstream, r.Upstream); r.Strategy != "" {
@@ -65,14 +66,6 @@ func (r Record) Write(data []byte) ([]byte, error) {
 		yamllayout.Delete(lock, "generic")
 		return nil
 	})
-}
-
-// writeIn gives the Kptfile of a tree the record.
-func (r Record) writeIn(t Tree) error {
-	data, err := r.Write(t.Files[kptfile.Name])
-	if err == nil {
-		t.Files[kptfile.Name] = data
-	}
 	return err
 }
 

@@ -67,9 +67,6 @@ func (u *updater) combine(ctx context.Context, dir string, strategy Strategy, v 
 	u.report(dir, merged.Conflicts...)
 	u.result.Followed, u.result.Untold = u.result.Followed || merged.Followed, cmp.Or(u.result.Untold, merged.Untold)
 	out := Tree{Files: merged.Files}.clone()
-	if merged.Files == nil {
-		out = v.local.clone()
-	}
 	for name := range out.Files {
 		out.Executable[name] = v.local.Executable[name]
 		if v.local.Files[name] == nil || v.upstream.Files[name] != nil && v.upstream.Executable[name] != v.origin.Executable[name] {

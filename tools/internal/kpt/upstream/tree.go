@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -43,11 +42,11 @@ func Read(dir string) (Tree, error) {
 	return t, nil
 }
 
-// Edits returns what turns t into after, for [output.Apply].
+// Edits returns what turns t into after, for [output.Apply]. Those that only change a mode come last.
 func (t Tree) Edits(after Tree) []output.Edit {
 	edits := t.Files.Edits(after.Files)
-	for name, data := range after.Files {
-		if t.Files[name] != nil && bytes.Equal(t.Files[name], data) && t.Executable[name] != after.Executable[name] {
+	for _, name := range after.Files.Names() {
+		if data := after.Files[name]; t.Files[name] != nil && bytes.Equal(t.Files[name], data) && t.Executable[name] != after.Executable[name] {
 			edits = append(edits, output.Edit{Path: name, Old: data, New: data})
 		}
 	}
@@ -56,18 +55,7 @@ func (t Tree) Edits(after Tree) []output.Edit {
 			edits[i].Mode = modeOf(after.Executable[e.Path])
 		}
 	}
-	slices.SortFunc(edits, func(a, b output.Edit) int {
-		return cmp.Or(cmp.Compare(stage(a), stage(b)), strings.Compare(a.Path, b.Path))
-	})
 	return edits
-}
-
-// stage puts removals first, so that a file can give way to a folder.
-func stage(e output.Edit) int {
-	if e.New == nil {
-		return 0
-	}
-	return 1
 }
 
 func modeOf(executable bool) fs.FileMode {
@@ -137,9 +125,6 @@ func (t Tree) graft(dir string, sub Tree) {
 // kptfileIn returns the Kptfile of a folder, or nil if there is none that parses.
 func (t Tree) kptfileIn(dir string) *kptfile.Kptfile {
 	name := path.Join(dir, kptfile.Name)
-	if t.Files[name] == nil {
-		return nil
-	}
 	k, err := kptfile.Parse(name, t.Files[name])
 	if err != nil {
 		return nil

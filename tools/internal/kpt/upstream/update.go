@@ -8,15 +8,16 @@ import (
 	"slices"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/kpt/merge"
 )
 
 // maxDepth limits how deep packages with their own upstreams may nest.
 const maxDepth = 16
 
-// UpdateOptions adjust [Fetcher.Update].
+// UpdateOptions adjust [Prepare].
 type UpdateOptions struct {
-	// Dir names the package in errors, and is not read.
+	// Dir is the folder of the package.
 	Dir string
 	// To replaces what the Kptfile's upstream says, field by field where not empty.
 	To kptfile.Git
@@ -58,17 +59,34 @@ type updater struct {
 	result    Result
 }
 
-// Update returns local with what its upstream changed since the lock, and then
-// does the same for each subpackage with an upstream of its own. It does not change local.
-func (f *Fetcher) Update(ctx context.Context, local Tree, opts UpdateOptions) (*Result, error) {
-	u := &updater{fetcher: f, opts: opts, pipelines: map[string]merge.Pipeline{".": opts.Pipeline}}
-	tree, err := u.update(ctx, ".", local, opts.To, opts.Strategy, nil)
+// A Pending update is that of a folder which has not been written yet.
+type Pending struct {
+	Result
+	Changes []output.Edit
+
+	dir   string
+	local Tree
+}
+
+// Prepare merges into a package what its upstream changed since the lock, and then
+// does the same for each subpackage with an upstream of its own. It writes nothing.
+func Prepare(ctx context.Context, opts UpdateOptions) (*Pending, error) {
+	local, err := Read(opts.Dir)
 	if err != nil {
 		return nil, err
 	}
-	u.result.Tree = tree
-	return &u.result, nil
+	u := &updater{fetcher: NewFetcher(), opts: opts, pipelines: map[string]merge.Pipeline{".": opts.Pipeline}}
+	if u.result.Tree, err = u.update(ctx, ".", local, opts.To, opts.Strategy, nil); err != nil {
+		return nil, err
+	}
+	return &Pending{u.result, local.Edits(u.result.Tree), opts.Dir, local}, nil
 }
+
+// Diff returns the changes as a unified diff.
+func (p *Pending) Diff() []byte { return Diff(p.Changes, p.local.Files) }
+
+// Apply makes all of the changes or none.
+func (p *Pending) Apply() error { return output.Apply(p.dir, p.Changes) }
 
 func (u *updater) fetched(dir, from string, s *Snapshot) {
 	u.result.Steps = append(u.result.Steps, Step{Path: dir, From: from, To: s})
@@ -128,7 +146,7 @@ func (u *updater) update(ctx context.Context, dir string, local Tree, to kptfile
 // reconcile returns the package that the three versions make, with the given record. It changes them.
 func (u *updater) reconcile(ctx context.Context, dir string, strategy Strategy, record Record, v versions) (Tree, error) {
 	// With one record on all sides, no strategy has to know of it.
-	if err := cmp.Or(record.writeIn(v.origin), record.writeIn(v.upstream), record.writeIn(v.local)); err != nil {
+	if err := cmp.Or(record.Write(v.origin.Files), record.Write(v.upstream.Files), record.Write(v.local.Files)); err != nil {
 		return Tree{}, err
 	}
 	if err := u.handDown(ctx, dir, strategy, v); err != nil {

@@ -53,10 +53,11 @@ func TestStamp(t *testing.T) {
 func TestRecordKeepsTextAndDropsCredentials(t *testing.T) {
 	at := kptfile.Git{Repo: "https://me:secret@example.com/r", Directory: "/a", Ref: "1.10"}
 	want := Record{Name: "no", Upstream: at, Strategy: CopyMerge, Lock: at, Commit: "1234"}
-	data, err := want.Write([]byte(emptyKptfile))
-	if err != nil {
+	files := kptfile.Files{kptfile.Name: []byte(emptyKptfile)}
+	if err := want.Write(files); err != nil {
 		t.Fatal(err)
 	}
+	data := files[kptfile.Name]
 	k, err := kptfile.Parse(kptfile.Name, data)
 	if err != nil {
 		t.Fatal(err)

@@ -117,11 +117,7 @@ func withoutVoid(ctx context.Context, before, after kptfile.Files, mutate merge.
 	if err != nil {
 		return after, nil, ctx.Err()
 	}
-	edits, err := merge.Compare(ctx, before, after, effect, opts)
-	if err != nil {
-		return nil, nil, err
-	}
-	source, err = edits.WithoutVoid(ctx, mutate, func(e *merge.Edit) bool {
+	source, err = merge.WithoutVoid(ctx, before, after, effect, mutate, opts, func(e *merge.Edit) bool {
 		return path.Base(e.File) != kptfile.Name || strings.HasPrefix(e.Field, "metadata.labels") || strings.HasPrefix(e.Field, "metadata.annotations")
 	})
 	return source, effect, err

@@ -77,16 +77,12 @@ func (in *Input) matches(s *set, t target) (matches []match, _ error) {
 	}
 	by, apiVersion, kind, name := t.RepositorySelector, group+"/v1alpha1", "Repository", ""
 	if o := t.ObjectSelector; o != nil {
-		by, apiVersion, kind, name = &o.labelSelector, o.APIVersion, o.Kind, o.Name
+		by, apiVersion, kind, name = &o.LabelSelector, o.APIVersion, o.Kind, o.Name
 	}
 	if by == nil {
 		return matches, nil
 	}
-	spec := &metav1.LabelSelector{MatchLabels: by.MatchLabels}
-	for _, e := range by.MatchExpressions {
-		spec.MatchExpressions = append(spec.MatchExpressions, metav1.LabelSelectorRequirement{Key: e.Key, Operator: metav1.LabelSelectorOperator(e.Operator), Values: e.Values})
-	}
-	wanted, err := metav1.LabelSelectorAsSelector(spec)
+	wanted, err := metav1.LabelSelectorAsSelector(by)
 	if err != nil {
 		return nil, err
 	}

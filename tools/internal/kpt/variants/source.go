@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
@@ -54,7 +55,7 @@ type source struct {
 }
 
 // record writes where a package came from into its Kptfile.
-func (s *source) record(files kptfile.Files, name string) (err error) {
+func (s *source) record(files kptfile.Files, name string) error {
 	if s.lock.Commit == "" { // kpt has no way to name a folder.
 		return rewrite(files, kptfile.Name, func(k *yaml.Node) error {
 			yamllayout.Delete(k, "upstream", "upstreamLock")
@@ -63,8 +64,7 @@ func (s *source) record(files kptfile.Files, name string) (err error) {
 	}
 	lock := s.lock
 	lock.Name = name
-	files[kptfile.Name], err = lock.Write(files[kptfile.Name])
-	return err
+	return lock.Write(files)
 }
 
 func (s *source) mode(name string) fs.FileMode {
@@ -122,14 +122,8 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 			}
 		}
 	}
-	from := func(name string) string {
-		if filepath.IsAbs(name) {
-			return name
-		}
-		return filepath.Join(base, name)
-	}
 	if at.repo == "" {
-		return location{dir: filepath.Join(from(at.dir), filepath.FromSlash(u.Package))}, nil
+		return location{dir: filepath.Join(disk.Under(base, at.dir), filepath.FromSlash(u.Package))}, nil
 	}
 	if u.Revision == "" && u.WorkspaceName == "" {
 		return at, u.place().errorf("an upstream in git needs revision or workspaceName")
@@ -139,7 +133,7 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 		return at, nil
 	}
 	var err error
-	if at.repo, err = filepath.Abs(from(at.repo)); err == nil {
+	if at.repo, err = filepath.Abs(disk.Under(base, at.repo)); err == nil {
 		_, err = os.Stat(at.repo)
 	}
 	if err != nil {
@@ -170,9 +164,6 @@ func (s *Sources) load(ctx context.Context, at location) (*source, error) {
 func readFolder(_ context.Context, at location) (*source, error) {
 	tree, err := upstream.Read(at.dir)
 	if err != nil {
-		return nil, err
-	}
-	if _, err := kptfile.Open(at.dir, tree.Files); err != nil {
 		return nil, err
 	}
 	written := tree.Files

@@ -16,6 +16,8 @@ package variants
 import (
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
@@ -159,9 +161,9 @@ type target struct {
 		Name         string   `yaml:"name"`
 		PackageNames []string `yaml:"packageNames"`
 	} `yaml:"repositories"`
-	RepositorySelector *labelSelector `yaml:"repositorySelector"`
+	RepositorySelector *metav1.LabelSelector `yaml:"repositorySelector"`
 	ObjectSelector     *struct {
-		labelSelector
+		metav1.LabelSelector
 		APIVersion string `yaml:"apiVersion"`
 		Kind       string `yaml:"kind"`
 		Name       string `yaml:"name"`
@@ -178,13 +180,4 @@ type target struct {
 		AnnotationExprs []mapExpr  `yaml:"annotationExprs"`
 		Injectors       []injector `yaml:"injectors"`
 	} `yaml:"template"`
-}
-
-type labelSelector struct {
-	MatchLabels      map[string]string `yaml:"matchLabels"`
-	MatchExpressions []struct {
-		Key      string   `yaml:"key"`
-		Operator string   `yaml:"operator"`
-		Values   []string `yaml:"values"`
-	} `yaml:"matchExpressions"`
 }

@@ -58,15 +58,11 @@ func (b *builder) withoutClaims(ctx context.Context, base kptfile.Files, old sta
 	for _, e := range edits.All {
 		claims[e.Key()] = !e.Altered()
 	}
-	if edits, err = merge.Compare(ctx, old.base, base, base, b.opts.Merge); err != nil {
-		return nil, err
-	}
-	for _, e := range edits.All {
+	return merge.Revise(ctx, old.base, base, base, b.opts.Merge, func(e *merge.Edit) {
 		if claims[e.Key()] {
 			e.Undo()
 		}
-	}
-	return edits.Files()
+	})
 }
 
 func (b *builder) traced(files kptfile.Files, err error) error {
