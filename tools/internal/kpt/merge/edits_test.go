@@ -41,6 +41,7 @@ func TestLost(t *testing.T) {
 		"RemovedKey":      {all(), sub(config, "    c: \"3\"\n", ""), []string{"ConfigMap config data.c"}},
 		"ItemByPosition":  {all(), sub(gate, "[1, 2]", "[1, 3]"), []string{"Gate gate spec.other[1]"}},
 		"Comment":         {all(), sub(app, "Few", "Mine"), []string{"Deployment web (comment)"}},
+		"Order":           {all(), sub(app, "first\n        - name: second", "second\n        - name: first"), []string{"Deployment web spec.template.spec.initContainers (order)"}},
 		"RemovedResource": {all(), remove(gate), []string{"Gate gate "}},
 		"EditedResource":  {remove(app), image, []string{"Deployment web "}},
 	}

@@ -387,3 +387,25 @@ func TestConflictsKnowWhatTheyConceal(t *testing.T) {
 		}
 	}
 }
+
+func TestOrderOfResources(t *testing.T) {
+	side := func(names ...string) Files {
+		for i, name := range names {
+			names[i] = "{apiVersion: v1, kind: Pod, metadata: {name: " + name + "}}\n"
+		}
+		return Files{app: []byte(strings.Join(names, "---\n"))}
+	}
+	_, conflicts, err := Package(t.Context(), side("a", "b", "c"), side("b", "a", "c"), side("a", "c", "b"), Options{})
+	want := Conflict{app, 0, "", "(order)", Value{Text: `"Pod a; Pod b; Pod c"`}, Value{Text: `"Pod b; Pod a; Pod c"`}, Value{Text: `"Pod a; Pod c; Pod b"`}, None, "(order)"}
+	if diff := cmp.Diff([]Conflict{want}, conflicts); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}
+
+func TestFileOfComments(t *testing.T) {
+	side := func(text string) Files { return Files{app: []byte(text)} }
+	got, conflicts, err := Package(t.Context(), side("# a\n# b\n# c\n"), side("# A\n# b\n# c\n"), side("# a\n# b\n# C\n"), Options{})
+	if string(got[app]) != "# A\n# b\n# C\n" || err != nil || len(conflicts) > 0 {
+		t.Errorf("got %q, %v, %v", got[app], conflicts, err)
+	}
+}
