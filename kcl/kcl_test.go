@@ -190,3 +190,26 @@ func write(t testing.TB, dir string, files map[string]string) string {
 	}
 	return dir
 }
+
+// The runtime takes all that follows such a bracket for part of the block.
+func TestBracketsThatCloseLeftOfTheirBlock(t *testing.T) {
+	const header, skipped = "import lib\nimport manifests\n_p = lib.n\na = _p\n", "if False:\n    _b = {\n        x = 1\n}\n"
+	inEachMode(t, engine.Config{}, func(t *testing.T, e *kcl.Engine) {
+		for program, want := range map[string]string{
+			skipped:                               `{"a": 1}`,
+			skipped + "b = 2\n[{c = 3}]":          `{"a": 1}`,
+			"[{b = 2}, {c = 3}]\n" + skipped:      `{"a": 1} {"b": 2} {"c": 3}`,
+			"if False:\n    _b = [\n        1\n]": `{"a": 1}`,
+			"if True:\n    _c = 1\nelse:\n    _b = [\n        1\n]":         `{"a": 1}`,
+			"if True:\n    if False:\n        _b = [\n            1\n    ]": `{"a": 1}`,
+			"if True:\n    b = [\n        1\n]\nc = 3":                      `{"a": 1, "b": [1], "c": 3}`,
+			"b = B {}\nschema B:\n    c = {\n        x = 1\n}":              `error: main.k:9:1: expected one of ["dedent"]`,
+			"b = [{_k = 1, n = _k}, {'_k' = 2}]\n" + skipped:                `{"a": 1, "b": [{"n": 1}, {"_k": 2}]}`,
+			"manifests.yaml_stream([{b = 2}])\n" + skipped:                  `{"b": 2}`,
+			"assert a == 2, 'not two'\n" + skipped:                          "error: main.k:5:1: not two",
+		} {
+			dir := write(t, t.TempDir(), map[string]string{"kcl.mod": "", "lib/lib.k": "n = 1", "app/main.k": header + program})
+			expect(t, e, engine.Request{File: filepath.Join(dir, "app", "main.k")}, want)
+		}
+	})
+}

@@ -23,6 +23,7 @@ const (
 	// variablesMarker is in the result only if that is the program's variables,
 	// and not what it gave to manifests.yaml_stream.
 	variablesMarker = "__weft_variables"
+	setMarker       = variablesMarker + " = True\n"
 	// expressionPrefix begins the variable that holds a bare expression.
 	expressionPrefix = "__weft_e"
 )
@@ -36,6 +37,7 @@ type insertion struct {
 
 // prepared holds the entries as they are run. Every line keeps its number.
 type prepared struct {
+	// texts has one more than there are entries if the marker needs a file of its own.
 	texts      []string
 	insertions [][]insertion
 	// outputs are the variables that must have a value.
@@ -59,10 +61,10 @@ func (r *run) prepare(call caller) (*prepared, error) {
 		return nil, err
 	}
 	done := &prepared{}
-	count := 0
+	count, marker := 0, setMarker
 	for i, entry := range r.source.Entries {
 		var parsed api.ParseFileResult
-		err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: entry.Text + "\n"}, &parsed)
+		err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: entry.Text + "\n" + setMarker}, &parsed)
 		if err != nil && !errors.As(err, new(refusal)) {
 			return nil, err
 		}
@@ -72,6 +74,10 @@ func (r *run) prepare(call caller) (*prepared, error) {
 			file, err := syntax.Decode(parsed.AstJson)
 			if err != nil {
 				return nil, err
+			}
+			// After a bracket that closes left of its block, the parser takes the rest of the file for part of that block.
+			if n := len(file.Body); i == len(r.source.Entries)-1 && (n == 0 || !file.Body[n-1].Node.Assigns(variablesMarker)) {
+				marker = ""
 			}
 			var outputs []output
 			insertions, outputs = captures(file, count)
@@ -83,7 +89,9 @@ func (r *run) prepare(call caller) (*prepared, error) {
 		count += len(insertions)
 		done.texts, done.insertions = append(done.texts, insert(entry.Text, insertions)+"\n"), append(done.insertions, insertions)
 	}
-	done.texts[len(done.texts)-1] += variablesMarker + " = True\n"
+	if done.texts[len(done.texts)-1] += marker; marker == "" {
+		done.texts = append(done.texts, setMarker)
+	}
 	r.prepared.Store(done)
 	return done, nil
 }
@@ -92,19 +100,19 @@ func (r *run) prepare(call caller) (*prepared, error) {
 // to a variable. Left bare, it would be merged with the private variables,
 // which fails for a list and puts them inside a manifest.
 func captures(file *syntax.File, first int) (all []insertion, outputs []output) {
-	for stmt := range file.Body.All() {
+	for _, stmt := range file.Body.Flat() {
 		pos := diag.Position{Line: stmt.Line, Column: stmt.Column + 1}
 		// KCL discards the value of a bare call.
 		if s := &stmt.Node; s.Type == syntax.Expr && len(s.Exprs) == 1 && s.Exprs[0].Node.Type != syntax.Call {
 			// The zeros keep the order when keys are sorted.
 			variable := fmt.Sprintf("%s%05d", expressionPrefix, first+len(all))
 			all = append(all, insertion{stmt.Line, stmt.Column, variable + " = "})
-			if stmt.Column == 0 { // Under an if, it may not be reached.
+			if !s.Guarded {
 				outputs = append(outputs, output{variable, pos})
 			}
 		} else if s.Assigns(engine.Items) {
 			outputs = append(outputs, output{engine.Items, pos})
-		} else if s.Calls("yaml_stream") && stmt.Column == 0 {
+		} else if s.Calls("yaml_stream") && !s.Guarded {
 			outputs = append(outputs, output{"", pos})
 		}
 	}

@@ -3,6 +3,8 @@ package kcl
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -149,6 +151,11 @@ func (r *run) execArgs(f *form, texts []string) *api.ExecProgramArgs {
 		// This gives a backtrace in place of a failed check's own line. Without
 		// one, a fault in a nested literal names no line of the program.
 		Debug: 1,
+	}
+	// An entry of a dependency has no say in where the root is.
+	if len(texts) > len(f.paths) {
+		args.KFilenameList = append(slices.Clip(f.paths), "${"+variablesMarker+":KCL_MOD}/"+inlineName)
+		args.ExternalPkgs = append(slices.Clip(f.packages), &api.ExternalPkg{PkgName: variablesMarker, PkgPath: filepath.Dir(r.standIn)})
 	}
 	// With both set, the runtime would save the overridden program over its source.
 	if len(args.Overrides) > 0 {

@@ -6,7 +6,6 @@ package syntax
 import (
 	"encoding/json"
 	"fmt"
-	"iter"
 	"slices"
 )
 
@@ -38,6 +37,8 @@ type Block []Node[Stmt]
 // A Stmt is any statement. Type says which fields are in use.
 type Stmt struct {
 	Type string `json:"type"`
+	// Guarded means that [Block.Flat] has found it under an if, so it may not be reached.
+	Guarded bool `json:"-"`
 
 	Body   Block `json:"body"`   // If
 	OrElse Block `json:"orelse"` // If
@@ -85,21 +86,17 @@ func Decode(tree string) (*File, error) {
 	return &decoded, nil
 }
 
-// All yields the statements in source order, with the branches of each if
-// statement in its place.
-func (b Block) All() iter.Seq[*Node[Stmt]] {
-	return func(yield func(*Node[Stmt]) bool) { b.walk(yield) }
-}
-
-func (b Block) walk(yield func(*Node[Stmt]) bool) bool {
-	for i := range b {
-		if stmt := &b[i].Node; stmt.Type == If {
-			if !stmt.Body.walk(yield) || !stmt.OrElse.walk(yield) {
-				return false
-			}
-		} else if !yield(&b[i]) {
-			return false
+// Flat returns the statements in source order, with the branches of each if statement in its place.
+func (b Block) Flat() (all Block) {
+	for _, stmt := range b {
+		if stmt.Node.Type != If {
+			all = append(all, stmt)
+			continue
+		}
+		for _, inner := range slices.Concat(stmt.Node.Body, stmt.Node.OrElse).Flat() {
+			inner.Node.Guarded = true
+			all = append(all, inner)
 		}
 	}
-	return true
+	return all
 }
