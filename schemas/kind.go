@@ -1,5 +1,7 @@
 package schemas
 
+import "strings"
+
 // A Kind is one served version of a resource.
 type Kind struct {
 	Pos Position `json:"-"`
@@ -39,3 +41,9 @@ func (k *Kind) APIVersion() string {
 func (k *Kind) String() string {
 	return k.Name + " (" + k.APIVersion() + ")"
 }
+
+// Group returns the group of an apiVersion, which is empty for the core one.
+func Group(apiVersion string) string { return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)] }
+
+// Version returns the rest of it.
+func Version(apiVersion string) string { return apiVersion[strings.IndexByte(apiVersion, '/')+1:] }

@@ -159,3 +159,12 @@ func (s *Schema) Requires(name string) bool {
 	_, found := slices.BinarySearch(s.Required, name)
 	return found
 }
+
+// PropertyNames returns the names of the declared fields, in their order.
+func (s *Schema) PropertyNames() []string {
+	names := make([]string, len(s.Properties))
+	for i, p := range s.Properties {
+		names[i] = p.Name
+	}
+	return names
+}

@@ -101,9 +101,5 @@ func fieldNames(f *augment.Field) []string {
 	if len(s.Properties) == 0 && s.AdditionalProperties == nil {
 		return []string{"annotations", "labels", "matchLabels", "metadata", "namespace", "selector"}
 	}
-	names := make([]string, len(s.Properties))
-	for i, p := range s.Properties {
-		names[i] = p.Name
-	}
-	return names
+	return s.PropertyNames()
 }

@@ -1,7 +1,10 @@
 // Package suggest finds the name that a misspelt one was meant to be.
 package suggest
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Nearest returns the candidate closest to name, or "" if none is close. Case
 // is ignored, and of equally close candidates the first wins.
@@ -43,4 +46,21 @@ func Distance(a, b []rune) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// Hint returns the end of a message that offers the [Nearest] candidate, or "" if there is none but name itself.
+func Hint(name string, candidates []string) string {
+	if near := Nearest(name, candidates); near != "" && near != name {
+		return "; did you mean " + strconv.Quote(near) + "?"
+	}
+	return ""
+}
+
+// Either lists what may be chosen, as in "a, b or c".
+func Either(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -17,7 +17,6 @@ package augment
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/weft/weft/schemas"
@@ -105,12 +104,4 @@ func (s *Set) Definition(def *schemas.Definition) *Field {
 	root := &Field{Schema: &schemas.Schema{Ref: def}, set: s}
 	root.mark(nil)
 	return root
-}
-
-// splitAPIVersion returns the group, which is empty for v1, and the version.
-func splitAPIVersion(apiVersion string) (group, version string) {
-	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
-		return group, version
-	}
-	return "", apiVersion
 }

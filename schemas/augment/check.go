@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
@@ -68,13 +70,13 @@ func (c *checker) roots(t *target) []*Field {
 		if def := c.definition(t.definition); def != nil {
 			return []*Field{c.Definition(def)}
 		}
-		c.errorf(t.source.Get("definition"), "no schema has the definition %q%s", t.definition, didYouMean(t.definition, slices.Sorted(maps.Keys(c.definitions))))
+		c.errorf(t.source.Get("definition"), "no schema has the definition %q%s", t.definition, suggest.Hint(t.definition, slices.Sorted(maps.Keys(c.definitions))))
 		return nil
 	}
 	var roots []*Field
 	matched := map[string]bool{}
 	for _, id := range c.known() {
-		if group, version := splitAPIVersion(id.APIVersion); t.matches(group, version, id.Kind) {
+		if t.matches(schemas.Group(id.APIVersion), schemas.Version(id.APIVersion), id.Kind) {
 			matched[id.Kind], matched["*"] = true, true
 			if kind, err := c.kinds.Kind(id); err != nil {
 				c.errorf(t.source, "%v", err)
@@ -98,14 +100,14 @@ func nearKind(kind, group string, known []archive.ID) string {
 	for _, id := range known {
 		if id.Kind == kind {
 			elsewhere = append(elsewhere, id.APIVersion)
-		} else if g, _ := splitAPIVersion(id.APIVersion); matchGroup(group, g) {
+		} else if g := schemas.Group(id.APIVersion); matchGroup(group, g) {
 			names = append(names, id.Kind)
 		}
 	}
 	if len(elsewhere) > 0 {
 		return "; there is one in " + strings.Join(elsewhere, ", ")
 	}
-	return didYouMean(kind, names)
+	return suggest.Hint(kind, names)
 }
 
 // definition decodes kinds until one uses the named definition.
@@ -198,9 +200,9 @@ func deadEnd(fields []*Field, st step) string {
 	}
 	var names []string
 	for _, f := range fields {
-		names = append(names, propertyNames(f.Schema.Resolved())...)
+		names = append(names, f.Schema.Resolved().PropertyNames()...)
 	}
-	return fmt.Sprintf("%s has no field %q%s", place, st.name, didYouMean(st.name, names))
+	return fmt.Sprintf("%s has no field %q%s", place, st.name, suggest.Hint(st.name, names))
 }
 
 func (s *Set) unknownLike(name string) string {
@@ -214,5 +216,5 @@ func (s *Set) unknownLike(name string) string {
 		}
 		names = append(names, slices.Sorted(maps.Keys(file.definitions))...)
 	}
-	return fmt.Sprintf("no augment marks the definition %q%s", name, didYouMean(name, names))
+	return fmt.Sprintf("no augment marks the definition %q%s", name, suggest.Hint(name, names))
 }

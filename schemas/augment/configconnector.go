@@ -84,7 +84,7 @@ func (f *Field) configConnectorTarget(word string) Target {
 	target := Target{configConnectorGroups, word}
 	service, _, _ := strings.Cut(f.kind.Group, ".")
 	for _, id := range f.set.known() {
-		group, _ := splitAPIVersion(id.APIVersion)
+		group := schemas.Group(id.APIVersion)
 		switch {
 		case !matchGroup(configConnectorGroups, group):
 		case strings.EqualFold(id.Kind, word):

@@ -74,7 +74,7 @@ func kustomizeReference(s *schemas.Schema, r *reader) *Reference {
 		return nil
 	}
 	// To kustomize a bare version is that version of any group.
-	group, _ := splitAPIVersion(apiVersion)
+	group := schemas.Group(apiVersion)
 	if group == "" && (apiVersion != "v1" || !slices.Contains(coreKinds, kind)) {
 		group = AnyGroup
 	}

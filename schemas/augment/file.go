@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/schemas"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/internal/decode"
@@ -54,7 +57,7 @@ func (t *target) isWild() bool { return slices.Contains(t.kinds, "*") }
 
 // Is reports whether doc is an augment, of this version of the format or another.
 func Is(doc *document.Document) bool {
-	group, _ := splitAPIVersion(apiVersion)
+	group := schemas.Group(apiVersion)
 	// A misspelt kind must not make the file one to skip.
 	return strings.HasPrefix(doc.APIVersion, group+"/") && (doc.Kind == Kind || doc.Root.Get("spec").Get("targets") != nil)
 }
@@ -94,7 +97,7 @@ func load(doc *document.Document, shipped bool) (*File, error) {
 func (l *loader) known(object *document.Node, known ...string) {
 	for _, field := range object.Children() {
 		if !slices.Contains(known, field.Key()) {
-			l.Errorf(field, "unknown field%s", didYouMean(field.Key(), known))
+			l.Errorf(field, "unknown field%s", suggest.Hint(field.Key(), known))
 		}
 	}
 }

@@ -99,23 +99,8 @@ func lacks(s *schemas.Schema, fields ...string) string {
 	}
 	for _, name := range fields {
 		if name != "" && s.Property(name) == nil {
-			return fmt.Sprintf("there is no field %q%s", name, didYouMean(name, propertyNames(s)))
+			return fmt.Sprintf("there is no field %q%s", name, suggest.Hint(name, s.PropertyNames()))
 		}
-	}
-	return ""
-}
-
-func propertyNames(s *schemas.Schema) []string {
-	names := make([]string, len(s.Properties))
-	for i, p := range s.Properties {
-		names[i] = p.Name
-	}
-	return names
-}
-
-func didYouMean(name string, known []string) string {
-	if near := suggest.Nearest(name, known); near != "" && near != name {
-		return fmt.Sprintf("; did you mean %q?", near)
 	}
 	return ""
 }

@@ -135,7 +135,7 @@ func typedReference(field string, s *schemas.Schema) *Reference {
 	if hasString(s, "apiVersion") {
 		ref.APIVersionField = "apiVersion"
 		if apiVersion, ok := property(s, "apiVersion").Default.(string); ok {
-			ref.Default.Group, _ = splitAPIVersion(apiVersion)
+			ref.Default.Group = schemas.Group(apiVersion)
 		}
 	}
 	onlyData := len(kind.Enum) > 0

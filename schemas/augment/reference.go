@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/schemas"
 )
 
 // AnyGroup is the group of a target whose reference does not say.
@@ -72,7 +75,7 @@ func (r *Reference) Resolve(holder map[string]any) []Target {
 	kind := cmp.Or(text(holder, r.KindField), r.Default.Kind)
 	group := r.Default.Group
 	if apiVersion := text(holder, r.APIVersionField); apiVersion != "" {
-		group, _ = splitAPIVersion(apiVersion)
+		group = schemas.Group(apiVersion)
 	} else if given, ok := holder[r.GroupField].(string); ok && r.GroupField != "" {
 		group = given
 	}
@@ -134,11 +137,11 @@ func (r *Reference) Describe() string {
 	case r.KindField == "" && len(names) == 0:
 		return name(r.Default)
 	case r.KindField == "":
-		return alternatives(names)
+		return suggest.Either(names)
 	}
 	about := "the kind in `" + r.KindField + "`"
 	if len(names) > 0 {
-		about += " (" + alternatives(names) + ")"
+		about += " (" + suggest.Either(names) + ")"
 	}
 	if r.Default.Kind != "" {
 		about += ", by default " + name(r.Default)
@@ -157,12 +160,4 @@ func text(holder map[string]any, field string) string {
 	}
 	s, _ := holder[field].(string)
 	return s
-}
-
-func alternatives(words []string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/suggest"
 )
 
 // none switches a sort of mark off.
@@ -33,7 +35,7 @@ func (r *reader) object(at string, v any, known ...string) map[string]any {
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if known != nil && !slices.Contains(known, key) {
-			r.fail(at+keyStep(key), "unknown field%s", didYouMean(key, known))
+			r.fail(at+keyStep(key), "unknown field%s", suggest.Hint(key, known))
 		}
 	}
 	return object
@@ -69,7 +71,7 @@ func (r *reader) words(at string, v any) []string {
 func (r *reader) choice(at string, v any, allowed ...string) string {
 	s, _ := v.(string)
 	if !slices.Contains(allowed, s) {
-		r.fail(at, "must be %s%s", alternatives(allowed), didYouMean(s, allowed))
+		r.fail(at, "must be %s%s", suggest.Either(allowed), suggest.Hint(s, allowed))
 		return ""
 	}
 	return s

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/weft/weft/schemas"
 )
 
 // A part is where a reference gets its kind, group or apiVersion.
@@ -32,7 +34,7 @@ func (r *reader) reference(at string, v any) *Reference {
 	if group.hasValue {
 		ref.Default.Group = group.value
 	} else if apiVersion.hasValue {
-		ref.Default.Group, _ = splitAPIVersion(apiVersion.value)
+		ref.Default.Group = schemas.Group(apiVersion.value)
 	}
 	if targets, ok := object["targets"]; ok {
 		for i, word := range r.words(at+".targets", targets) {

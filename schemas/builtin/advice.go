@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/schemas"
+
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/weft/weft/schemas/archive"
@@ -18,10 +20,10 @@ var retired = map[string]string{
 // Advice says what to write in place of a kind that a minor does not serve. It
 // returns "" if the kind is not one of Kubernetes' own.
 func Advice(minor string, id archive.ID) string {
-	group := groupOf(id.APIVersion)
+	group := schemas.Group(id.APIVersion)
 	sameKind := func(other archive.ID) bool {
 		// The group extensions was split over several others.
-		return other.Kind == id.Kind && (groupOf(other.APIVersion) == group || group == "extensions")
+		return other.Kind == id.Kind && (schemas.Group(other.APIVersion) == group || group == "extensions")
 	}
 	var use, elsewhere []string
 	var later string
@@ -61,10 +63,6 @@ func Advice(minor string, id archive.ID) string {
 	return fmt.Sprintf("Kubernetes %s does not serve %s as %s; %s", minor, id.Kind, id.APIVersion, strings.Join(advice, "; "))
 }
 
-func groupOf(apiVersion string) string {
-	return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)]
-}
-
 func versionOf(apiVersion string) string {
 	return apiVersion[strings.IndexByte(apiVersion, '/')+1:]
 }
@@ -72,7 +70,7 @@ func versionOf(apiVersion string) string {
 // MayServe reports whether a group could be one of Kubernetes' own, without
 // opening an archive.
 func MayServe(apiVersion string) bool {
-	group := groupOf(apiVersion)
+	group := schemas.Group(apiVersion)
 	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
 }
 

@@ -82,11 +82,7 @@ func (m *merged) describeNamed(p pattern) string {
 	if len(kinds) == 0 {
 		subject, typed, names = "the input has the groups ", p.group, sortedSet(groups)
 	}
-	text := subject + abridge(names)
-	if near := suggest.Nearest(typed, names); near != "" {
-		text += fmt.Sprintf("; did you mean %q?", near)
-	}
-	return text
+	return subject + abridge(names) + suggest.Hint(typed, names)
 }
 
 func sortedSet(names []string) []string {

@@ -144,11 +144,7 @@ func (j *judgement) unknownMetadata(path string) {
 			s = list.Items.Resolved()
 		}
 	}
-	names := make([]string, len(s.Properties))
-	for i, p := range s.Properties {
-		names[i] = p.Name
-	}
-	j.errors = append(j.errors, n.Unknown(names))
+	j.errors = append(j.errors, n.Unknown(s.PropertyNames()))
 }
 
 // malformedResources reports what cannot be decoded in the embedded resources below n.

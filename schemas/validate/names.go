@@ -11,7 +11,6 @@ import (
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/internal/explain"
 )
 
 // An absence says why a kind has no schema.
@@ -23,22 +22,15 @@ type absence struct {
 	certain bool
 }
 
-func splitAPIVersion(apiVersion string) (group, version string) {
-	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
-		return group, version
-	}
-	return "", apiVersion
-}
-
 func absenceOf(id ID, known []ID) *absence {
-	group, version := splitAPIVersion(id.APIVersion)
+	group, version := schemas.Group(id.APIVersion), schemas.Version(id.APIVersion)
 	if served := servedVersions(known, group, id.Kind); len(served) > 0 {
 		message := fmt.Sprintf("%s is not served as %s, only as %s", id.Kind, id.APIVersion, strings.Join(served, ", "))
 		return &absence{field: "apiVersion", message: message + nearVersion(version, served), certain: true}
 	}
 	var siblings, groups []string
 	for _, k := range known {
-		g, _ := splitAPIVersion(k.APIVersion)
+		g := schemas.Group(k.APIVersion)
 		if g == group {
 			siblings = append(siblings, k.Kind)
 		}
@@ -47,7 +39,7 @@ func absenceOf(id ID, known []ID) *absence {
 		}
 	}
 	a := &absence{field: "kind", message: fmt.Sprintf("no schema for %s (%s)", id.Kind, id.APIVersion)}
-	hint := explain.DidYouMean(id.Kind, siblings)
+	hint := suggest.Hint(id.Kind, siblings)
 	switch {
 	case !isLabel(version) || strings.HasPrefix(id.APIVersion, "/"):
 		a, hint = &absence{field: "apiVersion", message: "must be GROUP/VERSION, or v1 for the core group", certain: true}, ""
@@ -78,7 +70,7 @@ func isLabel(s string) bool {
 func nearVersion(typed string, served []string) string {
 	versions := make([]string, len(served))
 	for i, apiVersion := range served {
-		_, versions[i] = splitAPIVersion(apiVersion)
+		versions[i] = schemas.Version(apiVersion)
 	}
 	if i := slices.Index(versions, suggest.Nearest(typed, versions)); i >= 0 && len(served) > 1 {
 		return fmt.Sprintf("; did you mean %q?", served[i])
@@ -90,14 +82,12 @@ func nearVersion(typed string, served []string) string {
 func servedVersions(known []ID, group, kind string) []string {
 	var served []string
 	for _, k := range known {
-		if g, _ := splitAPIVersion(k.APIVersion); g == group && k.Kind == kind {
+		if schemas.Group(k.APIVersion) == group && k.Kind == kind {
 			served = append(served, k.APIVersion)
 		}
 	}
 	slices.SortFunc(served, func(a, b string) int {
-		_, x := splitAPIVersion(a)
-		_, y := splitAPIVersion(b)
-		return version.CompareKubeAwareVersionStrings(y, x)
+		return version.CompareKubeAwareVersionStrings(schemas.Version(b), schemas.Version(a))
 	})
 	return served
 }

@@ -8,7 +8,6 @@ package decode
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
@@ -130,7 +129,7 @@ func (d *Decoder) Choice(n *document.Node, allowed ...string) string {
 		return ""
 	}
 	if !slices.Contains(allowed, n.Text()) {
-		d.Errorf(n, "must be %s, not %q", alternatives(allowed), n.Text())
+		d.Errorf(n, "must be %s, not %q", suggest.Either(allowed), n.Text())
 		return ""
 	}
 	return n.Text()
@@ -192,22 +191,7 @@ func (d *Decoder) Strings(n *document.Node) []string {
 func (d *Decoder) Known(object *document.Node, known ...string) {
 	for _, field := range object.Children() {
 		if !slices.Contains(known, field.Key()) {
-			d.Warnf(field, "unknown field, which has no effect%s", didYouMean(field.Key(), known))
+			d.Warnf(field, "unknown field, which has no effect%s", suggest.Hint(field.Key(), known))
 		}
 	}
-}
-
-func didYouMean(name string, known []string) string {
-	if near := suggest.Nearest(name, known); near != "" {
-		return "; did you mean " + strconv.Quote(near) + "?"
-	}
-	return ""
-}
-
-func alternatives(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 )
@@ -65,12 +67,12 @@ func (d *Decoder) Keyword(n *document.Node, s *schemas.Schema) {
 			s.Extensions = make(map[string]schemas.Value)
 		}
 		s.Extensions[n.Key()] = n.Value()
-		if hint := didYouMean(n.Key(), v.names); hint != "" {
+		if hint := suggest.Hint(n.Key(), v.names); hint != "" {
 			d.Warnf(n, "unknown extension%s", hint)
 		}
 	// Editors and generators add keywords of their own, so only a near miss is worth a word.
-	case d.Dialect != OpenAPI || didYouMean(n.Key(), v.names) != "":
-		d.Warnf(n, "unknown keyword, which has no effect%s", didYouMean(n.Key(), v.names))
+	case d.Dialect != OpenAPI || suggest.Hint(n.Key(), v.names) != "":
+		d.Warnf(n, "unknown keyword, which has no effect%s", suggest.Hint(n.Key(), v.names))
 	}
 }
 

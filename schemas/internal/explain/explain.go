@@ -19,14 +19,6 @@ import (
 	"github.com/weft/weft/internal/suggest"
 )
 
-// DidYouMean returns a clause that names the candidate nearest to name, or "".
-func DidYouMean(name string, candidates []string) string {
-	if near := suggest.Nearest(name, candidates); near != "" && near != name {
-		return fmt.Sprintf("; did you mean %q?", near)
-	}
-	return ""
-}
-
 // The schema validator gives these errors no field, but names one in the text.
 var (
 	junctorError = regexp.MustCompile(`(?s)^("(?:[^"\\]|\\.)*") (must (?:not )?validate .*)$`)
@@ -141,7 +133,7 @@ func unsupported(found *document.Node, detail, value string) string {
 	for rest := list; ; {
 		quoted, err := strconv.QuotedPrefix(rest)
 		if err != nil {
-			return message + DidYouMean(found.Text(), allowed)
+			return message + suggest.Hint(found.Text(), allowed)
 		}
 		text, _ := strconv.Unquote(quoted)
 		allowed, rest = append(allowed, text), strings.TrimPrefix(rest[len(quoted):], ", ")

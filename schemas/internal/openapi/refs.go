@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/internal/explain"
 )
 
 // maxFiles is how many files one document may reach by references.
@@ -116,7 +117,7 @@ func locate(root *document.Node, fragment string) (*document.Node, error) {
 			for _, child := range n.Children() {
 				keys = append(keys, child.Key())
 			}
-			return nil, fmt.Errorf("there is no %q%s", step, explain.DidYouMean(step, keys))
+			return nil, fmt.Errorf("there is no %q%s", step, suggest.Hint(step, keys))
 		}
 		n = next
 	}

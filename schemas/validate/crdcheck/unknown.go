@@ -4,11 +4,12 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/schemas/internal/explain"
 )
 
 func unknownField(root *document.Node, path string) diag.Diagnostic {
@@ -18,7 +19,7 @@ func unknownField(root *document.Node, path string) diag.Diagnostic {
 		for name := range fieldsOf(goType(n.Parent())) {
 			names = append(names, name)
 		}
-		message += explain.DidYouMean(n.Key(), names)
+		message += suggest.Hint(n.Key(), names)
 	}
 	return root.ProblemAt(path, diag.UnknownField, "%s", message)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
+
 	"github.com/weft/weft/internal/diag"
 
 	"github.com/spf13/cobra"
@@ -30,8 +32,8 @@ type choiceValue struct {
 }
 
 func (v *choiceValue) Set(text string) error {
-	if last := len(v.choices) - 1; text != v.flag.DefValue && !slices.Contains(v.choices, text) {
-		return usagef("--%s must be %s or %s, not %q", v.flag.Name, strings.Join(v.choices[:last], ", "), v.choices[last], text)
+	if text != v.flag.DefValue && !slices.Contains(v.choices, text) {
+		return usagef("--%s must be %s, not %q", v.flag.Name, suggest.Either(v.choices), text)
 	}
 	return v.Value.Set(text)
 }

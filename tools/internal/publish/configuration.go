@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -121,7 +123,7 @@ func definedKinds(docs []*document.Document) map[string]bool {
 // meta returns the package's name and its metadata object, which is made up if doc is nil.
 func (j *job) meta(doc *document.Document) (string, any, error) {
 	object := document.From(map[string]any{"apiVersion": metaGroup + "v1", "kind": metaKind})
-	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(path.Base(cmp.Or(j.dest.ref.Repository, filepath.ToSlash(realPath(j.dir))))))
+	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(path.Base(cmp.Or(j.dest.ref.Repository, filepath.ToSlash(disk.Real(j.dir))))))
 	if doc != nil {
 		object, name = doc.Root, objects.Named(doc.Root).Name
 	} else {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
@@ -204,16 +206,6 @@ func (r *reader) load() ([]file, error) {
 
 // within returns where a file really is, from dir and with slashes.
 func within(dir, name string) string {
-	rel, _ := filepath.Rel(realPath(dir), realPath(name)) // Both are absolute.
+	rel, _ := filepath.Rel(disk.Real(dir), disk.Real(name)) // Both are absolute.
 	return filepath.ToSlash(rel)
-}
-
-func realPath(name string) string {
-	if abs, err := filepath.Abs(name); err == nil {
-		name = abs
-	}
-	if actual, err := filepath.EvalSymlinks(name); err == nil {
-		return actual
-	}
-	return name
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch/git"
@@ -28,7 +30,7 @@ func (s pathSet) add(name string) {
 
 // unignored returns what git does not ignore in dir, or nil if nothing can be ignored.
 func unignored(ctx context.Context, dir string) (pathSet, error) {
-	names, ok, err := git.Unignored(ctx, realPath(dir))
+	names, ok, err := git.Unignored(ctx, disk.Real(dir))
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell what git ignores in %s: %w", dir, err)
 	}

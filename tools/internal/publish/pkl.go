@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/gobwas/glob"
 	"github.com/opencontainers/go-digest"
 
@@ -125,7 +127,7 @@ func (p *pklPacker) pack(ctx context.Context, proj pklProject) (pklDependency, e
 func (p *pklPacker) metadata(dir string, proj pklProject) (pklMetadata, error) {
 	own, place := proj.Package, filepath.Join(dir, pklManifest)
 	meta := pklMetadata{
-		Name: cmp.Or(own.Name, filepath.Base(realPath(dir))), Version: p.version(own.Version),
+		Name: cmp.Or(own.Name, filepath.Base(disk.Real(dir))), Version: p.version(own.Version),
 		Dependencies: map[string]pklDependency{}, pklDetails: own.pklDetails,
 	}
 	if own.BaseURI == "" && p.BaseURI == "" {

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/disk"
+
 	"github.com/weft/weft/pkl"
 )
 
@@ -66,7 +68,7 @@ type pklChecksums struct {
 
 // loadProject evaluates the PklProject in dir. A folder without one is a project that says nothing.
 func loadProject(ctx context.Context, dir string) (pklProject, error) {
-	place := filepath.Join(realPath(dir), pklManifest)
+	place := filepath.Join(disk.Real(dir), pklManifest)
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(place), "/")}
 	project := pklProject{File: uri.String(), Dependencies: map[string]pklProject{}}
 	if _, err := os.Stat(place); errors.Is(err, fs.ErrNotExist) {

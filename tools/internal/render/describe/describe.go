@@ -52,10 +52,7 @@ func locate(kind *schemas.Kind, root *augment.Field, path string) (Subject, erro
 		}
 		if taken == 0 {
 			message := fmt.Sprintf("%s has no field %q", strings.TrimSuffix(kind.Name+"."+s.field.Path(), "."), steps[0])
-			if near := suggest.Nearest(steps[0], names); near != "" {
-				message += fmt.Sprintf("; did you mean %q?", near)
-			}
-			return Subject{}, errors.New(message)
+			return Subject{}, errors.New(message + suggest.Hint(steps[0], names))
 		}
 		name := strings.Join(steps[:taken], ".")
 		s.field, s.required, steps = holder.Property(name), isRequired(holder, name), steps[taken:]
@@ -93,11 +90,8 @@ func layers(f *augment.Field) []*augment.Field {
 }
 
 func fieldNames(f *augment.Field) []string {
-	var names []string
 	s := f.Schema.Resolved()
-	for _, p := range s.Properties {
-		names = append(names, p.Name)
-	}
+	names := s.PropertyNames()
 	if (f.Path() == "" || s.EmbeddedResource) && s.Property("metadata") == nil {
 		names = append(names, "metadata")
 		slices.Sort(names)
