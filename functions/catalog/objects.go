@@ -85,7 +85,7 @@ func (o *object) describe(known *registry.Registry, id registry.ID) (err error) 
 	if o.schema == nil && !o.custom {
 		// A version that is no longer served has the scope and most fields of its successor.
 		for _, other := range known.List() {
-			if group := objects.Group(other.APIVersion); other.Kind == o.Kind && (group == o.Group || o.Group == "extensions" && builtin.IsGroup(group)) {
+			if group := schemas.Group(other.APIVersion); other.Kind == o.Kind && (group == o.Group || o.Group == "extensions" && builtin.IsGroup(group)) {
 				if o.schema, err = known.Kind(other); err != nil {
 					return err
 				}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/schemas"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/engines"
@@ -13,7 +15,6 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
-	"github.com/weft/weft/schemas/objects"
 )
 
 // A spec is a KCLRun or a PklRun, in whichever form it was written.
@@ -42,7 +43,7 @@ func (s *spec) selects(o diag.Object) bool {
 		return len(list) == 0 || slices.Contains(list, "*") || slices.Contains(list, value)
 	}
 	return len(s.rules) == 0 || slices.ContainsFunc(s.rules, func(r rule) bool {
-		return accepts(r.APIGroups, objects.Group(o.APIVersion)) && accepts(r.APIVersions, o.APIVersion) && accepts(r.Kinds, o.Kind)
+		return accepts(r.APIGroups, schemas.Group(o.APIVersion)) && accepts(r.APIVersions, o.APIVersion) && accepts(r.Kinds, o.Kind)
 	})
 }
 

@@ -4,7 +4,8 @@ package objects
 
 import (
 	"iter"
-	"strings"
+
+	"github.com/weft/weft/schemas"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -14,15 +15,12 @@ import (
 type ID struct{ Group, Kind, Namespace, Name string }
 
 // IDOf returns the identity of what calls itself o. One with only a generateName has no Name.
-func IDOf(o diag.Object) ID { return ID{Group(o.APIVersion), o.Kind, o.Namespace, o.Name} }
+func IDOf(o diag.Object) ID { return ID{schemas.Group(o.APIVersion), o.Kind, o.Namespace, o.Name} }
 
 // String returns the object as messages name it, such as "Cart shop/main".
 func (id ID) String() string {
 	return diag.Object{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}.String()
 }
-
-// Group returns the group of an apiVersion, which is empty for the core one.
-func Group(apiVersion string) string { return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)] }
 
 // Named returns what an object calls itself.
 func Named(object *document.Node) diag.Object {

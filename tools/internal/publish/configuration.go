@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/schemas"
+
 	"github.com/weft/weft/internal/disk"
 
 	"github.com/Masterminds/semver/v3"
@@ -62,7 +64,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		}
 		first, repeated := seen[key]
 		switch {
-		case examples[objects.Group(doc.APIVersion)+"/"+doc.Kind]:
+		case examples[schemas.Group(doc.APIVersion)+"/"+doc.Kind]:
 			j.Warnings.Addf(doc.Pos("kind"), "", "left out, as this %s is an example of the package's own API", doc.Kind)
 			continue
 		case doc.Kind == "" || doc.APIVersion == "":

@@ -7,12 +7,13 @@ import (
 	"path"
 	"strings"
 
+	"github.com/weft/weft/schemas"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/yamllayout"
-	"github.com/weft/weft/schemas/objects"
 )
 
 const mergeComment = "kpt-merge:"
@@ -56,7 +57,7 @@ func stamp(item *yaml.RNode) error {
 		item.YNode().Style &^= yaml.FlowStyle
 		metadata.Value.YNode().Style &^= yaml.FlowStyle
 	}
-	id := strings.Join([]string{objects.Group(o.APIVersion), o.Kind, cmp.Or(o.Namespace, "default"), o.Name}, "|")
+	id := strings.Join([]string{schemas.Group(o.APIVersion), o.Kind, cmp.Or(o.Namespace, "default"), o.Name}, "|")
 	if yamllayout.Annotation(item.YNode(), krm.UpstreamKey) == id {
 		return nil
 	}

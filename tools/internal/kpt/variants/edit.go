@@ -12,13 +12,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/schemas"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/yamllayout"
-	"github.com/weft/weft/schemas/objects"
 )
 
 const (
@@ -197,7 +198,7 @@ func (e editor) candidate(point diag.Object) *object {
 func (i injector) allows(apiVersion, kind string) bool {
 	_, version := path.Split(apiVersion)
 	is := func(want *string, got string) bool { return want == nil || *want == got }
-	return is(i.Group, objects.Group(apiVersion)) && is(i.Version, version) && is(i.Kind, kind)
+	return is(i.Group, schemas.Group(apiVersion)) && is(i.Version, version) && is(i.Kind, kind)
 }
 
 // recordPoints replaces the Kptfile's conditions and gates of injection, and returns the gates that are not met.

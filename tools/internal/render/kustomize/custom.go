@@ -11,7 +11,6 @@ import (
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/export"
-	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -30,7 +29,7 @@ func (p *plan) customKinds(ctx context.Context) (*customKinds, error) {
 	var ids []registry.ID
 	var given []map[string]any // Their resources and patches.
 	for _, doc := range p.documents {
-		group := objects.Group(doc.APIVersion)
+		group := schemas.Group(doc.APIVersion)
 		object, ok := doc.Value().(map[string]any)
 		if !ok || group == "" || builtin.IsGroup(group) {
 			continue
@@ -75,7 +74,7 @@ func (p *plan) defined(id registry.ID) *schemas.Kind {
 		}
 		asked := false
 		kinds, _, err := crd.Load(doc, func(group, kind string) bool {
-			asked = group == objects.Group(id.APIVersion) && kind == id.Kind
+			asked = group == schemas.Group(id.APIVersion) && kind == id.Kind
 			return asked
 		})
 		if err != nil && asked { // It may be only a patch of the CRD.

@@ -44,10 +44,14 @@ func (l *layer) blame(field string, err error) error {
 	if inner := (*fault)(nil); errors.As(err, &inner) && inner.pos.Line > 0 {
 		return err
 	}
+	return &fault{field: field, cause: err, pos: l.pos(field)}
+}
+
+func (l *layer) pos(field string) diag.Position {
 	if l.source == nil {
-		return &fault{field: field, cause: err}
+		return diag.Position{}
 	}
-	return &fault{field: field, cause: err, pos: l.source.Pos(field)}
+	return l.source.Pos(field)
 }
 
 // read fills a layer from its file. kustomize judges it, but seldom says where the mistake is.
@@ -84,9 +88,9 @@ func (p *plan) warnOfTargets() {
 			if patch.Target == nil || patch.Target.Kind == "" || slices.Contains(kinds, patch.Target.Kind) || regexp.QuoteMeta(patch.Target.Kind) != patch.Target.Kind {
 				continue
 			}
-			if near := suggest.Nearest(patch.Target.Kind, kinds); near != "" {
-				err := fmt.Errorf("the build has no %s, so the patch does nothing; did you mean %q?", patch.Target.Kind, near)
-				p.call.Tell(diag.Warning, l.blame(fmt.Sprintf("patches[%d].target.kind", i), err).Error())
+			if hint := suggest.Hint(patch.Target.Kind, kinds); hint != "" && p.call.Warn != nil {
+				field, message := fmt.Sprintf("patches[%d].target.kind", i), fmt.Sprintf("the build has no %s, so the patch does nothing%s", patch.Target.Kind, hint)
+				p.call.Warn(diag.Diagnostic{Severity: diag.Warning, Code: diag.HostFunction, Pos: l.pos(field), Field: field, Message: message})
 			}
 		}
 	}

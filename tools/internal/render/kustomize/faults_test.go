@@ -48,7 +48,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 		},
 		"MisspeltTarget": {
 			base: carts + "patches:\n" + strings.Replace(good, "Cart", "Cartt", 1),
-			want: `base/kustomization.yaml:3:13: patches[0].target.kind: the build has no Cartt, so the patch does nothing; did you mean "Cart"?`,
+			want: `base/kustomization.yaml:3:13: warning: patches[0].target.kind: the build has no Cartt, so the patch does nothing; did you mean "Cart"?`,
 		},
 		"FlowPatch": {
 			base: carts + "patches:\n- {target: {kind: Cart}, patch: '[{op: remove, path: /a}]'}\n",
@@ -67,7 +67,7 @@ func TestFaultsHavePlaces(t *testing.T) {
 				}
 			}
 			got, argument, call := "", "", callOf(t, "resources: [base]\n"+c.own, "")
-			call.Warn = func(d diag.Diagnostic) { got += d.Message }
+			call.Warn = func(d diag.Diagnostic) { got += d.Error() }
 			_, err := Function(completed(Options{Root: root}))(t.Context(), call)
 			if bad, ok := errors.AsType[*engine.ArgumentError](err); ok {
 				argument = bad.Route.String()
