@@ -43,15 +43,17 @@ func (e *Engine) plan(ctx context.Context, req engine.Request) (*plan, error) {
 		if (!p.Remote || req.Fetch.Policy != fetch.Refresh) && p.Seen.Unchanged(req.Overlay) {
 			return p, nil
 		}
-		e.release(p)
+		defer p.release() // So its files are not removed under the lock.
 	}
-	p, err := e.newPlan(ctx, req, false)
+	p, err := e.newPlan(ctx, req, forResult)
 	if err != nil {
 		return nil, err
 	}
-	if old := e.remember(key, p); old != nil {
-		e.release(old)
-	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	p.users.Add(1)
+	e.plans.Remove(key)
+	e.plans.Add(key, p)
 	return p, nil
 }
 
@@ -67,22 +69,22 @@ func settle(req engine.Request) (_ engine.Request, err error) {
 }
 
 // newPlan takes a settled request. The caller must release the plan.
-func (e *Engine) newPlan(ctx context.Context, req engine.Request, isTest bool) (*plan, error) {
+func (e *Engine) newPlan(ctx context.Context, req engine.Request, why purpose) (*plan, error) {
 	scratch, err := e.scratchDir()
 	if err != nil {
 		return nil, err
 	}
-	if isTest {
+	if why == forTests {
 		scratch = filepath.Join(scratch, testsDir)
 		_ = os.Mkdir(scratch, 0o700) // It may exist, and any other error comes again below.
 	}
-	p := &plan{workDir: req.Dir, scratch: scratch, isTest: isTest}
+	p := &plan{engine: e, workDir: req.Dir, scratch: scratch, purpose: why}
 	if p.dir, err = os.MkdirTemp(scratch, "p"); err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
 	}
 	p.users.Store(1)
-	if err := p.build(ctx, e, req); err != nil {
-		e.release(p)
+	if err := p.build(ctx, req); err != nil {
+		p.release()
 		return nil, err
 	}
 	return p, nil
@@ -91,36 +93,15 @@ func (e *Engine) newPlan(ctx context.Context, req engine.Request, isTest bool) (
 func (e *Engine) recall(key planKey) *plan {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	p := e.plans[key]
-	if p != nil {
-		e.clock++
-		p.used = e.clock
+	cached, _ := e.plans.Get(key)
+	p, ok := cached.(*plan)
+	if ok {
 		p.users.Add(1)
 	}
 	return p
 }
 
-// remember returns the plan that had to make room, if any.
-func (e *Engine) remember(key planKey, p *plan) *plan {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	old := e.plans[key]
-	if old == nil && len(e.plans) >= maxPlans {
-		var oldest planKey
-		for k, other := range e.plans {
-			if old == nil || other.used < old.used {
-				oldest, old = k, other
-			}
-		}
-		delete(e.plans, oldest)
-	}
-	e.clock++
-	p.used, e.plans[key] = e.clock, p
-	p.users.Add(1)
-	return old
-}
-
-func (*Engine) release(p *plan) {
+func (p *plan) release() {
 	if p.users.Add(-1) == 0 {
 		_ = os.RemoveAll(p.dir) // Close tries again.
 	}

@@ -4,17 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl/internal/kclmod"
+	"github.com/weft/weft/kcl/internal/link"
 	"github.com/weft/weft/kcl/internal/load"
 )
 
@@ -23,13 +23,11 @@ const filePlugin = "weft_file_"
 
 // strayFileFunction matches the functions of the modules json, yaml and crypto that
 // open files. The host cannot answer for them, so a confined program cannot name one.
-var strayFileFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
-})
+var strayFileFunction = lazy.Regexp(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
 
 // fileImport matches all that may be an import of the file module, be it in a string or a comment.
 // The parser goes on after a stray token, so anything but a word may stand between the two.
-var fileImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import[^A-Za-z0-9_]+file\b`) })
+var fileImport = lazy.Regexp(`import[^A-Za-z0-9_]+file\b`)
 
 // A copied is a file in the cell.
 type copied struct {
@@ -67,18 +65,17 @@ func (p *plan) confine() error {
 			}
 			text = text[:in.Start] + plugin + text[in.End:]
 		}
-		text = p.asTraced(text)
 		if p.Jail != nil && fileImport().MatchString(text) {
 			p.doubtful = append(p.doubtful, copied{file, text})
 		}
 		source := &p.source.Files[i]
 		source.Path, source.Root, source.Text = p.inCell(file.Path), p.inCell(file.Root), text
-		if err := writeFile(source.Path, text); err != nil {
+		if err := link.WriteFile(source.Path, text); err != nil {
 			return err
 		}
 	}
 	for root := range p.Roots {
-		if err := writeFile(filepath.Join(p.inCell(root), kclmod.FileName), ""); err != nil {
+		if err := link.WriteFile(filepath.Join(p.inCell(root), kclmod.FileName), ""); err != nil {
 			return err
 		}
 	}

@@ -2,36 +2,31 @@ package kcl
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
 var (
-	colorCode  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-	blankLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+	colorCode  = lazy.Regexp("\x1b\\[[0-9;]*m")
+	blankLines = lazy.Regexp(`\n{3,}`)
 )
 
-// compileError reports why the unlinked program does not compile. cause may quote
-// lines that prepare changed, so the program is compiled again as written.
-func (r *run) compileError(call caller, f *form, cause refusal) error {
+// compile compiles the unlinked program as it is written. The report of a run may quote lines that prepare changed.
+func (r *run) compile(call caller) error {
 	var texts []string
 	for _, entry := range r.source.Entries {
 		texts = append(texts, cmp.Or(entry.Text, "\n"))
 	}
-	args := r.execArgs(f, texts)
+	args := r.execArgs(texts)
 	args.CompileOnly = true
-	if err := call("ExecProgram", args, &api.ExecProgramResult{}); err != nil && !errors.As(err, &cause) {
-		return err
-	}
-	return &fault{report: string(cause)}
+	return call("ExecProgram", args, &api.ExecProgramResult{})
 }
 
 // restoreColumns undoes the insertions in the report of a failed run. That
@@ -68,11 +63,11 @@ func restoreColumns(report string, entry link.Source, insertions []insertion) st
 	return strings.Join(lines, "\n")
 }
 
-// restore returns a report with the user's files and columns. It is always in colour.
-func (r *run) restore(f *form, failed *fault) string {
+// restore returns a report with the user's files and columns, and without colours.
+func (r *run) restore(failed *fault) string {
 	report := failed.report
-	if f.linked != nil {
-		report = f.linked.Restore(report)
+	if r.form.linked != nil {
+		report = r.form.linked.Restore(report)
 	}
 	if failed.ran != nil {
 		for i, entry := range r.source.Entries {
@@ -82,5 +77,5 @@ func (r *run) restore(f *form, failed *fault) string {
 	if r.cell != "" {
 		report = strings.ReplaceAll(report, r.cell, "")
 	}
-	return report
+	return colorCode().ReplaceAllString(report, "")
 }

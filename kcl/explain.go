@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/document"
+
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/diag"
@@ -31,8 +33,8 @@ type fault struct {
 func (f *fault) Error() string { return f.report }
 
 // explain returns the error for the fault of the last attempt.
-func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, failed *fault) *engine.ProgramError {
-	found := r.word(ctx, f, options, failed)
+func (r *run) explain(ctx context.Context, failed *fault) *engine.ProgramError {
+	found := r.word(ctx, failed)
 	// The error of a call ends a program, unless that can catch errors.
 	if bad, ok := errors.AsType[*engine.ArgumentError](errors.Join(r.answers.errs...)); ok && failed.ran != nil && !r.System["runtime"] {
 		call := r.answers.calls[len(r.answers.calls)-1]
@@ -43,31 +45,23 @@ func (r *run) explain(ctx context.Context, f *form, options []*api.Argument, fai
 	return engine.Failed(found...)
 }
 
-func (r *run) word(ctx context.Context, f *form, options []*api.Argument, failed *fault) diag.List {
-	plain := colorCode().ReplaceAllString(r.restore(f, failed), "")
+func (r *run) word(ctx context.Context, failed *fault) diag.List {
+	plain := r.restore(failed)
 	if !r.req.KCL.Debug {
 		ctx, cancel := context.WithTimeout(ctx, searchTime)
 		defer cancel()
-		program := r.reported(ctx, failed.ran != nil && r.took <= quickFailure)
+		mayRun := failed.ran != nil && r.took <= quickFailure
+		program := r.reported(ctx, mayRun)
 		// Outside the sandbox the runtime writes files itself, and would do so twice.
-		once := failed.ran == nil || r.took > quickFailure || r.System["file"] && r.Jail == nil || r.dumps()
-		if !once {
-			r, f, failed = r.retrace(ctx, f, options, failed)
-			plain = colorCode().ReplaceAllString(r.restore(f, failed), "")
-		}
-		program.Rerun = func(changed *report.Source, text string) (string, bool) {
-			if once {
-				return "", false
-			}
-			texts := slices.Clone(failed.ran.texts)
-			if changed != nil {
-				i := slices.IndexFunc(r.Entries, func(e *load.File) bool { return program.Sources[e.Path] == changed })
-				if i < 0 || r.source.Entries[i].Text != r.asTraced(changed.Text) {
+		if mayRun && (!r.System["file"] || r.Jail != nil) && !r.dumps() {
+			r, plain = r.retrace(ctx, plain)
+			program.Rerun = func(changed *report.Source, text string) (string, bool) {
+				entry := slices.IndexFunc(r.Entries, func(e *load.File) bool { return program.Sources[e.Path] == changed })
+				if changed != nil && (entry < 0 || r.source.Entries[entry].Text != r.Entries[entry].Text) {
 					return "", false
 				}
-				texts[i] = insert(r.asTraced(text), failed.ran.insertions[i]) + "\n"
+				return r.rerunWith(ctx, entry, text)
 			}
-			return r.rerun(ctx, f, options, texts)
 		}
 		if found, ok := program.Rewrite(plain); ok {
 			return found.Map(func(d *diag.Diagnostic) { d.Message = r.hideInline(d.Message) })
@@ -92,6 +86,7 @@ func (r *run) reported(ctx context.Context, mayRun bool) *report.Program {
 	}
 	return &report.Program{
 		Sources: sources,
+		Rerun:   func(*report.Source, string) (string, bool) { return "", false },
 		Caller: func() (*report.Source, int, string) {
 			s, again := fail(link.Marker{Calls: true})
 			if at := s.caller(); at.Source >= 0 {
@@ -113,16 +108,55 @@ func (p *plan) dumps() bool {
 	return slices.ContainsFunc(p.Files, func(f *load.File) bool { return strings.Contains(f.Text, "_to_file") })
 }
 
-// rerun runs without a backtrace. The host's functions are not called again: they answer as before.
-func (r *run) rerun(ctx context.Context, f *form, options []*api.Argument, texts []string) (string, bool) {
-	var result api.ExecProgramResult
-	args := r.execArgs(f, texts)
-	args.Args, args.Debug = options, 0
-	replay := func(_ context.Context, frame child.Frame) []byte { return r.replay(frame) }
-	if r.onWorker(ctx, replay, func(call caller) error { return call("ExecProgram", args, &result) }) != nil {
-		return "", false
+// retrace repeats a failure in the traced copy, whose report says which attributes
+// lead to it. If that goes otherwise, it returns the run and the report as they were.
+func (r *run) retrace(ctx context.Context, plain string) (*run, string) {
+	if p := r.traced(); p != nil {
+		traced := &run{plan: p, req: r.req, form: p.forms[0](), given: r.given, answers: r.answers}
+		if again, same, err := traced.rerun(ctx, func(*api.ExecProgramArgs) {}); err == nil && same && again != "" {
+			return traced, again
+		}
 	}
-	return colorCode().ReplaceAllString(r.restore(f, &fault{result.ErrMessage, r.prepared.Load()}), ""), true
+	return r, plain
+}
+
+// rerunWith runs without a backtrace, and with another text for an entry unless that is -1.
+func (r *run) rerunWith(ctx context.Context, entry int, text string) (string, bool) {
+	if r.purpose == forTrace {
+		text = link.Trace(text)
+	}
+	again, _, err := r.rerun(ctx, func(args *api.ExecProgramArgs) {
+		if args.Debug = 0; entry >= 0 {
+			args.KCodeList[entry] = insert(text, r.prepared.Load().insertions[entry]) + "\n"
+		}
+	})
+	return again, err == nil
+}
+
+// rerun returns the report of the last attempt, made again with a change. The host's functions
+// are not called: they answer as before, and same means that they were asked nothing new.
+func (r *run) rerun(ctx context.Context, change func(*api.ExecProgramArgs)) (again string, same bool, err error) {
+	same = true
+	replay := func(_ context.Context, frame child.Frame) []byte {
+		if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
+			return answer
+		}
+		same = false
+		return document.AppendJSON(nil, failure(errNewCall.Error()))
+	}
+	err = r.onWorker(ctx, replay, func(call caller) error {
+		entries, err := r.prepare(call)
+		if err != nil {
+			return err
+		}
+		var result api.ExecProgramResult
+		args := r.execArgs(slices.Clone(entries.texts))
+		change(args)
+		err = call("ExecProgram", args, &result)
+		again = r.restore(&fault{result.ErrMessage, entries})
+		return err
+	})
+	return again, same, err
 }
 
 func (p *plan) shown(file *load.File) string { return p.named(file.Path) }

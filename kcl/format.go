@@ -31,8 +31,7 @@ func (e *Engine) Format(ctx context.Context, text string) (string, error) {
 		parsed    api.ParseFileResult
 		formatted api.FormatCodeResult
 	)
-	start := func() (*runtime, error) { return e.start(scratch) }
-	if err := e.pool.Do(ctx, scratch, start, func(_ context.Context, rt *runtime) error {
+	if err := e.pool.Do(ctx, scratch, e.starter(scratch), func(_ context.Context, rt *runtime) error {
 		// The formatter returns what it cannot parse as it is.
 		if err := rt.call("ParseFile", &api.ParseFileArgs{Source: text + "\n"}, &parsed, scratch, nil); err != nil {
 			return err

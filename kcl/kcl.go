@@ -23,6 +23,8 @@ import (
 	"os"
 	"sync"
 
+	"k8s.io/utils/lru"
+
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
 	"github.com/weft/weft/kcl/internal/kclmod"
@@ -40,8 +42,7 @@ type Engine struct {
 	mu      sync.Mutex
 	scratch string
 	disown  func()
-	plans   map[planKey]*plan
-	clock   int64 // Counts the uses of plans.
+	plans   *lru.Cache // It has a *plan for a planKey.
 	closed  bool
 }
 
@@ -61,7 +62,7 @@ func New(config engine.Config, options ...Option) *Engine {
 		pool:     worker.NewPool[*runtime](config.Limits),
 		twins:    worker.NewPool[*runtime](config.Limits),
 		disown:   func() {},
-		plans:    map[planKey]*plan{},
+		plans:    lru.NewWithEvictionFunc(maxPlans, func(_ lru.Key, p any) { p.(*plan).release() }),
 	}
 	for _, option := range options {
 		option(e)
@@ -82,13 +83,13 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 		return nil, err
 	}
 	// The first worker loads the runtime while the program is read and linked.
-	e.pool.Warm(scratch, func() (*runtime, error) { return e.start(scratch) })
+	e.pool.Warm(scratch, e.starter(scratch))
 	p, err := e.plan(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	defer e.release(p)
-	r := &run{plan: p, engine: e, req: req}
+	defer p.release()
+	r := &run{plan: p, req: req}
 	docs, err := r.documents(ctx)
 	if err != nil || r.log != "" && req.Log != nil {
 		secrets := r.secrets(ctx)
@@ -111,7 +112,7 @@ func (e *Engine) Inspect(ctx context.Context, req engine.Request) (engine.Facts,
 	if err != nil {
 		return engine.Facts{}, err
 	}
-	defer e.release(p)
+	defer p.release()
 	return engine.Facts{Digest: p.digest(), Pure: p.forms[p.first.Load()]().pure}, nil
 }
 
@@ -121,7 +122,7 @@ func (e *Engine) Bundled(ctx context.Context, req engine.Request, name string) (
 	if err != nil {
 		return nil, err
 	}
-	defer e.release(p)
+	defer p.release()
 	var modules []string
 	for _, file := range p.Files {
 		modules = append(modules, file.Path)
@@ -148,7 +149,7 @@ func (e *Engine) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true
-	clear(e.plans)
+	e.plans.Clear()
 	e.sweeping.Wait()
 	defer e.disown()
 	if err := removeScratch(e.scratch); err != nil {

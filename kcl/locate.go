@@ -128,7 +128,7 @@ func (r *run) searchWith(ctx context.Context, marker link.Marker) *search {
 		return s
 	}
 	defer os.RemoveAll(dir)
-	p := r.twinPlan(r.engine, dir, func(source int, file *load.File) string {
+	p := r.rewritten(forMarks, dir, func(source int, file *load.File) string {
 		role := link.Imported
 		if r.IsLibrary(file) || r.isKnit(file) {
 			role = link.Library
@@ -140,7 +140,7 @@ func (r *run) searchWith(ctx context.Context, marker link.Marker) *search {
 	if p != nil {
 		// Marks may be None, and their order counts.
 		p.Settings.DisableNone, p.Settings.SortKeys = false, false
-		twin := &run{plan: p, engine: r.engine, req: r.req, built: maps.Clone(r.built), search: s}
+		twin := &run{plan: p, req: r.req, built: maps.Clone(r.built), search: s}
 		twin.req.Arguments = append(slices.Clip(r.req.Arguments), link.SoughtOption+"="+document.ObjectOf(s.Keys, document.NewBool).String())
 		s.docs, s.err = twin.documents(ctx)
 	}

@@ -2,9 +2,7 @@ package kcl
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +23,7 @@ const inlineName = engine.InlineName + ".k"
 // A plan is a program made ready to run.
 type plan struct {
 	*load.Program
+	engine  *Engine
 	workDir string
 	// scratch is the engine's scratch folder.
 	scratch string
@@ -46,17 +45,28 @@ type plan struct {
 	keys     func() *link.Keys
 	readable func() *link.Demand
 	twin     func() *plan
-	isTwin   bool
 	traced   func() *plan
-	isTraced bool
-	isTest   bool
+	purpose  purpose
 	prepared atomic.Pointer[prepared]
 	// doubtful lists the files of a confined program that the parser must vouch for.
 	doubtful []copied
 
 	users atomic.Int32 // The calls in progress, and the engine's cache.
-	used  int64
 }
+
+// A purpose says what a plan is run for.
+type purpose int
+
+const (
+	forResult purpose = iota
+	forTests
+	// forTrace repeats a failure in the copy that [link.Trace] makes.
+	forTrace
+	// forMarks is that of a twin.
+	forMarks
+)
+
+func (p *plan) isTwin() bool { return p.purpose == forMarks }
 
 // A form is what the runtime is given.
 type form struct {
@@ -69,22 +79,18 @@ type form struct {
 	pure    bool
 }
 
-func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err error) {
+func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
 	if req.File == "" {
 		p.inline = filepath.Join(p.dir, "inline")
 		req.File = filepath.Join(p.inline, inlineName)
-		if err := writeFile(req.File, req.Text); err != nil {
+		if err := link.WriteFile(req.File, req.Text); err != nil {
 			return err
 		}
-		if err := writeFile(filepath.Join(p.inline, kclmod.FileName), ""); err != nil {
+		if err := link.WriteFile(filepath.Join(p.inline, kclmod.FileName), ""); err != nil {
 			return err
 		}
 	}
-	p.standIn = filepath.Join(p.dir, "alone", inlineName)
-	if err := writeFile(p.standIn, ""); err != nil {
-		return err
-	}
-	if p.Program, err = load.Load(ctx, e.config, req, p.isTest); err != nil {
+	if p.Program, err = load.Load(ctx, p.engine.config, req, p.purpose == forTests); err != nil {
 		return load.Explain(err, p.named)
 	}
 	p.Seen.IsDir(p.dir)
@@ -97,27 +103,35 @@ func (p *plan) build(ctx context.Context, e *Engine, req engine.Request) (err er
 		return link.ReadKeys(texts)
 	})
 	p.readable = sync.OnceValue(p.readableOptions)
-	p.twin = sync.OnceValue(func() *plan { return p.keysTwin(e) })
-	p.traced = sync.OnceValue(func() *plan { return p.tracedPlan(e) })
-	return p.arrange(e)
+	p.twin = sync.OnceValue(func() *plan {
+		return p.rewritten(forMarks, filepath.Join(p.dir, "twin"), func(_ int, file *load.File) string { return p.keys().Mark(file.Text) })
+	})
+	p.traced = sync.OnceValue(func() *plan {
+		return p.rewritten(forTrace, filepath.Join(p.dir, "traced"), func(_ int, file *load.File) string { return link.Trace(file.Text) })
+	})
+	return p.arrange()
 }
 
 // arrange decides what the runtime is given.
-func (p *plan) arrange(e *Engine) error {
+func (p *plan) arrange() error {
+	p.standIn = filepath.Join(p.dir, "alone", inlineName)
+	if err := link.WriteFile(p.standIn, ""); err != nil {
+		return err
+	}
 	p.source = p.Graph()
 	// The runtime reads what is imported from disk, so any other text needs a copy.
-	if p.Jail != nil || p.Seen.Unsaved || p.isTwin || p.isTraced || p.isTest {
+	if p.Jail != nil || p.Seen.Unsaved || p.purpose != forResult {
 		if err := p.confine(); err != nil {
 			return err
 		}
 	}
 	whole := newForm(p.source.Entries, p.source.Packages)
 	// An override is code that the link step does not see.
-	if !e.unlinked && !p.ManyRoots && len(p.Settings.Overrides) == 0 {
+	if !p.engine.unlinked && !p.ManyRoots && len(p.Settings.Overrides) == 0 {
 		levels := []link.Level{link.Lean, link.Safe}
 		if len(p.Settings.PathSelectors) > 0 {
 			levels = []link.Level{link.Whole}
-		} else if p.isTraced || p.isTest {
+		} else if p.purpose == forTrace || p.purpose == forTests {
 			levels = []link.Level{link.Safe}
 		}
 		for _, level := range levels {
@@ -168,15 +182,4 @@ func (p *plan) hideInline(message string) string {
 		return message
 	}
 	return strings.ReplaceAll(message, p.inline+string(filepath.Separator), "")
-}
-
-func writeFile(path, text string) error {
-	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	if err == nil {
-		err = os.WriteFile(path, []byte(text), 0o600)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write a scratch file: %w", err)
-	}
-	return nil
 }

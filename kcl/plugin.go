@@ -44,10 +44,6 @@ type transcript struct {
 	results map[question]reply
 }
 
-func newTranscript() *transcript {
-	return &transcript{byQuestion: map[question][]byte{}, results: map[question]reply{}}
-}
-
 type reply struct {
 	value *document.Node
 	err   error
@@ -62,7 +58,7 @@ func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
 	}
 	r.noteData(value)
 	answer := document.AppendJSON(nil, r.asData(value))
-	if t := r.answers; !r.isTwin {
+	if t := r.answers; !r.isTwin() {
 		if t.size += len(answer) + len(asked); t.size <= maxReplay {
 			t.byQuestion[asked] = answer
 		}
@@ -108,19 +104,11 @@ func (r *run) resolve(ctx context.Context, frame child.Frame, asked question) (*
 		told.value, told.err = r.invoke(ctx, call)
 		t.results[asked] = told
 	}
-	if !r.isTwin {
+	if !r.isTwin() {
 		call.Answer = told.value
 		t.calls, t.errs = append(t.calls, &call), append(t.errs, told.err)
 	}
 	return told.value, told.err
-}
-
-// replay answers as the last attempt was answered, and calls nothing.
-func (r *run) replay(frame child.Frame) []byte {
-	if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
-		return answer
-	}
-	return document.AppendJSON(nil, failure(errNewCall.Error()))
 }
 
 func failure(message string) *document.Node {

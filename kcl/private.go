@@ -49,58 +49,44 @@ func (r *run) withoutPrivate(ctx context.Context, function string, values *docum
 		return values, nil
 	}
 	values, marked := r.marked(ctx, function, values)
-	s := &sieve{run: r, function: function, marked: sync.OnceValue(marked), ambiguous: map[string]bool{}}
-	kept := s.sift(values)
+	s := &sieve{run: r, function: function, ambiguous: map[string]bool{}}
+	kept := s.sift(values, sync.OnceValue(marked))
 	return kept, s.err
 }
 
 // A sieve takes the private keys out of one value.
 type sieve struct {
 	*run
-	function string
-	// marked returns the twin's form of the value, or nil.
-	marked    func() *document.Node
+	function  string
 	ambiguous map[string]bool
-	path      []step
 	err       error
 }
 
-// A step leads to a key of a map or, if length is not 0, to an item of a list.
-type step struct {
-	key           string
-	index, length int
-}
-
-func (s *sieve) sift(v *document.Node) *document.Node {
+// sift takes a value, and a function that gives the twin's form of it, or nil.
+func (s *sieve) sift(v *document.Node, marked func() *document.Node) *document.Node {
 	var kept []*document.Node
-	switch v.Type() {
-	case document.Array:
-		for i, item := range v.Items() {
-			kept = append(kept, s.descend(step{index: i, length: len(v.Items())}, item))
+	for step, child := range v.Steps() {
+		switch {
+		case isHidden(step.Key) && s.isPrivate(step.Key, marked):
+			s.dropped[step.Key] = true
+		case hasHiddenKey(child):
+			kept = append(kept, s.sift(child, func() *document.Node {
+				if twin := marked(); len(twin.Items()) == len(v.Items()) {
+					return twin.Follow(document.Route{step})
+				}
+				return nil
+			}).As(step.Key))
+		default:
+			kept = append(kept, child)
 		}
-		return document.NewArray(kept...)
-	case document.Object:
-		for _, field := range v.Fields() {
-			if key := field.Key(); isHidden(key) && s.isPrivate(key) {
-				s.dropped[key] = true
-			} else {
-				kept = append(kept, s.descend(step{key: key}, field).As(key))
-			}
-		}
-		return document.NewObject(kept...)
-	default:
-		return v
 	}
+	if v.Type() == document.Array {
+		return document.NewArray(kept...)
+	}
+	return document.NewObject(kept...)
 }
 
-func (s *sieve) descend(to step, v *document.Node) *document.Node {
-	s.path = append(s.path, to)
-	v = s.sift(v)
-	s.path = s.path[:len(s.path)-1]
-	return v
-}
-
-func (s *sieve) isPrivate(key string) bool {
+func (s *sieve) isPrivate(key string, marked func() *document.Node) bool {
 	place, isBare := s.keys().Bare(key)
 	// KCL cannot narrow the type of Chart.values, so a chart's values never become instances of theirs.
 	if !isBare || s.function == "helm.template" && s.keys().IsChartValue(key) {
@@ -109,7 +95,7 @@ func (s *sieve) isPrivate(key string) bool {
 	if !s.isAmbiguous(key) {
 		return true
 	}
-	object := s.twinObject()
+	object := marked()
 	if object.Get(key) == nil && s.err == nil {
 		s.err = engine.Failed(diag.Diagnostic{Code: diag.PrivateKey, Pos: s.position(place), Field: key, Message: "cannot tell this private key from data of the same name, " +
 			"as the program depends on which keys an object has; rename it if it is private, or quote it to keep it"})
@@ -128,22 +114,6 @@ func (s *sieve) isAmbiguous(key string) bool {
 		s.ambiguous[key] = ambiguous
 	}
 	return ambiguous
-}
-
-// twinObject returns the twin's form of the object in hand, or nil if it has none.
-func (s *sieve) twinObject() *document.Node {
-	v := s.marked()
-	for _, to := range s.path {
-		switch {
-		case to.length == 0:
-			v = v.Get(to.key)
-		case len(v.Items()) == to.length:
-			v = v.Items()[to.index]
-		default:
-			return nil
-		}
-	}
-	return v
 }
 
 // unreadKeys returns a warning for each private key that was left out and served nothing.

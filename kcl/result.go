@@ -65,7 +65,7 @@ func (r *run) prepare(call caller) (*prepared, error) {
 	for i, entry := range r.source.Entries {
 		var parsed api.ParseFileResult
 		err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: entry.Text + "\n" + setMarker}, &parsed)
-		if err != nil && !errors.As(err, new(refusal)) {
+		if err != nil && !errors.As(err, new(*fault)) {
 			return nil, err
 		}
 		var insertions []insertion

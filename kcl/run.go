@@ -1,6 +1,7 @@
 package kcl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -21,8 +22,9 @@ import (
 // A run is one call of a plan.
 type run struct {
 	*plan
-	engine *Engine
-	req    engine.Request
+	req engine.Request
+	// form is that of the last attempt.
+	form *form
 	// log is what the last attempt printed.
 	log string
 	// built has the inputs that an attempt has built, for the next.
@@ -61,26 +63,28 @@ func (r *run) documents(ctx context.Context) ([]*document.Node, error) {
 	}
 }
 
+// begin forgets the last attempt, and builds the options for the next.
+func (r *run) begin(f *form) (err error) {
+	r.form, r.data, r.dropped = f, map[string]bool{}, map[string]bool{}
+	if !r.isTwin() {
+		r.answers, r.exits = &transcript{byQuestion: map[question][]byte{}, results: map[question]reply{}}, nil
+	}
+	r.given, err = r.options(f.options)
+	return err
+}
+
 func (r *run) attempt(ctx context.Context, f *form) (docs []*document.Node, err error) {
-	options, err := r.options(f.options)
-	if err != nil {
+	if err := r.begin(f); err != nil {
 		return nil, err
 	}
 	began := time.Now()
-	r.given, r.data, r.dropped = options, map[string]bool{}, map[string]bool{}
-	if !r.isTwin {
-		r.answers, r.exits = newTranscript(), nil
-	}
 	err = r.onWorker(ctx, r.answer, func(call caller) (err error) {
-		docs, err = r.execute(f, options, call)
+		docs, err = r.execute(call)
 		return err
 	})
 	r.took = time.Since(began)
-	if refused, ok := errors.AsType[refusal](err); ok {
-		err = &fault{report: string(refused)}
-	}
-	if failed, ok := errors.AsType[*fault](err); ok && !r.isTwin {
-		return nil, r.explain(ctx, f, options, failed)
+	if failed, ok := errors.AsType[*fault](err); ok && !r.isTwin() {
+		return nil, r.explain(ctx, failed)
 	}
 	if err != nil {
 		return nil, err
@@ -92,40 +96,35 @@ func (r *run) attempt(ctx context.Context, f *form) (docs []*document.Node, err 
 // onWorker lends a worker to job. plugin answers for the host's functions.
 func (r *run) onWorker(ctx context.Context, plugin func(context.Context, child.Frame) []byte, job func(caller) error) error {
 	pool, dir := r.engine.pool, r.workDir
-	if r.isTwin && r.search == nil {
+	if r.isTwin() && r.search == nil {
 		pool = r.engine.twins
 	}
 	if r.Jail != nil {
 		dir = ""
 	}
-	start := func() (*runtime, error) { return r.engine.start(r.scratch) }
-	return pool.Do(ctx, r.scratch, start, func(ctx context.Context, rt *runtime) error {
+	return pool.Do(ctx, r.scratch, r.engine.starter(r.scratch), func(ctx context.Context, rt *runtime) error {
 		return job(func(method string, args, result proto.Message) error {
 			return rt.call(method, args, result, dir, func(frame child.Frame) []byte { return plugin(ctx, frame) })
 		})
 	})
 }
 
-func (r *run) execute(f *form, options []*api.Argument, call caller) ([]*document.Node, error) {
+func (r *run) execute(call caller) ([]*document.Node, error) {
 	entries, err := r.prepare(call)
 	if err != nil {
 		return nil, err
 	}
-	var (
-		result  api.ExecProgramResult
-		refused refusal
-	)
-	args := r.execArgs(f, entries.texts)
-	args.Args = options
-	err = call("ExecProgram", args, &result)
+	var result api.ExecProgramResult
+	err = call("ExecProgram", r.execArgs(entries.texts), &result)
+	_, refused := errors.AsType[*fault](err)
 	r.log = result.LogMessage
-	switch {
+	switch linked := r.form.linked; {
 	case strings.Contains(result.ErrMessage, parserGaveUp):
 		return nil, engine.Failed(diag.Diagnostic{Code: diag.Limit, Pos: diag.Position{File: r.named(r.Entries[0].Path)}, Message: tooDeep("a value").Error()})
-	case errors.As(err, &refused) && f.linked != nil, result.ErrMessage != "" && f.linked != nil && f.linked.Speculative:
+	case linked != nil && (refused || result.ErrMessage != "" && linked.Speculative):
 		return nil, errRetry
-	case errors.As(err, &refused):
-		return nil, r.compileError(call, f, refused)
+	case refused:
+		return nil, cmp.Or(r.compile(call), err)
 	case err != nil:
 		return nil, err
 	case result.ErrMessage != "":
@@ -134,12 +133,14 @@ func (r *run) execute(f *form, options []*api.Argument, call caller) ([]*documen
 	return r.readResult(&result, entries)
 }
 
-func (r *run) execArgs(f *form, texts []string) *api.ExecProgramArgs {
+func (r *run) execArgs(texts []string) *api.ExecProgramArgs {
+	f := r.form
 	args := &api.ExecProgramArgs{
 		WorkDir:          r.workDir,
 		KFilenameList:    f.paths,
 		KCodeList:        texts,
 		ExternalPkgs:     f.packages,
+		Args:             r.given,
 		Overrides:        r.Settings.Overrides,
 		PathSelector:     r.Settings.PathSelectors,
 		SortKeys:         r.Settings.SortKeys,

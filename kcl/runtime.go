@@ -52,6 +52,10 @@ func (rt *runtime) Spent() bool {
 	return rt.calls >= maxCalls || memory > largeWorker || growth > largeGrowth || growth > smallGrowth && rt.calls >= minCalls
 }
 
+func (e *Engine) starter(scratch string) func() (*runtime, error) {
+	return func() (*runtime, error) { return e.start(scratch) }
+}
+
 // start starts a worker. A confined one can read only scratch, which is therefore its key in the pool.
 func (e *Engine) start(scratch string) (*runtime, error) {
 	home, err := libraryHome()
@@ -90,12 +94,8 @@ func explain(status *os.ProcessState, stderr string) string {
 	}
 }
 
-// A refusal is the runtime's report on a program that does not compile.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
 // call runs a method in dir, if that is not empty. plugin answers for the host's functions.
+// The error for a program that does not compile is a [fault].
 func (rt *runtime) call(method string, args, result proto.Message, dir string, plugin func(child.Frame) []byte) error {
 	message, err := proto.Marshal(args)
 	if err != nil {
@@ -111,7 +111,7 @@ func (rt *runtime) call(method string, args, result proto.Message, dir string, p
 		case child.Plugin:
 			err = child.Write(rt.process.In, child.Result, plugin(frame), nil, nil)
 		case child.Refusal:
-			return refusal(frame.Parts[0])
+			return &fault{report: string(frame.Parts[0])}
 		default:
 			return proto.Unmarshal(frame.Parts[0], result)
 		}

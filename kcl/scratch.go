@@ -46,18 +46,13 @@ func (e *Engine) scratchDir() (string, error) {
 // sweep removes the scratch folders of engines that were never closed, as when
 // their process was killed. It is a courtesy, so it gives up in silence.
 func sweep(parent string) {
-	folder, err := os.Open(parent)
-	if err != nil {
-		return
-	}
-	defer func() { _ = folder.Close() }()
-	names, _ := folder.Readdirnames(-1)
-	for _, name := range names {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
 		// MkdirTemp adds digits, so any other name is someone else's.
-		if suffix, ok := strings.CutPrefix(name, scratchPrefix); !ok || suffix == "" || strings.Trim(suffix, "0123456789") != "" {
+		if suffix, ok := strings.CutPrefix(entry.Name(), scratchPrefix); !ok || suffix == "" || strings.Trim(suffix, "0123456789") != "" {
 			continue
 		}
-		if dir := filepath.Join(parent, name); abandoned(dir) {
+		if dir := filepath.Join(parent, entry.Name()); abandoned(dir) {
 			_ = removeScratch(dir)
 		}
 	}

@@ -2,12 +2,11 @@ package kcl
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"strconv"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/internal/conceal"
@@ -26,7 +25,7 @@ func (r *run) secrets(ctx context.Context) *conceal.Set {
 	for _, option := range r.given {
 		p.Given[option.Name] = option.Value
 	}
-	for _, answer := range cmp.Or(r.answers, &transcript{}).byQuestion {
+	for _, answer := range r.answers.byQuestion {
 		if bytes.Contains(answer, []byte(`"Secret"`)) {
 			p.Given["#"+strconv.Itoa(len(p.Given))] = string(answer)
 		}
@@ -39,10 +38,7 @@ func (r *run) secrets(ctx context.Context) *conceal.Set {
 		if function == "read_env" {
 			return os.Getenv(argument)
 		}
-		if !filepath.IsAbs(argument) {
-			argument = filepath.Join(r.workDir, argument)
-		}
-		text, _ := watch.ReadFile(argument) // The same.
+		text, _ := watch.ReadFile(disk.Under(r.workDir, argument)) // The same.
 		return text
 	}
 	return p.Secrets().Set

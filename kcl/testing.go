@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/kcl/internal/link"
 )
 
 // testsDir is the folder of scratch in which tests are run. The runtime writes a main
@@ -32,43 +33,39 @@ func (e *Engine) Test(ctx context.Context, req engine.Request) ([]TestResult, er
 	if err != nil {
 		return nil, err
 	}
-	p, err := e.newPlan(ctx, req, true)
+	p, err := e.newPlan(ctx, req, forTests)
 	if err != nil {
 		return nil, err
 	}
-	defer e.release(p)
-	r := &run{
-		plan: p, engine: e, req: req, answers: newTranscript(),
-		data: map[string]bool{}, dropped: map[string]bool{},
-	}
-	f := p.forms[0]()
-	if r.given, err = r.options(f.options); err != nil {
+	defer p.release()
+	r := &run{plan: p, req: req}
+	if err := r.begin(p.forms[0]()); err != nil {
 		return nil, err
 	}
 	// Without a backtrace, a failure names the test's line and not the main file's.
-	args := r.execArgs(&form{packages: f.packages}, nil)
-	args.Args, args.Debug, args.ShowHidden = r.given, 0, false
+	args := r.execArgs(nil)
+	args.KFilenameList, args.Debug, args.ShowHidden = nil, 0, false
 	var result api.TestResult
 	err = r.onWorker(ctx, r.answer, func(call caller) error {
 		// The runtime reads the copy, in which a bare expression would fail every test.
 		entries, err := r.prepare(call)
-		for i := 0; err == nil && i < len(f.paths); i++ {
-			err = writeFile(f.paths[i], entries.texts[i])
+		for i := 0; err == nil && i < len(r.form.paths); i++ {
+			err = link.WriteFile(r.form.paths[i], entries.texts[i])
 		}
 		if err != nil {
 			return err
 		}
-		return call("Test", &api.TestArgs{ExecArgs: args, PkgList: []string{filepath.Dir(f.paths[0])}}, &result)
+		return call("Test", &api.TestArgs{ExecArgs: args, PkgList: []string{filepath.Dir(r.form.paths[0])}}, &result)
 	})
-	if refused, ok := errors.AsType[refusal](err); ok {
-		err = r.explain(ctx, f, r.given, &fault{report: string(refused)})
+	if refused, ok := errors.AsType[*fault](err); ok {
+		err = r.explain(ctx, refused)
 	}
 	secrets := r.secrets(ctx)
 	var results []TestResult
 	for _, info := range result.Info {
 		one := TestResult{Name: info.Name, Log: secrets.Hide(info.LogMessage)}
 		if info.Error != "" {
-			one.Diagnostics = r.explain(ctx, f, r.given, &fault{report: info.Error}).Diagnostics.Hidden(secrets)
+			one.Diagnostics = r.explain(ctx, &fault{report: info.Error}).Diagnostics.Hidden(secrets)
 		}
 		results = append(results, one)
 	}

@@ -2,13 +2,11 @@ package kcl
 
 import (
 	"context"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 
 	"github.com/weft/weft/kcl/internal/link"
 	"github.com/weft/weft/kcl/internal/load"
@@ -20,39 +18,30 @@ import (
 // of the host's functions with the program.
 
 // dumpFunction matches what writes a file without the file module.
-var dumpFunction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\w+\.dump(_all)?_to_file\b`) })
+var dumpFunction = lazy.Regexp(`\b\w+\.dump(_all)?_to_file\b`)
 
-// twinPlan writes a twin to dir, from what is in memory. It returns nil if it cannot.
-func (p *plan) twinPlan(e *Engine, dir string, mark func(source int, file *load.File) string) *plan {
+// rewritten writes a copy of the program to dir, from what is in memory. It returns nil if it cannot.
+func (p *plan) rewritten(why purpose, dir string, mark func(source int, file *load.File) string) *plan {
 	program := *p.Program
-	program.Files, program.Entries = nil, slices.Clone(p.Entries)
+	program.Files = nil
 	for i, file := range p.Files {
 		marked := *file
 		marked.Text = dumpFunction().ReplaceAllString(mark(i, file), "print")
 		marked.Imports = link.Imports(marked.Text)
-		if entry := slices.Index(p.Entries, file); entry >= 0 {
-			program.Entries[entry] = &marked
-		}
 		program.Files = append(program.Files, &marked)
 	}
-	twin := &plan{
-		Program: &program, workDir: p.workDir, scratch: p.scratch, dir: dir,
-		inline: p.inline, standIn: filepath.Join(dir, "alone", inlineName), keys: p.keys, isTwin: true,
-	}
-	if writeFile(twin.standIn, "") != nil || twin.arrange(e) != nil {
+	program.Entries = program.Files[:len(p.Entries)]
+	other := &plan{Program: &program, engine: p.engine, workDir: p.workDir, scratch: p.scratch, dir: dir, inline: p.inline, keys: p.keys, purpose: why}
+	if other.arrange() != nil {
 		return nil
 	}
-	return twin
-}
-
-func (p *plan) keysTwin(e *Engine) *plan {
-	return p.twinPlan(e, filepath.Join(p.dir, "twin"), func(_ int, file *load.File) string { return p.keys().Mark(file.Text) })
+	return other
 }
 
 // marked returns values as the program has them, and a function that gives them as its
 // twin has them. That is nil if the twin fails, or never has these values.
 func (r *run) marked(ctx context.Context, function string, values *document.Node) (*document.Node, func() *document.Node) {
-	if !r.isTwin {
+	if !r.isTwin() {
 		return values, func() *document.Node {
 			exits := r.runTwin(ctx)
 			if same := exits[exitOf(function, values)]; same != nil {
@@ -99,7 +88,7 @@ func (r *run) runTwin(ctx context.Context) map[question]*document.Node {
 	}
 	r.exits = map[question]*document.Node{}
 	if p := r.twin(); p != nil {
-		twin := &run{plan: p, engine: r.engine, req: r.req, built: r.built, answers: r.answers, exits: r.exits}
+		twin := &run{plan: p, req: r.req, built: r.built, answers: r.answers, exits: r.exits}
 		twin.req.Log = nil
 		_, _ = twin.documents(ctx) // A failure shows as an exit that is missing.
 	}
@@ -108,7 +97,7 @@ func (r *run) runTwin(ctx context.Context) map[question]*document.Node {
 
 // asData returns an input or an answer as the program is to get it. For a twin, its keys count as quoted.
 func (r *run) asData(v *document.Node) *document.Node {
-	if !r.isTwin || r.search != nil {
+	if !r.isTwin() || r.search != nil {
 		return v
 	}
 	return mapObjects(v, func(object []*document.Node) []*document.Node {

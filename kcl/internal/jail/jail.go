@@ -4,11 +4,9 @@ package jail
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/weft/weft/kcl/internal/watch"
+	"github.com/weft/weft/internal/disk"
 )
 
 // A Jail is a list of readable files and folders. A nil one allows everything.
@@ -19,7 +17,7 @@ type Jail struct {
 // Allow adds an absolute path, with all that is under it.
 func (j *Jail) Allow(path string) {
 	if j != nil {
-		j.roots = append(j.roots, watch.Real(path))
+		j.roots = append(j.roots, disk.Real(path))
 	}
 }
 
@@ -29,17 +27,12 @@ func (j *Jail) Check(path string) (string, error) {
 	if j == nil {
 		return path, nil
 	}
-	target := watch.Real(path)
-	if !slices.ContainsFunc(j.roots, func(root string) bool { return within(root, target) }) {
+	target := disk.Real(path)
+	if !slices.ContainsFunc(j.roots, func(root string) bool { return disk.Contains(root, target) }) {
 		return "", fmt.Errorf("%s is outside the program's package and its dependencies; --allow-read allows it", path)
 	}
 	return target, nil
 }
 
 // Inside reports whether path is under dir, once symbolic links are followed.
-func Inside(dir, path string) bool { return within(watch.Real(dir), watch.Real(path)) }
-
-func within(root, path string) bool {
-	const separator = string(filepath.Separator)
-	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, separator)+separator)
-}
+func Inside(dir, path string) bool { return disk.Contains(disk.Real(dir), disk.Real(path)) }

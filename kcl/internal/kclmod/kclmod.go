@@ -90,16 +90,13 @@ func (r *Resolver) read(path string) (*Manifest, error) {
 
 func decode[T any](name, text string, into *T) error {
 	_, err := toml.Decode(text, into)
-	var syntax toml.ParseError
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &syntax):
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		pos := diag.Position{File: name, Line: syntax.Position.Line, Column: syntax.Position.Col}
 		return diag.List{{Pos: pos, Field: syntax.LastKey, Message: syntax.Message}}
-	default:
+	} else if err != nil {
 		return diag.List{{Pos: diag.Position{File: name}, Message: err.Error()}}
 	}
+	return nil
 }
 
 func importName(key string) string { return strings.ReplaceAll(key, "-", "_") }

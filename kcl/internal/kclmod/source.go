@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/kcl/internal/jail"
 	"github.com/weft/weft/kcl/internal/watch"
@@ -93,14 +94,12 @@ func (r *Resolver) under(dir, name string) string {
 // permit returns the absolute form of a path that a dependency names. A download
 // may name its own files, and like an inline program only those that are readable anyway.
 func (r *Resolver) permit(d *dependency, local string) (string, error) {
-	if local = filepath.FromSlash(local); !filepath.IsAbs(local) {
-		local = filepath.Join(d.base, local)
-	}
+	local = filepath.Clean(disk.Under(d.base, local))
 	if tree := watch.FetchedTree(d.base); d.local || tree != "" && jail.Inside(tree, local) {
-		return filepath.Clean(local), nil
+		return local, nil
 	}
 	_, err := r.Jail.Check(local)
-	return filepath.Clean(local), err
+	return local, err
 }
 
 func (r *Resolver) onDisk(ctx context.Context, d *dependency, local string) (string, error) {

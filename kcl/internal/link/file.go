@@ -42,6 +42,12 @@ func (s span) reads(i int, words ...string) bool {
 	return true
 }
 
+// declares reports whether a line begins as an attribute with a type does.
+func (s span) declares() bool { return s.at(s.from+1).is(":") || s.reads(s.from+1, "?", ":") }
+
+// opensChecks reports whether a line is the header of a schema's checks.
+func (s span) opensChecks() bool { return s.at(s.from).named("check") && s.to == s.from+2 }
+
 // isRoot reports whether a token is a name, and not a member of something.
 func (s span) isRoot(i int) bool { return s.at(i).kind == name && !s.at(i-1).is(".") }
 

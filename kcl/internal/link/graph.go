@@ -130,6 +130,6 @@ func (n *node) lookup(i int) reference {
 // isReference reports whether the name at i may mean something at the top
 // level. The attribute that a line of a schema declares does not.
 func (n *node) isReference(line span, i int) bool {
-	declares := n.kind == typeDef && i == line.from && (line.at(i+1).is(":") || line.reads(i+1, "?", ":"))
+	declares := n.kind == typeDef && i == line.from && line.declares()
 	return line.isRoot(i) && !declares && (i != n.from || !line.at(i+1).is("="))
 }

@@ -1,10 +1,10 @@
 package link
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/weft/weft/internal/lazy"
 )
 
 // Keys describes how the files of a program write keys that begin with an underscore.
@@ -46,8 +46,8 @@ func (k *Keys) setsField(s site) bool {
 }
 
 var (
-	interpolation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
-	hiddenWord    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^_[\pL\pN_]*|\b_[\pL\pN_]+`) })
+	interpolation = lazy.Regexp(`\$\{[^}]*\}`)
+	hiddenWord    = lazy.Regexp(`^_[\pL\pN_]*|\b_[\pL\pN_]+`)
 )
 
 func (t token) hidden() bool {
@@ -163,7 +163,7 @@ func (s *statement) body() []span {
 		return nil
 	}
 	lines := s.lines[header+1:]
-	if checks := slices.IndexFunc(lines, func(l span) bool { return l.at(l.from).named("check") && l.to == l.from+2 }); checks >= 0 {
+	if checks := slices.IndexFunc(lines, span.opensChecks); checks >= 0 {
 		return lines[:checks]
 	}
 	return lines

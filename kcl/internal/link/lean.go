@@ -8,11 +8,6 @@ func (c *cut) isLean(n *node) bool {
 
 func (c *cut) dropped(a attribute) bool { return a.droppable && !c.named[a.name] }
 
-// guesses reports whether any record may have lost attributes, or the messages of its checks.
-func (c *cut) guesses() bool {
-	return slices.ContainsFunc(c.nodes, c.isLean)
-}
-
 // unset reports whether a path from a record ends at an attribute that is dropped.
 func (c *cut) unset(n *node, path []string) bool {
 	i := slices.IndexFunc(n.record.attributes, func(a attribute) bool { return a.name == path[0] })
@@ -94,10 +89,8 @@ func (c *cut) observe(line span) {
 			}
 			switch {
 			case line.testsAbsence(end), line.at(end).is("not") && line.testsAbsence(end+1):
-			case line.reads(i-3, "None", "not", "in") && line.at(end).is("if"), line.at(i-2).named("len") && line.at(i-1).is("(") && line.at(end).is(")"):
-				c.add(c.iterated, last)
-				whole[last] = true
-			case line.at(i-1).is("in") && isLoop(line, i-1) && !whole[line.at(i-2).text] && (line.at(end).closes() || line.at(end).is("{") || line.at(end).is("if")):
+			case line.reads(i-3, "None", "not", "in") && line.at(end).is("if"), line.at(i-2).named("len") && line.at(i-1).is("(") && line.at(end).is(")"),
+				line.at(i-1).is("in") && isLoop(line, i-1) && !whole[line.at(i-2).text] && (line.at(end).closes() || line.at(end).is("{") || line.at(end).is("if")):
 				c.add(c.iterated, last)
 				whole[last] = true
 			default:

@@ -17,6 +17,7 @@ package link
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -116,7 +117,7 @@ func (g *graph) choose() (*cut, *Linked) {
 			c = g.cut(Lean, true)
 		}
 		if l := g.describe(c); !l.once {
-			l.Speculative = c.guesses()
+			l.Speculative = slices.ContainsFunc(c.nodes, c.isLean) // Such a record may have lost attributes, or the messages of its checks.
 			return c, l
 		}
 	}

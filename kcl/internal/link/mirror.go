@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/internal/disk"
 )
 
 const manifest = "kcl.mod"
@@ -49,36 +50,21 @@ func (g *graph) mirrored(c *cut, speculative bool) map[*file]string {
 }
 
 // mirror writes a cut to a new folder in parent, and points l at it.
-func (g *graph) mirror(c *cut, l *Linked, parent string) (err error) {
-	texts := g.mirrored(c, l.Speculative)
-	if len(texts) == 0 {
-		return nil
-	}
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp(parent, "")
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, os.RemoveAll(dir))
-		}
-	}()
+func (g *graph) mirror(c *cut, l *Linked, parent string) error {
+	texts, dir := g.mirrored(c, l.Speculative), filepath.Join(parent, rand.Text())
 	roots := map[string]string{}
 	for f, content := range texts {
-		if !within(f.root, f.path) {
+		if !disk.Contains(f.root, f.path) {
 			return fmt.Errorf("%s is outside its package", f.path)
 		}
 		if roots[f.root] == "" {
 			// The dot keeps one folder's path from being the start of another's.
 			roots[f.root] = filepath.Join(dir, strconv.Itoa(len(roots))+".pkg")
-			if err := write(filepath.Join(roots[f.root], manifest), ""); err != nil {
+			if err := WriteFile(filepath.Join(roots[f.root], manifest), ""); err != nil {
 				return err
 			}
 		}
-		if err := write(filepath.Join(roots[f.root], strings.TrimPrefix(f.path, f.root)), content); err != nil {
+		if err := WriteFile(filepath.Join(roots[f.root], strings.TrimPrefix(f.path, f.root)), content); err != nil {
 			return err
 		}
 	}
@@ -102,14 +88,14 @@ func (g *graph) mirror(c *cut, l *Linked, parent string) (err error) {
 	return nil
 }
 
-func write(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+// WriteFile writes a scratch file, and the folders that lead to it.
+func WriteFile(path, text string) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
+	if err == nil {
+		err = os.WriteFile(path, []byte(text), 0o600)
 	}
-	return os.WriteFile(path, []byte(content), 0o600)
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
+	if err != nil {
+		return fmt.Errorf("cannot write a scratch file: %w", err)
+	}
+	return nil
 }

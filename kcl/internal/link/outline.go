@@ -12,6 +12,8 @@ type Outline struct {
 	Parts []*Part
 	// Attributes has, by line, each attribute of a schema that has no default.
 	Attributes map[int]Attribute
+	// Schemas has the names of the types that it defines.
+	Schemas []string
 }
 
 // An Attribute is a line of a schema.
@@ -44,8 +46,8 @@ type Part struct {
 	Keys []string
 	// Index is an item's place in its list as text, or * if only running could tell.
 	Index string
-	// Variable is the value, if that is just a name.
-	Variable string
+	// Variable is the value, if that is just a name, and Schema that of an instance, without its package.
+	Variable, Schema string
 	// Start and End are offsets. They take in a comma that follows.
 	Start, End int
 
@@ -66,11 +68,13 @@ func (t *syntaxTree) outline() *Outline {
 	o := &Outline{Attributes: map[int]Attribute{}}
 	src, number, counted := t.src, 1, 0
 	for _, s := range t.statements {
+		if s.kind == typeDef {
+			o.Schemas = append(o.Schemas, s.name)
+		}
 		for _, line := range s.lines {
 			head := line.at(line.from)
 			number, counted = number+strings.Count(src[counted:head.start], "\n"), head.start
-			declares := line.at(line.from+1).is(":") || line.reads(line.from+1, "?", ":")
-			if s.kind == typeDef && declares && line.find("=") < 0 && !line.at(line.to-1).is(":") {
+			if s.kind == typeDef && line.declares() && line.find("=") < 0 && !line.at(line.to-1).is(":") {
 				a := Attribute{Name: head.text}
 				for _, t := range line.tokens[line.from+1 : line.to] {
 					if t.kind != symbol {
@@ -174,7 +178,7 @@ func (o *Outline) search(s span, parent *Part, depth int) {
 			for s.at(head-1).is(".") && s.at(head-2).kind == name {
 				head -= 2
 			}
-			owner = &Part{Kind: Instance, Parent: parent, Start: s.at(head).start, End: s.at(t.pair).end}
+			owner = &Part{Kind: Instance, Parent: parent, Schema: before.text, Start: s.at(head).start, End: s.at(t.pair).end}
 			o.Parts = append(o.Parts, owner)
 		}
 		loops := inner.loopVariables()

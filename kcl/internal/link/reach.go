@@ -92,16 +92,13 @@ func (c *cut) add(to set, word string) {
 }
 
 func (c *cut) visit(n *node) {
-	if n.kind == importing {
-		return
-	}
 	if c.isLean(n) {
 		c.visitRecord(n)
-		return
-	}
-	for _, line := range n.lines {
-		c.follow(n, line, c.exact[n])
-		c.name(line)
+	} else if n.kind != importing {
+		for _, line := range n.lines {
+			c.follow(n, line, c.exact[n])
+			c.name(line)
+		}
 	}
 }
 

@@ -38,7 +38,6 @@ func parseRecord(s *statement, tree *syntaxTree) *record {
 	var decorators []span
 	for _, line := range s.lines[1:] {
 		head := line.at(line.from)
-		optional := line.reads(line.from+1, "?", ":")
 		switch {
 		case r.checkHeader.to > 0:
 			if len(tree.indent(line)) <= len(tree.indent(r.checkHeader)) {
@@ -47,9 +46,9 @@ func parseRecord(s *statement, tree *syntaxTree) *record {
 			r.checks = append(r.checks, check{withoutMessage(line), guardsOf(line)})
 		case head.is("@") && line.at(line.from+1).named("deprecated") && line.next(line.from+2) == line.to && line.literal(line.from+2):
 			decorators = append(decorators, line)
-		case head.named("check") && line.to == line.from+2:
+		case line.opensChecks():
 			r.checkHeader = line
-		case head.kind != name && head.kind != text, !optional && !line.at(line.from+1).is(":"), tree.indent(line) != tree.indent(s.lines[1]):
+		case head.kind != name && head.kind != text, !line.declares(), tree.indent(line) != tree.indent(s.lines[1]):
 			return nil
 		default:
 			equals := line.find("=")
@@ -59,7 +58,7 @@ func parseRecord(s *statement, tree *syntaxTree) *record {
 			start := line.find(":") + 1
 			a := attribute{span: line, name: head.text, basic: true, collection: line.at(start).opens()}
 			a.decorators, decorators = decorators, nil
-			a.droppable = optional && equals < 0 && !strings.HasPrefix(a.name, "_")
+			a.droppable = line.at(line.from+1).is("?") && equals < 0 && !strings.HasPrefix(a.name, "_")
 			for i := start; i < line.to; i++ {
 				t := line.at(i)
 				if t.is("{") && line.at(i-1).operand() { // It is a union with an instance, not a type.

@@ -77,7 +77,7 @@ func (f *marking) open(s *statement) {
 
 // uncheck takes a schema's checks away.
 func (f *marking) uncheck(s *statement) {
-	checks := slices.IndexFunc(s.lines, func(l span) bool { return l.at(l.from).named("check") && l.to == l.from+2 })
+	checks := slices.IndexFunc(s.lines, span.opensChecks)
 	if !f.Checks && s.kind == typeDef && checks >= 0 && checks+1 < len(s.lines) {
 		start := s.at(s.lines[checks+1].from).start
 		f.marks = append(f.marks, insertion{start, "True", s.end() - start})

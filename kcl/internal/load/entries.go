@@ -3,15 +3,14 @@ package load
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{(?:PWD|(?:([\w-]+):)?KCL_MOD)\}`) })
+var variable = lazy.Regexp(`^\$\{(?:PWD|(?:([\w-]+):)?KCL_MOD)\}`)
 
 // A listed is an entry as it is written in a file.
 type listed struct{ text, file string }

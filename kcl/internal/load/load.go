@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/internal/engine"
@@ -217,9 +218,4 @@ func (p *Program) Digest() string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
-}
+func absolute(base, path string) string { return filepath.Clean(disk.Under(base, path)) }

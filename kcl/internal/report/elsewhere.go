@@ -12,9 +12,9 @@ import (
 
 // lookElsewhere moves a problem that no frame leads to, if the text has only one place for it.
 func (f *failure) lookElsewhere(found *problem, want *target) {
-	required := want != nil && want.lacks != ""
+	isLack := want != nil && want.lacks != ""
 	var places []place
-	if required {
+	if isLack {
 		places = f.lacking(*want)
 	} else {
 		places = f.libraryCalls()
@@ -22,7 +22,7 @@ func (f *failure) lookElsewhere(found *problem, want *target) {
 	switch {
 	case slices.Contains(places, found.place):
 	case len(places) == 1:
-		if found.place = places[0]; required {
+		if found.place = places[0]; isLack {
 			f.locate(found, places[0], *want)
 		}
 		if first := f.callers[0]; first.source != places[0].source || first.line != places[0].line {
@@ -40,13 +40,10 @@ func (f *failure) lookElsewhere(found *problem, want *target) {
 // the lambda that wrote the instance are gone.
 func (f *failure) lacking(want target) []place {
 	// A generated file holds a kind together with the schemas of its fields.
-	declaration, related := regexp.MustCompile(`(?m)^schema (\w+)`), map[string]bool{}
+	var related []string
 	for _, source := range f.Sources {
-		if !strings.Contains(source.Text, "schema "+want.schema) {
-			continue
-		}
-		for _, m := range declaration.FindAllStringSubmatch(source.Text, -1) {
-			related[m[1]] = true
+		if strings.Contains(source.Text, "schema "+want.schema) {
+			related = append(related, source.outline().Schemas...)
 		}
 	}
 	sought := f.typedAs(want.schema)
@@ -58,13 +55,8 @@ func (f *failure) lacking(want target) []place {
 		}
 		for _, part := range source.outline().Parts {
 			instance := owner(part)
-			if instance.Kind != link.Instance {
-				continue
-			}
-			name, _, _ := strings.Cut(source.Text[instance.Start:instance.End], "{")
-			name = strings.TrimSpace(name[strings.LastIndexByte(name, '.')+1:])
-			holder := part.Kind == link.Field && related[name] && slices.ContainsFunc(part.Keys, func(key string) bool { return sought[key] })
-			if !holder && (part != instance || name != want.schema) {
+			holder := part.Kind == link.Field && slices.ContainsFunc(part.Keys, func(key string) bool { return sought[key] }) && slices.Contains(related, instance.Schema)
+			if !holder && part.Schema != want.schema {
 				continue
 			}
 			objects := []*link.Part{part}

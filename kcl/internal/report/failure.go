@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -16,18 +15,15 @@ const (
 	maxCallers  = 5
 )
 
-type wording struct{ field, required, unknown, mistyped, schema *regexp.Regexp }
-
-var words = sync.OnceValue(func() wording {
-	return wording{
-		// Generated checks begin with the path from their schema.
-		field:    regexp.MustCompile(`(?s)^([\w$][\w$./\[\]*-]*): (.+)`),
-		required: regexp.MustCompile(`^attribute '(.+)' of (\S+) is required`),
-		unknown:  regexp.MustCompile(`does not contain attribute (.+)|No attribute named '(.+?)'|^(\S+): No such member`),
-		schema:   regexp.MustCompile(`^expect \S*?\b([A-Z]\w*)[\]}]*, got `),
-		mistyped: regexp.MustCompile(`^expect (.*?), got `),
-	}
-})
+// These match the runtime's messages.
+var (
+	// Generated checks begin with the path from their schema.
+	ofField   = lazy.Regexp(`(?s)^([\w$][\w$./\[\]*-]*): (.+)`)
+	required  = lazy.Regexp(`^attribute '(.+)' of (\S+) is required`)
+	unknown   = lazy.Regexp(`does not contain attribute (.+)|No attribute named '(.+?)'|^(\S+): No such member`)
+	notSchema = lazy.Regexp(`^expect \S*?\b([A-Z]\w*)[\]}]*, got `)
+	mistyped  = lazy.Regexp(`^expect (.*?), got `)
+)
 
 // A failure is what can be learnt of a failed run without looking at its literals.
 type failure struct {
@@ -98,7 +94,7 @@ func (p *Program) trace(d diagnostic) *failure {
 // fits reports whether the message can be about an attribute. Its line may
 // only be the last that ran, as in an earlier item of the list that is refused.
 func (f *failure) fits(a link.Attribute) bool {
-	m := words().mistyped.FindStringSubmatch(f.raw)
+	m := mistyped().FindStringSubmatch(f.raw)
 	return m == nil || slices.ContainsFunc(a.Words, func(word string) bool { return strings.Contains(m[1], word) })
 }
 
@@ -162,10 +158,10 @@ func (f *failure) calls() []diag.Related {
 
 // wanted returns what to look for in the literal, or nil if a literal is not at fault.
 func (f *failure) wanted() *target {
-	w, want := words(), &target{keys: f.chain}
+	want := &target{keys: f.chain}
 	if message, isCheck := strings.CutPrefix(f.raw, checkFailed); isCheck {
 		want.object = true
-		if m := w.field.FindStringSubmatch(strings.TrimPrefix(message, ": ")); m != nil {
+		if m := ofField().FindStringSubmatch(strings.TrimPrefix(message, ": ")); m != nil {
 			m[1] = strings.ReplaceAll(m[1], "[]", "[*]")
 			keys := strings.Split(strings.ReplaceAll(m[1], "[*]", ""), ".")
 			if f.declares(keys[0]) {
@@ -175,13 +171,13 @@ func (f *failure) wanted() *target {
 		}
 		return want
 	}
-	if m := w.required.FindStringSubmatch(f.raw); m != nil {
+	if m := required().FindStringSubmatch(f.raw); m != nil {
 		want.keys, want.object, want.lacks, want.schema = nil, true, m[1], m[2]
-	} else if m := w.unknown.FindStringSubmatch(f.raw); m != nil {
+	} else if m := unknown().FindStringSubmatch(f.raw); m != nil {
 		want.keys = append(slices.Clip(f.chain), m[1]+m[2]+m[3])
-	} else if m := w.schema.FindStringSubmatch(f.raw); m != nil && f.stale {
+	} else if m := notSchema().FindStringSubmatch(f.raw); m != nil && f.stale {
 		want.keys, want.schema = nil, m[1]
-	} else if len(f.chain) == 0 && !w.mistyped.MatchString(f.raw) {
+	} else if len(f.chain) == 0 && !mistyped().MatchString(f.raw) {
 		if !f.innermost.source.Library || f.raw == "" {
 			return nil
 		}
@@ -194,15 +190,12 @@ func (f *failure) wanted() *target {
 // declares tells the name of a field from the first word of a sentence.
 func (f *failure) declares(name string) bool {
 	return slices.ContainsFunc(f.involved, func(s *Source) bool {
-		if slices.ContainsFunc(s.outline().Parts, func(p *link.Part) bool { return p.Kind == link.Field && slices.Contains(p.Keys, name) }) {
-			return true
-		}
 		for _, attribute := range s.outline().Attributes {
 			if attribute.Name == name {
 				return true
 			}
 		}
-		return false
+		return slices.ContainsFunc(s.outline().Parts, func(p *link.Part) bool { return p.Kind == link.Field && slices.Contains(p.Keys, name) })
 	})
 }
 

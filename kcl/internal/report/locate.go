@@ -155,11 +155,7 @@ func (s *Source) members(fields []*link.Part, want target, sought map[string]boo
 		}
 		all = append(all, inner...)
 	}
-	lacking := slices.DeleteFunc(slices.Clone(all), func(object *link.Part) bool {
-		return slices.ContainsFunc(s.outline().Parts, func(p *link.Part) bool {
-			return p.Parent == object && len(p.Keys) > 0 && p.Keys[0] == want.lacks
-		})
-	})
+	lacking := slices.DeleteFunc(slices.Clone(all), func(object *link.Part) bool { return s.gives(object, want.lacks) })
 	if len(lacking) > 0 {
 		return lacking
 	}

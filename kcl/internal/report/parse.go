@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 )
 
 const evaluationError = "EvaluationError"
@@ -38,24 +38,21 @@ type label struct {
 
 func (d diagnostic) last() label { return d.labels[len(d.labels)-1] }
 
-type grammar struct{ header, label, close, frame, note *regexp.Regexp }
+const header = `(?:(error|warning)\[\w+\]: (\w+)|(` + evaluationError + `))\n`
 
-var syntax = sync.OnceValue(func() grammar {
-	const header = `(?:(error|warning)\[\w+\]: (\w+)|(` + evaluationError + `))\n`
-	return grammar{
-		header: regexp.MustCompile(`^` + header),
-		label:  regexp.MustCompile(`^ *--> (.+?):(\d+)(?::(\d+))?\n *\|\n *\d+ \|.*\n *\| *\^* ?`),
-		// A message may have any text, so only what can follow it tells where it ends.
-		close: regexp.MustCompile(`\n *\|\n(\n*$|\n+ *--> |\n+` + header + `|\n*(?:note|suggestion): )`),
-		frame: regexp.MustCompile(`^\t\d+: .*\n\t\tat (.*):(\d+)(?::\d+)?\n`),
-		note:  regexp.MustCompile(`^(?:note|suggestion): (.*)\n`),
-	}
-})
+var (
+	headerLine = lazy.Regexp(`^` + header)
+	labelStart = lazy.Regexp(`^ *--> (.+?):(\d+)(?::(\d+))?\n *\|\n *\d+ \|.*\n *\| *\^* ?`)
+	// A message may have any text, so only what can follow it tells where it ends.
+	labelEnd   = lazy.Regexp(`\n *\|\n(\n*$|\n+ *--> |\n+` + header + `|\n*(?:note|suggestion): )`)
+	frameLines = lazy.Regexp(`^\t\d+: .*\n\t\tat (.*):(\d+)(?::\d+)?\n`)
+	noteLine   = lazy.Regexp(`^(?:note|suggestion): (.*)\n`)
+)
 
 // parse returns nil unless it understands the whole report.
 func parse(raw string) []diagnostic {
 	var all []diagnostic
-	g, rest := syntax(), strings.TrimSpace(raw)+"\n"
+	rest := strings.TrimSpace(raw) + "\n"
 	take := func(pattern *regexp.Regexp) []string {
 		m := pattern.FindStringSubmatch(rest)
 		if m != nil {
@@ -64,8 +61,8 @@ func parse(raw string) []diagnostic {
 		return m
 	}
 	for ; rest != ""; rest = strings.TrimLeft(rest, "\n") {
-		if m := take(g.header); m != nil {
-			if !g.label.MatchString(rest) {
+		if m := take(headerLine()); m != nil {
+			if !labelStart().MatchString(rest) {
 				return nil
 			}
 			all = append(all, diagnostic{kind: m[2] + m[3], warning: m[1] == "warning"})
@@ -73,16 +70,16 @@ func parse(raw string) []diagnostic {
 			return nil
 		}
 		d := &all[len(all)-1]
-		if m := take(g.label); m != nil {
-			end := g.close.FindStringSubmatchIndex(rest)
+		if m := take(labelStart()); m != nil {
+			end := labelEnd().FindStringSubmatchIndex(rest)
 			if end == nil {
 				return nil
 			}
 			d.labels = append(d.labels, label{m[1], number(m[2]), number(m[3]), strings.TrimSpace(rest[:end[0]])})
 			rest = rest[end[2]:]
-		} else if m := take(g.frame); m != nil {
+		} else if m := take(frameLines()); m != nil {
 			d.frames = append(d.frames, label{path: m[1], line: number(m[2])})
-		} else if m := take(g.note); m == nil {
+		} else if m := take(noteLine()); m == nil {
 			return nil
 		} else if m[1] != "backtrace:" {
 			d.notes = append(d.notes, diag.Related{Message: m[1]})

@@ -15,12 +15,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -66,7 +65,7 @@ func (p *Program) Rewrite(raw string) (diag.List, bool) {
 	return found, true
 }
 
-var suggestions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`did you mean '\[(".*")\]'\?`) })
+var suggestions = lazy.Regexp(`did you mean '\[(".*")\]'\?`)
 
 func (p *Program) compileProblems(diagnostics []diagnostic) []problem {
 	// Warnings, such as of an unused import, are printed only beside errors.

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 )
 
-// An overlay has unsaved texts by their [Real] paths, as an editor may know a folder by another name.
+// An overlay has unsaved texts by their [disk.Real] paths, as an editor may know a folder by another name.
 type overlay map[string]string
 
 func overlayOf(given document.Overlay) overlay {
 	o := overlay{}
 	for path, text := range given {
-		o[Real(path)] = text
+		o[disk.Real(path)] = text
 	}
 	return o
 }
@@ -29,7 +30,7 @@ func (o overlay) answer(q question, onDisk bool) (u unsaved) {
 	if len(o) == 0 || onDisk && !q.content {
 		return u
 	}
-	asked := Real(q.path)
+	asked := disk.Real(q.path)
 	if u.content, u.file = o[asked]; u.file {
 		return u
 	}
@@ -49,16 +50,4 @@ func (o overlay) answer(q question, onDisk bool) (u unsaved) {
 func listing(names []string) string {
 	slices.Sort(names)
 	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".k") || name[0] == '_' }), "/")
-}
-
-// Real follows the links in as much of a path as exists.
-func Real(path string) string {
-	path = filepath.Clean(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
-	}
-	return path
 }

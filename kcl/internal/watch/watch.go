@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // MaxFile is the size of the largest file that is read.
@@ -23,7 +23,7 @@ const MaxFile = 256 << 20
 // change again and keep its time.
 const clockTick = 2 * time.Second
 
-var fetchedTree = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`) })
+var fetchedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
 
 // FetchedTree returns the folder of the download cache that holds path, or "".
 // Nothing in such a folder changes.
