@@ -65,10 +65,7 @@ func restoreColumns(report string, entry link.Source, insertions []insertion) st
 
 // restore returns a report with the user's files and columns, and without colours.
 func (r *run) restore(failed *fault) string {
-	report := failed.report
-	if r.form.linked != nil {
-		report = r.form.linked.Restore(report)
-	}
+	report := r.form.Restore(failed.report)
 	if failed.ran != nil {
 		for i, entry := range r.source.Entries {
 			report = restoreColumns(report, entry, failed.ran.insertions[i])

@@ -62,7 +62,7 @@ func New(config engine.Config, options ...Option) *Engine {
 		pool:     worker.NewPool[*runtime](config.Limits),
 		twins:    worker.NewPool[*runtime](config.Limits),
 		disown:   func() {},
-		plans:    lru.NewWithEvictionFunc(maxPlans, func(_ lru.Key, p any) { p.(*plan).release() }),
+		plans:    lru.NewWithEvictionFunc(maxPlans, func(_ lru.Key, p any) { p.(*plan).release() }), //nolint:errcheck // It holds only plans.
 	}
 	for _, option := range options {
 		option(e)
@@ -113,7 +113,7 @@ func (e *Engine) Inspect(ctx context.Context, req engine.Request) (engine.Facts,
 		return engine.Facts{}, err
 	}
 	defer p.release()
-	return engine.Facts{Digest: p.digest(), Pure: p.forms[p.first.Load()]().pure}, nil
+	return engine.Facts{Digest: p.digest(), Pure: p.forms[p.first.Load()]().Pure}, nil
 }
 
 // Bundled implements [engine.Engine]. It starts no worker. A package is a folder with a kcl.mod.

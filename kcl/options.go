@@ -22,7 +22,7 @@ var everything = &link.Demand{All: true}
 
 // options returns the arguments, and as much of the inputs as can be read. Of two
 // with one name, the later wins.
-func (r *run) options(demand *link.Demand) ([]*api.Argument, error) {
+func (r *run) options() ([]*api.Argument, error) {
 	var options []*api.Argument
 	set := func(name, value string) {
 		options = slices.DeleteFunc(options, func(a *api.Argument) bool { return a.Name == name })
@@ -35,7 +35,9 @@ func (r *run) options(demand *link.Demand) ([]*api.Argument, error) {
 		}
 		set(name, r.asTyped(name, value))
 	}
-	if demand == nil {
+	demand := r.form.Options
+	// A private variable that only names an option is then output.
+	if r.Settings.ShowHidden {
 		demand = everything
 	}
 	for i := range r.req.Inputs {
@@ -85,10 +87,10 @@ func (p *plan) readsOption(name string) bool {
 
 // readableOptions returns what the program can read, even if it is given all.
 func (p *plan) readableOptions() *link.Demand {
-	if demand := p.forms[0]().options; demand != nil {
-		return demand
+	if f := p.forms[0](); f.isLinked && !p.Settings.ShowHidden {
+		return f.Options
 	}
-	return p.link(link.Whole).linked.Options
+	return p.link(link.Whole).Options
 }
 
 func admit(in *engine.Input, demand *link.Demand) error {

@@ -70,13 +70,12 @@ func (p *plan) isTwin() bool { return p.purpose == forMarks }
 
 // A form is what the runtime is given.
 type form struct {
+	*link.Linked
+
 	paths    []string
 	packages []*api.ExternalPkg
-	// linked is nil if the link step had no part in it.
-	linked *link.Linked
-	// options is nil if any may be read.
-	options *link.Demand
-	pure    bool
+	// isLinked is unset if the link step had no part in it.
+	isLinked bool
 }
 
 func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
@@ -125,7 +124,7 @@ func (p *plan) arrange() error {
 			return err
 		}
 	}
-	whole := newForm(p.source.Entries, p.source.Packages)
+	whole := newForm(&link.Linked{Entries: p.source.Entries, Packages: p.source.Packages, Options: everything}, false)
 	// An override is code that the link step does not see.
 	if !p.engine.unlinked && !p.ManyRoots && len(p.Settings.Overrides) == 0 {
 		levels := []link.Level{link.Lean, link.Safe}
@@ -145,26 +144,16 @@ func (p *plan) arrange() error {
 func (p *plan) link(level link.Level) *form {
 	program := p.source
 	program.Level = level
-	linked := link.Link(program, filepath.Join(p.dir, "linked"))
-	f := newForm(linked.Entries, linked.Packages)
-	f.linked, f.options, f.pure = linked, linked.Options, linked.Pure
-	if f.options == nil {
-		f.options = &link.Demand{}
-	}
-	// A private variable that only names an option is then output.
-	if p.Settings.ShowHidden {
-		f.options = nil
-	}
-	return f
+	return newForm(link.Link(program, filepath.Join(p.dir, "linked")), true)
 }
 
-func newForm(entries []link.Source, packages map[string]string) *form {
-	f := &form{}
-	for _, entry := range entries {
-		f.paths = append(f.paths, entry.Name(packages))
+func newForm(l *link.Linked, isLinked bool) *form {
+	f := &form{Linked: l, isLinked: isLinked}
+	for _, entry := range l.Entries {
+		f.paths = append(f.paths, entry.Name(l.Packages))
 	}
-	for _, name := range slices.Sorted(maps.Keys(packages)) {
-		f.packages = append(f.packages, &api.ExternalPkg{PkgName: name, PkgPath: packages[name]})
+	for _, name := range slices.Sorted(maps.Keys(l.Packages)) {
+		f.packages = append(f.packages, &api.ExternalPkg{PkgName: name, PkgPath: l.Packages[name]})
 	}
 	return f
 }

@@ -60,48 +60,44 @@ func (r *run) prepare(call caller) (*prepared, error) {
 	if err := r.vouch(call); err != nil {
 		return nil, err
 	}
-	done := &prepared{}
-	count, marker := 0, setMarker
+	done, count, swallowed := &prepared{}, 0, false
 	for i, entry := range r.source.Entries {
-		var parsed api.ParseFileResult
-		err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: entry.Text + "\n" + setMarker}, &parsed)
-		if err != nil && !errors.As(err, new(*fault)) {
+		body, err := r.parse(call, entry.Text+"\n"+setMarker)
+		if err != nil {
 			return nil, err
 		}
-		var insertions []insertion
-		// After a syntax error the tree is a guess, and its positions may be outside the file.
-		if err == nil && !slices.ContainsFunc(parsed.Errors, isSyntaxError) {
-			file, err := syntax.Decode(parsed.AstJson)
-			if err != nil {
-				return nil, err
-			}
-			// After a bracket that closes left of its block, the parser takes the rest of the file for part of that block.
-			if n := len(file.Body); i == len(r.source.Entries)-1 && (n == 0 || !file.Body[n-1].Node.Assigns(variablesMarker)) {
-				marker = ""
-			}
-			var outputs []output
-			insertions, outputs = captures(file, count)
-			for _, o := range outputs {
-				o.pos.File = r.shown(r.Entries[i])
-				done.outputs = append(done.outputs, o)
-			}
-		}
-		count += len(insertions)
+		// After a bracket that closes left of its block, the parser takes the rest of the file for part of that block.
+		swallowed = len(body) > 0 && !body[len(body)-1].Node.Assigns(variablesMarker)
+		insertions, outputs := captures(body, r.shown(r.Entries[i]), count)
+		count, done.outputs = count+len(insertions), append(done.outputs, outputs...)
 		done.texts, done.insertions = append(done.texts, insert(entry.Text, insertions)+"\n"), append(done.insertions, insertions)
 	}
-	if done.texts[len(done.texts)-1] += marker; marker == "" {
-		done.texts = append(done.texts, setMarker)
+	if swallowed {
+		done.texts = append(done.texts, "")
 	}
+	done.texts[len(done.texts)-1] += setMarker
 	r.prepared.Store(done)
 	return done, nil
+}
+
+// parse returns no statements after a syntax error. The tree is then a guess, and its positions may be outside the file.
+func (r *run) parse(call caller, text string) (syntax.Block, error) {
+	var parsed api.ParseFileResult
+	err := call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: text}, &parsed)
+	if errors.As(err, new(*fault)) || slices.ContainsFunc(parsed.Errors, isSyntaxError) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return syntax.Decode(parsed.AstJson)
 }
 
 // captures returns the insertions that assign each bare top-level expression
 // to a variable. Left bare, it would be merged with the private variables,
 // which fails for a list and puts them inside a manifest.
-func captures(file *syntax.File, first int) (all []insertion, outputs []output) {
-	for _, stmt := range file.Body.Flat() {
-		pos := diag.Position{Line: stmt.Line, Column: stmt.Column + 1}
+func captures(body syntax.Block, file string, first int) (all []insertion, outputs []output) {
+	for _, stmt := range body.Flat() {
+		pos := diag.Position{File: file, Line: stmt.Line, Column: stmt.Column + 1}
 		// KCL discards the value of a bare call.
 		if s := &stmt.Node; s.Type == syntax.Expr && len(s.Exprs) == 1 && s.Exprs[0].Node.Type != syntax.Call {
 			// The zeros keep the order when keys are sorted.

@@ -69,7 +69,7 @@ func (r *run) begin(f *form) (err error) {
 	if !r.isTwin() {
 		r.answers, r.exits = &transcript{byQuestion: map[question][]byte{}, results: map[question]reply{}}, nil
 	}
-	r.given, err = r.options(f.options)
+	r.given, err = r.options()
 	return err
 }
 
@@ -118,10 +118,10 @@ func (r *run) execute(call caller) ([]*document.Node, error) {
 	err = call("ExecProgram", r.execArgs(entries.texts), &result)
 	_, refused := errors.AsType[*fault](err)
 	r.log = result.LogMessage
-	switch linked := r.form.linked; {
+	switch {
 	case strings.Contains(result.ErrMessage, parserGaveUp):
 		return nil, engine.Failed(diag.Diagnostic{Code: diag.Limit, Pos: diag.Position{File: r.named(r.Entries[0].Path)}, Message: tooDeep("a value").Error()})
-	case linked != nil && (refused || result.ErrMessage != "" && linked.Speculative):
+	case refused && r.form.isLinked, result.ErrMessage != "" && r.form.Speculative:
 		return nil, errRetry
 	case refused:
 		return nil, cmp.Or(r.compile(call), err)

@@ -26,11 +26,6 @@ type Node[T any] struct {
 	Column int `json:"column"`
 }
 
-// A File is a list of statements.
-type File struct {
-	Body Block `json:"body"`
-}
-
 // A Block is a list of statements.
 type Block []Node[Stmt]
 
@@ -77,13 +72,13 @@ func (s *Stmt) Assigns(variable string) bool {
 		slices.ContainsFunc(s.Targets, func(t Node[Target]) bool { return t.Node.Name.Node == variable })
 }
 
-// Decode reads the tree of a file.
-func Decode(tree string) (*File, error) {
-	var decoded File
-	if err := json.Unmarshal([]byte(tree), &decoded); err != nil {
+// Decode returns the statements in the tree of a file.
+func Decode(tree string) (Block, error) {
+	var file Stmt // A file has a body, as an if does.
+	if err := json.Unmarshal([]byte(tree), &file); err != nil {
 		return nil, fmt.Errorf("cannot decode the KCL syntax tree: %w", err)
 	}
-	return &decoded, nil
+	return file.Body, nil
 }
 
 // Flat returns the statements in source order, with the branches of each if statement in its place.
