@@ -71,7 +71,7 @@ func TestCancelStopsEndlessProgram(t *testing.T) {
 }
 
 func TestStringsSurvive(t *testing.T) {
-	texts := append(enginetest.Strings(1000), "weft-escaped-YQ==", "1.", "+.5e3", "0o17", strings.Repeat("é", 1000))
+	texts := append(enginetest.Strings(1000), "weft-escaped-YQ==", "1.", "+.5e3", "0o17", "0X1F", "-0B1", "0O7", "0b-1", "1e1_", "0_X1", "<<", strings.Repeat("é", 1000))
 	data, err := json.Marshal(texts)
 	if err != nil {
 		t.Fatal(err)
