@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,6 +55,11 @@ func (p *kclPackage) Compile(ctx context.Context) error {
 			module := strings.ReplaceAll(path.Join(name, strings.TrimSuffix(file, ".k")), "/", ".")
 			fmt.Fprintf(&source, "import %s as m%d\n", module, i)
 		}
+		for i, file := range paths { // KCL does not compile what nothing uses.
+			if declared := p.declaredIn(file); declared != "" {
+				fmt.Fprintf(&source, "_use%d = lambda { m%[1]d.%s }\n", i, declared)
+			}
+		}
 		if _, err := p.run(ctx, name, source.String()+kclLoaded); err != nil {
 			return fmt.Errorf("cannot compile:\n%s%w", &source, err)
 		}
@@ -73,6 +80,22 @@ func (p *kclPackage) Compile(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(compile(importName, folders...), compile(otherImportName, folders...))
+}
+
+var declaration = regexp.MustCompile(`(?m)^schema ([A-Za-z]\w*)[:(]|^(?:type )?([A-Za-z]\w*) = `)
+
+// declaredIn returns a public name of a source or of a folder, or "" if it has none.
+func (p *kclPackage) declaredIn(module string) string {
+	for _, file := range p.sources {
+		if file != module && path.Dir(file) != module {
+			continue
+		}
+		text, _ := os.ReadFile(filepath.Join(p.dir, filepath.FromSlash(file))) // CheckFormat reports one that cannot be read.
+		if found := declaration.FindSubmatch(text); found != nil {
+			return string(found[1]) + string(found[2])
+		}
+	}
+	return ""
 }
 
 // mangledName matches an attribute's name that the formatter rewrites as invalid KCL.

@@ -86,7 +86,7 @@ func TestTargetsRenderAtOnce(t *testing.T) {
 					r, err := w.Render(t.Context(), workspace.Target{Program: "main" + l.extension, Arguments: []string{"name=" + name}})
 					if errors.Is(err, workspace.ErrInvalid) != isBad || len(r.Objects) != 1 || r.Objects[0].Root.Get("metadata", "name").Text() != name ||
 						isBad != (len(r.Findings) == 1 && r.Findings[0].Object.Name == name) {
-						return fmt.Errorf("%s gives %v and %v, with the error %w", name, r.Manifests, r.Findings, err)
+						return fmt.Errorf("%s gives %v and %v, with the error %w", name, r.Manifests, r.Findings.Error(), err)
 					}
 					return nil
 				})
