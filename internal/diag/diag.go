@@ -37,6 +37,8 @@ func (p Position) String() string {
 		return join(": ", p.File, fmt.Sprintf("%s line %d, column %d", p.Within, p.Line, p.Column))
 	case p.Line == 0:
 		return p.File
+	case p.File == "":
+		return fmt.Sprintf("line %d", p.Line)
 	case p.Column == 0:
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	default:

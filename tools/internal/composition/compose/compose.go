@@ -112,7 +112,7 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.desired.GetResources())) {
 		desired := p.desired.GetResources()[name]
 		if err := out.adopt(name, desired.GetResource().AsMap(), observed[name], xr); err != nil {
-			return out, fmt.Errorf("composed resource %q: %w", name, err)
+			return out, out.refuse(ctx, name, desired.GetResource().AsMap(), err)
 		}
 		if desired.GetReady() != fnv1.Ready_READY_TRUE {
 			unready = append(unready, name)

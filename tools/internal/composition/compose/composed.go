@@ -2,10 +2,11 @@ package compose
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/diag"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -48,7 +49,7 @@ func observe(xr *Object, docs []*document.Document) (map[string]*Object, error) 
 func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Object) error {
 	o := &Object{Object: fields}
 	if o.GetAPIVersion() == "" || o.GetKind() == "" {
-		return errors.New("it needs an apiVersion and a kind")
+		return misfit("", diag.Required, "it needs an apiVersion and a kind")
 	}
 	if err := checkMetadata(o); err != nil {
 		return err
@@ -86,7 +87,7 @@ func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Obje
 		plain = strings.ReplaceAll(plain, ":", "")
 	}
 	if len(validation.IsDNS1123Subdomain(plain)) > 0 {
-		return fmt.Errorf("metadata.name: %q is not an RFC 1123 subdomain, which Crossplane requires", o.GetName())
+		return misfit("metadata.name", diag.InvalidValue, "%q is not an RFC 1123 subdomain, which Crossplane requires", o.GetName())
 	}
 	out.Composed[name] = o
 	return nil
@@ -94,7 +95,7 @@ func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Obje
 
 func own(o, xr *Object) error {
 	if other := metav1.GetControllerOf(o); other != nil && other.UID != xr.GetUID() {
-		return fmt.Errorf("metadata.ownerReferences: %s %s is its controller, which the XR must be", other.Kind, other.Name)
+		return misfit("metadata.ownerReferences", diag.InvalidValue, "%s %s is its controller, which the XR must be", other.Kind, other.Name)
 	}
 	owners := slices.DeleteFunc(o.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == xr.GetUID() })
 	o.SetOwnerReferences(append(owners, *metav1.NewControllerRef(xr, xr.GroupVersionKind())))

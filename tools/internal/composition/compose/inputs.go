@@ -91,7 +91,7 @@ func ObjectOf(doc *document.Document) (*Object, error) {
 	fields, _ := doc.Value().(map[string]any)
 	o := &Object{Object: fields}
 	if err := checkMetadata(o); err != nil {
-		return nil, problem(doc, "metadata", "%v", err)
+		return nil, within(doc, err)
 	}
 	return o, nil
 }
@@ -104,21 +104,21 @@ func checkMetadata(o *Object) error {
 	}
 	metadata, ok := o.Object["metadata"].(map[string]any)
 	if !ok {
-		return errors.New("metadata must be an object")
+		return misfit("metadata", diag.WrongType, "must be an object")
 	}
 	for _, field := range []string{"name", "generateName", "namespace"} {
 		if _, ok := metadata[field].(string); !ok && metadata[field] != nil {
-			return fmt.Errorf("metadata.%s must be a string", field)
+			return misfit("metadata."+field, diag.WrongType, "must be a string")
 		}
 	}
 	for _, field := range []string{"labels", "annotations"} {
 		entries, ok := metadata[field].(map[string]any)
 		if !ok && metadata[field] != nil {
-			return fmt.Errorf("metadata.%s must be an object", field)
+			return misfit("metadata."+field, diag.WrongType, "must be an object")
 		}
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if _, ok := entries[key].(string); !ok && entries[key] != nil {
-				return fmt.Errorf("metadata.%s[%s] must be a string", field, key)
+				return misfit("metadata."+field+"["+key+"]", diag.WrongType, "must be a string")
 			}
 		}
 	}
@@ -128,4 +128,14 @@ func checkMetadata(o *Object) error {
 func text(o *Object, path ...string) string {
 	s, _, _ := unstructured.NestedString(o.Object, path...)
 	return s
+}
+
+// misfit returns an error about a field, for the caller to place.
+func misfit(field string, code diag.Code, format string, args ...any) error {
+	return diag.Diagnostic{Code: code, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// within places a [misfit] in a document.
+func within(doc *document.Document, err error) diag.List {
+	return diag.Of(err).Map(func(d *diag.Diagnostic) { d.Pos = doc.Pos(d.Field) })
 }

@@ -19,7 +19,7 @@ func (out *Outcome) place(ctx context.Context, computed *document.Computed, foun
 		case v.Document.Route[0].Key == "":
 			d.Object.Kind = "the XR"
 		default:
-			d.Object.Kind = fmt.Sprintf("composed resource %q", v.Document.Route[0].Key)
+			d.Object.Kind = out.secrets.Hide(fmt.Sprintf("composed resource %q", v.Document.Route[0].Key))
 		}
 	})
 	return computed.Place(found, func(values []document.Found) []document.Trail {
@@ -46,5 +46,12 @@ func (out *Outcome) place(ctx context.Context, computed *document.Computed, foun
 			}
 		}
 		return trails
-	})
+	}).Hidden(out.secrets)
+}
+
+// refuse places a [misfit] of a desired resource.
+func (out *Outcome) refuse(ctx context.Context, name string, fields map[string]any, err error) diag.List {
+	var computed document.Computed
+	delete(fields, "kind") // A List would be taken apart.
+	return out.place(ctx, &computed, within(computed.Add(document.From(fields), document.Route{}.Field(name))[0], err))
 }

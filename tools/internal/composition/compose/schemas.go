@@ -127,5 +127,5 @@ func (s *Schemas) Judge(ctx context.Context, out *Outcome) diag.List {
 	status := s.check(ctx, validate.Options{JudgeStatus: true}, computed.Add(document.From(out.FullXR.Object), document.Route{}.Field(""))...)
 	status = status.Errors().Filter(func(d diag.Diagnostic) bool { return strings.HasPrefix(d.Field, "status") && d.Pos.Ordinal > 0 })
 	found := slices.Concat(s.check(ctx, validate.Options{}, docs...), scopes, status).Sorted()
-	return out.place(ctx, &computed, found).Hidden(out.secrets)
+	return out.place(ctx, &computed, found)
 }

@@ -116,7 +116,11 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 		p.Message += " (so the object is written untyped)"
 		result.Warnings = append(result.Warnings, p)
 	}
-	result.Source = source
+	var secrets conceal.Set
+	for _, doc := range in.docs {
+		secrets.AddValue(doc.Value())
+	}
+	result.Source, result.Warnings = source, result.Warnings.Hidden(&secrets)
 	return result, nil
 }
 
