@@ -81,15 +81,9 @@ func (s *Step) Locate(ctx context.Context, routes ...document.Route) []diag.Posi
 
 // shown names the files of a program from outside the engines' folder.
 func (s *Step) shown(found diag.List) diag.List {
-	move := func(pos *diag.Position) {
+	return found.Moved(func(pos *diag.Position) {
 		if pos.File != s.In.File && filepath.IsLocal(pos.File) && !strings.Contains(pos.File, "://") {
 			pos.File = filepath.Join(s.Dir, pos.File)
-		}
-	}
-	return found.Map(func(d *diag.Diagnostic) {
-		move(&d.Pos)
-		for i := range d.Related {
-			move(&d.Related[i].Pos)
 		}
 	})
 }

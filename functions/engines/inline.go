@@ -28,7 +28,7 @@ func (p Program) Relocate(found diag.List, field string, in Enclosure) diag.List
 	}
 	source := strings.Split(trimmed(p.Source), "\n")
 	start, isPlaced := in.find(field[strings.LastIndexByte(field, '.')+1:], source)
-	move := func(at *diag.Position) {
+	return found.Moved(func(at *diag.Position) {
 		if at.File != engine.InlineName+cmp.Or(p.Language, KCL).Extension() {
 			return
 		}
@@ -41,12 +41,6 @@ func (p Program) Relocate(found diag.List, field string, in Enclosure) diag.List
 		}
 		if at.Line = start.Line + max(at.Line, 1) - 1; at.Column > 0 {
 			at.Column += start.Column - 1
-		}
-	}
-	return found.Map(func(d *diag.Diagnostic) {
-		move(&d.Pos)
-		for i := range d.Related {
-			move(&d.Related[i].Pos)
 		}
 	})
 }

@@ -155,6 +155,16 @@ func (l List) Map(change func(*Diagnostic)) List {
 	return l
 }
 
+// Moved returns a copy of the list in which each position has been changed, the related ones too.
+func (l List) Moved(move func(*Position)) List {
+	return l.Map(func(d *Diagnostic) {
+		move(&d.Pos)
+		for i := range d.Related {
+			move(&d.Related[i].Pos)
+		}
+	})
+}
+
 // AsWarnings returns a copy of the list in which all are warnings.
 func (l List) AsWarnings() List { return l.Map(func(d *Diagnostic) { d.Severity = Warning }) }
 

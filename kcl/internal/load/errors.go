@@ -28,12 +28,7 @@ func addImport(f *kclmod.Error, at diag.Position, path string, err error) {
 // Explain returns an error of [Load] with its files under the names that users know. One that
 // has a place is an [engine.ProgramError], unless the fault is that of a registry or the like.
 func Explain(err error, name func(path string) string) error {
-	found := diag.Of(err).Coded(diag.InvalidInput).Map(func(d *diag.Diagnostic) {
-		d.Pos.File = name(d.Pos.File)
-		for i, related := range d.Related {
-			d.Related[i].Pos.File = name(related.Pos.File)
-		}
-	})
+	found := diag.Of(err).Coded(diag.InvalidInput).Moved(func(at *diag.Position) { at.File = name(at.File) })
 	if found[0].Pos.File == "" {
 		return err
 	}
