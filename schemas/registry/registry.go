@@ -55,6 +55,7 @@ type Options struct {
 type Registry struct {
 	catalog  *source.Catalog
 	minor    string
+	newer    bool
 	builtins func() (*archive.Archive, error)
 	augments func() *augment.Set
 
@@ -129,10 +130,16 @@ func nearestMinor(server string) string {
 	return minors[0]
 }
 
+// Minor returns the version of Kubernetes whose kinds the registry has.
+func (r *Registry) Minor() string { return r.minor }
+
+// ClusterIsNewer reports whether the cluster may have built-in fields that [Registry.Minor] lacks.
+func (r *Registry) ClusterIsNewer() bool { return r.newer }
+
 // With returns a registry that has more augments, and to which kinds can be added
 // without changing r. It reads no source again.
 func (r *Registry) With(augments []*augment.File) *Registry {
-	out := &Registry{catalog: r.catalog.Clone(), minor: r.minor, builtins: r.builtins, overlaid: map[ID]*schemas.Kind{}}
+	out := &Registry{catalog: r.catalog.Clone(), minor: r.minor, newer: r.newer, builtins: r.builtins, overlaid: map[ID]*schemas.Kind{}}
 	out.catalog.Augments = append(out.catalog.Augments, augments...)
 	out.augments = sync.OnceValue(func() *augment.Set { return augment.New(out.catalog.Augments, out) })
 	return out
