@@ -12,6 +12,9 @@
 //  4. the augment files that ship, in shipped/
 //  5. inference from shapes (infer.go)
 //
+// Rules of single values, which only generated types enforce, stand beside
+// these layers (value.go).
+//
 // docs/reference/extensions.md specifies the scheme.
 package augment
 

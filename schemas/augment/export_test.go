@@ -14,3 +14,6 @@ func (s *Set) CheckShipped(name string) diag.List {
 
 // Each visits f and the declared fields below it.
 func (f *Field) Each(visit func(*Field)) { f.each(map[*schemas.Definition]bool{}, visit) }
+
+// CheckShippedValues checks the shipped rules of values as if they were the user's.
+func (s *Set) CheckShippedValues() diag.List { return s.check(shippedValues()) }

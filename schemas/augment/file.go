@@ -135,6 +135,9 @@ func (l *loader) target(n *document.Node) {
 		}
 		if l.object(field) {
 			e := entry{field, steps, l.statement(field)}
+			if e.value != nil && slices.Contains(steps, step{sort: toAnyDepth}) {
+				l.Errorf(field, "the path to a value cannot hold **")
+			}
 			t.entries = append(t.entries, e)
 			t.root.add(steps, e.statement)
 		}
@@ -143,9 +146,9 @@ func (l *loader) target(n *document.Node) {
 }
 
 func (l *loader) statement(n *document.Node) statement {
-	l.known(n, referenceKey, meaningKey, mergeKey, likeKey, inferKey)
+	l.known(n, referenceKey, meaningKey, mergeKey, likeKey, inferKey, valueKey)
 	if len(n.Children()) == 0 {
-		l.Errorf(n, "needs a reference, meaning, merge, like or infer")
+		l.Errorf(n, "needs a reference, meaning, merge, like, infer or value")
 	}
 	var s statement
 	for _, mark := range n.Children() {

@@ -117,5 +117,8 @@ func (f *Field) misfit(s statement) string {
 	if s.Merge != nil {
 		reasons = append(reasons, f.mergeMisfit(s.Merge))
 	}
+	if s.value != nil {
+		reasons = append(reasons, f.valueMisfit(s.value))
+	}
 	return cmp.Or(reasons...)
 }

@@ -153,6 +153,7 @@ type statement struct {
 	// like names a definition whose marks the field takes.
 	like  string
 	infer *bool
+	value *Value
 }
 
 // inferred returns the statement with its marks flagged as inferred.

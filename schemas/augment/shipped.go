@@ -20,24 +20,27 @@ const (
 //go:embed shipped/*.yaml
 var shippedFiles embed.FS
 
-// shipped parses the embedded augments on first use. A fault in them is a fault
-// of the build, which every test of this package would show.
-var shipped = sync.OnceValue(func() []*File {
-	files, err := loadShipped()
+// shipped parses the embedded augments on first use.
+var shipped = sync.OnceValue(func() []*File { return mustLoad(shippedFiles, "shipped/*.yaml") })
+
+// mustLoad loads embedded augments. A fault in them is a fault of the build,
+// which the tests of this package would show.
+func mustLoad(from embed.FS, pattern string) []*File {
+	files, err := loadShipped(from, pattern)
 	if err != nil {
 		panic(fmt.Sprintf("the shipped augments are broken: %v", err))
 	}
 	return files
-})
+}
 
-func loadShipped() ([]*File, error) {
-	names, err := fs.Glob(shippedFiles, "shipped/*.yaml")
+func loadShipped(from embed.FS, pattern string) ([]*File, error) {
+	names, err := fs.Glob(from, pattern)
 	if err != nil {
 		return nil, err
 	}
 	var files []*File
 	for _, name := range names {
-		data, err := shippedFiles.ReadFile(name)
+		data, err := from.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}

@@ -84,6 +84,7 @@ const (
 	mergeKey     = "merge"
 	likeKey      = "like"
 	inferKey     = "infer"
+	valueKey     = "value"
 )
 
 // mark reads one key of an entry into s.
@@ -110,6 +111,8 @@ func (r *reader) mark(at, key string, v any, s *statement) {
 			r.fail(at, "must be true or false")
 		}
 		read.infer = &on
+	case valueKey:
+		read.value = r.value(at, v, slices.Concat(stringRuleKeys, otherRuleKeys)...)
 	}
 	if r.faults == before {
 		*s = read
