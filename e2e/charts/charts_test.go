@@ -110,7 +110,7 @@ func TestKnitProjectRendersUnchanged(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, dir, file, strings.ReplaceAll(string(text), "REPOSITORY", server.URL))
-	want := outside(t, "helm", "template", "old", shop(t), "--include-crds", "--set", "replicas=2", "--kube-version", "1.31.0")
+	want := outside(t, "helm", "template", "old", shop(t), "--include-crds", "--set", "replicas=2")
 	// knit's namespace is empty, which helm cannot be asked for.
 	same(t, []byte(strings.Replace(string(want), `namespace: "default"`, `namespace: ""`, 1)), run(t, dir, "render"))
 }

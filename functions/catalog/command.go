@@ -33,7 +33,7 @@ type Command struct {
 func NewCommand(set *pflag.FlagSet) *Command {
 	c := new(Command)
 	set.StringArrayVar(&c.sources, "schema", nil, "take schemas or augments from `SOURCE`; may be repeated ($WEFT_SCHEMA, with commas between)")
-	set.StringVar(&c.minor, "k8s", "", "take built-in kinds from Kubernetes `MINOR`; by default "+builtin.Default+" ($WEFT_K8S)")
+	set.StringVar(&c.minor, "k8s", "", "take built-in kinds from Kubernetes `MINOR` ($WEFT_K8S); by default $KUBE_VERSION, or "+builtin.Default)
 	c.engines = engines.AddFlags(set)
 	return c
 }
@@ -48,10 +48,7 @@ func (c *Command) schemas() (registry.Options, error) {
 	if slices.Contains(opts.Sources, "-") {
 		return opts, errors.New("--schema cannot be -, since stdin holds the resources")
 	}
-	if opts.Minor == "" {
-		return opts, nil
-	}
-	_, err := builtin.ParseMinor(opts.Minor)
+	_, _, err := opts.Version()
 	return opts, err
 }
 

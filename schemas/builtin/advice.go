@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,10 +18,10 @@ var retired = map[string]string{
 	"PodSecurityPolicy": "it was removed in 1.25, and Pod Security Admission takes its place",
 }
 
-// Advice says what to write in place of a kind that a minor does not serve. It
-// returns "" if the kind is not one of Kubernetes' own.
-func Advice(minor string, id archive.ID) string {
-	group := schemas.Group(id.APIVersion)
+// Advice says what to write in place of a kind that [Version.Nearest] lacks. It returns ""
+// if the kind is not one of Kubernetes' own, or if the cluster may serve it after all.
+func Advice(v Version, id archive.ID) string {
+	minor, group := v.Nearest, schemas.Group(id.APIVersion)
 	sameKind := func(other archive.ID) bool {
 		// The group extensions was split over several others.
 		return other.Kind == id.Kind && (schemas.Group(other.APIVersion) == group || group == "extensions")
@@ -43,11 +44,16 @@ func Advice(minor string, id archive.ID) string {
 			}
 		}
 	}
+	if v.Older && len(elsewhere) == 0 && later == "" {
+		return ""
+	}
 	var advice []string
 	if len(use) > 0 {
-		advice = append(advice, "use "+slices.MaxFunc(use, func(a, b string) int {
-			return version.CompareKubeAwareVersionStrings(versionOf(a), versionOf(b))
-		}))
+		best := slices.MaxFunc(use, func(a, b string) int { return version.CompareKubeAwareVersionStrings(versionOf(a), versionOf(b)) })
+		if v.Newer && follows(versionOf(id.APIVersion), versionOf(best)) {
+			return ""
+		}
+		advice = append(advice, "use "+best)
 	}
 	switch {
 	case len(elsewhere) > 0:
@@ -60,7 +66,13 @@ func Advice(minor string, id archive.ID) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf("Kubernetes %s does not serve %s as %s; %s", minor, id.Kind, id.APIVersion, strings.Join(advice, "; "))
+	return fmt.Sprintf("Kubernetes %s does not serve %s as %s; %s", v.Minor, id.Kind, id.APIVersion, strings.Join(advice, "; "))
+}
+
+// follows reports whether an API version could be added after another, as v2alpha1 after v1.
+func follows(a, b string) bool {
+	major := func(s string) string { return s[:strings.IndexAny(s+"a", "ab")] }
+	return cmp.Or(version.CompareKubeAwareVersionStrings(major(a), major(b)), version.CompareKubeAwareVersionStrings(a, b)) > 0
 }
 
 func versionOf(apiVersion string) string {

@@ -10,34 +10,13 @@ package builtin
 import (
 	"embed"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/weft/weft/schemas/archive"
 )
 
-// Default is the newest minor.
-const Default = "1.34"
-
 //go:embed data/*.zip
 var data embed.FS
-
-// Minors returns the supported versions, oldest first.
-func Minors() []string { return []string{"1.31", "1.32", "1.33", Default} }
-
-// ParseMinor returns the minor of a version such as 1.34, v1.34 or 1.34.3. An
-// empty one means [Default].
-func ParseMinor(version string) (string, error) {
-	if version == "" {
-		return Default, nil
-	}
-	parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
-	if minor := strings.Join(parts[:min(len(parts), 2)], "."); slices.Contains(Minors(), minor) {
-		return minor, nil
-	}
-	return "", fmt.Errorf("there are no built-in schemas for Kubernetes %q, only for %s; cluster: reads those of any server", version, strings.Join(Minors(), ", "))
-}
 
 // Open returns the kinds of a minor, with their descriptions.
 func Open(minor string) (*archive.Archive, error) { return open(minor, true) }
@@ -59,7 +38,7 @@ var opened = struct {
 }{archives: map[string]*archive.Archive{}}
 
 func open(version string, described bool) (*archive.Archive, error) {
-	minor, err := ParseMinor(version)
+	minor, err := parseMinor(version)
 	if err != nil {
 		return nil, err
 	}

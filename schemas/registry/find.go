@@ -65,7 +65,7 @@ func (r *Registry) unknown(name, apiVersion string, all []ID) error {
 	if near != "" {
 		return fmt.Errorf("there is no kind %q; did you mean %q?", name, near)
 	}
-	return fmt.Errorf("there is no kind %q in Kubernetes %s; --schema adds others", name, r.minor)
+	return fmt.Errorf("there is no kind %q in Kubernetes %s; --schema adds others", name, r.Minor())
 }
 
 func gvk(id ID) schema.GroupVersionKind { return schema.FromAPIVersionAndKind(id.APIVersion, id.Kind) }

@@ -10,15 +10,12 @@ package registry
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/weft/weft/internal/document"
-
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas"
@@ -35,9 +32,9 @@ type ID = archive.ID
 type Options struct {
 	// Sources are written as on the command line.
 	Sources []string
-	// Minor is the version of the built-in kinds. If it is empty, a k8s: source
-	// gives it, or else the supported version nearest to a cluster's, or else the newest.
-	Minor string
+	// Minor is the version of Kubernetes that the user names, as a k8s: source does too, and
+	// ProjectMinor the one that is on record. Either may be empty, or have a patch. See [Options.Version].
+	Minor, ProjectMinor string
 	// Stdin is read for the source "-".
 	Stdin io.Reader
 	// Overlay stands in for local files.
@@ -53,10 +50,9 @@ type Options struct {
 // A Registry finds kinds by name, and decodes each when it is first asked for.
 // Goroutines can share one once nothing more is added.
 type Registry struct {
+	opts     Options
 	catalog  *source.Catalog
-	minor    string
-	newer    bool
-	builtins func() (*archive.Archive, error)
+	version  builtin.Version
 	augments func() *augment.Set
 
 	mu       sync.Mutex
@@ -66,10 +62,8 @@ type Registry struct {
 
 // Open reads the sources. Unless ctx ends first, an error is a [diag.List].
 func Open(ctx context.Context, opts Options) (r *Registry, warnings diag.List, err error) {
-	minor, sources, err := chooseMinor(opts)
-	if err != nil {
-		return nil, nil, diag.List{{Message: err.Error()}}
-	}
+	// These only name a version.
+	sources := slices.DeleteFunc(slices.Clone(opts.Sources), func(s string) bool { return strings.HasPrefix(s, source.BuiltinPrefix) })
 	var renewals []source.Renewal
 	if opts.Renew != nil {
 		renewals, warnings = opts.Renew(ctx)
@@ -78,68 +72,26 @@ func Open(ctx context.Context, opts Options) (r *Registry, warnings diag.List, e
 	if err != nil {
 		return nil, nil, err
 	}
-	r = &Registry{catalog: catalog, minor: cmp.Or(minor, nearestMinor(catalog.ClusterMinor)), overlaid: map[ID]*schemas.Kind{}}
-	r.builtins = sync.OnceValues(func() (*archive.Archive, error) {
-		if opts.Descriptions {
-			return builtin.Open(r.minor)
-		}
-		return builtin.OpenBare(r.minor)
-	})
+	r = &Registry{opts: opts, catalog: catalog, overlaid: map[ID]*schemas.Kind{}}
 	r.augments = sync.OnceValue(func() *augment.Set { return augment.New(catalog.Augments, r) })
-	return r, append(warnings, more...), nil
-}
-
-// chooseMinor takes the k8s: sources out of the list, as they only name a version.
-func chooseMinor(opts Options) (minor string, sources []string, err error) {
-	var named []string
-	if opts.Minor != "" {
-		named = append(named, opts.Minor)
-	}
-	for _, s := range opts.Sources {
-		if text, ok := strings.CutPrefix(s, source.BuiltinPrefix); ok {
-			named = append(named, text)
-		} else {
-			sources = append(sources, s)
-		}
-	}
-	for _, text := range named {
-		parsed, err := builtin.ParseMinor(text)
-		if err != nil {
-			return "", nil, err
-		}
-		if minor != "" && minor != parsed {
-			return "", nil, fmt.Errorf("only one version of Kubernetes can be used at once, not both %s and %s", minor, parsed)
-		}
-		minor = parsed
-	}
-	return minor, sources, nil
-}
-
-// nearestMinor returns the newest minor that a server has reached.
-func nearestMinor(server string) string {
-	reached, err := version.ParseGeneric(server)
+	old, err := r.chooseVersion()
 	if err != nil {
-		return builtin.Default
+		return nil, nil, diag.List{{Message: err.Error()}}
 	}
-	minors := builtin.Minors()
-	for _, minor := range slices.Backward(minors) {
-		if reached.AtLeast(version.MustParseGeneric(minor)) {
-			return minor
-		}
-	}
-	return minors[0]
+	return r, slices.Concat(warnings, more, old), nil
 }
 
-// Minor returns the version of Kubernetes whose kinds the registry has.
-func (r *Registry) Minor() string { return r.minor }
-
-// ClusterIsNewer reports whether the cluster may have built-in fields that [Registry.Minor] lacks.
-func (r *Registry) ClusterIsNewer() bool { return r.newer }
+func (r *Registry) builtins() (*archive.Archive, error) {
+	if r.opts.Descriptions {
+		return builtin.Open(r.Minor())
+	}
+	return builtin.OpenBare(r.Minor())
+}
 
 // With returns a registry that has more augments, and to which kinds can be added
 // without changing r. It reads no source again.
 func (r *Registry) With(augments []*augment.File) *Registry {
-	out := &Registry{catalog: r.catalog.Clone(), minor: r.minor, newer: r.newer, builtins: r.builtins, overlaid: map[ID]*schemas.Kind{}}
+	out := &Registry{opts: r.opts, catalog: r.catalog.Clone(), version: r.version, overlaid: map[ID]*schemas.Kind{}}
 	out.catalog.Augments = append(out.catalog.Augments, augments...)
 	out.augments = sync.OnceValue(func() *augment.Set { return augment.New(out.catalog.Augments, out) })
 	return out
@@ -185,7 +137,7 @@ func (r *Registry) builtin(id ID) (*schemas.Kind, error) {
 		return nil, err
 	}
 	k := *base
-	k.Pos.File = source.BuiltinPrefix + r.minor
+	k.Pos.File = source.BuiltinPrefix + r.Minor()
 	for _, later := range r.catalog.Builtin(id) {
 		k.Schema = r.overlay.schema(k.Schema, later.Schema)
 	}
@@ -206,12 +158,12 @@ func (r *Registry) List() []ID {
 }
 
 // Advice says what to write in place of a kind that this version of Kubernetes
-// does not serve. It returns "" for a kind that was never built in.
+// does not serve. It returns "" for a kind that was never built in, or that the cluster may serve.
 func (r *Registry) Advice(id ID) string {
 	if !builtin.MayServe(id.APIVersion) {
 		return ""
 	}
-	return builtin.Advice(r.minor, id)
+	return builtin.Advice(r.version, id)
 }
 
 // Preferring returns a registry in which some kinds take the place of any that r has of their names.

@@ -122,16 +122,16 @@ func newAddSchemasCommand() *cobra.Command {
 func newAddK8sCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "k8s [MINOR]", Short: "Add the built-in kinds of a Kubernetes version",
-		Long:      "Generate types in vendored/k8s. The project's manifests are then judged by that\nversion, and its charts are rendered for it. The default is " + builtin.Default + ".",
-		Example:   "  weft add k8s " + builtin.Default,
+		Long:      "Generate types in vendored/k8s. The project's manifests are then judged by that\nversion, and its charts are rendered for it. The default is the project's version,\nor else " + builtin.Newest + ".",
+		Example:   "  weft add k8s " + builtin.Newest,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: builtin.Minors(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			minor, err := builtin.ParseMinor(append(args, "")[0])
-			if err != nil {
+			var minor minorFlag
+			if err := minor.Set(append(args, "")[0]); err != nil {
 				return usagef("%v", err)
 			}
-			return new(addFlags).add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddK8s(minor, opts) })
+			return new(addFlags).add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddK8s(string(minor), opts) })
 		},
 	}
 }

@@ -12,8 +12,9 @@ import (
 )
 
 const initHelp = `Start a project in the current folder, or in a new one called NAME. It gets a
-weft.yaml, the language's own manifest, a first program, and the knit modules
-that call Helm and Kustomize. A file that is there already is never changed.`
+weft.yaml with the newest version of Kubernetes, the language's own manifest, a
+first program, and the knit modules that call Helm and Kustomize. A file that is
+there already is never changed.`
 
 func newInitCommand() *cobra.Command {
 	var lang, version string

@@ -19,7 +19,7 @@ type schemaFlags struct {
 func (f *schemaFlags) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVar(&f.sources, "schema", nil, "take schemas or augments from `SOURCE`; may be repeated")
-	cmd.Flags().Var(&f.minor, "k8s", "take built-in kinds from Kubernetes `MINOR` (default: "+builtin.Default+", or the nearest to a cluster's)")
+	cmd.Flags().Var(&f.minor, "k8s", "work for Kubernetes `MINOR` (default: the project's, $KUBE_VERSION, a cluster's, or "+builtin.Default+")")
 	complete(cmd, "k8s", builtin.Minors())
 }
 
@@ -38,16 +38,17 @@ func (f *schemaFlags) options(cmd *cobra.Command) (registry.Options, error) {
 	return w.SchemaOptions(), nil
 }
 
-// A minorFlag is a supported version of Kubernetes, or empty.
+// A minorFlag is a version of Kubernetes as it was typed, or empty.
 type minorFlag string
 
 func (m *minorFlag) String() string { return string(*m) }
 func (m *minorFlag) Type() string   { return "string" }
 
 func (m *minorFlag) Set(text string) error {
-	minor, err := builtin.ParseMinor(text)
-	*m = minorFlag(minor)
-	return err
+	if *m = minorFlag(text); text == "" {
+		return nil
+	}
+	return builtin.CheckVersion(text)
 }
 
 // judgeFlags are those of every command that validates.

@@ -39,7 +39,7 @@ const (
 type Options struct {
 	// Dir is where relative paths begin. Empty means the current folder.
 	Dir string
-	// Schemas are sources as after --schema, and Minor the version of the built-in kinds. Both add to the project's.
+	// Schemas are sources as after --schema, which add to the project's. Minor is as after --k8s.
 	Schemas []string
 	Minor   string
 	// Descriptions keeps those of built-in kinds.
@@ -82,7 +82,7 @@ func Open(path string, opts Options) (*Workspace, error) {
 	w.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: knit.Libraries, Config: engine.Config{
 		Limits: opts.Limits,
 		Functions: map[string]engine.Function{
-			"helm.template":   helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: cmp.Or(opts.Minor, p.Config.K8s)}),
+			"helm.template":   helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: w.version}),
 			"kustomize.build": kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: w.TrustedSchemas}),
 		},
 	}})

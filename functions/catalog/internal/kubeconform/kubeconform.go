@@ -34,6 +34,7 @@ type Function struct {
 type config struct {
 	strict, ignoreMissing bool
 	skip                  []string
+	version               string
 }
 
 // Run is a [krm.Function].
@@ -45,6 +46,16 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 	kinds, err := f.Registry(ctx, list.Items)
 	if err != nil {
 		return err
+	}
+	// The original's word for no version in particular is master.
+	if c.version != "" && c.version != "master" {
+		var warnings diag.List
+		if kinds, warnings, err = kinds.For(c.version); err != nil {
+			return fmt.Errorf("kubernetes_version: %w", err)
+		}
+		for _, d := range warnings.AsWarnings() {
+			list.Results = append(list.Results, d.Result(nil))
+		}
 	}
 	var (
 		computed document.Computed
@@ -87,12 +98,13 @@ func read(list *krm.List) (config, error) {
 		Strict        string `yaml:"strict"`
 		IgnoreMissing string `yaml:"ignore_missing_schemas"`
 		Skip          string `yaml:"skip_kinds"`
+		Version       string `yaml:"kubernetes_version"`
 		Location      string `yaml:"schema_location"`
 		Locations     string `yaml:"additional_schema_locations"`
 	}](list.Config)
 	strict, strictErr := flag("strict", data.Strict)
 	ignoreMissing, missingErr := flag("ignore_missing_schemas", data.IgnoreMissing)
-	c := config{strict: strict, ignoreMissing: ignoreMissing}
+	c := config{strict: strict, ignoreMissing: ignoreMissing, version: data.Version}
 	for kind := range strings.SplitSeq(data.Skip, ",") {
 		c.skip = append(c.skip, strings.TrimSpace(kind))
 	}

@@ -31,6 +31,12 @@ func TestRun(t *testing.T) {
 		"Skipped":   {Config: config(`skip_kinds: "Pod, Widget"`), Items: unknown, Results: none},
 		"Local":     {Items: unknown + "    config.kubernetes.io/local-config: \"true\"\n---\napiVersion: kpt.dev/v1\nkind: Kptfile\n", Results: none},
 		"Location":  {Config: config(`schema_location: schemas`), Results: []string{"warning: schema_location is not read"}},
-		"BadFlag":   {Config: config(`strict: very`), Err: "true or false"},
+		"Version": {
+			Config: config(`kubernetes_version: 1.29.1`), Items: "apiVersion: networking.k8s.io/v1\nkind: ServiceCIDR\n" + meta,
+			Results: []string{"warning: Kubernetes 1.29 is older than any", "Kubernetes 1.29 does not serve ServiceCIDR"},
+		},
+		"AnyVersion": {Config: config(`kubernetes_version: master`), Items: known, Results: none},
+		"BadVersion": {Config: config(`kubernetes_version: new`), Err: `kubernetes_version: "new" is not a version`},
+		"BadFlag":    {Config: config(`strict: very`), Err: "true or false"},
 	})
 }

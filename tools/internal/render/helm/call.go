@@ -35,8 +35,6 @@ type request struct {
 	client fetch.Client
 	// sorted asks for knit's order rather than Helm's.
 	sorted bool
-	// lastKubeVersion counts if nothing else names a version.
-	lastKubeVersion string
 }
 
 // kclipperCall is the keywords that kclipper's library passes.
@@ -74,7 +72,7 @@ func readCall(call engine.Call) (request, error) {
 		if version > 1 {
 			return request{}, errors.New("the project's knit folder was written by a newer Weft")
 		}
-		return readKnit(chart, version == 1)
+		return readKnit(chart)
 	case document.String:
 		if len(call.Args.Items()) == 0 {
 			return readKclipper(call.Keywords)
@@ -92,12 +90,9 @@ func decode[T request | kclipperCall](fields *document.Node, into *T) error {
 	return err
 }
 
-func readKnit(fields *document.Node, ownLibrary bool) (request, error) {
+func readKnit(fields *document.Node) (request, error) {
 	// An empty namespace stays so: it is knit's default, and its templates see that.
-	r := request{Namespace: defaultNamespace(), sorted: true, lastKubeVersion: knitKubeVersion}
-	if ownLibrary {
-		r.lastKubeVersion = helmKubeVersion
-	}
+	r := request{Namespace: defaultNamespace(), sorted: true}
 	err := decode(fields, &r)
 	return r, err
 }
@@ -108,7 +103,7 @@ func readKclipper(keywords *document.Node) (request, error) {
 		return request{}, err
 	}
 	r := request{
-		Repository: c.RepoURL, Name: c.Chart, Version: c.TargetRevision, lastKubeVersion: helmKubeVersion,
+		Repository: c.RepoURL, Name: c.Chart, Version: c.TargetRevision,
 		ReleaseName: c.ReleaseName, Namespace: cmp.Or(c.Namespace, defaultNamespace()), Values: c.Values, ValueFiles: c.ValueFiles,
 		SkipCRDs: c.SkipCRDs, SkipHooks: c.SkipHooks, SkipSchemaValidation: c.SkipSchemaValidation, KeepDeleteHooks: c.KeepDeleteHooks,
 	}
@@ -139,11 +134,6 @@ func (r *request) complete(opts Options) error {
 	if r.Repository == "" {
 		return errors.New("the chart has no repository")
 	}
-	project := opts.KubeVersion
-	if strings.Count(project, ".") == 1 {
-		project += ".0"
-	}
-	r.KubeVersion = cmp.Or(r.KubeVersion, project, os.Getenv("KUBE_VERSION"), r.lastKubeVersion)
 	if len(r.Capabilities.APIVersions) == 0 {
 		r.Capabilities.APIVersions = strings.Fields(strings.ReplaceAll(os.Getenv("KUBE_API_VERSIONS"), ",", " "))
 	}

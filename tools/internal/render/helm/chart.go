@@ -82,9 +82,9 @@ func newChart(ref Ref, archive []byte, loaded *chartv2.Chart) (*Chart, error) {
 }
 
 // CRDs returns the CRDs in the crds folders of the chart and its subcharts, and those
-// that its templates give with default values, if they render. Of two CRDs with one
-// name, it keeps the first.
-func (c *Chart) CRDs(ctx context.Context) []gen.File {
+// that its templates give with default values for a version of Kubernetes, if they
+// render. Of two CRDs with one name, it keeps the first.
+func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
 	const kind = "CustomResourceDefinition"
 	var files []gen.File
 	seen := map[string]bool{}
@@ -111,7 +111,7 @@ func (c *Chart) CRDs(ctx context.Context) []gen.File {
 	if !mentions(c.Loaded, func(data []byte) bool { return bytes.Contains(data, []byte(kind)) }) {
 		return files
 	}
-	defaults := request{ReleaseName: c.Loaded.Name(), Namespace: "default", KubeVersion: helmKubeVersion}
+	defaults := request{ReleaseName: c.Loaded.Name(), Namespace: "default", KubeVersion: kubeVersion}
 	if _, rendered, err := defaults.execute(ctx, c.Loaded, nil, nil); err == nil {
 		for _, path := range slices.Sorted(maps.Keys(rendered)) {
 			add(path, rendered[path])

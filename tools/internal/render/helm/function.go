@@ -16,14 +16,15 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/schemas/builtin"
 )
 
 // Options are what a project offers to [Function].
 type Options struct {
 	// Root is where local charts and value files are found.
 	Root string
-	// KubeVersion, if set, is the version of Kubernetes for a call that names none.
-	KubeVersion string
+	// KubeVersion returns the version of Kubernetes that the objects are judged by.
+	KubeVersion func(context.Context) (builtin.Version, error)
 	// Load gets a chart.
 	Load func(context.Context, fetch.Client, Ref) (*Chart, error)
 }
@@ -31,7 +32,8 @@ type Options struct {
 // Function returns helm.template, which serves the calls of knit's library, of
 // kclipper's and of Weft's own. It loads each chart once. The file of each object's position is its template.
 //
-// It warns of a template whose output is not repeatable and of a value that a schema cannot check, and notes the hooks that it leaves out.
+// It warns of a call for another version of Kubernetes, of a template whose output is not repeatable and of a value that
+// a schema cannot check, and notes the hooks that it leaves out.
 func Function(opts Options) engine.Function {
 	concealWarnings()
 	return (&renderer{opts: opts, charts: map[Ref]*Chart{}}).template
@@ -65,6 +67,10 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 	if err := req.complete(r.opts); err != nil {
 		return nil, err
 	}
+	version, err := r.opts.KubeVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
 	chart, err := r.load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
 	if err != nil {
 		return nil, err
@@ -76,6 +82,11 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 		call.Reads(file)
 	}
 	req.ReleaseName = cmp.Or(req.ReleaseName, chart.Ref.Name)
+	req.KubeVersion = cmp.Or(req.KubeVersion, version.Text)
+	if own, err := builtin.ParseVersion(req.KubeVersion); err == nil && own.Minor != version.Minor {
+		call.Tell(diag.Warning, fmt.Sprintf("%s is rendered for Kubernetes %s, as its kubeVersion says, but judged for %s; leave that out, and set k8s in weft.yaml",
+			chart.Ref.Name, own.Minor, version.Minor))
+	}
 	objects, err := render(ctx, call, chart, req)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))

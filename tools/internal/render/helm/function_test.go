@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"
+	"github.com/weft/weft/schemas/builtin"
 )
 
 func manifest(kind, metadata string) string {
@@ -29,11 +30,12 @@ type harness struct {
 }
 
 func newHarness(t *testing.T, chart fetchtest.Files) *harness {
-	for _, name := range []string{"KUBE_VERSION", "KUBE_API_VERSIONS", "ARGOCD_APP_NAMESPACE", "ARGOCD_APP_NAME"} {
+	for _, name := range []string{"KUBE_API_VERSIONS", "ARGOCD_APP_NAMESPACE", "ARGOCD_APP_NAME"} {
 		t.Setenv(name, "")
 	}
 	h := &harness{}
 	h.function = Function(Options{
+		KubeVersion: func(context.Context) (builtin.Version, error) { return builtin.ParseVersion("1.36") },
 		Load: func(_ context.Context, _ fetch.Client, ref Ref) (*Chart, error) {
 			h.loads++
 			return Open(ref, archive(t, "1.0.0", chart))
@@ -94,14 +96,14 @@ func TestTemplate(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c[0], got, c[1])
 		}
 	}
-	t.Setenv("KUBE_VERSION", "1.29+")
 	t.Setenv("KUBE_API_VERSIONS", "v1,x/v1")
 	t.Setenv("ARGOCD_APP_NAMESPACE", "argo")
-	if got := h.names(t, ""); !strings.HasPrefix(got, "web/argo/29/true/1 ") {
+	if got := h.names(t, ""); !strings.HasPrefix(got, "web/argo/36/true/1 ") {
 		t.Errorf("with Argo CD's variables: got %s", got)
 	}
-	if h.loads != 1 || h.warnings != nil {
-		t.Errorf("got %d loads and the warnings %v, want one and none", h.loads, h.warnings)
+	// The warning is of the calls that name another version.
+	if h.loads != 1 || !slices.Equal(h.warnings, []string{"web"}) {
+		t.Errorf("got %d loads and the warnings %v, want one of each", h.loads, h.warnings)
 	}
 }
 
@@ -161,7 +163,7 @@ func TestCRDs(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := map[string]string{}
-	for _, file := range chart.CRDs(t.Context()) {
+	for _, file := range chart.CRDs(t.Context(), builtin.Default) {
 		got[file.Path] = string(file.Data)
 	}
 	want := map[string]string{"web/crds/a.yaml": manifest(kind, "a"), "web/charts/db/crds/b.yaml": manifest(kind, "b"), "web/templates/c.yaml": manifest(kind, "web")}

@@ -21,13 +21,6 @@ import (
 	"github.com/weft/weft/internal/lazy"
 )
 
-// The versions of Kubernetes that Helm 4.2 and knit assume. Both are fixed here, so
-// that a newer client library does not change what a project renders.
-const (
-	helmKubeVersion = "1.36.0"
-	knitKubeVersion = "1.31.0"
-)
-
 // execute returns the chart less its disabled subcharts, and the text of each template.
 // Check, unless it is nil, is given that chart and the merged values first.
 func (r request) execute(ctx context.Context, loaded *chartv2.Chart, funcs template.FuncMap, check func(*chartv2.Chart, map[string]any) error) (*chartv2.Chart, map[string]string, error) {
@@ -42,7 +35,7 @@ func (r request) execute(ctx context.Context, loaded *chartv2.Chart, funcs templ
 		return nil, nil, fmt.Errorf("%q is not a version of Kubernetes", r.KubeVersion)
 	}
 	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return nil, nil, fmt.Errorf("it needs Kubernetes %s, but is rendered for %s; set kubeVersion", wanted, version)
+		return nil, nil, fmt.Errorf("it needs Kubernetes %s, but is rendered for %s; set k8s in weft.yaml, or give --k8s", wanted, version)
 	}
 	caps := common.DefaultCapabilities.Copy()
 	caps.KubeVersion, caps.APIVersions = *version, slices.Concat(caps.APIVersions, r.Capabilities.APIVersions)

@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/tools/internal/render/helm"
 )
 
@@ -66,10 +67,13 @@ func (p *Project) AddSchemas(s Schemas, opts *Options) (err error) {
 	return setEntry(p, "schemas", slices.IndexFunc(p.Config.Schemas, func(other Schemas) bool { return other.Folder() == opts.Only }), s)
 }
 
-// AddK8s is [Project.AddChart] for the kinds of a minor.
-func (p *Project) AddK8s(minor string, opts *Options) error {
+// AddK8s is [Project.AddChart] for the kinds of a version of Kubernetes. An empty one is the project's, or else the newest.
+func (p *Project) AddK8s(version string, opts *Options) error {
 	opts.Only = k8sDir
-	return p.edit(func(root *yaml.Node) { yamllayout.Put(root, minor, "k8s") })
+	return p.edit(func(root *yaml.Node) {
+		yamllayout.Put(root, cmp.Or(version, p.Config.K8s, builtin.Newest), "k8s")
+		yamllayout.Delete(root, "k8sTypes")
+	})
 }
 
 // stored returns a source as weft.yaml holds it, and moves its credentials to opts.

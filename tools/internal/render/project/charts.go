@@ -103,7 +103,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 }
 
 func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) error {
-	inputs, folder := crdInputs(ctx, chart), path.Join(c.Folder(), crdsDir)
+	inputs, folder := plan.project.crdInputs(ctx, chart), path.Join(c.Folder(), crdsDir)
 	if len(inputs) == 0 {
 		plan.compare(c.Name, plan.vendoredKinds(folder), nil)
 		return nil
@@ -122,8 +122,8 @@ func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) err
 	return err
 }
 
-func crdInputs(ctx context.Context, chart *helm.Chart) (inputs []source.Input) {
-	for _, file := range chart.CRDs(ctx) {
+func (p *Project) crdInputs(ctx context.Context, chart *helm.Chart) (inputs []source.Input) {
+	for _, file := range chart.CRDs(ctx, p.Config.version().Text) {
 		inputs = append(inputs, source.Bytes(file.Path, file.Data))
 	}
 	return inputs

@@ -29,13 +29,21 @@ const (
 type Config struct {
 	// Language is nil if every entry names its own.
 	Language *engines.Language
-	// K8s is the minor whose kinds the project has types for, or empty.
-	K8s     string
-	Schemas []Schemas
-	Charts  []Chart
+	// K8s is the project's version of Kubernetes, or empty. K8sTypes asks for the types of all its kinds.
+	K8s      string
+	K8sTypes bool
+	Schemas  []Schemas
+	Charts   []Chart
 
 	text []byte // As the user wrote it.
 	file string
+}
+
+// version returns the version of Kubernetes that generated files are made for. They are
+// committed, so neither a flag nor the environment has a say.
+func (c *Config) version() builtin.Version {
+	v, _ := builtin.ParseVersion(cmp.Or(c.K8s, builtin.Default)) // parseConfig has checked it.
+	return v
 }
 
 // Schemas is a package of types for some sources.
@@ -136,6 +144,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		Version  int       `yaml:"version"`
 		Language string    `yaml:"language"`
 		K8s      any       `yaml:"k8s"`
+		K8sTypes *bool     `yaml:"k8sTypes"`
 		Schemas  []Schemas `yaml:"schemas"`
 		Charts   []Chart   `yaml:"charts"`
 	}
@@ -173,13 +182,15 @@ func parseConfig(file string, data []byte) (*Config, error) {
 
 	checkLanguage(root.Get("language"))
 	if written.K8s != nil {
-		// No supported minor ends in a zero that a number would lose.
-		minor, err := builtin.ParseMinor(fmt.Sprint(written.K8s))
-		if c.K8s = minor; err != nil {
+		// As a number, 1.40 would lose its zero.
+		c.K8s, c.K8sTypes = cmp.Or(root.Get("k8s").Spelling(), fmt.Sprint(written.K8s)), written.K8sTypes == nil || *written.K8sTypes
+		if err := builtin.CheckVersion(c.K8s); err != nil {
 			fail(root.Get("k8s"), "%v", err)
 		}
+	} else if root.Get("k8sTypes").Bool() {
+		problems = append(problems, root.ProblemAt("k8s", diag.Required, "is required with k8sTypes"))
 	}
-	needsLanguage := c.K8s != "" || len(c.Charts) > 0
+	needsLanguage := c.K8sTypes || len(c.Charts) > 0
 	for i, n := range root.Get("schemas").Items() {
 		s := &c.Schemas[i]
 		s.pos, needsLanguage = n.Pos(), needsLanguage || engines.LanguageNamed(s.Language) == nil

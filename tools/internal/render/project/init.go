@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/tools/internal/render/knit"
 )
 
@@ -52,7 +53,14 @@ func Init(ctx context.Context, dir string, language *engines.Language, version s
 	case p.Declared:
 		return nil, nil, fmt.Errorf("%s is there already, and its language is not %s", p.Config.file, language.Name)
 	default:
-		p.Config.Language, p.Config.text = language, newConfig(language)
+		p.Config.text = newConfig(language)
+	}
+	if !p.Declared {
+		// The types would add some hundred files, and a line to a kcl.mod that may be there already.
+		text := fmt.Appendf(p.Config.text, "k8s: %q\nk8sTypes: false # weft add k8s generates them\n", builtin.Newest)
+		if p.Config, err = parseConfig(p.Config.file, text); err != nil {
+			return nil, nil, err
+		}
 	}
 	// No entry has this folder, so those that are locked are left alone.
 	plan, err := p.Plan(ctx, Options{Only: libraryDir})

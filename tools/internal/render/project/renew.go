@@ -73,7 +73,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 				if err != nil {
 					return nil, err
 				}
-				return source.Load(ctx, nil, source.Options{Inputs: crdInputs(ctx, chart), AllowEmpty: true})
+				return source.Load(ctx, nil, source.Options{Inputs: p.crdInputs(ctx, chart), AllowEmpty: true})
 			})
 		}
 		return renewals, warnings

@@ -20,7 +20,6 @@ import (
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
-	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/source"
 )
 
@@ -102,7 +101,7 @@ func (plan *Plan) generate(folder, name string, own *engines.Language, loaded *s
 func (plan *Plan) k8s(ctx context.Context) error {
 	p := plan.project
 	_, had := p.Lock.Packages[k8sDir]
-	if p.Config.Language == nil || p.Config.K8s == "" && !plan.sharesMeta && !had {
+	if p.Config.Language == nil || !p.Config.K8sTypes && !plan.sharesMeta && !had {
 		return nil
 	}
 	if p.Config.Language == engines.KCL {
@@ -115,7 +114,7 @@ func (plan *Plan) k8s(ctx context.Context) error {
 			return err
 		}
 		edited, own, err := withK8sDependency(Shown(file), text)
-		if err == nil && !own && p.Config.K8s != "" {
+		if err == nil && !own && p.Config.K8sTypes {
 			err = fmt.Errorf("%s already has a dependency k8s; remove it, so that the project's own takes its place", Shown(file))
 		}
 		if err != nil || !own {
@@ -123,8 +122,12 @@ func (plan *Plan) k8s(ctx context.Context) error {
 		}
 		plan.edits[file] = edited
 	}
-	minor, opts := cmp.Or(p.Config.K8s, p.Lock.Packages[k8sDir].Version, builtin.Default), source.Options{}
+	minor, opts := p.Config.version().Nearest, source.Options{}
 	if p.Config.K8s == "" {
+		// The package stays as it is when the default moves.
+		minor = cmp.Or(p.Lock.Packages[k8sDir].Version, minor)
+	}
+	if !p.Config.K8sTypes {
 		opts.Include = baseKinds
 	}
 	loaded, err := source.Load(ctx, []string{source.BuiltinPrefix + minor}, opts)
