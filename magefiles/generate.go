@@ -81,7 +81,7 @@ func tidy(ctx context.Context, flags ...string) error {
 	}
 	err := eachModule(one)
 	for _, p := range toolchain.Programs {
-		if p.Module != "" && !p.NewerGo {
+		if p.Module != "" && !p.Heavy {
 			err = errors.Join(err, one(p.Module))
 		}
 	}

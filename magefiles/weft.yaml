@@ -10,6 +10,9 @@ schemas:
   - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.32, sources: ["k8s:1.32"]}
   - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.33, sources: ["k8s:1.33"]}
   - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.34, sources: ["k8s:1.34"]}
+  - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.35, sources: ["k8s:1.35"]}
+  - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.36, sources: ["k8s:1.36"]}
+  - {name: k8s, language: kcl, dir: dist/packages/kcl/k8s-1.37, sources: ["k8s:1.37"]}
   - name: k8s-base
     language: pkl
     dir: pkl/packages/k8s-base
@@ -19,3 +22,6 @@ schemas:
   - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.32, sources: ["k8s:1.32"]}
   - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.33, sources: ["k8s:1.33"]}
   - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.34, sources: ["k8s:1.34"]}
+  - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.35, sources: ["k8s:1.35"]}
+  - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.36, sources: ["k8s:1.36"]}
+  - {name: k8s, language: pkl, dir: dist/packages/pkl/k8s-1.37, sources: ["k8s:1.37"]}

@@ -21,7 +21,7 @@ import (
 	"github.com/weft/weft/schemas/builtin"
 )
 
-// builtinKinds loads the largest everyday kind from a closed archive, against
+// builtinKinds loads the largest everyday kind from the closed archive of the default minor, against
 // parsing the server's OpenAPI 2 document into the type that kustomize uses.
 func builtinKinds(ctx context.Context, _ env) ([]result, error) {
 	swagger, err := servedSwagger(ctx)
@@ -32,19 +32,27 @@ func builtinKinds(ctx context.Context, _ env) ([]result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var size int
-	var bare []byte
-	for _, minor := range builtin.Minors() {
-		for _, described := range []bool{true, false} {
-			if bare, err = os.ReadFile(filepath.Join(root, "schemas", "builtin", builtin.FileName(minor, described))); err != nil {
-				return nil, err
-			}
-			size += len(bare)
+	dir := filepath.Join(root, "schemas", "builtin")
+	files, err := os.ReadDir(filepath.Join(dir, "data"))
+	if err != nil {
+		return nil, err
+	}
+	var size int64
+	for _, file := range files {
+		info, err := file.Info()
+		if err != nil {
+			return nil, err
 		}
+		size += info.Size()
+	}
+	base, errBase := os.ReadFile(filepath.Join(dir, builtin.FileName(builtin.Base, false)))
+	patch, errPatch := os.ReadFile(filepath.Join(dir, builtin.FileName(builtin.Default, false)))
+	if err := errors.Join(errBase, errPatch); err != nil {
+		return nil, err
 	}
 	whole, errWhole := medianTime(15, func() error { return json.Unmarshal(swagger, new(spec.Swagger)) })
 	one, errOne := medianTime(101, func() error {
-		a, err := archive.Open(bare)
+		a, err := archive.Open(base, patch)
 		if err == nil {
 			_, err = a.Kind("apps/v1", "Deployment")
 		}

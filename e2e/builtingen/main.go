@@ -2,6 +2,7 @@
 // as "go tool mage generate:builtin", which fetches them.
 //
 // Its arguments are the path of etcd, and then that of each kube-apiserver.
+// That of builtin.Base must come before those of later minors.
 package main
 
 import (
@@ -61,14 +62,24 @@ func generate(ctx context.Context, opts cluster.Options) (err error) {
 	}
 	for _, described := range []bool{true, false} {
 		data, err := archive.Encode(kinds, archive.Options{Descriptions: described, Uncompressed: !described})
+		if err == nil && builtin.IsPatch(catalog.ClusterMinor) {
+			var base []byte
+			if base, err = os.ReadFile(path(builtin.Base, described)); err == nil {
+				data, err = archive.Patch(base, data)
+			}
+		}
 		if err != nil {
 			return err
 		}
-		name := filepath.Join("schemas", "builtin", builtin.FileName(catalog.ClusterMinor, described))
+		name := path(catalog.ClusterMinor, described)
 		if err := os.WriteFile(name, data, 0o666); err != nil {
 			return err
 		}
 		fmt.Printf("%s: %d kinds, %d bytes\n", name, len(kinds), len(data))
 	}
 	return nil
+}
+
+func path(minor string, described bool) string {
+	return filepath.Join("schemas", "builtin", builtin.FileName(minor, described))
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,6 +18,7 @@ import (
 	"github.com/weft/weft/e2e/internal/object"
 	"github.com/weft/weft/e2e/internal/weft"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/schemas/source"
 )
 
 func TestMain(m *testing.M) { weft.Main(m) }
@@ -74,12 +76,17 @@ func install(t *testing.T, c *cluster.Cluster, files []string) {
 func TestCluster(t *testing.T) {
 	c := cluster.ForTest(t)
 	t.Setenv("KUBECONFIG", c.Kubeconfig())
+	t.Setenv("KUBE_VERSION", "")
+	served, _, err := source.Open(t.Context(), []string{source.ClusterPrefix}, source.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	t.Run("built-in kinds equal the embedded ones", func(t *testing.T) {
 		if out := run(t, 1, "import", "cluster:", "--lang", "kcl", "-o", t.TempDir()); !strings.Contains(out, "only built-in kinds") {
 			t.Error(out)
 		}
-		if diff := cmp.Diff(imported(t, "kcl", "k8s:1.34"), imported(t, "kcl", "cluster:", "--include", "*")); diff != "" {
+		if diff := cmp.Diff(imported(t, "kcl", source.BuiltinPrefix+served.ClusterMinor), imported(t, "kcl", "cluster:", "--include", "*")); diff != "" {
 			t.Errorf("run go tool mage generate:builtin (-embedded +served):\n%.3000s", diff)
 		}
 	})
@@ -103,6 +110,21 @@ func TestCluster(t *testing.T) {
 			t.Errorf("the rules are lost:\n%s", out)
 		}
 		run(t, 0, "validate", "testdata/builtin.yaml", "--strict", "--schema", "cluster:")
+	})
+
+	t.Run("charts are rendered for its version", func(t *testing.T) {
+		dir := t.TempDir()
+		err := os.CopyFS(dir, fstest.MapFS{
+			"main.k":             {Data: []byte("import knit.helm\nitems = helm.template(helm.Chart {repository = \"./c\", name = \"c\", version = \"1.0.0\"})")},
+			"c/Chart.yaml":       {Data: []byte("{apiVersion: v2, name: c, version: 1.0.0}")},
+			"c/templates/a.yaml": {Data: []byte("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: minor-{{ .Capabilities.KubeVersion.Minor }}")},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if out := run(t, 0, "render", dir, "--schema", "cluster:"); !strings.Contains(out, "minor-"+strings.TrimPrefix(served.ClusterMinor, "1.")) {
+			t.Errorf("want Kubernetes %s:\n%s", served.ClusterMinor, out)
+		}
 	})
 
 	t.Run("refused credentials", func(t *testing.T) {

@@ -60,10 +60,10 @@ func UsersProgram(name string) (string, error) {
 }
 
 // ProgramVar returns the variable that overrides where a program is: PKL_EXEC
-// for pkl, as Pkl's own bindings have it, and KUBE_APISERVER_EXEC for
-// kube-apiserver.
+// for pkl, as Pkl's own bindings have it, and KUBE_APISERVER_1_37_EXEC for
+// kube-apiserver-1.37.
 func ProgramVar(name string) string {
-	return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_EXEC"
+	return strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name)) + "_EXEC"
 }
 
 // ToolCache returns the folder in which mage keeps outside programs:

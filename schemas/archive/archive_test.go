@@ -177,3 +177,32 @@ func TestDamageStaysWithItsKind(t *testing.T) {
 		t.Errorf("got %v and %v", k, err)
 	}
 }
+
+func TestPatch(t *testing.T) {
+	opts := archive.Options{Descriptions: true}
+	old := sample("Old text.")
+	for name, want := range map[string][]*schemas.Kind{"Same": old, "Changed": sample("New text."), "Removed": old[1:]} {
+		patch, err := archive.Patch(encode(t, old, opts), encode(t, want, opts))
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, err := archive.Open(encode(t, old, opts), patch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []*schemas.Kind
+		for _, id := range a.List() {
+			k, err := a.Kind(id.APIVersion, id.Kind)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, k)
+		}
+		if !bytes.Equal(encode(t, got, opts), encode(t, want, opts)) {
+			t.Errorf("%s: the patched archive holds other kinds", name)
+		}
+		if files, _ := zip.NewReader(bytes.NewReader(patch), int64(len(patch))); name == "Same" && len(files.File) > 0 {
+			t.Errorf("the patch repeats %s", files.File[0].Name)
+		}
+	}
+}

@@ -37,19 +37,22 @@ type Archive struct {
 	definitions map[string]*schemas.Definition
 }
 
-// Open reads the table of contents of data, which must not change afterwards.
-func Open(data []byte) (*Archive, error) {
-	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, fmt.Errorf("not a schema archive: %w", err)
-	}
-	a := &Archive{
-		entries:     make(map[string]*zip.File, len(r.File)),
-		kinds:       make(map[ID]*schemas.Kind),
-		definitions: make(map[string]*schemas.Definition),
-	}
-	for _, f := range r.File {
-		a.entries[f.Name] = f
+// Open reads the table of contents of data, and of any patches that [Patch] made for it. None may change afterwards.
+func Open(data []byte, patches ...[]byte) (*Archive, error) {
+	a := &Archive{kinds: make(map[ID]*schemas.Kind), definitions: make(map[string]*schemas.Definition)}
+	for i, file := range append([][]byte{data}, patches...) {
+		r, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+		if err != nil {
+			return nil, fmt.Errorf("not a schema archive: %w", err)
+		}
+		if i == 0 {
+			a.entries = make(map[string]*zip.File, len(r.File))
+		}
+		for _, f := range r.File {
+			if a.entries[f.Name] = f; i > 0 && f.UncompressedSize64 == 0 {
+				delete(a.entries, f.Name)
+			}
+		}
 	}
 	text, err := a.read(formatEntry)
 	if err != nil {

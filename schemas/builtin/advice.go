@@ -44,7 +44,8 @@ func Advice(v Version, id archive.ID) string {
 			}
 		}
 	}
-	if v.Older && len(elsewhere) == 0 && later == "" {
+	// An older cluster may still have what was removed before the oldest minor.
+	if v.Older && len(elsewhere) == 0 && (len(use) > 0 || later == "") {
 		return ""
 	}
 	var advice []string

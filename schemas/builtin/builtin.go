@@ -1,10 +1,11 @@
 // Package builtin holds the schemas of the kinds that Kubernetes itself serves,
-// for each supported minor version.
+// for each supported minor version, and those of Crossplane (crossplane.go).
 //
 // The archives in data/ are made from real servers by "go tool mage
 // generate:builtin". Nothing is read from them until it is asked for. Each minor
 // has one with descriptions and one without, which is several times quicker to
-// decode.
+// decode. Those after [Base] are patches of its archives, since a minor leaves
+// most definitions as they were.
 package builtin
 
 import (
@@ -15,6 +16,9 @@ import (
 	"github.com/weft/weft/schemas/archive"
 )
 
+// Base is the last minor whose archives are whole.
+const Base = "1.34"
+
 //go:embed data/*.zip
 var data embed.FS
 
@@ -23,6 +27,9 @@ func Open(minor string) (*archive.Archive, error) { return open(minor, true) }
 
 // OpenBare is [Open] without descriptions.
 func OpenBare(minor string) (*archive.Archive, error) { return open(minor, false) }
+
+// IsPatch reports whether the archives of a minor are patches of those of [Base].
+func IsPatch(minor string) bool { return number(minor) > number(Base) }
 
 // FileName returns the path of an archive in this package's folder.
 func FileName(minor string, described bool) string {
@@ -46,13 +53,25 @@ func open(version string, described bool) (*archive.Archive, error) {
 	opened.Lock()
 	defer opened.Unlock()
 	if opened.archives[name] == nil {
-		file, err := data.ReadFile(name)
-		if err == nil {
-			opened.archives[name], err = archive.Open(file)
-		}
+		opened.archives[name], err = read(minor, described)
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the schemas of Kubernetes %s: %w", minor, err)
 		}
 	}
 	return opened.archives[name], nil
+}
+
+func read(minor string, described bool) (*archive.Archive, error) {
+	file, err := data.ReadFile(FileName(minor, described))
+	if err != nil {
+		return nil, err
+	}
+	if !IsPatch(minor) {
+		return archive.Open(file)
+	}
+	base, err := data.ReadFile(FileName(Base, described))
+	if err != nil {
+		return nil, err
+	}
+	return archive.Open(base, file)
 }

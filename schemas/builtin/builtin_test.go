@@ -19,12 +19,16 @@ func TestBareArchivesMatch(t *testing.T) {
 		var kinds []*schemas.Kind
 		for _, id := range a.List() {
 			k, err := a.Kind(id.APIVersion, id.Kind)
-			if err != nil || !k.IsBuiltin() || !builtin.MayServe(id.APIVersion) {
+			if err != nil || !k.IsBuiltin() || !builtin.MayServe(id.APIVersion) || !builtin.IsGroup(k.Group) {
 				t.Fatalf("%s: %v is not a built-in kind: %v", minor, id, err)
 			}
 			kinds = append(kinds, k)
 		}
 		want, err := archive.Encode(kinds, archive.Options{Uncompressed: true})
+		if err == nil && builtin.IsPatch(minor) {
+			base, _ := os.ReadFile(builtin.FileName(builtin.Base, false))
+			want, err = archive.Patch(base, want)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -47,6 +51,18 @@ func TestRoutes(t *testing.T) {
 		k, err := a.Kind("v1", kind)
 		if err != nil || k.Plural != want.Plural || k.Namespaced != want.Namespaced || k.StatusSubresource != want.StatusSubresource {
 			t.Errorf("%s: got %+v, %v", kind, k, err)
+		}
+	}
+}
+
+func TestCrossplane(t *testing.T) {
+	a, err := builtin.OpenCrossplane()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range a.List() {
+		if k, err := a.Kind(id.APIVersion, id.Kind); err != nil || !builtin.IsCrossplaneGroup(k.Group) {
+			t.Errorf("%v would never be looked up (%v)", id, err)
 		}
 	}
 }

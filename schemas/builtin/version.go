@@ -10,13 +10,13 @@ import (
 
 const (
 	// Default counts where nothing names a version. It is the one that Helm 4.2 assumes.
-	Default = "1.34"
+	Default = "1.36"
 	// Newest is the last of [Minors].
-	Newest = "1.34"
+	Newest = "1.37"
 )
 
 // Minors returns the versions whose kinds are here, oldest first.
-func Minors() []string { return []string{"1.31", "1.32", "1.33", Newest} }
+func Minors() []string { return []string{"1.31", "1.32", "1.33", "1.34", "1.35", "1.36", Newest} }
 
 // A Version is that of a cluster, which may lie outside [Minors].
 type Version struct {
@@ -50,7 +50,7 @@ func ParseVersion(text string) (Version, error) {
 var versionSyntax = regexp.MustCompile(`^v?(1\.(?:0|[1-9]\d?\d?))(\+|\.\d+(?:[-+][\w.+-]+)?)?$`)
 
 func number(minor string) int {
-	n, _ := strconv.Atoi(strings.TrimPrefix(minor, "1.")) // It has matched versionSyntax.
+	n, _ := strconv.Atoi(strings.TrimPrefix(minor, "1.")) // Each minor is well formed.
 	return n
 }
 

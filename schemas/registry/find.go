@@ -42,6 +42,11 @@ func (r *Registry) Find(text, apiVersion string) (id ID, fields string, err erro
 	if i := slices.IndexFunc(matches, func(id ID) bool { return groupOf(id) == "" }); i >= 0 {
 		return matches[i], fields, nil
 	}
+	// The user has not asked for Crossplane's kinds, which have names as common as Function.
+	carried := crossplaneKinds(r.catalog.List())
+	if own := slices.DeleteFunc(slices.Clone(matches), func(id ID) bool { return slices.Contains(carried, id) }); len(own) > 0 {
+		matches = own
+	}
 	if slices.ContainsFunc(matches, func(id ID) bool { return groupOf(id) != groupOf(matches[0]) }) {
 		return ID{}, "", fmt.Errorf("several groups have a %s; choose one of %s with --api-version", matches[0].Kind, apiVersions(matches))
 	}

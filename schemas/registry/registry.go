@@ -1,10 +1,10 @@
 // Package registry is the one place to ask about a kind: its schema, and what its
 // fields mean.
 //
-// It has five layers: the built-in kinds of one Kubernetes version, a cluster,
-// the user's documents, the definitions among the objects at hand, and generated
-// packages. A later layer adds kinds, and fields and extensions of built-in kinds
-// (overlay.go). It never displaces what an earlier one says.
+// It has six layers: the built-in kinds of one Kubernetes version (version.go), a cluster,
+// the user's documents, the definitions among the objects at hand, generated packages,
+// and Crossplane's own kinds. A later layer adds kinds, and fields and extensions of
+// built-in kinds (overlay.go). It never displaces what an earlier one says.
 package registry
 
 import (
@@ -115,6 +115,9 @@ func (r *Registry) Kind(id ID) (*schemas.Kind, error) {
 		}
 	}
 	k, err := r.catalog.Kind(id)
+	if k == nil && err == nil {
+		return r.crossplane(id)
+	}
 	// A package of another Kubernetes version does not make this one serve a kind.
 	if k != nil && k.IsBuiltin() && len(r.catalog.Builtin(id)) == 0 && r.Advice(id) != "" {
 		return nil, nil
@@ -148,6 +151,7 @@ func (r *Registry) builtin(id ID) (*schemas.Kind, error) {
 // List returns every kind, sorted by apiVersion and kind. It decodes none.
 func (r *Registry) List() []ID {
 	ids := r.catalog.List()
+	ids = append(ids, crossplaneKinds(ids)...)
 	if a, err := r.builtins(); err == nil {
 		ids = append(ids, a.List()...)
 	}
@@ -160,7 +164,7 @@ func (r *Registry) List() []ID {
 // Advice says what to write in place of a kind that this version of Kubernetes
 // does not serve. It returns "" for a kind that was never built in, or that the cluster may serve.
 func (r *Registry) Advice(id ID) string {
-	if !builtin.MayServe(id.APIVersion) {
+	if !builtin.IsGroup(schemas.Group(id.APIVersion)) {
 		return ""
 	}
 	return builtin.Advice(r.version, id)

@@ -58,7 +58,7 @@ func (o Options) namedVersion() (string, error) {
 }
 
 // chooseVersion returns a warning if the version is older than any whose kinds are known.
-// That is no error, since only a cluster or its tools can name such a one.
+// That is no error, since such a one is not the user's word to Weft, but a cluster's or another tool's.
 func (r *Registry) chooseVersion() (warnings diag.List, err error) {
 	var final bool
 	if r.version, final, err = r.opts.Version(); err != nil {

@@ -27,9 +27,9 @@ func (p Program) ensureBuilt(ctx context.Context, log io.Writer) (string, error)
 	if err != nil {
 		return "", fmt.Errorf("cannot read the pin of %s: %w", p.Name, err)
 	}
-	return p.cached(fmt.Append(mod, runtime.Version(), runtime.GOOS, runtime.GOARCH), func(path string) error {
+	return p.cached(fmt.Append(mod, p.LinkFlags, runtime.Version(), runtime.GOOS, runtime.GOARCH), func(path string) error {
 		fmt.Fprintf(log, "Building %s, which may take a few minutes\n", p.Name)
-		cmd := exec.CommandContext(ctx, "go", "build", "-o", path, "tool")
+		cmd := exec.CommandContext(ctx, "go", "build", "-ldflags="+p.LinkFlags, "-o", path, "tool")
 		cmd.Dir = dir
 		cmd.Env = append(cmd.Environ(), "GOWORK=off", "CGO_ENABLED=0", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
 		if p.NewerGo {

@@ -89,10 +89,21 @@ var Programs = []Program{
 	olderServer("1.33", "1.33.4", "hc050d84_0", "a961963d4f91b4763933e3ca79fe67572a9a3a3826b1dfea4e159d0aca2f4cb9"),
 	olderServer("1.32", "1.32.3", "h6d84b8b_0", "2eef4c59ad4505b7b42c3e5aff72bb62fffa1d1c58f8ed8c90a339ff5f58cf6d"),
 	olderServer("1.31", "1.31.4", "h6d84b8b_0", "ff4ff75dcfa1b8642d89129c31eca5b10898364553d1e4a8815766a5e8a636f8"),
+	newerServer("1.35", "1.35.4"),
+	newerServer("1.36", "1.36.3"),
+	newerServer("1.37", "1.37.2"),
 	{Name: "golangci-lint", Module: "magefiles/tools/golangci-lint"},
 	{Name: "kcl-openapi", Module: "magefiles/tools/kcl-openapi"},
-	{Name: "crossplane", Module: "magefiles/tools/crossplane", NewerGo: true},
-	{Name: "crossplane-core", Module: "magefiles/tools/crossplane-core", NewerGo: true},
+	{Name: "crossplane", Module: "magefiles/tools/crossplane", Heavy: true, NewerGo: true},
+	{Name: "crossplane-core", Module: "magefiles/tools/crossplane-core", Heavy: true, NewerGo: true},
+}
+
+// newerServer returns a kube-apiserver that conda-forge lacks. Without the flag it would not know its own version.
+func newerServer(minor, version string) Program {
+	return Program{
+		Name: "kube-apiserver-" + minor, Version: version, Module: "magefiles/tools/kube-apiserver-" + minor, Heavy: true,
+		LinkFlags: "-X k8s.io/component-base/version.gitVersion=v" + version,
+	}
 }
 
 // olderServer returns a kube-apiserver that is needed only to remake the built-in schemas.

@@ -38,8 +38,12 @@ type Program struct {
 	// Module is the folder, relative to the checkout, of a module whose only
 	// tool line is the program.
 	Module string
-	// NewerGo means that Module needs a later Go than the checkout does. It is left
+	// LinkFlags are given to the linker.
+	LinkFlags string
+	// Heavy means that Module is too large to fetch on every run of CI. It is left
 	// out of tidying, and the program's variable can name a build to use instead.
+	Heavy bool
+	// NewerGo means that Module needs a later Go than the checkout does.
 	NewerGo bool
 }
 
@@ -60,10 +64,10 @@ func Find(name string) (Program, error) {
 }
 
 // Ensure returns the path of p, installing it if need be and saying so on log.
-// For a program with pins, the user's own copy comes first. A Go tool is always
-// the pinned one, since findings and measurements depend on its version.
+// For a program with pins, the user's own copy comes first. A Go tool that is not
+// heavy is always the pinned one, since findings and measurements depend on its version.
 func (p Program) Ensure(ctx context.Context, log io.Writer) (string, error) {
-	if p.NewerGo && os.Getenv(testenv.ProgramVar(p.Name)) != "" {
+	if p.Heavy && os.Getenv(testenv.ProgramVar(p.Name)) != "" {
 		return testenv.UsersProgram(p.Name)
 	}
 	if p.Module != "" {

@@ -242,6 +242,25 @@ func TestStackSize(t *testing.T) {
 	wantInstalled(t, pin, program(8<<20))
 }
 
+func TestHeavyGoTool(t *testing.T) {
+	t.Setenv("WEFT_TOOL_CACHE", t.TempDir())
+	p := Program{Name: "my-tool-1.2", Module: t.TempDir(), Heavy: true, LinkFlags: "-X main.version=v1.2.3"}
+	must(t,
+		os.WriteFile(filepath.Join(p.Module, "go.mod"), []byte("module example.org/m\ngo 1.26\ntool example.org/m"), 0o666),
+		os.WriteFile(filepath.Join(p.Module, "main.go"), []byte("package main\nvar version string\nfunc main() { print(version) }"), 0o666),
+	)
+	path, err := p.Ensure(t.Context(), io.Discard)
+	must(t, err)
+	if got, err := exec.CommandContext(t.Context(), path).CombinedOutput(); string(got) != "v1.2.3" {
+		t.Errorf("the tool printed %q (%v)", got, err)
+	}
+	t.Setenv("MY_TOOL_1_2_EXEC", path)
+	p.Module = filepath.Join(p.Module, "gone")
+	if got, err := p.Ensure(t.Context(), io.Discard); got != path {
+		t.Errorf("with the variable: got %q (%v), want %q", got, err, path)
+	}
+}
+
 func TestGoToolIsBuiltOncePerPin(t *testing.T) {
 	t.Setenv("WEFT_TOOL_CACHE", t.TempDir())
 	p := Program{Name: "my-tool", Module: t.TempDir()}

@@ -49,6 +49,7 @@ var optional = map[string][]string{
 	"core.v1.ReplicationControllerStatus":              {"replicas"},
 	"core.v1.Sysctl":                                   {"value"},
 	"discovery.v1.EndpointSlice":                       {"endpoints"},
+	"meta.v1.GroupResource":                            {"group"},
 	"networking.v1.NetworkPolicySpec":                  {"podSelector"},
 	"policy.v1.PodDisruptionBudgetStatus":              {"currentHealthy", "desiredHealthy", "disruptionsAllowed", "expectedPods"},
 	"rbac.v1.RoleRef":                                  {"apiGroup"},

@@ -19,6 +19,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/workspace"
@@ -54,6 +55,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		problems diag.List
 		meta     *document.Document
 		members  []any
+		judged   []*document.Document
 	)
 	seen, examples := map[string]diag.Position{}, definedKinds(docs)
 	for _, doc := range docs {
@@ -71,20 +73,24 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 			problems.Addf(doc.Pos(""), "", "has no apiVersion or no kind; leave the file out with --exclude")
 		case !slices.Contains(admitted[doc.Kind], doc.APIVersion):
 			problems.Addf(doc.Pos("kind"), "kind", "Crossplane refuses a Configuration that holds a %s of %s; move it to examples/, or leave the file out with --exclude", doc.Kind, doc.APIVersion)
-		case len(validation.IsDNS1123Subdomain(name)) > 0:
-			problems.Addf(doc.Pos("metadata.name"), "metadata.name", "%q is not a valid name", name)
 		case repeated:
 			problems.Addf(doc.Pos("metadata.name"), "", "%s is also at %s", key, first)
 		case doc.Kind == metaKind:
-			meta = doc
+			meta, judged = doc, append(judged, doc)
 			checkMeta(doc, &problems)
 		default:
 			checkSteps(doc, &problems)
 			problems = append(problems, compose.Misnamed(doc)...)
-			members = append(members, doc.Value())
+			members, judged = append(members, doc.Value()), append(judged, doc)
 		}
 		seen[key] = doc.Pos("metadata.name")
 	}
+	found, err := j.judge(ctx, programs, judged)
+	if err != nil {
+		return "", nil, err
+	}
+	j.Warnings = append(j.Warnings, found.Warnings()...)
+	problems = append(problems, found.Errors()...)
 	j.Warnings = programs.Place(ctx, j.Warnings)
 	if len(problems) > 0 {
 		return "", nil, programs.Place(ctx, problems.Sorted())
@@ -106,6 +112,19 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		stream = append(append(stream, "---\n"...), text...)
 	}
 	return name, stream, nil
+}
+
+// judge returns what a cluster with Crossplane would say of a package's objects.
+func (j *job) judge(ctx context.Context, programs *workspace.Programs, docs []*document.Document) (diag.List, error) {
+	w, err := programs.Workspace(j.dir)
+	if err != nil {
+		return nil, err
+	}
+	known, _, err := w.Schemas(ctx) // It warns of generated packages, which are not published.
+	if err != nil {
+		return nil, err
+	}
+	return w.Checker(known, check.Options{}).Findings(ctx, docs...), ctx.Err()
 }
 
 // definedKinds returns GROUP/KIND for the composites and the claims of the XRDs.
@@ -147,7 +166,8 @@ func checkMeta(doc *document.Document, problems *diag.List) {
 	for _, dep := range spec.Get("dependsOn").Children() {
 		has := func(key string) bool { return dep.Get(key).Text() != "" }
 		named := has("apiVersion") && has("kind") && has("package") || has("provider") || has("function") || has("configuration")
-		if !named || !has("version") {
+		// Validation reports a version that is missing.
+		if !named || dep.Get("version") != nil && !has("version") {
 			problems.Addf(dep.Pos(), dep.Path(), "needs apiVersion, kind, package and version")
 		}
 	}

@@ -1,7 +1,8 @@
 // Contribgen generates the modules of crossplane.contrib and crossplane.contrib.xrd
 // that come from Crossplane's CRDs. Each kind's module lies where function-pkl has
 // it, and what it imports lies in the folder generated. It also generates the
-// folder apis of the KCL library. Its argument is the top of the checkout.
+// folder apis of the KCL library, and the archive of Crossplane's kinds in
+// schemas/builtin. Its argument is the top of the checkout.
 package main
 
 //go:generate go run . ../../../..
@@ -25,11 +26,12 @@ import (
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/crd"
 )
 
 // release has the CRDs, which Crossplane's module of API types lacks.
-const release = "github.com/crossplane/crossplane/v2@v2.4.3"
+const release = "github.com/crossplane/crossplane/v2@v" + builtin.CrossplaneVersion
 
 type library struct {
 	name, plural string
@@ -72,6 +74,13 @@ func run(dir string) error {
 		return err
 	}
 	defer zipped.Close()
+	own, err := ownKinds(zipped)
+	if err == nil {
+		err = output.Replace(filepath.Join(dir, "schemas", "builtin", builtin.CrossplaneFile), own)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot archive Crossplane's kinds: %w", err)
+	}
 	var all []*schemas.Kind
 	for _, lib := range libraries {
 		kinds, err := load(zipped, path.Join(release, "cluster", "crds", "apiextensions.crossplane.io_"+lib.plural+".yaml"))
