@@ -25,7 +25,8 @@ type Options struct {
 	K8s *Dependency
 	// Definitions are objects to generate types for, though no kind uses them.
 	Definitions []*schemas.Definition
-	// Augments add to the shipped ones, from which doc comments name the targets of references.
+	// Augments add to the shipped ones. They give rules of single values, and the
+	// targets of references, which doc comments name.
 	Augments []*augment.File
 	// Progress, if set, is called after each kind. Calls do not overlap.
 	Progress func(done, total int)

@@ -100,14 +100,7 @@ type typedObject struct {
 // typedObjects returns the distinct objects whose kinds the package has.
 func typedObjects(t *testing.T, dir string, objects []object.Map) (typed []typedObject) {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(dir, "k8s", gen.IndexFile))
-	if err != nil {
-		t.Fatal(err)
-	}
-	index, err := gen.ParseIndex(data)
-	if err != nil {
-		t.Fatal(err)
-	}
+	index := readIndex(t, dir)
 	kinds, err := builtin.Open(builtin.Default)
 	if err != nil {
 		t.Fatal(err)
@@ -127,6 +120,19 @@ func typedObjects(t *testing.T, dir string, objects []object.Map) (typed []typed
 		typed = append(typed, typedObject{Map: o, entry: index.Types[i], shape: shape.New(new(outline(kind.Schema, o)), false)})
 	}
 	return typed
+}
+
+func readIndex(t *testing.T, dir string) *gen.Index {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, "k8s", gen.IndexFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	index, err := gen.ParseIndex(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return index
 }
 
 func withoutNulls(v object.Value) object.Value {

@@ -33,7 +33,7 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 
 	var paths []string
 	files := map[string][]*layout.Unit{}
-	units := layout.Build(kinds, naming, opts.Definitions...)
+	units := layout.Build(kinds, naming, opts.Augments, opts.Definitions...)
 	for _, unit := range units {
 		if g.IsExternal(unit) {
 			continue

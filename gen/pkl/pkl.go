@@ -37,7 +37,7 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 		}
 		return ""
 	}
-	units := layout.Build(kinds, naming, opts.Definitions...)
+	units := layout.Build(kinds, naming, opts.Augments, opts.Definitions...)
 	g.reexports = reexports(units)
 	all := templates{}
 	for _, unit := range units {

@@ -15,6 +15,24 @@ type Syntax string
 var Syntaxes = map[Syntax]string{
 	"dnsLabel":     "a DNS label (up to 63 of a-z, 0-9 and inner '-')",
 	"dnsSubdomain": "a DNS subdomain (up to 253 of a-z, 0-9, and inner '-' and '.')",
+	"dnsPrefix":    "a DNS subdomain (up to 253 of a-z, 0-9, '-' and inner '.'), or the start of one",
+	"host":         "a DNS subdomain (up to 253 of a-z, 0-9, and inner '-' and '.'), after an optional '*.'",
+	"labelKey":     "a name of up to 63 letters, digits and inner '-', '_' or '.', after an optional DNS prefix and '/'",
+	"labelValue":   "a label's value (up to 63 letters, digits and inner '-', '_' or '.')",
+	"portName":     "a port's name (up to 15 of a-z, 0-9 and single inner '-', with a letter)",
+	"configKey":    "a file name (up to 253 letters, digits, '-', '_' or '.'; not '.', and no '..' at the start)",
+	"envName":      "a variable's name (printable ASCII without '=')",
+	"headerName":   "an HTTP header's name (letters, digits and '-')",
+	"resourceName": "cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME",
+	"percentage":   "a percentage, such as 25%",
+	"share":        "a percentage from 0% to 100%",
+	"schedule":     "a cron schedule (five fields, or a word such as @daily)",
+	"ip":           "an IP address",
+	"cidr":         "an IP address and a prefix length, such as 10.0.0.0/8",
+	"absolutePath": "a path that begins with '/'",
+	"directPath":   "a path without a '..' step",
+	"relativePath": "a relative path without a '..' step",
+	"filePath":     "a relative path without a '..' step, and no '..' at the start",
 }
 
 // The keys of a rule: those that apply to strings, and the others.

@@ -1,5 +1,6 @@
 // Package check lowers all that a schema demands of a value, beyond its type,
-// to conditions on [expr.Self]: keywords, junctors, list types and CEL rules.
+// to conditions on [expr.Self]: keywords, junctors, list types, CEL rules, and
+// the augments' rules of single values.
 //
 // A check accepts whatever the server accepts. What cannot be lowered so is
 // left out and recorded as a limit.
@@ -54,7 +55,7 @@ type Lowering struct {
 // those of its elements, and those of its object.
 func (l *Lowering) Type(t *layout.Type) *Checks {
 	if l.types[t] == nil {
-		if len(t.Narrowing) == 0 && (t.Shape == layout.Struct || layout.OnlyTyped(t.Schema) && !refusesNullElements(t)) {
+		if len(t.Narrowing)+len(t.Values) == 0 && (t.Shape == layout.Struct || layout.OnlyTyped(t.Schema) && !refusesNullElements(t)) {
 			return noChecks
 		}
 		s := &site{Lowering: l, path: t.Path, pos: t.Pos}
@@ -66,6 +67,7 @@ func (l *Lowering) Type(t *layout.Type) *Checks {
 		for _, narrowing := range t.Narrowing {
 			list = append(list, s.all(narrowing, self)...)
 		}
+		list = append(list, s.values(t.Values, self)...)
 		if l.types == nil {
 			l.types = map[*layout.Type]*Checks{}
 		}
@@ -82,6 +84,7 @@ func (l *Lowering) Object(o *layout.Object) *Checks {
 		if !layout.OnlyTyped(o.Schema) {
 			all = append(all, s.own(subject{x: expr.Self, t: o.Type()})...)
 		}
+		all = append(all, s.values(o.Values, subject{x: expr.Self, t: o.Type()})...)
 		var list []Check
 		for _, c := range all {
 			if !o.IsKind() || l.Refuse == nil || l.Refuse(c.Holds) == "" {

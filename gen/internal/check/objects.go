@@ -137,10 +137,6 @@ func (s *site) descend(schema *schemas.Schema, v subject) []Check {
 	}
 	return append(fields, as(v, schemas.Array, func(v subject) []Check {
 		item := &expr.Var{Hint: "item"}
-		checks := below(schema.Items, expr.ReadElement(expr.Ref(item), v.t.Elem), v.t.Elem, "[]")
-		for i, c := range checks {
-			checks[i] = c.ForEach(item, v.x)
-		}
-		return checks
+		return forEach(below(schema.Items, expr.ReadElement(expr.Ref(item), v.t.Elem), v.t.Elem, "[]"), item, v.x)
 	})...)
 }

@@ -6,16 +6,18 @@ import (
 	"strings"
 
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/augment"
 )
 
 // Build lays out kinds, the definitions that they use, and any further ones.
 // Units are sorted by folder and name.
-func Build(kinds []*schemas.Kind, naming Naming, definitions ...*schemas.Definition) []*Unit {
+func Build(kinds []*schemas.Kind, naming Naming, augments []*augment.File, definitions ...*schemas.Definition) []*Unit {
 	kinds = slices.Clone(kinds)
 	slices.SortFunc(kinds, func(a, b *schemas.Kind) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Version, b.Version), cmp.Compare(a.Name, b.Name))
 	})
 	p := &packageBuilder{naming: naming, definitions: map[*schemas.Definition]*Unit{}, builtins: map[string]*Unit{}, taken: map[string]bool{}}
+	p.augments, p.borrowed = augment.New(augments, nil), borrowed(kinds, definitions)
 	groups := groupFolders(slices.DeleteFunc(slices.Clone(kinds), (*schemas.Kind).IsBuiltin), naming)
 	for _, kind := range kinds {
 		dir, name := []string{groups[kind.Group], naming.Folder(kind.Version)}, kind.Name
@@ -35,6 +37,7 @@ func Build(kinds []*schemas.Kind, naming Naming, definitions ...*schemas.Definit
 	for i := 0; i < len(p.units); i++ {
 		b := unitBuilder{packageBuilder: p, unit: p.units[i], shapes: newShapes(), objects: map[shapeID]*Object{}, expanding: map[*schemas.Definition]bool{}}
 		b.fill(b.unit.Root)
+		b.addValues()
 		if kind := b.unit.Kind; kind != nil && kind.Scale != nil {
 			narrowReplicas(b.unit.Root, kind.Scale)
 		}
@@ -52,6 +55,8 @@ type packageBuilder struct {
 	definitions map[*schemas.Definition]*Unit
 	builtins    map[string]*Unit // The units of built-in kinds, by their definitions' names.
 	taken       map[string]bool  // Lower-case folder/name of each unit.
+	augments    *augment.Set
+	borrowed    map[string]bool
 }
 
 func (p *packageBuilder) addUnit(dir []string, name string, schema *schemas.Schema) *Unit {
@@ -177,6 +182,9 @@ func (b *unitBuilder) typeAs(site, s *schemas.Schema, path string, element bool)
 	case Struct:
 		t.Object = b.object(s, path, element)
 	default:
+	}
+	if site.Ref != nil && !b.unit.IsValues {
+		t.addValues(b.definitionValues(site.Ref)...)
 	}
 	return t
 }

@@ -5,6 +5,7 @@ package layout
 
 import (
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/augment"
 )
 
 // A Unit is a kind or a shared definition, with the types that only it uses.
@@ -42,6 +43,8 @@ type Object struct {
 	Open bool
 	// Embedded means that the object is a whole resource inside another.
 	Embedded bool
+	// Values holds the augments' rules for fields that a root does not declare.
+	Values []augment.ValueRule
 }
 
 // A Field is a declared field of an object.
@@ -94,6 +97,8 @@ type Type struct {
 	// Narrowing holds what this place demands beyond Schema, such as the syntax
 	// of a kind's metadata.name.
 	Narrowing []*schemas.Schema
+	// Values holds the augments' rules, with paths that start here.
+	Values []augment.ValueRule
 
 	Path       string
 	Pos        schemas.Position

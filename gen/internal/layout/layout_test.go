@@ -70,7 +70,7 @@ func TestTypeNames(t *testing.T) {
 			want:   []string{"Spec", "SpecCart", "SpecItem"},
 		},
 	} {
-		units := Build([]*schemas.Kind{{Group: "a.io", Version: "v1", Name: "Cart", Schema: object(c.paths...)}}, plainNaming)
+		units := Build([]*schemas.Kind{{Group: "a.io", Version: "v1", Name: "Cart", Schema: object(c.paths...)}}, plainNaming, nil)
 		var got []string
 		for _, o := range units[0].Nested {
 			got = append(got, strings.Join(append([]string{o.Name}, o.Aliases...), "="))
@@ -97,7 +97,7 @@ func TestPlaces(t *testing.T) {
 		kinds = append(kinds, &schemas.Kind{Group: group, Version: "v1", Name: name, Schema: object("spec")})
 	}
 	got := map[string]string{}
-	for _, unit := range Build(kinds, plainNaming) {
+	for _, unit := range Build(kinds, plainNaming, nil) {
 		if unit.Kind != nil {
 			got[unit.Kind.Group+"/"+unit.Kind.Name] = path.Join(path.Join(unit.Dir...), unit.Name)
 		}

@@ -56,9 +56,13 @@ func (b *unitBuilder) resourceFields(o *Object) []*Field {
 
 	// A kind's name stays optional: a composition function leaves it to Crossplane.
 	// Each built-in kind has its own syntax for names, which its schema does not give.
-	names.Properties = names.Properties[:2]
-	if !o.Unit.builtin {
+	switch {
+	case !o.Unit.builtin:
 		names.Properties = []schemas.Property{prefixSyntax, nameSyntax}
+	case slices.ContainsFunc(b.augments.KindValues(o.Unit.Kind), isShippedForName):
+		names.Properties = names.Properties[:1]
+	default:
+		names.Properties = names.Properties[:2]
 	}
 	if o.Unit.Kind.Namespaced {
 		names.Properties = append(names.Properties, namespaceSyntax)

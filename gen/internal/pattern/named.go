@@ -14,6 +14,16 @@ var Named = map[string]string{
 	"isSubdomainText": whole(schemas.DNSSubdomainPattern),
 	"isLabelValue":    whole(`([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?`),
 
+	"isConfigKeyText": whole(`\.?[-\w][-.\w]*`),
+	"isEnvName":       whole(`[ -<>-~]+`),
+	"isHeaderName":    whole(`[-A-Za-z0-9]+`),
+	"isPercentage":    whole(`\d+%`),
+	"isShare":         whole(`0*(\d\d?|100)%`),
+	// These three leave the finer points to the server. Old ones take leading zeros in an address.
+	"mayBeSchedule": `^(@|TZ=|CRON_TZ=)|` + whole(`[`+blank+`]*([^`+blank+`]+[`+blank+`]+){4}[^`+blank+`]+[`+blank+`]*`),
+	"mayBeIP":       whole(sloppyIPv4 + `|` + roughIPv6),
+	"mayBeCIDR":     whole(sloppyIPv4 + `/0*([12]?\d|3[0-2])|` + roughIPv6 + `/0*` + ipv6Length),
+
 	"isDate": whole(date),
 	// The server lets any character stand before the fraction, and ignores what follows a second T.
 	"isDateTime":     `^` + date + `[Tt]([01]\d|2[0-3]):[0-5]\d:[0-5]\d([^Tt\n]\d+)?([Zz]|[-+]\d\d:\d\d)([Tt]|$)`,
@@ -53,6 +63,8 @@ func whole(pattern string) string { return `^(` + pattern + `)$` }
 
 const (
 	hex = `[0-9A-Fa-f]`
+	// blank is what Go's strings.Fields splits at.
+	blank = `\t-\r\x{85}\pZ`
 
 	leapYear = `(\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)`
 	date     = `(\d{4}-((0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|` + leapYear + `-02-29)`
@@ -60,6 +72,7 @@ const (
 	octet      = `(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`
 	strictIPv4 = octet + `(\.` + octet + `){3}`
 	sloppyIPv4 = `0*` + octet + `(\.0*` + octet + `){3}`
+	roughIPv6  = `[0-9A-Fa-f]*:[0-9A-Fa-f:.]*`
 	h16        = hex + `{1,4}`
 	ipv6Length = `(1[01]\d|12[0-8]|[1-9]?\d)`
 

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	netutils "k8s.io/utils/net"
 )
 
 // TestNamedAgreeWithTheServer edits valid texts at random, and compares each
@@ -16,6 +18,9 @@ import (
 func TestNamedAgreeWithTheServer(t *testing.T) {
 	format := func(name string) func(string) bool {
 		return func(text string) bool { return strfmt.Default.Validates(name, text) }
+	}
+	passes := func(faults func(string) []string) func(string) bool {
+		return func(text string) bool { return len(faults(text)) == 0 }
 	}
 	addresses := []string{"192.0.2.1", "::", "2001:db8::1", "1:2:3:4:5:6:7:8", "::ffff:1.2.3.4", "1:2:3:4:5:6:255.2.3.4", "1:2:3:4:5:6:7::"}
 	for name, c := range map[string]struct {
@@ -42,6 +47,18 @@ func TestNamedAgreeWithTheServer(t *testing.T) {
 			judge: func(text string) bool { _, err := url.ParseRequestURI(text); return err == nil },
 			valid: []string{"https://u:p@example.org:80/a%20b?q=%#f", "/a", "*", "mailto:a@b", "db://a:1,b:2/x", "http://[::1%25eth0]:8/", "a:/", "a://"},
 			edits: "a 1 : / // ? # % %2 %25 %c3 @ [ ] é \x7f ^ http",
+		},
+		"isConfigKeyText": {judge: passes(validation.IsConfigMapKey), valid: []string{"a", ".A_0-b"}, edits: ". .. / é \n"},
+		"isEnvName":       {judge: passes(validation.IsRelaxedEnvVarName), valid: []string{"A", "1 ~"}, edits: "< = > é \x1f \x7f"},
+		"isHeaderName":    {judge: passes(validation.IsHTTPHeaderName), valid: []string{"X-0a"}, edits: "- _ : é \n"},
+		"isPercentage":    {judge: passes(validation.IsValidPercent), valid: []string{"25%"}, edits: "0 % - . \n"},
+		"mayBeIP": {
+			judge: func(text string) bool { return netutils.ParseIPSloppy(text) != nil }, lenient: true,
+			valid: addresses, edits: "0 00 2 6 f g . : :: %a",
+		},
+		"mayBeCIDR": {
+			judge: func(text string) bool { _, _, err := netutils.ParseCIDRSloppy(text); return err == nil }, lenient: true,
+			valid: []string{"10.0.0.0/32", "::/0", "2001:db8::/128", "::ffff:1.2.3.4/99"}, edits: "0 00 3 9 f . : :: / +",
 		},
 		"isQuantityText": {
 			judge: func(text string) bool { _, err := resource.ParseQuantity(text); return err == nil || text == "" },

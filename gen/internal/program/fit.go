@@ -12,7 +12,7 @@ import (
 )
 
 func (l Language) root(t *gen.Type) *layout.Object {
-	units := layout.Build([]*schemas.Kind{t.Source}, l.Naming)
+	units := layout.Build([]*schemas.Kind{t.Source}, l.Naming, nil)
 	return units[slices.IndexFunc(units, func(u *layout.Unit) bool { return u.Kind != nil })].Root
 }
 

@@ -130,6 +130,9 @@ func (s Subject) Text(recursive bool) string {
 		for _, rule := range s.rules(f.Schema) {
 			rules = append(rules, prefix+rule)
 		}
+		for _, value := range f.ValueRules() {
+			rules = append(rules, prefix+s.valueRule(value)+" ("+value.Origin.String()+")")
+		}
 		for _, mark := range f.Marks.Lines() {
 			marks = append(marks, prefix+mark)
 		}

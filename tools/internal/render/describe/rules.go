@@ -98,6 +98,21 @@ func (sub Subject) rules(site *schemas.Schema) []string {
 	return lines
 }
 
+// valueRule words an augment's rule on one line.
+func (sub Subject) valueRule(v *augment.Value) string {
+	parts := sub.rules(v.Keywords)
+	if v.Syntax != "" {
+		parts = append(parts, augment.Syntaxes[v.Syntax])
+	}
+	if v.OrEmpty {
+		parts = append(parts, "may be empty")
+	}
+	if v.Keys != nil {
+		parts = append(parts, "keys: "+sub.valueRule(v.Keys))
+	}
+	return strings.Join(parts, "; ")
+}
+
 func branches(list []*schemas.Schema) string {
 	texts := make([]string, len(list))
 	for i, s := range list {
