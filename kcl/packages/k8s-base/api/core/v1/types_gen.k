@@ -27,9 +27,11 @@ schema ConfigMap:
 
     check:
         regex.match(metadata.generateName, r"^[^%/]*$") if metadata not in [None, Undefined] and metadata.generateName not in [None, Undefined], "metadata.generateName: must match ^[^/%]*$"
-        regex.match(metadata.name, r"^(?:[^%./][^%/]*|\.(?:[^%./][^%/]*|\.[^%/]+))?$") if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must match ^([^/%.][^/%]*|\\.[^/%.][^/%]*|\\.\\.[^/%]+)?$"
         weft.isNamespace(metadata.namespace) if metadata not in [None, Undefined] and metadata.namespace not in [None, Undefined], "metadata.namespace: must be a DNS label (up to 63 of a-z, 0-9 and '-')"
+        metadata.name == "" or weft.isLongName(metadata.name) or weft.hasVariable(metadata.name) if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must be a DNS subdomain (up to 253 of a-z, 0-9, and inner '-' and '.')"
         all value in [value for value in weft.valuesOf(binaryData)] {regex.match(value, r"^[\n\x0d+/-9A-Za-z]*[\n\x0d=]*$")} if binaryData not in [None, Undefined], "binaryData[*]: must match ^[A-Za-z0-9+/\\r\\n]*[=\\r\\n]*$"
+        all key in [key for key in weft.keysOf(weft.withoutNulls(binaryData))] {weft.isConfigKey(key) or weft.hasVariable(key)} if binaryData not in [None, Undefined], "binaryData: each key must be a file name (up to 253 letters, digits, '-', '_' or '.'; not '.', and no '..' at the start)"
+        all key in [key for key in weft.keysOf(weft.withoutNulls(data))] {weft.isConfigKey(key) or weft.hasVariable(key)} if data not in [None, Undefined], "data: each key must be a file name (up to 253 letters, digits, '-', '_' or '.'; not '.', and no '..' at the start)"
 
 schema LocalObjectReference:
     r"""
@@ -63,7 +65,7 @@ schema Namespace:
 
     check:
         regex.match(metadata.generateName, r"^[^%/]*$") if metadata not in [None, Undefined] and metadata.generateName not in [None, Undefined], "metadata.generateName: must match ^[^/%]*$"
-        regex.match(metadata.name, r"^(?:[^%./][^%/]*|\.(?:[^%./][^%/]*|\.[^%/]+))?$") if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must match ^([^/%.][^/%]*|\\.[^/%.][^/%]*|\\.\\.[^/%]+)?$"
+        metadata.name == "" or weft.isShortName(metadata.name) or weft.hasVariable(metadata.name) if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must be a DNS label (up to 63 of a-z, 0-9 and inner '-')"
 
 schema NamespaceCondition:
     r"""
@@ -182,9 +184,11 @@ schema Secret:
 
     check:
         regex.match(metadata.generateName, r"^[^%/]*$") if metadata not in [None, Undefined] and metadata.generateName not in [None, Undefined], "metadata.generateName: must match ^[^/%]*$"
-        regex.match(metadata.name, r"^(?:[^%./][^%/]*|\.(?:[^%./][^%/]*|\.[^%/]+))?$") if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must match ^([^/%.][^/%]*|\\.[^/%.][^/%]*|\\.\\.[^/%]+)?$"
         weft.isNamespace(metadata.namespace) if metadata not in [None, Undefined] and metadata.namespace not in [None, Undefined], "metadata.namespace: must be a DNS label (up to 63 of a-z, 0-9 and '-')"
+        metadata.name == "" or weft.isLongName(metadata.name) or weft.hasVariable(metadata.name) if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must be a DNS subdomain (up to 253 of a-z, 0-9, and inner '-' and '.')"
         all value in [value for value in weft.valuesOf(data)] {regex.match(value, r"^[\n\x0d+/-9A-Za-z]*[\n\x0d=]*$")} if data not in [None, Undefined], "data[*]: must match ^[A-Za-z0-9+/\\r\\n]*[=\\r\\n]*$"
+        all key in [key for key in weft.keysOf(weft.withoutNulls(data))] {weft.isConfigKey(key) or weft.hasVariable(key)} if data not in [None, Undefined], "data: each key must be a file name (up to 253 letters, digits, '-', '_' or '.'; not '.', and no '..' at the start)"
+        all key in [key for key in weft.keysOf(weft.withoutNulls(stringData))] {weft.isConfigKey(key) or weft.hasVariable(key)} if stringData not in [None, Undefined], "stringData: each key must be a file name (up to 253 letters, digits, '-', '_' or '.'; not '.', and no '..' at the start)"
 
 schema ServiceAccount:
     r"""
@@ -214,7 +218,7 @@ schema ServiceAccount:
 
     check:
         regex.match(metadata.generateName, r"^[^%/]*$") if metadata not in [None, Undefined] and metadata.generateName not in [None, Undefined], "metadata.generateName: must match ^[^/%]*$"
-        regex.match(metadata.name, r"^(?:[^%./][^%/]*|\.(?:[^%./][^%/]*|\.[^%/]+))?$") if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must match ^([^/%.][^/%]*|\\.[^/%.][^/%]*|\\.\\.[^/%]+)?$"
         weft.isNamespace(metadata.namespace) if metadata not in [None, Undefined] and metadata.namespace not in [None, Undefined], "metadata.namespace: must be a DNS label (up to 63 of a-z, 0-9 and '-')"
+        metadata.name == "" or weft.isLongName(metadata.name) or weft.hasVariable(metadata.name) if metadata not in [None, Undefined] and metadata.name not in [None, Undefined], "metadata.name: must be a DNS subdomain (up to 253 of a-z, 0-9, and inner '-' and '.')"
         None not in imagePullSecrets if imagePullSecrets not in [None, Undefined], "imagePullSecrets: must not hold None"
         None not in secrets if secrets not in [None, Undefined], "secrets: must not hold None"
