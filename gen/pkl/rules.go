@@ -97,8 +97,8 @@ func (m *module) declare(hint string, parameter doc, checks []check.Check) strin
 		operands[i] = m.expr(condition, least)
 	}
 	declaration := func(name string) doc {
-		parameters := bracketed("(", []doc{sequence(text(self+": "), parameter)}, ")")
-		return assignment(group(text("local const function "+name), parameters, text(": Boolean")), chain(operands, "&&"))
+		heading := bracketed("local const function "+name+"(", []doc{sequence(text(self+": "), parameter)}, "): Boolean")
+		return assignment(heading, chain(operands, "&&"))
 	}
 
 	var key page
