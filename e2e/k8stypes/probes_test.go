@@ -1,6 +1,7 @@
 package k8stypes
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ const (
 type probe struct {
 	value object.Value
 	side  side
-	// isKey means that the value is for a key of a map, and count that it is the length of a list.
+	// isKey means that the value is for a key of a map, and isCount that it is the length of a list.
 	isKey, isCount bool
 }
 
@@ -88,7 +89,7 @@ func probesOf(t *testing.T, rule *augment.Value) (probes []probe) {
 		add(accepted, long("a", int(*k.MaxLength)))
 	}
 	if k.Enum != nil {
-		add(refused, "Other", strings.ToUpper(k.Enum[0].(string))) //nolint:errcheck // A rule's enum has only strings.
+		add(refused, "Other", strings.ToUpper(fmt.Sprint(k.Enum[0])))
 		add(accepted, k.Enum...)
 	}
 	for s, texts := range examples[rule.Syntax] {
