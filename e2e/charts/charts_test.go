@@ -82,7 +82,7 @@ func compare(t *testing.T, chart string) {
 			for i, c := range changes[name] {
 				t.Run(fmt.Sprint(i), func(t *testing.T) {
 					body := map[string]string{"kcl": "values = it.Values {" + c.kcl + "}", "pkl": "values { " + c.pkl + " }"}[lang]
-					want := outside(t, "helm", "template", name, chart, "--include-crds", "-f", write(t, t.TempDir(), "values.yaml", c.yaml))
+					want := outside(t, "helm", "template", name, chart, "--kube-version", initVersion, "--include-crds", "-f", write(t, t.TempDir(), "values.yaml", c.yaml))
 					same(t, want, render(t, dir, lang, body))
 				})
 			}
@@ -91,7 +91,7 @@ func compare(t *testing.T, chart string) {
 			for _, file := range files {
 				t.Run(filepath.Base(file), func(t *testing.T) {
 					body := fmt.Sprintf(map[string]string{"kcl": "valueFiles = [%q]", "pkl": "valueFiles { %q }"}[lang], file)
-					same(t, outside(t, "helm", "template", name, chart, "--include-crds", "-f", file), render(t, dir, lang, body))
+					same(t, outside(t, "helm", "template", name, chart, "--kube-version", initVersion, "--include-crds", "-f", file), render(t, dir, lang, body))
 				})
 			}
 		})

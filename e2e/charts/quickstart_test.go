@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/fetch/fetchtest"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/schemas/builtin"
 )
 
 const imageDigest = "sha256:862ca45e61b32392f7941a1bdfdbe5ff8b6899070135f1bdca1c287d0057fc94"
@@ -78,6 +79,9 @@ output {
 `},
 }
 
+// initVersion is the one that weft init records, which need not be the default of helm.
+const initVersion = builtin.Newest + ".0"
+
 func TestQuickStart(t *testing.T) {
 	t.Run("podinfo", func(t *testing.T) {
 		quickStart(t, testenv.Shared(t, "corpus", "charts", "podinfo"), "6.7.1", strings.NewReplacer())
@@ -90,9 +94,9 @@ func TestQuickStart(t *testing.T) {
 func quickStart(t *testing.T, chart, version string, adapt *strings.Replacer) {
 	isolate(t)
 	name, server, overlay := filepath.Base(chart), serve(t, chart), t.TempDir()
-	write(t, overlay, "chart.yaml", string(outside(t, "helm", "template", "my-app", chart, "--include-crds", "--set", "ingress.enabled=true")))
+	write(t, overlay, "chart.yaml", string(outside(t, "helm", "template", "my-app", chart, "--kube-version", initVersion, "--include-crds", "--set", "ingress.enabled=true")))
 	write(t, overlay, "kustomization.yaml", adapt.Replace("resources: [chart.yaml]\nnamespace: team-a\nimages:\n- name: ghcr.io/stefanprodan/podinfo\n  digest: "+imageDigest+"\n"))
-	wants := [2][]byte{outside(t, "helm", "template", name, chart, "--include-crds"), outside(t, "kustomize", "build", overlay)}
+	wants := [2][]byte{outside(t, "helm", "template", name, chart, "--kube-version", initVersion, "--include-crds"), outside(t, "kustomize", "build", overlay)}
 	for _, lang := range languages {
 		t.Run(lang, func(t *testing.T) {
 			dir := t.TempDir()

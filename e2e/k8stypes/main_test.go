@@ -30,11 +30,16 @@ func mustRun(t *testing.T, dir string, args ...string) []byte {
 // project returns a folder that holds the built-in kinds as the package k8s.
 func project(t *testing.T, language string) string {
 	t.Helper()
+	return projectFor(t, language, builtin.Default)
+}
+
+func projectFor(t *testing.T, language, minor string) string {
+	t.Helper()
 	if language == "pkl" {
 		t.Setenv("PKL_EXEC", testenv.Program(t, "pkl"))
 	}
 	dir := t.TempDir()
-	mustRun(t, dir, "import", "k8s:"+builtin.Default, "--strict", "--lang", language, "-o", "k8s")
+	mustRun(t, dir, "import", "k8s:"+minor, "--strict", "--lang", language, "-o", "k8s")
 	return dir
 }
 
@@ -58,17 +63,19 @@ func TestPackagesCompileAndAreFormatted(t *testing.T) {
 			return typed.OpenPkl(dir, stock.Pkl{Exec: testenv.Program(t, "pkl"), Dir: t.TempDir()})
 		},
 	} {
-		t.Run(language, func(t *testing.T) {
-			p, err := open(t, filepath.Join(project(t, language), "k8s"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			if err := p.Compile(t.Context()); err != nil {
-				t.Error(err)
-			}
-			if err := p.CheckFormat(t.Context()); err != nil {
-				t.Error(err)
-			}
-		})
+		for _, minor := range []string{builtin.Default, builtin.Newest} {
+			t.Run(language+"/"+minor, func(t *testing.T) {
+				p, err := open(t, filepath.Join(projectFor(t, language, minor), "k8s"))
+				if err != nil {
+					t.Fatal(err)
+				}
+				if err := p.Compile(t.Context()); err != nil {
+					t.Error(err)
+				}
+				if err := p.CheckFormat(t.Context()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
 	}
 }
