@@ -29,6 +29,7 @@ const searchDepth = 5
 
 // A typePackage is a generated package. Its schemas are read when first needed.
 type typePackage struct {
+	k8s     string // The project's version of Kubernetes.
 	dir     string
 	types   map[[2]string]*gen.Type
 	schemas *archive.Archive
@@ -96,7 +97,7 @@ func openPackage(dir string, opts Options) (*typePackage, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &typePackage{dir: dir, types: map[[2]string]*gen.Type{}}
+	p := &typePackage{k8s: opts.Workspace.Project.Config.K8s, dir: dir, types: map[[2]string]*gen.Type{}}
 	for _, entry := range index.Types {
 		p.types[[2]string{entry.APIVersion, entry.Kind}] = &gen.Type{IndexEntry: entry, Package: prefix}
 	}
@@ -160,7 +161,7 @@ func (p *typePackage) load(ctx context.Context, t *gen.Type) (err error) {
 		if err != nil {
 			return err
 		}
-		known, _, err := registry.Open(ctx, registry.Options{Sources: []string{file}})
+		known, _, err := registry.Open(ctx, registry.Options{Sources: []string{file}, ProjectMinor: p.k8s})
 		if err != nil {
 			return err
 		}
