@@ -21,8 +21,8 @@ import (
 // all below them. The rule applies to a main package of that name anywhere.
 var mayNotLink = map[string][]string{
 	// The last two would add a third to the time that it takes to start.
-	"weft-krm": {"helm.sh/helm", "github.com/crossplane/function-sdk-go", "sigs.k8s.io/controller-runtime", "k8s.io/client-go/kubernetes"},
-	"weft":     {"sigs.k8s.io/controller-runtime"},
+	"weft-krm": {"helm.sh/helm", "github.com/crossplane/function-sdk-go", "sigs.k8s.io/controller-runtime", "k8s.io/kubernetes/pkg/printers"},
+	"weft":     {"sigs.k8s.io/controller-runtime", "k8s.io/kubernetes/pkg/printers"},
 }
 
 // goOutput runs the go command as go install would see the module in dir.

@@ -19,6 +19,7 @@ const (
 	DuplicateItem Code = "duplicate-item"
 	RuleFailed    Code = "rule-failed"
 	Ratcheted     Code = "ratcheted"
+	ServerWarning Code = "server-warning"
 
 	// Of a kind or its schema.
 	UnknownKind    Code = "unknown-kind"

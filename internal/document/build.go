@@ -148,3 +148,25 @@ func (n *Node) Canonical() *Node {
 		return children
 	})
 }
+
+// Edited returns a copy of a document's root in which each value is what edit makes of it, the outermost
+// first. A new value has the origin of the one that it replaces, and nil leaves a field out.
+func (n *Node) Edited(edit func(*Node) *Node) *Node { return n.edited(nil, n, edit) }
+
+func (n *Node) edited(parent, origin *Node, edit func(*Node) *Node) *Node {
+	out := *origin
+	out.parent, out.typ, out.text, out.scalar, out.children, out.byKey = parent, n.typ, n.text, n.scalar, nil, nil
+	for i, child := range n.children {
+		from, value := child, child
+		if n == origin {
+			value = edit(child)
+		} else {
+			from = &Node{file: out.file, line: out.line, column: out.column, key: child.key, index: int32(i)}
+		}
+		if value != nil {
+			out.children = append(out.children, value.edited(&out, from, edit))
+		}
+	}
+	out.indexIfWide()
+	return &out
+}

@@ -9,6 +9,8 @@ package check
 import (
 	"context"
 
+	"github.com/weft/weft/schemas/validate/crdcheck"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/objects"
@@ -26,7 +28,7 @@ type Options struct {
 	EachMissing bool
 	// Distinct refuses two of the documents at hand that differ, but name one object.
 	Distinct bool
-	// CRDs is crdcheck.Check, for a program that can afford to link it. Without it a CRD is judged by its schema and by loading it.
+	// CRDs, if set, is called in place of [crdcheck.Check], so that a caller can remember its verdicts.
 	CRDs func(ctx context.Context, doc *document.Document, old map[string]any) diag.List
 }
 
@@ -39,6 +41,9 @@ type Checker struct {
 
 // New returns a checker for the kinds of a registry, which it does not change.
 func New(known *registry.Registry, opts Options) *Checker {
+	if opts.CRDs == nil {
+		opts.CRDs = crdcheck.Check
+	}
 	return &Checker{opts: opts, known: known, validator: validate.New(known, opts.Options)}
 }
 
@@ -65,7 +70,7 @@ func (c *Checker) Run(ctx context.Context, set, old objects.Set, emit func(diag.
 	}
 	objects.Each(ctx, set, "", func(doc *document.Document) diag.Verdict {
 		v := diag.Verdict{Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Status: diag.Skipped}
-		if doc.Root.Get("apiVersion") == nil && doc.Root.Get("kind") == nil {
+		if !validate.IsManifest(doc.Root) {
 			return v
 		}
 		for _, row := range checks {

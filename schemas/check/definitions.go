@@ -44,7 +44,7 @@ func (p *pass) loadDefinitions(ctx context.Context) {
 // by whether the CRDs that it yields would be accepted.
 func (p *pass) definition(ctx context.Context, doc *document.Document, def *source.Definition, old map[string]any) validate.Result {
 	var r validate.Result
-	if crd.Is(doc) && p.opts.CRDs != nil {
+	if crd.Is(doc) {
 		// The loader finds some of the same faults, in other words.
 		if r.Errors = p.opts.CRDs(ctx, doc, old); len(r.Errors) == 0 {
 			r.Errors = def.Problems

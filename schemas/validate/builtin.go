@@ -1,172 +1,117 @@
 package validate
 
 import (
-	"encoding/base64"
-	"fmt"
-	"math"
-	"slices"
+	"cmp"
+	"context"
+	"encoding/json"
 	"strings"
-	"time"
 
-	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas"
 
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	quantity "k8s.io/apimachinery/pkg/api/resource"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/internal/explain"
+	"github.com/weft/weft/schemas/internal/strategy"
 )
 
-// onlyMetadata leaves all but a resource's metadata to [judgement.builtin].
-var onlyMetadata = &structural.Structural{
-	Generic:    structural.Generic{Type: "object"},
-	Extensions: structural.Extensions{XPreserveUnknownFields: true},
-}
-
-// builtin judges an object of a built-in kind, whose metadata has been decoded.
-func (j *judgement) builtin(r resource) {
-	def := j.model.Schema.Ref
-	w := walk{judgement: j, conceal: holdsSecret(j.root)}
-	if r.meta.Name == "" && r.meta.GenerateName == "" && needsName(j.model) && j.opts.AllowPatches {
-		w.missing("metadata.name")
-	} else if r.meta.Name != "" || r.meta.GenerateName != "" || needsName(j.model) {
-		j.prepareCreate(r)
-		j.record(apivalidation.ValidateObjectMeta(r.meta, j.model.Namespaced, nameSyntax(def), field.NewPath("metadata")))
-	}
-	w.object(j.root, def, def.Schema, nil)
-}
-
-// A walk goes over a value as Go's JSON decoder does, to which null is no value.
-type walk struct {
-	*judgement
-	conceal bool
-	// decodeOnly is set where the server decodes a value and then drops it.
-	decodeOnly bool
-}
-
-func (w walk) fail(n *document.Node, message string) {
-	w.errors = append(w.errors, n.Problem(diag.InvalidValue, "%s", message))
-}
-
-func (w walk) value(n *document.Node, site, outer *schemas.Schema) {
-	s := site.Resolved()
-	is := func(t document.Type, name string) bool {
-		if n.Type() != t {
-			w.errors = append(w.errors, n.Mismatch(name))
-		}
-		return n.Type() == t
-	}
-	switch {
-	case n.Type() == document.Null:
-	case site.Ref != nil && site.Ref.Name == schemas.QuantityName:
-		if _, err := quantity.ParseQuantity(strings.TrimSpace(n.Text())); n.Type() != document.Number && err != nil {
-			w.fail(n, "must be a quantity, such as 500m or 1Gi")
-		}
-	case s.IntOrString:
-		if n.Type() != document.String {
-			w.integer(n, "an integer or a string", "int32")
-		}
-	case s.Type == schemas.Integer:
-		w.integer(n, "an integer", s.Format)
-	case s.Type == schemas.Number:
-		is(document.Number, "a number")
-	case s.Type == schemas.Boolean:
-		is(document.Bool, "a boolean")
-	// Go also reads bytes from a list of numbers.
-	case s.Format == schemas.Base64Format && n.Type() == document.Array && !slices.ContainsFunc(n.Children(), isNotByte):
-	case s.Type == schemas.String && is(document.String, "a string"):
-		w.text(n, site, s)
-	case s.Type == schemas.Array && is(document.Array, "a list"):
-		for _, item := range n.Children() {
-			w.value(item, s.Items, outer)
-		}
-	case s.Type == schemas.Object && is(document.Object, "an object"):
-		w.object(n, site.Ref, s, outer)
-	}
-}
-
-func isNotByte(n *document.Node) bool {
-	i, whole := n.Value().(int64)
-	return !whole || i < 0 || i > math.MaxUint8
-}
-
-func (w walk) integer(n *document.Node, want, format string) {
-	if n.Type() != document.Number {
-		w.errors = append(w.errors, n.Mismatch(want))
-	} else if i, whole := n.Value().(int64); !whole || format == "int32" && (i < math.MinInt32 || i > math.MaxInt32) {
-		w.errors = append(w.errors, n.Mismatch(want))
-	}
-}
-
-func (w walk) text(n *document.Node, site, s *schemas.Schema) {
-	switch text := n.Text(); {
-	case s.Format == schemas.Base64Format:
-		if _, err := base64.StdEncoding.DecodeString(text); err != nil {
-			w.fail(n, "must be in base64")
-		}
-	case s.Format == "date-time":
-		layout, example := time.RFC3339, "2006-01-02T15:04:05Z"
-		if site.Ref != nil && site.Ref.ShortName() == "meta.v1.MicroTime" {
-			layout, example = metav1.RFC3339Micro, "2006-01-02T15:04:05.000000Z"
-		}
-		if _, err := time.Parse(layout, text); err != nil {
-			w.fail(n, "must be a time such as "+example)
-		}
-	case len(s.Enum) > 0 && !w.decodeOnly && !slices.Contains(s.Enum, schemas.Value(text)):
-		var allowed []string
-		for _, v := range s.Enum {
-			if v != "" {
-				allowed = append(allowed, fmt.Sprint(v))
-			}
-		}
-		w.errors = append(w.errors, explain.Error(w.root, field.NotSupported(field.NewPath(n.Path()), text, allowed), w.conceal))
-	}
-}
-
-func (w walk) object(n *document.Node, def *schemas.Definition, s, outer *schemas.Schema) {
-	for _, child := range n.Children() {
-		inner := w
-		switch declared := s.Property(child.Key()); {
-		case n == w.root && child.Key() == "metadata":
-		case declared != nil:
-			inner.decodeOnly = w.decodeOnly || child.Key() == "status" && s.Property("kind") != nil && !w.opts.JudgeStatus
-			inner.value(child, declared, s)
-		case s.AdditionalProperties != nil:
-			w.value(child, s.AdditionalProperties, outer)
-		case !s.PreserveUnknownFields:
-			w.errors = append(w.errors, unknownField(child, outline(s, 2), outline(outer, 1)))
-		}
-	}
-	if w.decodeOnly {
+// builtin judges an object of a built-in kind.
+func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
+	walk{judgement: j, keywords: j.strategy == nil}.object(j.root, j.model.Schema.Resolved(), nil)
+	data := document.AppendJSON(nil, j.wellFormed().Canonical())
+	if j.strategy == nil {
+		j.onlyMetadata(data)
 		return
 	}
-	for _, name := range slices.Concat(s.Required, alsoRequired(w.model.Name, def, n)) {
-		if child := n.Get(name); child.Type() == document.Null && name != "metadata" && (s.Property(name) == nil || s.Property(name).Default == nil) {
-			w.missing(strings.TrimPrefix(n.Path()+"."+name, "."))
+	defer strategy.Emulate(j.minor)()
+	obj, err := j.strategy.Decode(data)
+	if err != nil {
+		j.undecodable()
+		return
+	}
+	old := j.decodeOld(stored)
+	var (
+		errs     field.ErrorList
+		warnings []string
+	)
+	switch meta := strategy.Meta(obj); {
+	case !j.strategy.IsStored():
+		j.prepareCommon(meta, "")
+		errs, warnings = j.strategy.Create(ctx, obj)
+	case old == nil:
+		j.prepareCommon(meta, "")
+		j.mutate(ctx, obj, nil)
+		j.asNew(meta)
+		errs, warnings = j.strategy.Create(ctx, obj)
+	default:
+		isManifest := strategy.Meta(old).UID == ""
+		if j.asReplacement(meta, strategy.Meta(old)); isManifest {
+			j.mutateOld(ctx, old)
+		}
+		if j.mutate(ctx, obj, old); isManifest {
+			errs = j.strategy.Store(ctx, obj, old)
+		}
+		if j.asReplacement(meta, strategy.Meta(old)); len(errs) == 0 {
+			errs, warnings = j.strategy.Update(ctx, obj, old)
 		}
 	}
-}
-
-func (w walk) missing(path string) {
-	p := explain.Error(w.root, field.Required(field.NewPath(path), ""), false)
-	if w.opts.AllowPatches {
-		w.warnings = append(w.warnings, p)
-	} else {
-		w.errors = append(w.errors, p)
+	j.record(explain.InManifest(j.root, errs))
+	for _, text := range warnings {
+		j.warnings = append(j.warnings, explain.Warning(j.root, text))
 	}
+	j.admit(ctx, obj, old)
 }
 
-// outline returns the names of the fields of s, to a depth.
-func outline(s *schemas.Schema, depth int) *structural.Structural {
-	shape := &structural.Structural{Properties: map[string]structural.Structural{}}
-	if s != nil && depth > 0 {
-		for _, p := range s.Resolved().Properties {
-			shape.Properties[p.Name] = *outline(p.Schema, depth-1)
+// wellFormed returns the object with null for each value that cannot be decoded, so that the rest can be judged.
+func (j *judgement) wellFormed() *document.Node {
+	if len(j.dropped) == 0 {
+		return j.root
+	}
+	return j.root.Edited(func(n *document.Node) *document.Node {
+		if j.dropped[n.Path()] {
+			return document.NewNull()
 		}
+		return n
+	})
+}
+
+// undecodable reports what fits the schema, but not the server's Go type.
+func (j *judgement) undecodable() {
+	j.malformed(explain.Undecodable(j.wellFormed(), func(value any) error {
+		data, err := json.Marshal(value)
+		if err == nil {
+			_, err = j.strategy.Decode(data)
+		}
+		return err
+	})...)
+}
+
+// decodeOld returns nil if there is no object to replace.
+func (j *judgement) decodeOld(stored map[string]any) runtime.Object {
+	if stored == nil || !j.strategy.IsStored() {
+		return nil
 	}
-	return shape
+	// The server converts between the versions of a kind.
+	version := *j.model
+	apiVersion, _ := stored["apiVersion"].(string)
+	version.Version = schemas.Version(apiVersion)
+	old, err := cmp.Or(strategy.For(&version), j.strategy).Decode(document.AppendJSON(nil, document.From(stored)))
+	if err != nil {
+		j.warnings = append(j.warnings, j.root.Problem(diag.InexactUpdate, "the old object cannot be decoded, so this one is judged as new"))
+	}
+	return old
+}
+
+// onlyMetadata makes the checks that the server makes of every stored object.
+func (j *judgement) onlyMetadata(data []byte) {
+	var object metav1.PartialObjectMetadata
+	isRequest := j.model.Plural == "" || strings.HasSuffix(j.model.Name, "Review")
+	if json.Unmarshal(data, &object) == nil && !isRequest {
+		j.asNew(&object.ObjectMeta)
+		j.record(apivalidation.ValidateObjectMeta(&object.ObjectMeta, j.model.Namespaced, pathSegment, field.NewPath("metadata")))
+	}
 }

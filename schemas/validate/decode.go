@@ -3,7 +3,6 @@ package validate
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -179,13 +178,20 @@ func (j *judgement) malformedMetadata(resource *document.Node) {
 func (j *judgement) malformed(problems ...diag.Diagnostic) {
 	j.errors = append(j.errors, problems...)
 	j.misshapen = true
+	if j.dropped == nil {
+		j.dropped = map[string]bool{}
+	}
 	for _, p := range problems {
-		j.dropped = append(j.dropped, p.Field)
+		j.dropped[p.Field] = true
 	}
 }
 
-// within reports whether path is the field outer or lies inside it.
-func within(path, outer string) bool {
-	rest, ok := strings.CutPrefix(path, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+// isDropped reports whether a field is one that was dropped, or lies inside one.
+func (j *judgement) isDropped(path string) bool {
+	for end, c := range path {
+		if (c == '.' || c == '[') && j.dropped[path[:end]] {
+			return true
+		}
+	}
+	return j.dropped[path]
 }

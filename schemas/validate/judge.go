@@ -27,13 +27,17 @@ type judgement struct {
 	*kind
 	root *document.Node
 	opts Options
+	// admission is nil if none applies to the kind.
+	admission Admission
 
 	errors, warnings diag.List
 	// dropped lists the fields about which nothing more is to be said.
-	dropped []string
+	dropped map[string]bool
 	// misshapen is set by the errors after which the server runs no CEL rule.
 	misshapen     bool
 	generatedName bool
+	// mutators lead to the policies that have changed the object.
+	mutators []diag.Related
 }
 
 func (j *judgement) run(ctx context.Context, stored map[string]any) {
@@ -41,14 +45,24 @@ func (j *judgement) run(ctx context.Context, stored map[string]any) {
 		j.errors = append(j.errors, j.root.Problem(diag.Limit, "the object is larger than the server's limit of %d MiB for a request", maxRequestBytes>>20))
 		return
 	}
-	object, _ := j.root.Value().(map[string]any) // It has an apiVersion, so it is an object.
-	r := resource{object: object, meta: j.decode(object)}
-	metadata := field.NewPath("metadata")
 	if j.model.IsBuiltin() {
-		j.builtin(r)
-		return
+		j.builtin(ctx, stored)
+	} else {
+		j.custom(ctx, stored)
 	}
+}
 
+func (j *judgement) custom(ctx context.Context, stored map[string]any) {
+	object, _ := j.root.Value().(map[string]any) // It has an apiVersion, so it is an object.
+	r, old := resource{object: object, meta: j.decode(object)}, resource{object: stored}
+	if stored != nil {
+		old.meta = j.decodeStored(stored)
+	}
+	if j.admission != nil {
+		r, old = j.mutateCustom(ctx, r, old)
+		object, stored = r.object, old.object
+	}
+	metadata := field.NewPath("metadata")
 	var (
 		errs       field.ErrorList
 		correlated *common.CorrelatedObject
@@ -58,7 +72,6 @@ func (j *judgement) run(ctx context.Context, stored map[string]any) {
 		errs = apivalidation.ValidateObjectMeta(r.meta, j.model.Namespaced, apivalidation.NameIsDNSSubdomain, metadata)
 		errs = append(errs, validation.ValidateCustomResource(nil, object, j.keywords)...)
 	} else {
-		old := resource{object: stored, meta: j.decodeStored(stored)}
 		j.prepareUpdate(r, old)
 		// Ratcheting: a value that has not changed may stay invalid.
 		correlated = common.NewCorrelatedObject(object, stored, &celmodel.Structural{Structural: j.shape})
@@ -74,6 +87,7 @@ func (j *judgement) run(ctx context.Context, stored map[string]any) {
 	}
 	j.record(errs)
 	j.runRules(ctx, object, correlated)
+	j.admit(ctx, unstructuredOf(object), unstructuredOf(stored))
 }
 
 func pathSegment(name string, prefix bool) []string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weft/weft/schemas/internal/strategy"
+
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -27,11 +29,16 @@ type kind struct {
 	rules    *rules
 	// partial means that shape lacks some of the schema, which refers to itself.
 	partial bool
+
+	// These are for a built-in kind, whose strategy may be nil.
+	strategy       *strategy.Kind
+	minor          string
+	clusterIsNewer bool
 }
 
 func compile(model *schemas.Kind) *kind {
 	if model.IsBuiltin() {
-		return &kind{model: model, shape: onlyMetadata}
+		return &kind{model: model, strategy: strategy.For(model)}
 	}
 	k := compileProps(model, props.From(model.Schema))
 	k.partial = k.model != nil && !props.IsFinite(model.Schema)
@@ -56,7 +63,7 @@ func compileProps(model *schemas.Kind, schema *apiextensions.JSONSchemaProps) *k
 	return k
 }
 
-func (k *kind) validate(ctx context.Context, doc *document.Document, old map[string]any, opts Options) Result {
+func (k *kind) validate(ctx context.Context, doc *document.Document, old map[string]any, opts Options, admission Admission) Result {
 	r := Result{SchemaErrors: k.faults}
 	switch {
 	case k.absence != nil && k.absence.certain:
@@ -65,13 +72,16 @@ func (k *kind) validate(ctx context.Context, doc *document.Document, old map[str
 		r.NoSchema = new(doc.Root.ProblemAt(k.absence.field, diag.NoSchema, "%s", k.absence.message))
 	case k.model != nil:
 		j := judgement{kind: k, root: doc.Root, opts: opts}
+		if admission != nil && admission.Concerns(k.model) {
+			j.admission = admission
+		}
 		if k.partial {
 			if whole := compileProps(k.model, props.Along(k.model.Schema, doc.Value())); whole.model != nil {
 				j.kind = whole
 			}
 		}
 		j.run(ctx, old)
-		r.Errors, r.Warnings = j.errors, j.warnings
+		r.Errors, r.Warnings = j.errors.Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, j.mutators...) }), j.warnings
 	}
 	if k.deprecation != "" {
 		r.Warnings = append(r.Warnings, doc.Root.ProblemAt("apiVersion", diag.Deprecated, "%s", k.deprecation))

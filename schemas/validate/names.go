@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/schemas/builtin"
+
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
 
@@ -52,12 +54,29 @@ func absenceOf(id ID, known []ID) *absence {
 	case len(siblings) > 0 && !strings.Contains(group, ".") && hint != "":
 		a.certain = true
 	}
-	if near := suggest.Nearest(group, groups); hint == "" && near != "" {
+	near := suggest.Nearest(group, groups)
+	if i := slices.IndexFunc(groups, func(right string) bool { return isWrongGroup(group, version, right) }); i >= 0 && !a.certain {
+		served := servedVersions(known, cmp.Or(near, groups[i]), id.Kind)
+		return &absence{field: "apiVersion", certain: true, message: fmt.Sprintf("%s is not served as %s; did you mean %q?", id.Kind, id.APIVersion, served[0])}
+	}
+	if hint == "" && near != "" {
 		served := servedVersions(known, near, id.Kind)
 		a.field, hint = "apiVersion", fmt.Sprintf("; did you mean %q?", served[max(slices.Index(served, near+"/"+version), 0)])
 	}
 	a.message += hint
 	return a
+}
+
+// isWrongGroup reports whether a group that lacks a kind must be a mistake for the right one, which has it.
+// Any other may be that of a CRD with a kind of the same name, as Knative has a Service.
+func isWrongGroup(group, version, right string) bool {
+	// A group of Kubernetes may gain a kind, but not at once in a stable version.
+	if !strings.Contains(group, ".") || builtin.IsGroup(group) && version == "v1" {
+		return true
+	}
+	words := append(strings.Split(right, "."), "core", "k8s", "io")
+	hasOwnWord := slices.ContainsFunc(strings.Split(group, "."), func(word string) bool { return !slices.Contains(words, word) })
+	return builtin.IsGroup(right) && (!hasOwnWord || suggest.Distance([]rune(group), []rune(right)) == 1)
 }
 
 // isLabel reports whether the server would take s as a version, or as a kind in lower case.

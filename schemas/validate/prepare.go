@@ -16,8 +16,11 @@ import (
 	"k8s.io/apiserver/pkg/storage/names"
 )
 
-// generatedSuffix stands for the five random characters that follow a generateName.
-const generatedSuffix = "bcdfg"
+// These stand for what the server picks at random: the five characters that follow a generateName, and a uid.
+const (
+	generatedSuffix = "bcdfg"
+	someUID         = "00000000-0000-4000-8000-000000000000"
+)
 
 // A resource is an object on its way through the server.
 type resource struct {
@@ -54,34 +57,42 @@ func (j *judgement) prepareCommon(meta *metav1.ObjectMeta, namespace string) {
 	meta.OwnerReferences = owners
 }
 
-func (j *judgement) prepareCreate(r resource) {
-	meta := r.meta
+// asNew sets the metadata of an object that is to be created.
+func (j *judgement) asNew(meta *metav1.ObjectMeta) {
 	j.prepareCommon(meta, "")
-	meta.UID, meta.CreationTimestamp, meta.Generation = "", metav1.Time{}, 1
+	meta.UID, meta.CreationTimestamp = someUID, metav1.Unix(0, 0)
 	meta.DeletionTimestamp, meta.DeletionGracePeriodSeconds = nil, nil
 	if meta.Name == "" && meta.GenerateName != "" {
 		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), names.MaxGeneratedNameLength)] + generatedSuffix
 		j.generatedName = true
 	}
+}
+
+// asReplacement takes from the old metadata what a manifest leaves to the server.
+// Both may be manifests, so neither need have what the server would have set.
+func (j *judgement) asReplacement(meta, old *metav1.ObjectMeta) {
+	j.prepareCommon(meta, old.Namespace)
+	j.prepareCommon(old, meta.Namespace)
+	meta.UID = cmp.Or(meta.UID, old.UID, someUID)
+	old.UID = cmp.Or(old.UID, meta.UID)
+	old.ResourceVersion, old.Generation = cmp.Or(old.ResourceVersion, "1"), max(old.Generation, 1)
+	meta.ResourceVersion, meta.Generation = old.ResourceVersion, old.Generation
+	meta.CreationTimestamp = old.CreationTimestamp
+	meta.DeletionTimestamp = cmp.Or(old.DeletionTimestamp, meta.DeletionTimestamp)
+	meta.DeletionGracePeriodSeconds = cmp.Or(meta.DeletionGracePeriodSeconds, old.DeletionGracePeriodSeconds)
+}
+
+func (j *judgement) prepareCreate(r resource) {
+	j.asNew(r.meta)
+	r.meta.Generation = 1
 	j.complete(r)
 	if j.model.StatusSubresource && !j.opts.JudgeStatus {
 		delete(r.object, "status")
 	}
 }
 
-// prepareUpdate takes from the old object what a manifest leaves to the server.
-// Both may be manifests, so neither need have what the server would have set.
 func (j *judgement) prepareUpdate(r, old resource) {
-	meta := r.meta
-	j.prepareCommon(meta, old.meta.Namespace)
-	j.prepareCommon(old.meta, meta.Namespace)
-	meta.UID = cmp.Or(meta.UID, old.meta.UID)
-	old.meta.UID = cmp.Or(old.meta.UID, meta.UID)
-	old.meta.ResourceVersion, old.meta.Generation = cmp.Or(old.meta.ResourceVersion, "1"), max(old.meta.Generation, 1)
-	meta.ResourceVersion, meta.Generation = old.meta.ResourceVersion, old.meta.Generation
-	meta.CreationTimestamp = old.meta.CreationTimestamp
-	meta.DeletionTimestamp = cmp.Or(old.meta.DeletionTimestamp, meta.DeletionTimestamp)
-	meta.DeletionGracePeriodSeconds = cmp.Or(meta.DeletionGracePeriodSeconds, old.meta.DeletionGracePeriodSeconds)
+	j.asReplacement(r.meta, old.meta)
 	j.complete(r)
 	j.complete(old)
 	if j.model.StatusSubresource && !j.opts.JudgeStatus {

@@ -104,7 +104,7 @@ func pinpoint(root *document.Node, err *field.Error) *field.Error {
 }
 
 func (j *judgement) add(p diag.Diagnostic) {
-	if !slices.ContainsFunc(j.dropped, func(outer string) bool { return within(p.Field, outer) }) {
+	if !j.isDropped(p.Field) {
 		j.errors = append(j.errors, p)
 	}
 }

@@ -4,18 +4,23 @@
 // The steps are the server's, in its order, and each is its own library code:
 // decoding (decode.go), the fields that it fills in (prepare.go), and the checks
 // of a custom resource (judge.go, rules.go). Its strategy type, which strings
-// them together, is not used: it links the etcd client, and stops at the first
-// step that fails, where a user wants every problem at once.
+// them together, is not used: it stops at the first step that fails, where a user
+// wants every problem at once.
 //
-// The server decodes a built-in kind into Go types, whose validation is not a
-// library. builtin.go gives the verdict of that decoding, and on required fields.
+// A built-in kind is decoded by the schema of the chosen version (walk.go), and then judged
+// by its strategy (builtin.go). Admission comes before and after either (admit.go).
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weft/weft/schemas/builtin"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -35,18 +40,17 @@ type Lookup interface {
 	List() []ID
 }
 
-// An Adviser is a [Lookup] that knows of kinds which no longer exist, or not yet.
-type Adviser interface {
+// A Cluster is a [Lookup] that has the built-in kinds of one version of Kubernetes.
+type Cluster interface {
+	Minor() string
+	// ClusterIsNewer reports whether the real cluster may have fields that this version lacks.
+	ClusterIsNewer() bool
 	// Advice says what to write in place of a missing kind, or returns "".
 	Advice(id ID) string
 }
 
-// Options relax or widen the server's judgement, for objects that something
-// else will finish before they are sent.
+// Options widen the server's judgement.
 type Options struct {
-	// AllowPatches makes a missing field of a built-in kind a warning, as the
-	// object may be a patch.
-	AllowPatches bool
 	// JudgeStatus checks status even where it is a subresource, which makes the
 	// server ignore it.
 	JudgeStatus bool
@@ -92,12 +96,17 @@ func (v *Validator) Check(id ID) diag.List {
 // Validate judges doc as a new object or, if old is not nil, as a replacement
 // for old. It may change old. The result means nothing if ctx has ended.
 func (v *Validator) Validate(ctx context.Context, doc *document.Document, old map[string]any) Result {
-	if doc.Root.Get("apiVersion") == nil && doc.Root.Get("kind") == nil {
+	return v.Admit(ctx, doc, old, nil)
+}
+
+// Admit is [Validator.Validate] on a server with some admission, which may be nil.
+func (v *Validator) Admit(ctx context.Context, doc *document.Document, old map[string]any, admission Admission) Result {
+	if !IsManifest(doc.Root) {
 		return Result{Status: diag.Skipped}
 	}
 	r := Result{Errors: typeProblems(doc)}
 	if len(r.Errors) == 0 {
-		r = v.kind(ID{APIVersion: doc.APIVersion, Kind: doc.Kind}).validate(ctx, doc, old, v.opts)
+		r = v.kind(ID{APIVersion: doc.APIVersion, Kind: doc.Kind}).validate(ctx, doc, old, v.opts, admission)
 	}
 	r.Errors = append(r.Errors, doc.Duplicates...)
 	r.settle()
@@ -135,7 +144,7 @@ func (v *Validator) load(id ID) *kind {
 		return &kind{faults: diag.List{fault}}
 	}
 	if model == nil {
-		if a, ok := v.lookup.(Adviser); ok {
+		if a, ok := v.lookup.(Cluster); ok {
 			if advice := a.Advice(id); advice != "" {
 				return &kind{absence: &absence{field: "apiVersion", message: advice, certain: true}}
 			}
@@ -144,13 +153,27 @@ func (v *Validator) load(id ID) *kind {
 	}
 	v.compiled.Add(1)
 	k := compile(model)
-	if model.Deprecated {
+	if k.minor = builtin.Default; model.Deprecated {
 		k.deprecation = v.deprecation(model)
+	}
+	if c, ok := v.lookup.(Cluster); ok {
+		k.minor, k.clusterIsNewer = c.Minor(), c.ClusterIsNewer()
+	}
+	if k.strategy != nil {
+		k.deprecation = cmp.Or(k.deprecation, k.strategy.Deprecation(k.minor))
 	}
 	return k
 }
 
-// typeProblems checks apiVersion and kind, of which doc has at least one.
+// IsManifest reports whether a value is meant as one: it has an apiVersion or a kind, or both in the wrong case.
+func IsManifest(root *document.Node) bool {
+	has := func(key string) bool {
+		return slices.ContainsFunc(root.Fields(), func(n *document.Node) bool { return strings.EqualFold(n.Key(), key) })
+	}
+	return root.Get("apiVersion") != nil || root.Get("kind") != nil || has("apiVersion") && has("kind")
+}
+
+// typeProblems checks apiVersion and kind.
 func typeProblems(doc *document.Document) diag.List {
 	var problems diag.List
 	for _, key := range []string{"apiVersion", "kind"} {

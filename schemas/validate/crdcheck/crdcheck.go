@@ -1,8 +1,5 @@
 // Package crdcheck judges a CustomResourceDefinition itself, by the code that the
 // API server runs when one is applied.
-//
-// It is apart from package validate because that code links the server's webhook
-// client, which a program that only judges custom resources can do without.
 package crdcheck
 
 import (

@@ -19,7 +19,6 @@ import (
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/schemas/validate"
 	"github.com/weft/weft/tools/internal/render/manifest"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/render/rendered"
@@ -33,7 +32,7 @@ type Target struct {
 	Arguments []string
 	// Output is the folder for a Pkl program's output.files. Empty means that of [Options].
 	Output string
-	// Strict refuses a kind without a schema, and a built-in one that lacks a field, as a patch may.
+	// Strict refuses a kind without a schema, and a broken link.
 	Strict bool
 	// Unchecked leaves out the check, and AllowEmpty lets there be no object.
 	Unchecked, AllowEmpty bool
@@ -160,7 +159,7 @@ func (w *Workspace) check(ctx context.Context, r *Rendering, strict bool) error 
 	}
 
 	var found diag.List
-	checker := w.Checker(known, check.Options{Options: validate.Options{AllowPatches: !strict}, Strict: strict, Distinct: true})
+	checker := w.Checker(known, check.Options{Strict: strict, Distinct: true})
 	if r.Summary, err = checker.Run(ctx, set, objects.Set{}, func(v diag.Verdict) { found = append(found, v.Findings...) }); err != nil {
 		return err
 	}
