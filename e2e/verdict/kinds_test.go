@@ -72,13 +72,13 @@ func TestBuiltinKinds(t *testing.T) {
 			continue
 		}
 		seen[object.JSON(o)] = true
-		if a := s.create(t.Context(), o); isOwn && a.refusal != "" {
-			t.Errorf("the sample %s is not valid: %s", describe(o), a.refusal)
-		}
 		covered[object.TypeOf(o)] = true
 		mutants := 2 * effort
 		if isOwn {
 			mutants = 20 * effort
+		}
+		if a := s.create(t.Context(), o); isOwn && a.refusal != "" {
+			t.Errorf("the sample %s is not valid: %s", describe(o), a.refusal)
 		}
 		c.try(o, rand.New(rand.NewPCG(seed, uint64(i))), mutants) //nolint:gosec // It must repeat.
 	}
@@ -126,11 +126,11 @@ func (c *comparison) try(o object.Map, random *rand.Rand, mutants int) {
 	}
 	stored = c.settled(stored)
 	fromStored := newMutator(random, c.kind(o), stored)
-	// Applying a manifest keeps what the server has added, and replacing it sets defaults anew. Either may get it through.
+	// Patching keeps what the server has added, and replacing sets defaults anew. Either may get through a manifest that is valid by itself.
 	apply := func(ctx context.Context, next object.Map) answer {
 		replaced := c.replace(ctx, object.Path{}.Key("metadata").Key("resourceVersion").Set(next, wrap(stored).GetResourceVersion()))
 		patch, err := jsonpatch.CreateMergePatch([]byte(object.JSON(o)), []byte(object.JSON(next)))
-		if replaced.refusal == "" || err != nil {
+		if replaced.refusal == "" || err != nil || c.create(ctx, next).refusal != "" {
 			return replaced
 		}
 		return c.patch(ctx, next, patch)

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -24,15 +25,11 @@ func read(t *testing.T, file string) []object.Map {
 	return objects
 }
 
-func output(t *testing.T, program string, args ...string) []byte {
+func output(t *testing.T, program string, args ...string) ([]byte, error) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	out, err := exec.CommandContext(ctx, program, args...).Output()
-	if err != nil {
-		t.Fatalf("%s %v: %v", program, args, err)
-	}
-	return out
+	return exec.CommandContext(ctx, program, args...).Output()
 }
 
 // chartOutput renders each chart of the corpus, if that is there, with its default values and each set that it ships.
@@ -50,9 +47,13 @@ func chartOutput(t *testing.T, minor string) map[string][]object.Map {
 		forCI, _ := filepath.Glob(filepath.Join(chart, "ci", "*.yaml"))
 		forUse, _ := filepath.Glob(filepath.Join(chart, "values-*.yaml"))
 		for _, values := range slices.Concat([]string{os.DevNull}, forCI, forUse) {
-			objects, err := object.Parse(output(t, testenv.Program(t, "helm"), "template", "release", chart, "--include-crds", "--kube-version", minor, "-f", values))
-			if err != nil {
-				t.Fatal(err)
+			out, err := output(t, testenv.Program(t, "helm"), "template", "release", chart, "--include-crds", "--kube-version", minor, "-f", values)
+			if err != nil && values == os.DevNull {
+				continue // The chart insists on some values.
+			}
+			objects, unreadable := object.Parse(out)
+			if err := cmp.Or(err, unreadable); err != nil {
+				t.Fatalf("%s: %v", values, err)
 			}
 			sets[filepath.Base(chart)+" "+filepath.Base(values)] = objects
 		}
@@ -63,9 +64,12 @@ func chartOutput(t *testing.T, minor string) map[string][]object.Map {
 // kubernetesManifests reads the add-ons and examples in the module of Kubernetes itself. Some are templates, or are invalid.
 func kubernetesManifests(t *testing.T) (objects []object.Map) {
 	t.Helper()
-	module := strings.TrimSpace(string(output(t, "go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/kubernetes")))
+	module, err := output(t, "go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/kubernetes")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, dir := range []string{"cluster/addons", "test/e2e/testing-manifests", "test/fixtures/doc-yaml"} {
-		if err := filepath.WalkDir(filepath.Join(module, dir), func(path string, _ fs.DirEntry, err error) error {
+		if err := filepath.WalkDir(filepath.Join(strings.TrimSpace(string(module)), dir), func(path string, _ fs.DirEntry, err error) error {
 			if filepath.Ext(path) == ".yaml" {
 				read, _ := object.ReadFile(path)
 				objects = append(objects, read...)

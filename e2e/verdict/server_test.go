@@ -117,7 +117,7 @@ func (s *server) patch(ctx context.Context, o object.Map, patch []byte) answer {
 }
 
 func (s *server) store(ctx context.Context, o object.Map) (object.Map, error) {
-	stored, err := s.resource(o).Create(ctx, wrap(o), metav1.CreateOptions{})
+	stored, err := s.resource(o).Create(ctx, wrap(o), metav1.CreateOptions{FieldValidation: "Strict"})
 	if err != nil {
 		return nil, fmt.Errorf("cannot store %s: %w", describe(o), err)
 	}

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"context"
 	"errors"
 
@@ -22,7 +23,12 @@ type check = func(context.Context, runtime.Object) field.ErrorList
 // requests has the kinds that the server answers and does not store, by KIND.GROUP.
 var requests = map[string]check{
 	"Binding": of(func(_ context.Context, _ *runtime.Scheme, b *core.Binding) field.ErrorList {
-		return corevalidation.ValidatePodBinding(b)
+		// Its name is that of a pod, and goes into a path.
+		errs := corevalidation.ValidatePodBinding(b)
+		if b.Name == "" || len(content.IsPathSegmentName(b.Name)) > 0 {
+			errs = append(errs, field.Required(field.NewPath("metadata", "name"), "must be the name of a pod"))
+		}
+		return errs
 	}),
 	"LocalSubjectAccessReview.authorization.k8s.io": of(validation.ValidateLocalSubjectAccessReviewCreate),
 	"SelfSubjectAccessReview.authorization.k8s.io":  of(validation.ValidateSelfSubjectAccessReviewCreate),
