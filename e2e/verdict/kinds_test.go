@@ -53,7 +53,7 @@ func setting(name string, usual int) int {
 }
 
 func TestBuiltinKinds(t *testing.T) {
-	s := start(t, stateful, "--service-cluster-ip-range=10.0.0.0/16,fd00::/112")
+	s := start(t, stateful)
 	c := &comparison{server: s, t: t, checker: check.New(s.known, check.Options{}), counts: map[string]*count{}}
 	own, real := read(t, "testdata/objects.yaml"), kubernetesManifests(t)
 	charts := chartOutput(t, s.minor)
@@ -133,7 +133,10 @@ func (c *comparison) try(o object.Map, random *rand.Rand, mutants int) {
 		if replaced.refusal == "" || err != nil || c.create(ctx, next).refusal != "" {
 			return replaced
 		}
-		return c.patch(ctx, next, patch)
+		patched := c.patch(ctx, next, patch)
+		// What the server has added can also undo the change, as a Node's podCIDR does.
+		patched.void = patched.void || patched.refusal == "" && len(patch) > len("{}") && object.JSON(patched.object.Object) == object.JSON(stored)
+		return patched
 	}
 	send(storedUpdates, mutant{stored, "nothing is changed"}, stored, c.replace)
 	for range mutants {

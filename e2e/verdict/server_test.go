@@ -33,7 +33,7 @@ type server struct {
 // start gives the server all that a cluster may have: privileged pods, both IP families and any node port.
 func start(t *testing.T, flags ...string) *server {
 	t.Helper()
-	s := &server{Cluster: cluster.ForTest(t, append(flags, "--allow-privileged", "--service-node-port-range=1-65535")...)}
+	s := &server{Cluster: cluster.ForTest(t, append(flags, "--allow-privileged", "--service-cluster-ip-range=10.0.0.0/16,fd00::/112", "--service-node-port-range=1-65535")...)}
 	config := s.Config()
 	config.WarningHandler, config.WarningHandlerWithContext = nil, warningsToContext{}
 	s.client = dynamic.NewForConfigOrDie(config)
@@ -61,6 +61,7 @@ type answer struct {
 	refusal  string
 	warnings []string
 	void     bool
+	object *unstructured.Unstructured
 }
 
 func (s *server) kind(o object.Map) *schemas.Kind {
@@ -82,7 +83,8 @@ func (s *server) resource(o object.Map) dynamic.ResourceInterface {
 func wrap(o object.Map) *unstructured.Unstructured { return &unstructured.Unstructured{Object: o} }
 
 func ask(ctx context.Context, send func(context.Context) (*unstructured.Unstructured, error)) (a answer) {
-	_, err := send(context.WithValue(ctx, warningsToContext{}, &a))
+	var err error
+	a.object, err = send(context.WithValue(ctx, warningsToContext{}, &a))
 	status, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
 	case err == nil:

@@ -136,4 +136,9 @@ func TestTheManualHasEveryCode(t *testing.T) {
 	if diff := cmp.Diff(want, codes("../../docs/reference/findings.md", "(?m)^\\| `(.*?)` \\|")); diff != "" || !slices.Contains(want, string(diag.Syntax)) {
 		t.Errorf("(-code +manual):\n%s", diff)
 	}
+	for _, code := range want {
+		if err := diag.Code(code).Check(); err != nil {
+			t.Error(err)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -150,22 +151,25 @@ func (n *Node) Canonical() *Node {
 }
 
 // Edited returns a copy of a document's root in which each value is what edit makes of it, the outermost
-// first. A new value has the origin of the one that it replaces, and nil leaves a field out.
+// first. A new value has the origin of the one that it replaces, and its key unless it has its own. Nil leaves it out.
 func (n *Node) Edited(edit func(*Node) *Node) *Node { return n.edited(nil, n, edit) }
 
 func (n *Node) edited(parent, origin *Node, edit func(*Node) *Node) *Node {
 	out := *origin
+	out.key = cmp.Or(n.key, origin.key)
 	out.parent, out.typ, out.text, out.scalar, out.children, out.byKey = parent, n.typ, n.text, n.scalar, nil, nil
-	for i, child := range n.children {
+	for _, child := range n.children {
 		from, value := child, child
-		if n == origin {
+		if n.parent == origin.parent && n.file == origin.file {
 			value = edit(child)
 		} else {
-			from = &Node{file: out.file, line: out.line, column: out.column, key: child.key, index: int32(i)}
+			from = &Node{file: out.file, line: out.line, column: out.column}
 		}
-		if value != nil {
-			out.children = append(out.children, value.edited(&out, from, edit))
+		if value == nil {
+			continue
 		}
+		copied := value.edited(&out, from, edit)
+		copied.index, out.children = int32(len(out.children)), append(out.children, copied)
 	}
 	out.indexIfWide()
 	return &out

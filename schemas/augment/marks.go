@@ -98,17 +98,25 @@ type Meaning struct {
 	Role   Role
 	// Propagate is set for Labels, Selector, Annotations and Namespace.
 	Propagate Propagation
+	// Of, if set, is the kind that a Selector picks: Pod for any workload. Ports is then a path
+	// from the object that has the selector to the names of ports that the picked objects must have.
+	Of    Target
+	Ports string
 }
 
 // String returns the role, and how values propagate into it.
 func (m *Meaning) String() string {
+	role := string(m.Role)
+	if m.Of.Kind != "" {
+		role += " of " + m.Of.String()
+	}
 	switch m.Propagate {
 	case Create:
-		return string(m.Role) + ", always set"
+		return role + ", always set"
 	case Existing:
-		return string(m.Role) + ", set where present"
+		return role + ", set where present"
 	default:
-		return string(m.Role)
+		return role
 	}
 }
 

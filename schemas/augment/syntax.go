@@ -126,7 +126,7 @@ func (r *reader) meaning(at string, v any) *Meaning {
 	role, roleAt := v, at
 	object, long := v.(map[string]any)
 	if long {
-		r.object(at, v, "is", "propagate")
+		r.object(at, v, "is", "propagate", "of", "ports")
 		role, roleAt = object["is"], at+".is"
 	}
 	// kpt's prototype has these in the singular.
@@ -142,6 +142,16 @@ func (r *reader) meaning(at string, v any) *Meaning {
 			r.fail(at+".propagate", "applies only to labels, selector, annotations and namespace")
 		}
 		m.Propagate = Propagation(r.choice(at+".propagate", given, string(Create), string(Existing), string(Never)))
+	}
+	if given, ok := object["of"]; ok {
+		if m.Of = r.target(at+".of", given); m.Role != Selector {
+			r.fail(at+".of", "applies only to a selector")
+		}
+	}
+	if given, ok := object["ports"]; ok {
+		if m.Ports = r.word(at+".ports", given); object["of"] == nil {
+			r.fail(at+".ports", "applies only beside of")
+		}
 	}
 	return m
 }

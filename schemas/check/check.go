@@ -1,12 +1,15 @@
 // Package check gives the cluster's verdict on a set of objects. Every command and
 // function that judges objects does so here, and knows nothing else of validation.
 //
-// A pass goes over the set twice, on every core: first for the CRDs and XRDs in it
-// (definitions.go), and then with each row of the table in checks.go. Verdicts are handed on
-// in the order of the set as they come, without its secrets (tally.go).
+// A pass goes over the set on every core: first for the CRDs and XRDs in it (definitions.go), and
+// then with each row of the table in checks.go. Some of those find what the cluster would have, such as
+// policies (cluster.go). Verdicts are handed on in the order of the set, without its secrets (tally.go).
 package check
 
 import (
+	"github.com/weft/weft/schemas/gitops"
+	"github.com/weft/weft/schemas/links"
+	"github.com/weft/weft/schemas/admission"
 	"context"
 
 	"github.com/weft/weft/schemas/validate/crdcheck"
@@ -22,7 +25,11 @@ import (
 // Options adjust a [Checker]. The zero value is the server's own judgement.
 type Options struct {
 	validate.Options
-	// Strict makes a kind without a schema an error.
+	Existing Existing
+	// Variables are those that Flux will fill in.
+	Variables map[string]string
+	Silences []diag.Silence
+	// Strict makes errors of a kind without a schema, and of a broken link.
 	Strict bool
 	// EachMissing reports a kind without a schema in each of its objects, and not once for all.
 	EachMissing bool
@@ -54,39 +61,51 @@ type pass struct {
 	set     objects.Set
 	old     oldIndex
 	defined map[diag.Position]*source.Definition
+	admission *admission.Chain
+	links links.Index
 }
+
+func (p *pass) applied(doc *document.Document) gitops.Applied { return gitops.Apply(doc, p.opts.Variables) }
 
 // Run checks a set, of which those that are also in old are updates. It gives emit the verdict
 // on each object, and others for what belongs to no one object. It fails only if ctx ends.
 func (c *Checker) Run(ctx context.Context, set, old objects.Set, emit func(diag.Verdict)) (diag.Summary, error) {
 	p := &pass{Checker: *c, set: set}
 	t := newTally(ctx, p, emit)
-	p.old = indexOld(ctx, old, t.report)
+	p.old = p.indexOld(ctx, old, t.report)
 	p.loadDefinitions(ctx)
 	for _, row := range checks {
 		if row.set != nil {
 			t.report(row.set(ctx, p))
 		}
 	}
-	objects.Each(ctx, set, "", func(doc *document.Document) diag.Verdict {
-		v := diag.Verdict{Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Status: diag.Skipped}
-		if !validate.IsManifest(doc.Root) {
-			return v
-		}
-		for _, row := range checks {
-			if row.object != nil {
-				v.Findings = append(v.Findings, row.object(ctx, p, doc)...)
-			}
-		}
-		v.Status = diag.Valid
-		return v
-	}, t.add, t.report)
+	objects.Each(ctx, set, "", func(doc *document.Document) verdict { return p.judge(ctx, doc) }, t.add, t.report)
 	if err := ctx.Err(); err != nil {
 		return t.summary, err
 	}
 	t.finish()
 	t.summary.KindsCompiled = p.validator.Compiled()
 	return t.summary, nil
+}
+
+func (p *pass) judge(ctx context.Context, written *document.Document) verdict {
+	doc := p.applied(written)
+	v := verdict{Verdict: diag.Verdict{Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Status: diag.Valid}}
+	switch {
+	case !validate.IsManifest(doc.Root):
+		v.Status = diag.Skipped
+	case doc.IsSealed():
+		v.Findings = diag.List{doc.Root.Problem(diag.NoSchema, "SOPS has encrypted the kind too; encrypt only data and stringData")}
+	default:
+		v.silences, v.Findings = silencesOf(doc.Root)
+		for _, row := range checks {
+			if row.object != nil {
+				v.Findings = append(v.Findings, row.object(ctx, p, doc.Document)...)
+			}
+		}
+		v.Findings, v.facts = doc.Review(v.Findings), p.facts(doc.Document)
+	}
+	return v
 }
 
 // Findings is [Checker.Run] for new objects that are at hand. The result means nothing if ctx has ended.

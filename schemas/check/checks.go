@@ -20,6 +20,8 @@ type row struct {
 var checks = []row{
 	{set: augments},
 	{set: repeats},
+	{set: loadAdmission},
+	{set: indexExisting},
 	{object: server},
 }
 
@@ -45,10 +47,11 @@ func repeats(_ context.Context, p *pass) (found diag.List) {
 		}
 		at, _ := again.Locate(route.String())
 		other, _ := first.Locate(route.String())
-		found = append(found, diag.Diagnostic{
+		silences, _ := silencesOf(again)
+		found = append(found, diag.List{{
 			Code: diag.DuplicateObject, Pos: at.Pos(), Object: objects.Named(again), Related: []diag.Related{{Message: "the other is at", Pos: other.Pos()}},
 			Message: fmt.Sprintf("manifests %d and %d are the same object, but differ at %s", i+1, j+1, where),
-		})
+		}}.Silenced(silences)...)
 	}
 	return found
 }
@@ -60,7 +63,7 @@ func server(ctx context.Context, p *pass, doc *document.Document) diag.List {
 	if def := p.defined[doc.Root.Pos()]; def != nil && doc.APIVersion != "" {
 		r = p.definition(ctx, doc, def, old)
 	} else {
-		r = p.validator.Validate(ctx, doc, old)
+		r = p.validator.Admit(ctx, doc, old, p.admission)
 	}
 	found := slices.Concat(r.Errors, r.Warnings.AsWarnings(), r.SchemaErrors.Map(func(d *diag.Diagnostic) { d.Code = diag.UnusableSchema }))
 	if r.NoSchema != nil {

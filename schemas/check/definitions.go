@@ -15,28 +15,30 @@ import (
 	"github.com/weft/weft/schemas/validate"
 )
 
-// loadDefinitions adds the kinds that the set defines to a registry of the pass's own.
-// What cannot be read is left for the checks to report.
+// loadDefinitions adds the kinds that the set and then the existing objects define to a registry
+// of the pass's own. What cannot be read is left for the checks to report.
 func (p *pass) loadDefinitions(ctx context.Context) {
 	type loaded struct {
 		*source.Definition
 		pos diag.Position
 	}
-	objects.Each(ctx, p.set, source.DefinitionMark, func(doc *document.Document) loaded {
-		if !strings.Contains(doc.Kind, source.DefinitionMark) {
-			return loaded{}
-		}
-		return loaded{source.Define(doc), doc.Root.Pos()}
-	}, func(def loaded) {
-		if def.Definition == nil {
-			return
-		}
-		if p.defined == nil {
-			p.defined, p.known = map[diag.Position]*source.Definition{}, p.known.With(nil)
-			p.validator = validate.New(p.known, p.opts.Options)
-		}
-		def.Warnings, p.defined[def.pos] = append(def.Warnings, p.known.Add(def.Kinds)...), def.Definition
-	}, func(diag.List) {})
+	for _, set := range []objects.Set{p.set, p.opts.Existing.Objects} {
+		objects.Each(ctx, set, source.DefinitionMark, func(doc *document.Document) loaded {
+			if !strings.Contains(doc.Kind, source.DefinitionMark) {
+				return loaded{}
+			}
+			return loaded{source.Define(p.applied(doc).Document), doc.Root.Pos()}
+		}, func(def loaded) {
+			if def.Definition == nil || p.defined[def.pos] != nil {
+				return
+			}
+			if p.defined == nil {
+				p.defined, p.known = map[diag.Position]*source.Definition{}, p.known.With(nil)
+				p.validator = validate.New(p.known, p.opts.Options)
+			}
+			def.Warnings, p.defined[def.pos] = append(def.Warnings, p.known.Add(def.Kinds)...), def.Definition
+		}, func(diag.List) {})
+	}
 }
 
 // definition judges a CRD by the server's code for CRDs. An XRD is a custom
@@ -49,9 +51,10 @@ func (p *pass) definition(ctx context.Context, doc *document.Document, def *sour
 		if r.Errors = p.opts.CRDs(ctx, doc, old); len(r.Errors) == 0 {
 			r.Errors = def.Problems
 		}
-		r.Errors = slices.Concat(r.Errors, doc.Duplicates)
+		admitted := p.validator.AdmitOnly(ctx, doc, old, p.admission)
+		r.Errors, r.Warnings = slices.Concat(r.Errors, doc.Duplicates, admitted.Errors()), admitted.Warnings()
 	} else {
-		if r = p.validator.Validate(ctx, doc, old); r.NoSchema != nil {
+		if r = p.validator.Admit(ctx, doc, old, p.admission); r.NoSchema != nil {
 			r = metadataOnly().Validate(ctx, doc, old)
 		}
 		r.Errors = append(r.Errors, elsewhere(def.Problems, r.Errors)...)

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas"
 	"context"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -27,9 +29,10 @@ func nameOf(o diag.Object) objects.ID {
 }
 
 // indexOld keeps the last of two objects with one name, as applying both would.
-func indexOld(ctx context.Context, set objects.Set, fail func(diag.List)) oldIndex {
+func (p *pass) indexOld(ctx context.Context, set objects.Set, fail func(diag.List)) oldIndex {
 	index := oldIndex{}
 	objects.Each(ctx, set, "", func(doc *document.Document) oldObject {
+		doc = p.applied(doc).Document
 		return oldObject{doc.Root.Pos(), objects.Named(doc.Root), document.AppendJSON(nil, doc.Root.Canonical())}
 	}, func(o oldObject) {
 		if name := nameOf(o.name); name.Kind != "" && name.Name != "" {
@@ -67,7 +70,7 @@ func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings dia
 		warnings.Addf(doc.Root.Pos(), "", "cannot decode the old object at %s, so this one is judged as new: %v", match.pos, err)
 		return nil, warnings
 	}
-	if match.name.APIVersion != id.APIVersion {
+	if match.name.APIVersion != id.APIVersion && !builtin.IsGroup(schemas.Group(id.APIVersion)) {
 		warnings.Addf(doc.Pos("apiVersion"), "apiVersion", "the old object at %s is %s, and is compared without conversion", match.pos, match.name.APIVersion)
 	}
 	return old, warnings

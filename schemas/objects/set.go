@@ -22,3 +22,6 @@ func (s Set) And(inputs ...source.Input) Set { return Set{s.docs, slices.Concat(
 
 // Held returns the documents that were at hand.
 func (s Set) Held() []*document.Document { return s.docs }
+
+// IsEmpty reports whether the set has neither documents nor inputs.
+func (s Set) IsEmpty() bool { return len(s.docs)+len(s.inputs) == 0 }

@@ -33,6 +33,8 @@ type Catalog struct {
 	packaged map[groupKind][]archive.ID
 	// renewals are keyed by the real path of their archives.
 	renewals map[string]Renewal
+	// indexed give way to all others, and are not listed.
+	indexed *indexed
 }
 
 // A Renewal is what the sources of a generated package define now. It takes the
@@ -54,6 +56,7 @@ type Renewal struct {
 func Open(ctx context.Context, sources []string, opts Options) (c *Catalog, warnings diag.List, err error) {
 	opts.packages, opts.fetched = true, new(fetched)
 	inputs, problems := resolve(ctx, sources, opts)
+	byName, inputs := takeIndexed(inputs)
 	outcomes, err := readAll(ctx, inputs, nil, opts)
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +64,7 @@ func Open(ctx context.Context, sources []string, opts Options) (c *Catalog, warn
 	m := merge(outcomes)
 	problems = append(problems, m.problems...)
 	loaded := opts.fetched.addTo(m.result())
-	c = &Catalog{Augments: m.augments, ClusterMinor: m.minor, builtins: map[archive.ID][]*schemas.Kind{}, whole: map[groupKind]bool{}, renewals: map[string]Renewal{}}
+	c = &Catalog{Augments: m.augments, ClusterMinor: m.minor, builtins: map[archive.ID][]*schemas.Kind{}, whole: map[groupKind]bool{}, renewals: map[string]Renewal{}, indexed: byName}
 	for name := range m.whole {
 		c.whole[name] = true
 	}
@@ -82,7 +85,7 @@ func Open(ctx context.Context, sources []string, opts Options) (c *Catalog, warn
 	for _, r := range opts.Renewals {
 		c.renew(r)
 	}
-	if len(problems) == 0 && len(sources) > 0 && len(c.kinds)+len(c.Augments)+len(c.renewals) == 0 {
+	if len(problems) == 0 && len(sources) > 0 && len(c.kinds)+len(c.Augments)+len(c.renewals)+len(byName.files) == 0 {
 		for range m.plain {
 			m.skipped = append(m.skipped, "schema that describes no kind")
 		}
@@ -100,7 +103,7 @@ func Open(ctx context.Context, sources []string, opts Options) (c *Catalog, warn
 func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 	for _, k := range kinds {
 		id := archive.ID{APIVersion: k.APIVersion(), Kind: k.Name}
-		if held, err := c.Kind(id); held != nil && err == nil && !sameRules(held, k) {
+		if held, err := c.Kind(id); c.kinds[id] != nil && held != nil && err == nil && !sameRules(held, k) {
 			which := "that"
 			if slices.Contains(c.packaged[nameOf(id)], id) {
 				which = "this"
@@ -142,7 +145,10 @@ func (c *Catalog) Kind(id archive.ID) (*schemas.Kind, error) {
 	if load, ok := c.kinds[id]; ok {
 		return load()
 	}
-	return nil, nil
+	if c.whole[nameOf(id)] {
+		return nil, nil
+	}
+	return c.indexed.kind(id)
 }
 
 // Builtin returns what documents and clusters say of a built-in kind, earliest first.

@@ -23,6 +23,8 @@ type Input struct {
 	read func(ctx context.Context) ([]byte, error)
 	// regular marks a file that is cheap to read again, unlike a pipe or a download.
 	regular bool
+	// fetched marks one in the cache, whose name is no path.
+	fetched bool
 	// named marks an input that the user gave itself, and not by its folder.
 	named bool
 	// sibling, if set, reads the file at a path relative to the file from.

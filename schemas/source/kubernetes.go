@@ -1,6 +1,8 @@
 package source
 
 import (
+	"github.com/weft/weft/schemas/archive"
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -99,4 +101,18 @@ func (o *outcome) dropBuiltins() {
 	if o.definitions = kept; len(kept) == 0 {
 		o.onlyBuiltins = true
 	}
+}
+
+// ClusterObjects returns the objects of a kind, in any version, that the server of a cluster: source has.
+func ClusterObjects(ctx context.Context, source string, id archive.ID) (docs []*document.Document, err error) {
+	pages, err := live.List(ctx, strings.TrimPrefix(source, ClusterPrefix), id.APIVersion, id.Kind)
+	unplaced := document.Computed{Name: source} // A line of a reply would mean nothing to a user.
+	for _, page := range pages {
+		read, problems := document.Read(source+page.Path, page.Data)
+		for _, doc := range read {
+			docs = append(docs, unplaced.Add(doc.Root, nil)...)
+		}
+		err = cmp.Or(err, problems.Err())
+	}
+	return docs, err
 }

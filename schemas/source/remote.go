@@ -90,6 +90,7 @@ func (r *resolver) within(dir, prefix string, resolve func()) {
 	}
 	for i := inputs; i < len(r.inputs); i++ {
 		in := &r.inputs[i]
+		in.fetched = true
 		rename(&in.name)
 		if read := in.sibling; read != nil {
 			// A reference must not reach the files of the machine that fetched it.

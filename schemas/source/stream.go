@@ -30,6 +30,14 @@ func Bytes(name string, data []byte) Input {
 	return Input{name: name, read: func(context.Context) ([]byte, error) { return data, nil }}
 }
 
+// File returns the path of an input that is a regular file of this machine, and else "".
+func (in Input) File() string {
+	if !in.regular || in.fetched {
+		return ""
+	}
+	return in.name
+}
+
 // Read returns the input's bytes.
 func (in Input) Read(ctx context.Context) ([]byte, error) { return in.read(ctx) }
 

@@ -1,9 +1,11 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -81,6 +83,26 @@ func (j *judgement) admit(ctx context.Context, obj, old runtime.Object) {
 		found := j.admission.Validate(ctx, j.request(obj, old))
 		j.errors, j.warnings = append(j.errors, found.Errors()...), append(j.warnings, found.Warnings()...)
 	}
+}
+
+// AdmitOnly gives the verdict of validating admission alone, for a built-in kind that is judged elsewhere.
+func (v *Validator) AdmitOnly(ctx context.Context, doc *document.Document, old map[string]any, admission Admission) diag.List {
+	j := judgement{kind: v.kind(ID{APIVersion: doc.APIVersion, Kind: doc.Kind}), root: doc.Root, admission: admission}
+	if j.model == nil || !admission.Concerns(j.model) {
+		return nil
+	}
+	j.admitAsWritten(ctx, old)
+	return append(j.errors, j.warnings...)
+}
+
+// admitAsWritten is for a kind whose defaults are not known.
+func (j *judgement) admitAsWritten(ctx context.Context, old map[string]any) {
+	object, _ := j.root.Value().(map[string]any) // It has an apiVersion, so it is an object.
+	written := &unstructured.Unstructured{Object: object}
+	if written.SetNamespace(cmp.Or(written.GetNamespace(), metav1.NamespaceDefault)); !j.model.Namespaced {
+		written.SetNamespace("")
+	}
+	j.admit(ctx, written, unstructuredOf(old))
 }
 
 func unstructuredOf(object map[string]any) runtime.Object {

@@ -25,6 +25,7 @@ func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 	data := document.AppendJSON(nil, j.wellFormed().Canonical())
 	if j.strategy == nil {
 		j.onlyMetadata(data)
+		j.admitAsWritten(ctx, stored)
 		return
 	}
 	defer strategy.Emulate(j.minor)()
@@ -44,7 +45,9 @@ func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 		errs, warnings = j.strategy.Create(ctx, obj)
 	case old == nil:
 		j.prepareCommon(meta, "")
-		j.mutate(ctx, obj, nil)
+		if j.mutate(ctx, obj, nil); j.strategy.TakesPrefixAsName() {
+			meta.Name = cmp.Or(meta.Name, meta.GenerateName)
+		}
 		j.asNew(meta)
 		errs, warnings = j.strategy.Create(ctx, obj)
 	default:

@@ -272,7 +272,7 @@ spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
   ipFamilyPolicy: PreferDualStack
-  ipFamilies: [IPv4]
+  ipFamilies: [IPv4, IPv6]
   loadBalancerSourceRanges: [192.0.2.0/24]
   sessionAffinity: ClientIP
   selector: {app: web}

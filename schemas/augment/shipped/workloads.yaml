@@ -10,10 +10,10 @@ spec:
       spec: {meaning: podSpec}
   - kind: Service
     fields:
-      spec.selector: &create {meaning: {is: selector, propagate: create}}
+      spec.selector: {meaning: {is: selector, propagate: create, of: Pod, ports: "ports[].targetPort"}}
   - kind: ReplicationController
     fields:
-      spec.selector: *create
+      spec.selector: &create {meaning: {is: selector, propagate: create}}
       spec.replicas: {meaning: replicas}
   - group: apps
     kinds: [DaemonSet, Deployment, ReplicaSet, StatefulSet]
@@ -38,11 +38,11 @@ spec:
   - group: policy
     kind: PodDisruptionBudget
     fields:
-      spec.selector.matchLabels: *existing
+      spec.selector.matchLabels: {meaning: {is: selector, propagate: existing, of: Pod}}
   - group: networking.k8s.io
     kind: NetworkPolicy
     fields:
-      spec.podSelector.matchLabels: *existing
+      spec.podSelector.matchLabels: {meaning: {is: selector, propagate: existing, of: Pod, ports: "ingress[].ports[].port"}}
       spec.ingress[].from[].podSelector.matchLabels: *existing
       spec.egress[].to[].podSelector.matchLabels: *existing
   - definition: io.k8s.api.autoscaling.v1.CrossVersionObjectReference

@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"net"
 	"cmp"
 	"context"
 	"slices"
@@ -46,7 +47,7 @@ func settle(old, obj runtime.Object) {
 		was, now := &old.Spec, obj.(*core.Service).Spec //nolint:errcheck // Both are of one kind.
 		switch {
 		case was.ClusterIP != "" || was.Type == core.ServiceTypeExternalName:
-		case now.ClusterIP != core.ClusterIPNone:
+		case now.ClusterIP == "" || net.ParseIP(now.ClusterIP) != nil:
 			was.ClusterIP = now.ClusterIP
 		case slices.Index(was.IPFamilies, core.IPv6Protocol) == 0:
 			was.ClusterIP = someIPv6
@@ -69,7 +70,8 @@ func allocate(obj, stored runtime.Object) field.ErrorList {
 		return nil
 	}
 	s := &service.Spec
-	if old, ok := stored.(*core.Service); ok {
+	old, isUpdate := stored.(*core.Service)
+	if isUpdate {
 		inherit(service, old)
 	}
 	if s.ClusterIP != "" && len(s.ClusterIPs) == 0 {
@@ -86,10 +88,14 @@ func allocate(obj, stored runtime.Object) field.ErrorList {
 	default:
 		s.IPFamilyPolicy = cmp.Or(s.IPFamilyPolicy, new(core.IPFamilyPolicySingleStack))
 	}
-	if *s.IPFamilyPolicy == core.IPFamilyPolicySingleStack && (len(s.ClusterIPs) == 2 || len(s.IPFamilies) == 2) {
-		return field.ErrorList{field.Required(field.NewPath("spec", "ipFamilyPolicy"), "must be PreferDualStack or RequireDualStack for two IP families")}
+	switch isSingle, at := *s.IPFamilyPolicy == core.IPFamilyPolicySingleStack, field.NewPath("spec", "ipFamilyPolicy"); {
+	case isSingle && (len(s.ClusterIPs) == 2 || len(s.IPFamilies) == 2):
+		return field.ErrorList{field.Forbidden(at, "must be PreferDualStack or RequireDualStack for two IP families")}
+	case !isSingle && isUpdate && (len(s.ClusterIPs) < len(old.Spec.ClusterIPs) || len(s.IPFamilies) < len(old.Spec.IPFamilies)):
+		return field.ErrorList{field.Forbidden(at, "must be SingleStack to give up an IP family")}
+	default:
+		return nil
 	}
-	return nil
 }
 
 // inherit keeps what was allocated to a Service, where its update is silent.

@@ -46,6 +46,9 @@ func For(k *schemas.Kind) *Kind {
 // IsStored is false for a kind that is only a question to the server, and so has no name and no updates.
 func (k *Kind) IsStored() bool { return k.stored != nil }
 
+// TakesPrefixAsName reports whether the server adds nothing to a generateName.
+func (k *Kind) TakesPrefixAsName() bool { return k.stored.GenerateName("a") == "a" }
+
 // Decode returns an object in the server's internal form, with its defaults. It passes over unknown fields.
 func (k *Kind) Decode(data []byte) (runtime.Object, error) {
 	obj, err := Scheme().New(k.gvk)
@@ -75,6 +78,7 @@ func (k *Kind) Deprecation(minor string) string {
 func (k *Kind) Create(ctx context.Context, obj runtime.Object) (errs field.ErrorList, warnings []string) {
 	defer refuseOnPanic(&errs)
 	if ctx = k.request(ctx, obj, "create"); !k.IsStored() {
+		rest.WipeObjectMetaSystemFields(Meta(obj))
 		return k.answers(ctx, obj), nil
 	}
 	errs = allocate(obj, nil)

@@ -29,9 +29,7 @@ apiVersion or its kind, or if the program yields nothing else.
 The manifests are judged as weft validate judges them, unless --no-validate is
 given. Schemas are the built-in ones, then those of --schema, of CRDs and XRDs
 among the manifests, of the project, and of the generated packages that the program
-imports. A built-in kind that lacks a required field may be a patch, so without
---strict that is a warning. Two manifests that differ but name one object are an
-error.
+imports. Two manifests that differ but name one object are an error.
 
 With -o, each manifest goes to DIR/[NAMESPACE_]KIND[.GROUP]_NAME.yaml. Files that
 an earlier render wrote there and that are no longer wanted are removed, and no
@@ -76,6 +74,7 @@ func newRenderCommand() *cobra.Command {
 	flags.BoolVar(&f.target.AllowEmpty, "allow-empty", false, "succeed if there is no manifest, and so empty DIR")
 	flags.StringArrayVarP(&f.target.Arguments, "argument", "D", nil, "set `NAME=VALUE`, for option(NAME) in KCL or read(\"prop:NAME\") in Pkl; may be repeated")
 	f.register(cmd)
+	f.registerVariables(cmd)
 	flags.BoolVar(&f.target.Unchecked, "no-validate", false, "do not judge the manifests")
 	f.registerLimits(cmd, workspace.TrustedTimeout, "stop the program after `DURATION`", "stop the program if it uses more than `SIZE`")
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
@@ -92,7 +91,11 @@ func render(cmd *cobra.Command, path string, f renderFlags) (err error) {
 	if _, err := pairs(f.target.Arguments, "-D must be NAME=VALUE"); err != nil {
 		return err
 	}
-	opts, target := f.workspace(cmd), f.target
+	opts, err := f.judging(cmd)
+	if err != nil {
+		return err
+	}
+	target := f.target
 	opts.Limits, target.Strict = f.limits, f.strict
 	if target.Program, err = workspace.FindProgram(path, opts); err != nil {
 		return usagef("%v", err)

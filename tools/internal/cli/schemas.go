@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"slices"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/tools/internal/workspace"
 
 	"github.com/spf13/cobra"
@@ -54,10 +58,35 @@ func (m *minorFlag) Set(text string) error {
 // judgeFlags are those of every command that validates.
 type judgeFlags struct {
 	schemaFlags
-	strict bool
+	strict              bool
+	existing, variables []string
 }
 
 func (f *judgeFlags) register(cmd *cobra.Command) {
 	f.schemaFlags.register(cmd)
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail if a kind has no schema")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail if a kind has no schema, or a link between objects is broken")
+	cmd.Flags().StringArrayVar(&f.existing, "existing", nil, "take the cluster's namespaces and policies from `PATH`, or from cluster:; may be repeated")
+}
+
+func (f *judgeFlags) registerVariables(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.variables, "substitute", nil, "judge as if Flux had filled in `NAME=VALUE` for ${NAME}; may be repeated")
+}
+
+// judging is [schemaFlags.workspace] with what the cluster has, and what Flux does. Inputs are the command's other lists of paths.
+func (f *judgeFlags) judging(cmd *cobra.Command, inputs ...[]string) (opts workspace.Options, err error) {
+	const refusal = "--substitute must be NAME=VALUE, where NAME has only letters, digits and _"
+	opts = f.workspace(cmd)
+	opts.Existing = f.existing
+	if opts.Variables, err = pairs(f.variables, refusal); err != nil {
+		return opts, err
+	}
+	for name := range opts.Variables {
+		if !gitops.IsVariable(name) {
+			return opts, diag.UsageError(refusal)
+		}
+	}
+	if readers := slices.DeleteFunc(append(inputs, f.sources, f.existing), func(names []string) bool { return !slices.Contains(names, "-") }); len(readers) > 1 {
+		return opts, usagef("only one input can be -, as stdin can be read only once")
+	}
+	return opts, nil
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/diag"
@@ -11,17 +9,18 @@ import (
 )
 
 const validateHelp = `Judge manifests as the API server would, with its own code and without a cluster:
-unknown and repeated fields, defaults, the schema, list keys, metadata and CEL
-rules. Every problem is reported, with its file, line, column and field.
+schemas and CEL rules, the rules of built-in kinds, admission policies and Pod
+Security. Selectors, ports, keys and names that do not fit other objects of the
+input are warnings. Every problem is reported, with its file, line and field.
 
-A PATH is a YAML or JSON file, a folder of them, a URL, or - for stdin. Built-in
-kinds are always known. CRDs and XRDs among the inputs count as schemas, and are
-judged themselves. A SOURCE is any source of weft import, or a package that it
-made. A kind with no schema is a warning, and an error under --strict. A document
-with no apiVersion and no kind is skipped.
+A PATH is a YAML or JSON file, a folder of them, a URL, or - for stdin. A
+kustomization is built, and its result judged. CRDs, XRDs, namespaces and
+policies among the inputs apply to the rest, as do those of --existing. A SOURCE
+is any source of weft import, a package that it made, or a catalog of JSON
+Schemas. A kind with no schema is a warning, and an error under --strict.
 
-An object that is also in --old is judged as an update: rules that use oldSelf
-apply, and a value that has not changed may stay invalid.
+An object that is also in --old is judged as an update: some fields cannot
+change, and a value that has not changed may stay invalid.
 
 Findings go to stdout and a summary to stderr. The exit code is 1 if any finding
 is an error.`
@@ -35,6 +34,9 @@ const validateExample = `  # Check a folder against some CRDs
   # Check against an older Kubernetes, and against what a cluster serves
   weft validate deploy/ --k8s 1.31
   weft validate deploy/ --schema cluster:staging
+
+  # Apply a cluster's policies, and fill in a variable as Flux will
+  weft validate apps/prod --existing cluster:prod --substitute DOMAIN=example.org
 
   # Check a change against what the cluster holds
   kubectl get httproutes -A -o yaml | weft validate routes/ --schema crds/ --old -
@@ -59,6 +61,7 @@ func newValidateCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, paths []string) error { return runValidate(cmd, paths, f) },
 	}
 	f.register(cmd)
+	f.registerVariables(cmd)
 	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json, github or sarif")
 	restrict(cmd, "output", diag.Formats...)
@@ -67,14 +70,14 @@ func newValidateCommand() *cobra.Command {
 
 func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 	printer := diag.NewPrinter(cmd.OutOrStdout(), f.output)
-	readers := slices.DeleteFunc([][]string{paths, f.sources, f.old}, func(names []string) bool { return !slices.Contains(names, "-") })
-	if len(readers) > 1 {
-		return usagef("only one of PATH, --schema and --old can be -, as stdin can be read only once")
+	opts, err := f.judging(cmd, paths, f.old)
+	if err != nil {
+		return err
 	}
 	// Little outlives an object, so the heap is small and would be collected often.
 	startup.CollectLessOften()
 	var summary diag.Summary
-	if w, err := workspace.Open(".", f.workspace(cmd)); err != nil {
+	if w, err := workspace.Open(".", opts); err != nil {
 		broken := diag.Verdict{Findings: diag.Of(err)}
 		summary.Add(broken)
 		printer.Print(broken)

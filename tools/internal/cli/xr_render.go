@@ -90,7 +90,10 @@ func (f *xrRenderFlags) render(cmd *cobra.Command, args []string) (err error) {
 	}
 	opts.XR, opts.Composition, opts.Functions = args[0], args[1], args[2:]
 	opts.Required = append(opts.Required, f.extra...)
-	opts.Workspace, opts.Strict = f.workspace(cmd), f.strict
+	opts.Strict = f.strict
+	if opts.Workspace, err = f.judging(cmd); err != nil {
+		return err
+	}
 	opts.Workspace.Limits = f.limits
 	out, warnings, err := compose.Render(cmd.Context(), opts)
 	if printWarnings(cmd, warnings); err != nil {

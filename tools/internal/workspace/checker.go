@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
+	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/diag"
@@ -11,10 +12,21 @@ import (
 	"github.com/weft/weft/schemas/registry"
 )
 
-// Checker returns a checker with all the checks that weft has.
+// Checker returns a checker with the workspace's variables and silences.
 func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check.Checker {
-	opts.CRDs = w.crds.check
+	opts.CRDs, opts.Variables, opts.Silences = w.crds.check, w.opts.Variables, w.Project.Config.Ignore
 	return check.New(known, opts)
+}
+
+// Existing returns what the cluster has already. It reads that once.
+func (w *Workspace) Existing(ctx context.Context, known *registry.Registry) (check.Existing, error) {
+	w.existingOnce.Do(func() {
+		paths := slices.DeleteFunc(slices.Clone(w.opts.Existing), isCluster)
+		if w.existing = w.manifests(ctx, paths, known); w.existing.files == 0 && len(w.existing.problems) == 0 {
+			w.existing.problems = noFiles(paths)
+		}
+	})
+	return check.Existing{Objects: w.existing.Set, Clusters: w.opts.clusters()}, w.existing.problems.Errors().Silenced(w.Project.Config.Ignore).Err()
 }
 
 // soundCRDs remembers, by their content, the new CRDs in which the server's code has found nothing.

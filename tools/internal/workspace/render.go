@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/weft/weft/tools/internal/render/kustomize"
+
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -66,7 +68,7 @@ var ErrInvalid = errors.New("the cluster would refuse the objects")
 // Render runs a program and checks its objects. The rendering is never nil, as it has warnings even after an error.
 func (w *Workspace) Render(ctx context.Context, t Target) (*Rendering, error) {
 	r, err := w.Run(ctx, t)
-	r.Findings = append(w.Project.Stale(), r.Findings...)
+	r.Findings = append(w.Project.Stale(), r.Findings...).Silenced(w.Project.Config.Ignore)
 	switch {
 	case err != nil:
 		return r, err
@@ -136,14 +138,9 @@ func (r *Rendering) add(warnings diag.List) {
 }
 
 func (w *Workspace) check(ctx context.Context, r *Rendering, strict bool) error {
-	set := objects.Of(r.Objects...)
-	for _, f := range r.Files {
-		if ext := path.Ext(f.Path); ext == ".yaml" || ext == ".yml" {
-			set = set.And(source.Bytes(f.Path, f.Data))
-		}
-	}
+	set := objects.Of(r.Objects...).And(manifestFiles(r.Files)...)
 	known, warnings, err := w.TrustedSchemas(ctx)
-	if r.add(warnings); err != nil {
+	if r.add(warnings.Silenced(w.Project.Config.Ignore)); err != nil {
 		return err
 	}
 	archives, err := r.engine.Bundled(ctx, r.request, archive.FileName)
@@ -159,12 +156,34 @@ func (w *Workspace) check(ctx context.Context, r *Rendering, strict bool) error 
 	}
 
 	var found diag.List
-	checker := w.Checker(known, check.Options{Strict: strict, Distinct: true})
+	existing, err := w.Existing(ctx, known)
+	if err != nil {
+		return err
+	}
+	checker := w.Checker(known, check.Options{Existing: existing, Strict: strict, Distinct: true})
 	if r.Summary, err = checker.Run(ctx, set, objects.Set{}, func(v diag.Verdict) { found = append(found, v.Findings...) }); err != nil {
 		return err
 	}
-	if r.Findings = append(r.Findings, r.Place(ctx, found)...); r.Summary.Errors > 0 {
+	if r.Findings = append(r.Findings, w.existing.place(r.Place(ctx, found))...); r.Summary.Errors > 0 {
 		return ErrInvalid
 	}
 	return nil
+}
+
+// manifestFiles returns the YAML among a program's files, but for the patches of a kustomization there.
+func manifestFiles(files []output.File) (inputs []source.Input) {
+	isPatch := map[string]bool{}
+	for _, f := range files {
+		if kustomize.IsFile(f.Path, func() ([]byte, error) { return f.Data, nil }) {
+			for _, patch := range kustomize.Patches(f.Data) {
+				isPatch[path.Join(path.Dir(f.Path), patch)] = true
+			}
+		}
+	}
+	for _, f := range files {
+		if ext := path.Ext(f.Path); (ext == ".yaml" || ext == ".yml") && !isPatch[path.Clean(f.Path)] {
+			inputs = append(inputs, source.Bytes(f.Path, f.Data))
+		}
+	}
+	return inputs
 }

@@ -17,7 +17,7 @@ import (
 func (w *Workspace) SchemaOptions() registry.Options {
 	p := w.Project
 	return registry.Options{
-		Sources: slices.Concat(w.opts.paths(w.opts.Schemas), p.Archives(), p.AugmentSources()), Minor: w.opts.Minor, ProjectMinor: p.Config.K8s,
+		Sources: slices.Concat(w.opts.paths(w.opts.Schemas), w.opts.clusters(), p.Archives(), p.AugmentSources()), Minor: w.opts.Minor, ProjectMinor: p.Config.K8s,
 		Descriptions: w.opts.Descriptions, Stdin: w.opts.Stdin, Overlay: w.opts.Overlay, Programs: w.runners(w.opts.Log), Renew: p.Renewals(nil),
 	}
 }
@@ -36,7 +36,7 @@ func (w *Workspace) version(ctx context.Context) (builtin.Version, error) {
 }
 
 func (w *Workspace) versionOptions() registry.Options {
-	return registry.Options{Sources: w.opts.Schemas, Minor: w.opts.Minor, ProjectMinor: w.Project.Config.K8s}
+	return registry.Options{Sources: slices.Concat(w.opts.Schemas, w.opts.clusters()), Minor: w.opts.Minor, ProjectMinor: w.Project.Config.K8s}
 }
 
 // runners are [Runners] whose charts are rendered for the workspace's version.

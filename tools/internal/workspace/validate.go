@@ -2,11 +2,10 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/check"
-	"github.com/weft/weft/schemas/objects"
-	"github.com/weft/weft/schemas/source"
 )
 
 // Files are manifests to check. A path is as for [source.Inputs].
@@ -14,7 +13,7 @@ type Files struct {
 	Paths []string
 	// Old holds the objects that those of Paths replace.
 	Old []string
-	// Strict makes a kind without a schema an error.
+	// Strict makes errors of what is not checked, and of a broken link.
 	Strict bool
 }
 
@@ -24,27 +23,37 @@ func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Ve
 		summary.Add(v)
 		emit(v)
 	}
-	reading := source.Options{Stdin: w.opts.Stdin, Overlay: w.opts.Overlay}
-	inputs, problems := source.Inputs(ctx, w.opts.paths(files.Paths), reading)
-	if len(inputs) == 0 && len(problems) == 0 {
-		for _, path := range files.Paths {
-			problems.Addf(diag.Position{File: path}, "", "there is no .yaml, .yml or .json file to check")
-		}
-	}
-	old, unreadable := source.Inputs(ctx, w.opts.paths(files.Old), reading)
-	count(diag.Verdict{Findings: append(problems, unreadable...)})
-
+	report := func(found diag.List) { count(diag.Verdict{Findings: found.Silenced(w.Project.Config.Ignore)}) }
 	known, warnings, err := w.Schemas(ctx)
+	var existing check.Existing
 	if err != nil {
-		// Verdicts from some of the schemas would mislead.
-		count(diag.Verdict{Findings: diag.Of(err).Coded(diag.InvalidSchema)})
+		err = diag.Of(err).Coded(diag.InvalidSchema)
+	} else {
+		existing, err = w.Existing(ctx, known)
+	}
+	if err != nil {
+		// Verdicts from a part of what the cluster has would mislead.
+		count(diag.Verdict{Findings: diag.Of(err)})
 		return summary, ctx.Err()
 	}
-	count(diag.Verdict{Findings: warnings})
-	checked, err := w.Checker(known, check.Options{Strict: files.Strict}).Run(ctx, objects.Set{}.And(inputs...), objects.Set{}.And(old...), count)
+	set, old := w.manifests(ctx, files.Paths, known), w.manifests(ctx, files.Old, known)
+	if set.files == 0 && len(set.problems) == 0 {
+		set.problems = noFiles(files.Paths)
+	}
+	report(slices.Concat(set.problems, old.problems, warnings).Map(func(d *diag.Diagnostic) {
+		if d.Code == diag.NotEvaluated && !files.Strict {
+			d.Severity = diag.Warning
+		}
+	}))
+	checked, err := w.Checker(known, check.Options{Existing: existing, Strict: files.Strict}).Run(ctx, set.Set, old.Set, func(v diag.Verdict) {
+		if v.Findings = w.existing.place(set.place(v.Findings)); v.Pos.Ordinal > 0 {
+			v.Pos = set.place(diag.List{{Pos: v.Pos}})[0].Pos
+		}
+		count(v)
+	})
 	// This is what a command that failed earlier in a pipeline leaves.
 	if summary.KindsCompiled = checked.KindsCompiled; summary.Objects()+summary.Errors == 0 {
-		count(diag.Verdict{Findings: diag.List{{Severity: diag.Warning, Code: diag.NoManifest, Message: "the input holds no manifest"}}})
+		report(diag.List{{Severity: diag.Warning, Code: diag.NoManifest, Message: "the input holds no manifest"}})
 	}
 	return summary, err
 }

@@ -12,8 +12,11 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/schemas/source"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
@@ -42,6 +45,9 @@ type Options struct {
 	// Schemas are sources as after --schema, which add to the project's. Minor is as after --k8s.
 	Schemas []string
 	Minor   string
+	// Existing are paths and cluster: sources with what the cluster has already. Variables are those that Flux fills in.
+	Existing  []string
+	Variables map[string]string
 	// Descriptions keeps those of built-in kinds.
 	Descriptions bool
 	// Stdin is read for a path or a source "-".
@@ -64,6 +70,9 @@ type Workspace struct {
 
 	opts Options
 	crds soundCRDs
+
+	existingOnce sync.Once
+	existing     manifests
 
 	mu       sync.Mutex
 	known    *registry.Registry
@@ -113,4 +122,11 @@ func (o Options) paths(names []string) []string {
 		names[i] = o.path(name)
 	}
 	return names
+}
+
+func isCluster(name string) bool { return strings.HasPrefix(name, source.ClusterPrefix) }
+
+// clusters returns those among the existing objects. Their kinds exist too, so they are also sources of schemas.
+func (o Options) clusters() []string {
+	return slices.DeleteFunc(slices.Clone(o.Existing), func(name string) bool { return !isCluster(name) })
 }

@@ -46,7 +46,11 @@ func (s *Schemas) Define(file string, docs []*document.Document, xr *Object) err
 
 // check returns the findings in some objects, which messages name by their places.
 func (s *Schemas) check(ctx context.Context, opts validate.Options, docs ...*document.Document) diag.List {
-	checker := s.Workspace.Checker(s.Registry, check.Options{Options: opts, Strict: s.Strict, EachMissing: true})
+	existing, err := s.Workspace.Existing(ctx, s.Registry)
+	if err != nil {
+		return diag.Of(err)
+	}
+	checker := s.Workspace.Checker(s.Registry, check.Options{Options: opts, Existing: existing, Strict: s.Strict, EachMissing: true})
 	return checker.Findings(ctx, docs...).Map(func(d *diag.Diagnostic) {
 		if d.Object = (diag.Object{}); d.Code == diag.NoSchema {
 			d.Field, d.Message = "", "not checked: "+d.Message

@@ -46,6 +46,11 @@ func (p *plan) build(ctx context.Context, kustomization *document.Node, resource
 		return nil, err
 	}
 	top.Resources = slices.Insert(top.Resources, own, given...) // The bases are now at its end.
+	return p.finish(ctx, top)
+}
+
+// finish builds a layer that has been visited.
+func (p *plan) finish(ctx context.Context, top *layer) ([]*document.Node, error) {
 	top.Validators = append(top.Validators, p.add(top, "the end of the build", nil))
 	kinds, err := p.customKinds(ctx)
 	if err != nil {
@@ -193,8 +198,11 @@ func (p *plan) runWithHistory(top *layer) (resmap.ResMap, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionNone
+	if p.reach != "" {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
 	if top.SortOptions != nil {
 		options.Reorder = krusty.ReorderOptionUnspecified // Any other draws a warning about a flag.
 	}
-	return krusty.MakeKustomizer(options).Run(overlay{filesys.MakeFsOnDisk(), p.files, reading}, p.root)
+	return krusty.MakeKustomizer(options).Run(overlay{filesys.MakeFsOnDisk(), p.files, reading, p.mayRead}, p.root)
 }

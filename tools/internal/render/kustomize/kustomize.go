@@ -1,4 +1,4 @@
-// Package kustomize serves kustomize.build, which runs kustomize in this process.
+// Package kustomize runs kustomize in this process: for kustomize.build, and on a folder that is to be checked (folder.go).
 //
 // kustomize's library has no hooks but its file system, so a build is prepared
 // there. Each kustomization that it will meet is read first, and put into an
@@ -49,7 +49,7 @@ func Function(opts Options) engine.Function {
 		if err != nil {
 			return nil, err
 		}
-		p := &plan{opts: opts, root: disk.Real(opts.Root), call: call, files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}}
+		p := newPlan(opts, disk.Real(opts.Root), call)
 		manifests, err := p.build(ctx, kustomization, resources)
 		if err != nil {
 			return nil, p.atArgument(p.reword(err))

@@ -24,7 +24,7 @@ func (p *plan) show(path string) string {
 		return strings.TrimSuffix(c.repository+"//"+inner, "//.")
 	}
 	if rel, err := filepath.Rel(p.root, path); err == nil {
-		return filepath.ToSlash(rel)
+		return filepath.ToSlash(filepath.Join(p.shownAs, rel))
 	}
 	return path
 }

@@ -8,7 +8,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-var errReadOnly = errors.New("a build cannot write files")
+var (
+	errReadOnly = errors.New("a build cannot write files")
+	errOutside  = errors.New("it is outside the repository")
+)
 
 // An overlay is the disk with some files added, replaced or hidden. It writes nothing.
 type overlay struct {
@@ -17,12 +20,15 @@ type overlay struct {
 	files map[string][]byte
 	// reading is told of each file that is read.
 	reading func(path string)
+	mayRead func(path string) bool
 }
 
 func (o overlay) ReadFile(path string) ([]byte, error) {
 	o.reading(path)
 	data, ok := o.files[path]
 	switch {
+	case !ok && !o.mayRead(path):
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errOutside}
 	case !ok:
 		return o.FileSystem.ReadFile(path)
 	case data == nil:

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/diag"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/provider"
@@ -41,7 +44,22 @@ type plan struct {
 	// generated are the values that generators put into Secrets.
 	generated []string
 	call      engine.Call
+
+	// These are for a [Folder]. The user calls its root shownAs, and a local layer may use any file within reach.
+	shownAs, reach string
+	// used has the local files that entries name, and inline the place of each patch that is written in a kustomization.
+	used   []string
+	inline map[*document.Document]diag.Position
 }
+
+func newPlan(opts Options, root string, call engine.Call) *plan {
+	return &plan{
+		opts: opts, root: root, call: call,
+		files: map[string][]byte{}, verbatim: map[string]bool{}, labels: map[string]string{}, inline: map[*document.Document]diag.Position{},
+	}
+}
+
+var errCharts = errors.New("charts are not inflated here; render them with helm.template, and pass the result as resources")
 
 // A layer is one kustomization.
 type layer struct {
@@ -68,7 +86,7 @@ func (p *plan) visit(ctx context.Context, l *layer) error {
 	}
 	l.FixKustomization()
 	if len(l.HelmCharts) > 0 {
-		return l.blame("helmCharts", errors.New("charts are not inflated here; render them with helm.template, and pass the result as resources"))
+		return l.blame("helmCharts", errCharts)
 	}
 	var first error
 	entry := func(field string, path *string, as use) {
@@ -92,7 +110,7 @@ func (p *plan) visit(ctx context.Context, l *layer) error {
 		for i := range patches {
 			entry(fmt.Sprintf("%s[%d].path", field, i), &patches[i].Path, asYAML)
 			if first == nil {
-				first = p.note(field, []byte(patches[i].Patch))
+				first = p.noteInline(l.pos(fmt.Sprintf("%s[%d].patch", field, i)), field, patches[i].Patch)
 			}
 			patches[i].Patch = string(portable([]byte(patches[i].Patch)))
 		}
@@ -168,7 +186,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		if _, err := provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes([]byte(written)); err != nil {
 			return withoutInput(err)
 		}
-		return p.note("inline YAML", []byte(written))
+		return p.noteInline(l.pos(""), "inline YAML", written)
 	}
 	path, err := filepath.EvalSymlinks(disk.Under(l.dir, written))
 	if isURL(written) || as&asFolder != 0 && isRepository(written) && err != nil {
@@ -192,9 +210,10 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		return fmt.Errorf("%s is not a folder", written)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a file", written)
-	case !disk.Contains(l.dir, path):
+	case !disk.Contains(l.dir, path) && (p.reach == "" || !disk.Contains(cmp.Or(l.within, p.reach), path)):
 		return fmt.Errorf("%s is outside the kustomization's folder, where only other kustomizations can be used", written)
-	case as&asYAML == 0:
+	}
+	if p.used = append(p.used, path); as&asYAML == 0 {
 		p.verbatim[path] = true
 		delete(p.files, path)
 		return nil
@@ -214,12 +233,16 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 	if within != "" && !disk.Contains(within, dir) {
 		return errors.New("a remote kustomization cannot use a folder outside its repository")
 	}
-	if disk.Contains(dir, p.root) {
+	if disk.Contains(dir, p.root) && p.reach == "" {
 		return errors.New("the project's folder, or one above it, cannot be a base")
 	}
 	if slices.ContainsFunc(p.layers, func(l *layer) bool { return l.dir == dir }) {
 		return nil
 	}
+	return p.layerAt(ctx, dir, within)
+}
+
+func (p *plan) layerAt(ctx context.Context, dir, within string) error {
 	l := &layer{Kustomization: &types.Kustomization{}, dir: dir, within: within}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
@@ -254,4 +277,20 @@ func (p *plan) note(name string, data []byte) error {
 	}
 	p.documents = append(p.documents, docs...)
 	return nil
+}
+
+func (p *plan) noteInline(at diag.Position, name, text string) error {
+	first := len(p.documents)
+	err := p.note(name, []byte(text))
+	for _, doc := range p.documents[first:] {
+		p.inline[doc] = at
+	}
+	return err
+}
+
+// mayRead guards the files that only kustomize finds, as in the config of a plugin, where its own guard is off.
+func (p *plan) mayRead(path string) bool {
+	path = disk.Real(path)
+	return p.reach == "" || disk.Contains(p.reach, path) || slices.Contains(p.used, path) ||
+		slices.ContainsFunc(p.layers, func(l *layer) bool { return disk.Contains(l.dir, path) })
 }

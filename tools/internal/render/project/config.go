@@ -34,6 +34,8 @@ type Config struct {
 	K8sTypes bool
 	Schemas  []Schemas
 	Charts   []Chart
+	// Ignore drops findings.
+	Ignore []diag.Silence
 
 	text []byte // As the user wrote it.
 	file string
@@ -147,6 +149,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		K8sTypes *bool     `yaml:"k8sTypes"`
 		Schemas  []Schemas `yaml:"schemas"`
 		Charts   []Chart   `yaml:"charts"`
+		Ignore []*document.Node `yaml:"ignore"`
 	}
 	root, problems := decodeFile(file, data, &written)
 	if root == nil {
@@ -180,6 +183,16 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		folders[folder] = n.Pos()
 	}
 
+	for _, n := range root.Get("ignore").Items() {
+		silence, code := diag.Silence{Code: diag.Code(n.Text())}, cmp.Or(n.Get("code"), n)
+		if n.Type() != document.String {
+			problems = append(problems, document.Decode(n, &silence, document.Strict)...)
+		}
+		if err := silence.Code.Check(); err != nil && code.Type() <= document.String {
+			fail(code, "%v", err)
+		}
+		c.Ignore = append(c.Ignore, silence)
+	}
 	checkLanguage(root.Get("language"))
 	if written.K8s != nil {
 		// As a number, 1.40 would lose its zero.

@@ -1,0 +1,71 @@
+// Package admission does to a request what a cluster's own configuration does, with the
+// server's libraries and in its order: MutatingAdmissionPolicies (mutate.go), and after
+// validation Pod Security (podsecurity.go) and ValidatingAdmissionPolicies (validate.go).
+//
+// [Load] finds that configuration among some objects (load.go). What they cannot tell,
+// such as who asks, is never guessed: the policy is reported as not evaluated (binding.go).
+package admission
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
+	"k8s.io/kubernetes/pkg/kubeapiserver/admission/exclusion"
+	"k8s.io/pod-security-admission/policy"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/validate"
+)
+
+// A Chain is the admission of one cluster. It is a [validate.Admission], and goroutines can share it.
+type Chain struct {
+	known *registry.Registry
+	// complete means that a parameter which was not found is not in the cluster either.
+	complete   bool
+	namespaces namespaces
+	mutating   []*binding[mutating.PolicyHook]
+	validating []*binding[validator]
+	security   func() (policy.Evaluator, error)
+
+	equivalents, converters sync.Map
+}
+
+// Concerns implements [validate.Admission].
+func (c *Chain) Concerns(kind *schemas.Kind) bool {
+	return isNamespace(kind) || len(c.namespaces) > 0 && podSpecs.HasPodSpec(resourceOf(kind).GroupResource()) ||
+		len(c.mutating)+len(c.validating) > 0 && !isExempt(kind)
+}
+
+// Validate implements [validate.Admission].
+func (c *Chain) Validate(ctx context.Context, r validate.Request) diag.List {
+	return append(c.podSecurity(ctx, r), c.validate(ctx, r)...)
+}
+
+// isExempt reports whether no policy can match a kind: that of a policy or a binding, or a question about access.
+func isExempt(kind *schemas.Kind) bool {
+	return isPolicyKind(kind.Group, kind.Name) || slices.Contains(exclusion.Excluded(), resourceOf(kind).GroupResource())
+}
+
+func isNamespace(kind *schemas.Kind) bool { return kind.Group == "" && kind.Name == "Namespace" }
+
+func resourceOf(kind *schemas.Kind) schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: kind.Group, Version: kind.Version, Resource: kind.Plural}
+}
+
+func kindOf(kind *schemas.Kind) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: kind.Group, Version: kind.Version, Kind: kind.Name}
+}
+
+// remembered returns what build gave for a key, and calls it only once.
+func remembered[K comparable, V any](m *sync.Map, key K, build func() V) V {
+	entry, ok := m.Load(key)
+	if !ok {
+		entry, _ = m.LoadOrStore(key, sync.OnceValue(build))
+	}
+	return entry.(func() V)() //nolint:errcheck // Nothing else is stored.
+}

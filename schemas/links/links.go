@@ -1,0 +1,172 @@
+// Package links finds the objects that do not fit together, though the server would take each:
+// a selector that matches nothing, a port or a key that its target lacks, a misspelt name.
+//
+// [Gather] takes from each object the little that others can refer to, and its own links,
+// by the marks of its schema (gather.go). An [Index] of all of those then answers for each
+// link (names.go, selectors.go). It says nothing of a target that may just live elsewhere.
+package links
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas/augment"
+	"github.com/weft/weft/schemas/objects"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Facts are what links need of one object. They keep nothing of its tree.
+type Facts struct {
+	self *target
+	// pods are those that it makes, or may make.
+	pods  []*target
+	links []link
+	// found has what is wrong within the object.
+	found diag.List
+	// isCustom is set for what an operator may make pods for, and relabels for a role that lets pods change their labels.
+	isCustom, relabels bool
+}
+
+// HasLinks reports whether [Index.Check] may have anything to say of the object.
+func (f *Facts) HasLinks() bool { return f != nil && len(f.links)+len(f.found) > 0 }
+
+// A target is an object, or the pods of one.
+type target struct {
+	objects.ID
+	pos    diag.Position
+	labels labels.Set
+	// parts has its keys, or the names and numbers of its ports. It is nil where they cannot be known.
+	parts map[diag.Code]map[string]bool
+}
+
+// A link leads to targets by a name, or else by a selector.
+type link struct {
+	// at is a finding about the link, but for its code and message.
+	at    diag.Diagnostic
+	kinds []augment.Target
+	// namespace is empty if it can be any.
+	namespace string
+	name      string
+	selector  labels.Requirements
+	// loose is set for a selector whose mark does not say what it selects.
+	loose bool
+	parts []part
+}
+
+// A part is a key or a port that a link needs. Its finding has the code for its sort.
+type part struct {
+	at   diag.Diagnostic
+	name string
+}
+
+var pod = augment.Target{Kind: "Pod"}
+
+// An Index holds the objects that links may lead to. The zero value is empty. It is for one goroutine.
+type Index struct {
+	groups   map[scope]*group
+	custom   map[string]bool
+	relabels bool
+}
+
+// A scope is a kind, in any API group, and a namespace. Either can be all.
+type scope struct{ kind, namespace string }
+
+const all = "*"
+
+// A group is the targets of one scope, with the indexes that have been needed.
+type group struct {
+	members []*target
+	byName  map[string][]*target
+	// bySlip has each under its name without one letter.
+	bySlip  map[string][]*target
+	byLabel map[label][]*target
+}
+
+// Add makes an object a target. All must be added before any is checked.
+func (x *Index) Add(f *Facts) {
+	if f == nil {
+		return
+	}
+	if x.groups == nil {
+		x.groups, x.custom = map[scope]*group{}, map[string]bool{}
+	}
+	add := func(kind string, t *target) {
+		for _, s := range []scope{{kind, t.Namespace}, {kind, all}, {all, all}} {
+			if x.groups[s] == nil {
+				x.groups[s] = &group{}
+			}
+			x.groups[s].members = append(x.groups[s].members, t)
+		}
+	}
+	if f.self.Kind != pod.Kind {
+		add(f.self.Kind, f.self)
+	}
+	for _, t := range f.pods {
+		add(pod.Kind, t)
+	}
+	if x.relabels = x.relabels || f.relabels; f.isCustom {
+		x.custom[f.self.Name] = true
+	}
+}
+
+// within returns the groups that a link can reach. An object without a namespace can end up in any.
+func (x *Index) within(kind, namespace string) (groups []*group) {
+	scopes := []scope{{kind, namespace}, {kind, ""}}
+	if namespace == "" {
+		scopes = []scope{{kind, all}}
+	}
+	for _, s := range scopes {
+		if g := x.groups[s]; g != nil {
+			groups = append(groups, g)
+		}
+	}
+	return groups
+}
+
+// Check returns a warning for each broken link of an object.
+func (x *Index) Check(f *Facts) diag.List {
+	if f == nil {
+		return nil
+	}
+	found := f.found
+	for _, l := range f.links {
+		if l.name != "" {
+			found = append(found, x.checkName(l)...)
+		} else {
+			found = append(found, x.checkSelector(l)...)
+		}
+	}
+	return found.AsWarnings()
+}
+
+// lacking reports the parts of a link that none of its targets has.
+func lacking(l link, targets []*target, owner string) (found diag.List) {
+	for _, p := range l.parts {
+		sort := p.at.Code
+		if slices.ContainsFunc(targets, func(t *target) bool { return t.parts[sort] == nil || t.parts[sort][p.name] }) {
+			continue
+		}
+		p.at.Message = lacks(owner+targets[0].String(), sort, p.name, targets[0].parts[sort])
+		p.at.Related = []diag.Related{{Message: "it is at", Pos: targets[0].pos}}
+		found = append(found, p.at)
+	}
+	return found
+}
+
+func lacks(owner string, sort diag.Code, name string, has map[string]bool) string {
+	word, hint := "key", ""
+	if sort == diag.MissingPort {
+		word = "port"
+	}
+	if len(has) <= mostHinted {
+		hint = suggest.Hint(name, slices.Sorted(maps.Keys(has)))
+	}
+	return fmt.Sprintf("%s has no %s %q%s", owner, word, name, hint)
+}
+
+// mostHinted keeps many broken links to one large object from each comparing all its keys.
+const mostHinted = 200
