@@ -91,7 +91,8 @@ func TestCorpusMarks(t *testing.T) {
 		"prometheus-operator": {
 			{"Prometheus", "spec.containers", "merges by name (inferred, shipped: kubernetes)"},
 			{"Prometheus", "spec.volumes[].secret.secretName", "refers to Secret (inferred, shipped: kubernetes)"},
-			{"ServiceMonitor", "spec.selector.matchLabels", "selector (inferred)"},
+			{"ServiceMonitor", "spec.selector.matchLabels", "selector of Service (shipped: prometheus)"},
+			{"Prometheus", "spec.ruleSelector.matchLabels", "selector (inferred)"},
 		},
 		"argo-cd": {{"Application", "spec.source.kustomize.patches[].target", ""}},
 	}

@@ -151,7 +151,8 @@ func TestTypes(t *testing.T) {
 	}
 	run(t, map[string]testCase{
 		"Unknown":        {object: object("apps/v1", "Deployment"), want: []string{"unknown f:2:1: kind: no schema for Deployment (apps/v1)"}},
-		"OtherGroup":     {object: object("v1", "Cart"), want: []string{"unknown f:2:1: kind: no schema for Cart (v1)"}},
+		"OtherGroup":     {object: object("other.example.com/v1", "Cart"), want: []string{"unknown f:2:1: kind: no schema for Cart (other.example.com/v1)"}},
+		"WrongGroup":     {object: object("v1", "Cart"), want: []string{`f:1:1: apiVersion: Cart is not served as v1; did you mean "shop.example.org/v1"?`}},
 		"MisspeltKind":   {object: object("shop.example.org/v1", "Crat"), want: []string{`unknown f:2:1: kind: no schema for Crat (shop.example.org/v1); did you mean "Cart"?`}},
 		"WrongCase":      {object: object("shop.example.org/v1", "cart"), want: []string{`f:2:1: kind: has the wrong case; did you mean "Cart"?`}},
 		"ImpossibleKind": {object: object("shop.example.org/v1", "Cart."), want: []string{`f:2:1: kind: must be letters, digits and inner hyphens, and begin with a letter; did you mean "Cart"?`}},
