@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,4 +102,17 @@ func releaseTests(ctx context.Context, dir string) ([]string, error) {
 		}
 	}
 	return packages, nil
+}
+
+// Verdict compares built-in kinds and admission with the newest server, on ten times the usual mutants. It first builds that server.
+func (Test) Verdict(ctx context.Context) error {
+	env := []string{"WEFT_VERDICT_EFFORT=" + cmp.Or(os.Getenv("WEFT_VERDICT_EFFORT"), "10")}
+	for name, program := range map[string]string{"etcd": "etcd", "helm": "helm", "kube-apiserver": "kube-apiserver-1.37"} {
+		path, err := ensure(ctx, program)
+		if err != nil {
+			return err
+		}
+		env = append(env, testenv.ProgramVar(name)+"="+path)
+	}
+	return run(ctx, "e2e", env, "go", "test", "-count=1", "-v", "-timeout=45m", "./verdict")
 }

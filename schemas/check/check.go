@@ -7,10 +7,11 @@
 package check
 
 import (
+	"context"
+
+	"github.com/weft/weft/schemas/admission"
 	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/links"
-	"github.com/weft/weft/schemas/admission"
-	"context"
 
 	"github.com/weft/weft/schemas/validate/crdcheck"
 
@@ -28,7 +29,7 @@ type Options struct {
 	Existing Existing
 	// Variables are those that Flux will fill in.
 	Variables map[string]string
-	Silences []diag.Silence
+	Silences  []diag.Silence
 	// Strict makes errors of a kind without a schema, and of a broken link.
 	Strict bool
 	// EachMissing reports a kind without a schema in each of its objects, and not once for all.
@@ -58,14 +59,16 @@ func New(known *registry.Registry, opts Options) *Checker {
 type pass struct {
 	Checker
 
-	set     objects.Set
-	old     oldIndex
-	defined map[diag.Position]*source.Definition
+	set       objects.Set
+	old       oldIndex
+	defined   map[diag.Position]*source.Definition
 	admission *admission.Chain
-	links links.Index
+	links     links.Index
 }
 
-func (p *pass) applied(doc *document.Document) gitops.Applied { return gitops.Apply(doc, p.opts.Variables) }
+func (p *pass) applied(doc *document.Document) gitops.Applied {
+	return gitops.Apply(doc, p.opts.Variables)
+}
 
 // Run checks a set, of which those that are also in old are updates. It gives emit the verdict
 // on each object, and others for what belongs to no one object. It fails only if ctx ends.
@@ -103,7 +106,7 @@ func (p *pass) judge(ctx context.Context, written *document.Document) verdict {
 				v.Findings = append(v.Findings, row.object(ctx, p, doc.Document)...)
 			}
 		}
-		v.Findings, v.facts = doc.Review(v.Findings), p.facts(doc.Document)
+		v.Findings, v.facts = doc.Review(v.Findings), p.facts(doc.Known)
 	}
 	return v
 }

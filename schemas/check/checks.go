@@ -23,6 +23,7 @@ var checks = []row{
 	{set: loadAdmission},
 	{set: indexExisting},
 	{object: server},
+	{object: func(_ context.Context, p *pass, doc *document.Document) diag.List { return p.known.Dropped(doc) }},
 }
 
 // augments finds those of the user's that do not fit the kinds which they are about.

@@ -70,7 +70,7 @@ func unlisted(cluster string, id validate.ID, err error) diag.List {
 func indexExisting(ctx context.Context, p *pass) (found diag.List) {
 	objects.Each(ctx, p.opts.Existing.Objects, "", func(written *document.Document) verdict {
 		doc := p.applied(written)
-		v := verdict{facts: p.facts(doc.Document)}
+		v := verdict{facts: p.facts(doc.Known)}
 		if admission.IsConfig(doc.Document) && doc.Root.Get("metadata", "uid") == nil {
 			v.Findings = doc.Review(p.validator.Validate(ctx, doc.Document, nil).Errors).Filter(func(d diag.Diagnostic) bool { return d.Code != diag.UnknownKind })
 			v.Findings = v.Findings.Map(func(d *diag.Diagnostic) { d.Object = objects.Named(doc.Root) })

@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/source"
@@ -42,7 +40,7 @@ func (p *pass) loadDefinitions(ctx context.Context) {
 }
 
 // definition judges a CRD by the server's code for CRDs. An XRD is a custom
-// resource, so it is judged by Crossplane's CRD if that is known, and in any case
+// resource, so it is judged by Crossplane's CRD, and
 // by whether the CRDs that it yields would be accepted.
 func (p *pass) definition(ctx context.Context, doc *document.Document, def *source.Definition, old map[string]any) validate.Result {
 	var r validate.Result
@@ -54,9 +52,7 @@ func (p *pass) definition(ctx context.Context, doc *document.Document, def *sour
 		admitted := p.validator.AdmitOnly(ctx, doc, old, p.admission)
 		r.Errors, r.Warnings = slices.Concat(r.Errors, doc.Duplicates, admitted.Errors()), admitted.Warnings()
 	} else {
-		if r = p.validator.Admit(ctx, doc, old, p.admission); r.NoSchema != nil {
-			r = metadataOnly().Validate(ctx, doc, old)
-		}
+		r = p.validator.Admit(ctx, doc, old, p.admission)
 		r.Errors = append(r.Errors, elsewhere(def.Problems, r.Errors)...)
 		for _, k := range def.Kinds {
 			r.Errors = append(r.Errors, elsewhere(p.ownFaults(doc, validate.ID{APIVersion: k.APIVersion(), Kind: k.Name}), r.Errors)...)
@@ -66,21 +62,6 @@ func (p *pass) definition(ctx context.Context, doc *document.Document, def *sour
 	r.Errors, r.Warnings = r.Errors.Coded(diag.InvalidSchema), r.Warnings.Coded(diag.InvalidSchema)
 	return r
 }
-
-var metadataOnly = sync.OnceValue(func() *validate.Validator { return validate.New(openKinds{}, validate.Options{}) })
-
-// openKinds gives every kind a schema that takes anything, which leaves the
-// checks of a cluster-scoped resource's metadata.
-type openKinds struct{}
-
-// Kind implements [validate.Lookup].
-func (openKinds) Kind(id validate.ID) (*schemas.Kind, error) {
-	group, version, _ := strings.Cut(id.APIVersion, "/")
-	return &schemas.Kind{Group: group, Version: version, Name: id.Kind, Schema: &schemas.Schema{Type: schemas.Object, PreserveUnknownFields: true}}, nil
-}
-
-// List implements [validate.Lookup].
-func (openKinds) List() []validate.ID { return nil }
 
 // ownFaults returns the faults of a kind that lie in doc's file. The kind may be
 // judged by an earlier definition.

@@ -48,7 +48,7 @@ func newTally(ctx context.Context, p *pass, emit func(diag.Verdict)) *tally {
 	t.secrets = sync.OnceValue(func() *conceal.Set {
 		secrets := &conceal.Set{}
 		for _, set := range []objects.Set{p.set, p.opts.Existing.Objects} {
-			objects.Each(ctx, set, "Secret", func(doc *document.Document) any { return p.applied(doc).Value() }, secrets.AddValue, func(diag.List) {})
+			objects.Each(ctx, set, "Secret", func(doc *document.Document) any { return p.applied(doc).Known.Value() }, secrets.AddValue, func(diag.List) {})
 		}
 		for name, value := range p.opts.Variables {
 			if conceal.IsCredential(name) {
@@ -84,7 +84,10 @@ func (t *tally) send(v verdict) {
 }
 
 // strictCodes are the warnings that [Options.Strict] makes errors. None of them makes an object invalid.
-var strictCodes = map[diag.Code]bool{diag.NoSchema: true, diag.UnmatchedSelector: true, diag.MissingPort: true, diag.MissingKey: true, diag.NearMiss: true}
+var strictCodes = map[diag.Code]bool{
+	diag.NoSchema: true, diag.UnfilledVariable: true,
+	diag.UnmatchedSelector: true, diag.MissingPort: true, diag.MissingKey: true, diag.NearMiss: true,
+}
 
 // settle gives an object its status, and the findings that are its own.
 func (t *tally) settle(of verdict) diag.Verdict {

@@ -11,20 +11,28 @@ import (
 // An Applied is a manifest as it is sent. Its values keep their places in the file.
 type Applied struct {
 	*document.Document
+	// Known has encrypted values as they are, where Document has made-up ones.
+	Known *document.Document
 	// sealed has the paths of encrypted values as true, and those of what holds them as false.
 	sealed map[string]bool
 	// unfilled and faults are the findings of substitution.
 	unfilled, faults diag.List
+	// retyped has the places of the texts that it has made something else.
+	retyped []diag.Position
 }
 
 // Apply fills in variables only if there is at least one, as Flux does.
 func Apply(doc *document.Document, variables map[string]string) Applied {
-	a := Applied{Document: doc}
-	if isEncrypted(doc.Root) {
-		a.edit(a.unseal)
+	a, isSealed := Applied{Document: doc}, isEncrypted(doc.Root)
+	if isSealed {
+		a.edit(withoutSOPS)
 	}
 	if len(variables) > 0 && !isExempt(doc.Root) {
 		a.edit(func(n *document.Node) *document.Node { return a.fill(n, variables) })
+	}
+	if a.Known = a.Document; isSealed {
+		a.sealed = map[string]bool{}
+		a.edit(a.unseal)
 	}
 	return a
 }

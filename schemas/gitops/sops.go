@@ -12,38 +12,35 @@ func isEncrypted(root *document.Node) bool { return root.Get("sops", "mac") != n
 // IsSealed reports whether not even the object's kind can be read.
 func (a Applied) IsSealed() bool { return a.sealed["apiVersion"] || a.sealed["kind"] }
 
-// unseal drops the sops block, and gives each value such as ENC[AES256_GCM,data:...,type:int] the zero of its type.
+// withoutSOPS drops the block, and the items that SOPS makes of the comments in a list.
+func withoutSOPS(n *document.Node) *document.Node {
+	if n.Parent().Parent() == nil && n.Key() == "sops" || strings.HasPrefix(n.Text(), "ENC[") && strings.HasSuffix(n.Text(), ",type:comment]") {
+		return nil
+	}
+	return n
+}
+
+// unseal gives each value such as ENC[AES256_GCM,data:...,type:int] one of its type that passes as a name, a port, a count and base64.
 func (a *Applied) unseal(n *document.Node) *document.Node {
 	text := n.Text()
-	switch {
-	case n.Parent().Parent() == nil && n.Key() == "sops":
-		return nil
-	case !strings.HasPrefix(text, "ENC[") || !strings.HasSuffix(text, "]"):
+	if !strings.HasPrefix(text, "ENC[") || !strings.HasSuffix(text, "]") {
 		return n
-	case strings.HasSuffix(text, ",type:comment]"): // It was a comment in a list.
-		return nil
-	case a.sealed == nil:
-		a.sealed = map[string]bool{}
 	}
 	for at := n; at.Parent() != nil; at = at.Parent() {
 		a.sealed[at.Path()] = at == n
 	}
 	switch {
 	case strings.HasSuffix(text, ",type:int]"), strings.HasSuffix(text, ",type:float]"):
-		return document.NewInt(0)
+		return document.NewInt(1)
 	case strings.HasSuffix(text, ",type:bool]"):
 		return document.NewBool(false)
 	default:
-		return document.NewString("")
+		return document.NewString("aaaa")
 	}
 }
 
 // isKnowable is false for a finding that an encrypted value may be the cause of.
 func (a Applied) isKnowable(d diag.Diagnostic) bool {
-	// The server reports a Secret's stringData as its data.
-	if rest, ok := strings.CutPrefix(d.Field, "data["); ok && a.Kind == "Secret" && a.sealed[document.Route{}.Field("stringData").Field(strings.TrimSuffix(rest, "]")).String()] {
-		return false
-	}
 	switch isSealed, holdsSealed := a.sealed[d.Field]; {
 	case !holdsSealed || d.Code == diag.UnknownField || d.Code == diag.DuplicateKey:
 		return true

@@ -37,13 +37,15 @@ func (a *Applied) fill(n *document.Node, variables map[string]string) *document.
 			d.Severity = diag.Warning
 			a.unfilled = append(a.unfilled, d)
 		} else if err != nil {
-			a.faults = append(a.faults, n.Problem(diag.UnfilledVariable, "Flux cannot fill in the variables: %v", err))
+			a.faults = append(a.faults, n.Problem(diag.Syntax, "Flux cannot fill in the variables: %v", err))
 		}
 		return value
 	}
 	value := n
 	if strings.Contains(n.Text(), "$") {
-		value = cmp.Or(filled(n.Text()), n)
+		if value = cmp.Or(filled(n.Text()), n); value.Type() != document.String {
+			a.retyped = append(a.retyped, n.Pos())
+		}
 	}
 	if strings.Contains(n.Key(), "$") {
 		value = value.As(cmp.Or(filled(n.Key()).Spelling(), n.Key()))
@@ -89,6 +91,9 @@ func (a Applied) explain(found diag.List) diag.List {
 	refused := map[string]bool{}
 	found = found.Map(func(d *diag.Diagnostic) {
 		n, rest := a.Root.Locate(d.Field)
+		if d.Code == diag.WrongType && slices.Contains(a.retyped, d.Pos) {
+			d.Message = fmt.Sprintf("Flux makes %s of this, even in quotes; for a string, put quotes in the variable's value", n.Type())
+		}
 		if rest != "" || !d.Severity.Fails() || isExempt(a.Root) || d.Code == diag.UnknownField {
 			return
 		}

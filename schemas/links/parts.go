@@ -29,8 +29,8 @@ func values(n *document.Node, path string) []*document.Node {
 	return slices.DeleteFunc(found, func(n *document.Node) bool { return n.Spelling() == "" })
 }
 
-// isSettled is false for no text, and for one that a later tool fills in.
-func isSettled(text string) bool { return text != "" && !strings.ContainsAny(text, "${") }
+// isSettled is false for no text, and for one that a later tool fills in or decrypts.
+func isSettled(text string) bool { return text != "" && !strings.ContainsAny(text, "${[") }
 
 // isName tells the name of a port from its number.
 func isName(port *document.Node) bool {

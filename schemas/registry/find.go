@@ -18,7 +18,7 @@ import (
 func (r *Registry) Find(text, apiVersion string) (id ID, fields string, err error) {
 	end := strings.IndexAny(text+".", ".[")
 	name, fields := text[:end], text[end:]
-	all := r.List()
+	all := append(r.List(), r.catalog.Indexed(name)...)
 	named := slices.DeleteFunc(slices.Clone(all), func(id ID) bool {
 		plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: id.Kind})
 		return !strings.EqualFold(id.Kind, name) && !strings.EqualFold(plural.Resource, name) && !strings.EqualFold(id.Kind+"s", name)

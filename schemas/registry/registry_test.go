@@ -63,7 +63,7 @@ func TestVersion(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if r = r.With(nil); r.Version().Text != c.helm || r.Minor() != c.minor || r.ClusterIsNewer() != c.newer || len(warnings) != c.warnings {
+			if r = r.With(nil); r.Version().Text != c.helm || r.Minor() != c.minor || r.Version().Newer != c.newer || len(warnings) != c.warnings {
 				t.Errorf("got %+v and the warnings %v", r.Version(), warnings)
 			}
 		})

@@ -86,6 +86,3 @@ func (r *Registry) Version() builtin.Version { return r.version }
 
 // Minor returns the version of Kubernetes whose kinds the registry has.
 func (r *Registry) Minor() string { return r.version.Nearest }
-
-// ClusterIsNewer reports whether the cluster may have built-in fields that [Registry.Minor] lacks.
-func (r *Registry) ClusterIsNewer() bool { return r.version.Newer }

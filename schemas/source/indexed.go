@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -80,4 +81,18 @@ func loadIndexed(in Input, id archive.ID) (*schemas.Kind, error) {
 	plural, _ := meta.UnsafeGuessKindToResource(gvk)
 	k.Plural, k.StatusSubresource = plural.Resource, true
 	return k, nil
+}
+
+// Indexed returns the versions of a kind that catalogs of JSON Schemas have, which [Catalog.List] leaves out.
+func (c *Catalog) Indexed(kind string) (ids []archive.ID) {
+	if c.indexed == nil || kind == "" {
+		return nil
+	}
+	for id := range c.indexed.files {
+		if strings.EqualFold(id.Kind, kind) {
+			ids = append(ids, archive.ID{APIVersion: id.APIVersion, Kind: strings.ToUpper(kind[:1]) + kind[1:]})
+		}
+	}
+	slices.SortFunc(ids, func(a, b archive.ID) int { return strings.Compare(a.APIVersion, b.APIVersion) })
+	return ids
 }

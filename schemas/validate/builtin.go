@@ -28,7 +28,7 @@ func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 		j.admitAsWritten(ctx, stored)
 		return
 	}
-	defer strategy.Emulate(j.minor)()
+	defer strategy.Emulate(j.version.Nearest)()
 	obj, err := j.strategy.Decode(data)
 	if err != nil {
 		j.undecodable()

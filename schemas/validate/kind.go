@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weft/weft/schemas/builtin"
+
 	"github.com/weft/weft/schemas/internal/strategy"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -31,9 +33,8 @@ type kind struct {
 	partial bool
 
 	// These are for a built-in kind, whose strategy may be nil.
-	strategy       *strategy.Kind
-	minor          string
-	clusterIsNewer bool
+	strategy *strategy.Kind
+	version  builtin.Version
 }
 
 func compile(model *schemas.Kind) *kind {

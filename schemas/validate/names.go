@@ -24,6 +24,18 @@ type absence struct {
 	certain bool
 }
 
+func (v *Validator) absence(id ID) *absence {
+	if c, ok := v.lookup.(Cluster); ok && c.Advice(id) != "" {
+		return &absence{field: "apiVersion", message: c.Advice(id), certain: true}
+	}
+	a, group := absenceOf(id, v.list()), schemas.Group(id.APIVersion)
+	// A cluster of a version that is not carried may have another version of a built-in kind.
+	if (v.version.Newer || v.version.Older) && builtin.IsGroup(group) && len(servedVersions(v.list(), group, id.Kind)) > 0 {
+		a.certain = false
+	}
+	return a
+}
+
 func absenceOf(id ID, known []ID) *absence {
 	group, version := schemas.Group(id.APIVersion), schemas.Version(id.APIVersion)
 	if served := servedVersions(known, group, id.Kind); len(served) > 0 {

@@ -42,9 +42,7 @@ type Lookup interface {
 
 // A Cluster is a [Lookup] that has the built-in kinds of one version of Kubernetes.
 type Cluster interface {
-	Minor() string
-	// ClusterIsNewer reports whether the real cluster may have fields that this version lacks.
-	ClusterIsNewer() bool
+	Version() builtin.Version
 	// Advice says what to write in place of a missing kind, or returns "".
 	Advice(id ID) string
 }
@@ -74,13 +72,18 @@ type Validator struct {
 	lookup   Lookup
 	list     func() []ID
 	opts     Options
+	version  builtin.Version
 	kinds    sync.Map // From ID to a function that returns its *kind.
 	compiled atomic.Int64
 }
 
 // New returns a validator for the kinds of lookup, which must not change afterwards.
 func New(lookup Lookup, opts Options) *Validator {
-	return &Validator{lookup: lookup, list: sync.OnceValue(lookup.List), opts: opts}
+	v := &Validator{lookup: lookup, list: sync.OnceValue(lookup.List), opts: opts, version: builtin.Version{Nearest: builtin.Default}}
+	if c, ok := lookup.(Cluster); ok {
+		v.version = c.Version()
+	}
+	return v
 }
 
 // Compiled returns the number of kinds that have been compiled.
@@ -144,23 +147,15 @@ func (v *Validator) load(id ID) *kind {
 		return &kind{faults: diag.List{fault}}
 	}
 	if model == nil {
-		if a, ok := v.lookup.(Cluster); ok {
-			if advice := a.Advice(id); advice != "" {
-				return &kind{absence: &absence{field: "apiVersion", message: advice, certain: true}}
-			}
-		}
-		return &kind{absence: absenceOf(id, v.list())}
+		return &kind{absence: v.absence(id)}
 	}
 	v.compiled.Add(1)
 	k := compile(model)
-	if k.minor = builtin.Default; model.Deprecated {
+	if k.version = v.version; model.Deprecated {
 		k.deprecation = v.deprecation(model)
 	}
-	if c, ok := v.lookup.(Cluster); ok {
-		k.minor, k.clusterIsNewer = c.Minor(), c.ClusterIsNewer()
-	}
 	if k.strategy != nil {
-		k.deprecation = cmp.Or(k.deprecation, k.strategy.Deprecation(k.minor))
+		k.deprecation = cmp.Or(k.deprecation, k.strategy.Deprecation(v.version.Nearest))
 	}
 	return k
 }

@@ -117,7 +117,7 @@ func (w walk) object(n *document.Node, s, outer *schemas.Schema) {
 		case s.AdditionalProperties != nil:
 			w.value(child, s.AdditionalProperties, outer)
 		case s.PreserveUnknownFields:
-		case w.clusterIsNewer:
+		case w.version.Newer:
 			w.warnings = append(w.warnings, unknownField(child, outline(s, 2), outline(outer, 1)))
 		default:
 			w.errors = append(w.errors, unknownField(child, outline(s, 2), outline(outer, 1)))

@@ -1,9 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/weft/weft/internal/lazy"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -16,6 +19,9 @@ import (
 
 // mostSought bounds the errors of one object for which the manifest is searched, as each search may visit all of it.
 const mostSought = 200
+
+// Some details are a whole message, and others only add to the error's type, as in "when `hostUsers` is false".
+var saysWhat = lazy.Regexp(`(?i)must|not|only|require|forbid|immutable`)
 
 // InManifest restates the errors of a built-in kind's code, which speak of Go values
 // in the server's internal types, in terms of the manifest at root.
@@ -33,6 +39,10 @@ func InManifest(root *document.Node, errs field.ErrorList) field.ErrorList {
 			err.Type, err.Detail, err.BadValue = field.ErrorTypeInvalid, "nothing has the name "+show(name)+suggest.Hint(name, names(root)), nil
 		case err.Type == field.ErrorTypeTooLong:
 			err.Type, err.BadValue = field.ErrorTypeInvalid, nil // It does count bytes.
+		case err.Type == field.ErrorTypeForbidden && err.Detail != "" && !saysWhat().MatchString(err.Detail):
+			err.Detail = "is not allowed (" + err.Detail + ")"
+		case err.Type == field.ErrorTypeRequired && err.Detail != "" && !saysWhat().MatchString(err.Detail):
+			err.Detail = "is required (" + err.Detail + ")"
 		case strings.HasPrefix(err.Detail, "invalid character "):
 			err.Detail = "must be JSON" // The decoder quotes a piece of what is often a secret.
 		}
@@ -69,49 +79,46 @@ func scalar(value any) any {
 	return nil
 }
 
+// aliases are fields that the server fills in from another, or names wrongly, and what a manifest has in their place.
+var aliases = strings.NewReplacer("data[", "stringData[", "clusterIPs[0]", "clusterIP", "serviceAccountName", "serviceAccount", "metadata.taints", "spec.taints")
+
 // writtenAt returns the path of what an error is about. The server's own may leave out a step or an index,
 // as in spec.template.labels, or end at a map and quote one entry. Below where it leads, the nearest
-// value that has its last key, or the only one with the quoted text, is then taken.
+// value that has its last keys, or the only one with the quoted text, is then taken.
 func writtenAt(root *document.Node, err *field.Error) string {
 	at, rest := root.Locate(err.Field)
+	if other, missing := root.Locate(aliases.Replace(err.Field)); rest != "" && missing == "" {
+		at, rest = other, ""
+	}
 	text := ""
 	if err.BadValue != nil {
 		text = fmt.Sprint(err.BadValue)
 	}
 	if rest != "" && err.Type != field.ErrorTypeRequired {
-		// A missing step may be anywhere in the rest.
-		for tail := rest; tail != ""; tail = tail[1+strings.IndexAny(tail[1:]+".", ".["):] {
-			if n := nearest(at, tail, text); n != nil {
-				at, rest = n, ""
-				break
-			}
+		if n := cmp.Or(nearest(at, rest, text), nearest(at, rest[max(strings.LastIndexByte(rest, '.'), 0):], text)); n != nil {
+			at, rest = n, ""
 		}
 	}
-	if quoted := quoting(at, text); text != "" && len(quoted) == 1 {
+	// A default, such as 0, may be anywhere by chance.
+	if quoted := quoting(at, text); len(quoted) == 1 && (len(text) > 1 || text != "" && rest == "") {
 		return quoted[0].Path()
 	}
 	return at.Path() + rest
 }
 
-// nearest returns what a path leads to from the shallowest value at or below n that has it. It must
-// hold the text, or be the only one of its depth.
+// nearest returns what a path leads to from the shallowest value at or below n where it leads to a text.
+// Without a text to go by, it must be the only one from n or from its children.
 func nearest(n *document.Node, path, text string) *document.Node {
-	for level := []*document.Node{n}; len(level) > 0; {
+	for depth, level := 0, []*document.Node{n}; len(level) > 0 && (text != "" || depth < 2); depth++ {
 		var found, next []*document.Node
 		for _, parent := range level {
-			if at, rest := parent.Locate(path); rest == "" {
-				if text != "" && (at.Spelling() == text || len(quoting(at, text)) > 0) {
-					return at
-				}
+			if at, rest := parent.Locate(path); rest == "" && (text == "" || at.Spelling() == text || len(quoting(at, text)) > 0) {
 				found = append(found, at)
 			}
 			next = append(next, parent.Children()...)
 		}
-		if level = next; text == "" && len(found) > 0 {
-			if len(found) == 1 {
-				return found[0]
-			}
-			break
+		if level = next; len(found) == 1 || len(found) > 1 && text != "" {
+			return found[0]
 		}
 	}
 	return nil

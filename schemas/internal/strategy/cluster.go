@@ -1,9 +1,9 @@
 package strategy
 
 import (
-	"net"
 	"cmp"
 	"context"
+	"net"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,12 +31,15 @@ func (adminNamespaces) Get(context.Context, string, metav1.GetOptions) (*corev1.
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{resourcev1.DRAAdminNamespaceLabelKey: "true"}}}, nil
 }
 
-// These stand for what a cluster would have picked.
-const (
-	someIPv4     = "192.0.2.1"
-	someIPv6     = "2001:db8::1"
-	someNodePort = 30000
-)
+// someNodePort and someIP stand for what a cluster would have picked.
+const someNodePort = 30000
+
+func someIP(families []core.IPFamily, i int) string {
+	if i < len(families) && families[i] == core.IPv6Protocol {
+		return "2001:db8::1"
+	}
+	return "192.0.2.1"
+}
 
 // settle gives an old manifest what its cluster has added since. Where the new object has such a value, that is taken to be the one.
 func settle(old, obj runtime.Object) {
@@ -45,14 +48,13 @@ func settle(old, obj runtime.Object) {
 		old.Status.Phase, old.Status.Capacity = core.ClaimBound, old.Spec.Resources.Requests
 	case *core.Service:
 		was, now := &old.Spec, obj.(*core.Service).Spec //nolint:errcheck // Both are of one kind.
-		switch {
-		case was.ClusterIP != "" || was.Type == core.ServiceTypeExternalName:
-		case now.ClusterIP == "" || net.ParseIP(now.ClusterIP) != nil:
-			was.ClusterIP = now.ClusterIP
-		case slices.Index(was.IPFamilies, core.IPv6Protocol) == 0:
-			was.ClusterIP = someIPv6
-		default:
-			was.ClusterIP = someIPv4
+		if was.ClusterIP == "" && was.Type != core.ServiceTypeExternalName {
+			if len(was.IPFamilies) == 0 {
+				was.IPFamilies = now.IPFamilies[:min(len(now.IPFamilies), 1)]
+			}
+			if net.ParseIP(now.ClusterIP) != nil {
+				was.ClusterIP, was.ClusterIPs = now.ClusterIP, now.ClusterIPs[:min(len(now.ClusterIPs), max(len(was.IPFamilies), 1))]
+			}
 		}
 		if apiservice.NeedsHealthCheck(old) {
 			was.HealthCheckNodePort = cmp.Or(was.HealthCheckNodePort, now.HealthCheckNodePort)
@@ -74,8 +76,14 @@ func allocate(obj, stored runtime.Object) field.ErrorList {
 	if isUpdate {
 		inherit(service, old)
 	}
+	if s.ClusterIP == "" && len(s.ClusterIPs) == 0 && s.Type != core.ServiceTypeExternalName {
+		s.ClusterIP = someIP(s.IPFamilies, 0)
+	}
 	if s.ClusterIP != "" && len(s.ClusterIPs) == 0 {
 		s.ClusterIPs = []string{s.ClusterIP}
+	}
+	if len(s.ClusterIPs) == 1 && len(s.IPFamilies) == 2 && net.ParseIP(s.ClusterIP) != nil {
+		s.ClusterIPs = []string{s.ClusterIPs[0], someIP(s.IPFamilies, 1)}
 	}
 	if apiservice.NeedsHealthCheck(service) {
 		s.HealthCheckNodePort = cmp.Or(s.HealthCheckNodePort, someNodePort)

@@ -72,12 +72,13 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 			docs, items[doc.Root.Pos()] = append(docs, doc), item
 		}
 	}
-	_, err = check.New(kinds, check.Options{Strict: true, EachMissing: true}).Run(ctx, objects.Of(docs...), objects.Set{}, func(v diag.Verdict) {
+	_, err = check.New(kinds, check.Options{EachMissing: true}).Run(ctx, objects.Of(docs...), objects.Set{}, func(v diag.Verdict) {
 		for _, d := range v.Findings {
 			switch {
 			case d.Code == diag.NoSchema && c.ignoreMissing:
 				continue
 			case d.Code == diag.NoSchema:
+				d.Severity = diag.Error
 				d.Message += "; add its definition, or set skip_kinds or ignore_missing_schemas"
 			case d.Code == diag.UnknownField && !c.strict:
 				d.Severity = diag.Warning
