@@ -18,7 +18,7 @@ type Bench mg.Namespace
 func (Bench) Run(ctx context.Context, only *string) error {
 	mg.CtxDeps(ctx, Build.Binaries)
 	var env []string
-	for _, name := range []string{"kcl-openapi", "etcd", "kube-apiserver", "pkl", "helm", "kustomize"} {
+	for _, name := range []string{"kcl-openapi", "kubeconform", "etcd", "kube-apiserver", "pkl", "helm", "kustomize"} {
 		path, err := ensure(ctx, name)
 		if err != nil {
 			return err

@@ -29,6 +29,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"import-cpu", "CPU and memory to import the AWS provider, against kcl-openapi", importCPU},
 	{"validate", "10,000 objects: growth, cores, and the cost of unused CRDs", validateMany},
+	{"verdict", "10,000 built-in objects with admission and links, against kubeconform", wholeVerdict},
 	{"builtin", "one built-in kind against a whole OpenAPI document, and the embedded size", builtinKinds},
 	{"krm", "one cold run of weft-krm against a stock one, and 10,000 items against 1,000", krmFunction},
 	{"render", "a chart with a Kustomize step, against helm template and kustomize build", renderChart},

@@ -94,6 +94,7 @@ var Programs = []Program{
 	newerServer("1.37", "1.37.2"),
 	{Name: "golangci-lint", Module: "magefiles/tools/golangci-lint"},
 	{Name: "kcl-openapi", Module: "magefiles/tools/kcl-openapi"},
+	{Name: "kubeconform", Module: "magefiles/tools/kubeconform"},
 	{Name: "crossplane", Module: "magefiles/tools/crossplane", Heavy: true, NewerGo: true},
 	{Name: "crossplane-core", Module: "magefiles/tools/crossplane-core", Heavy: true, NewerGo: true},
 }
