@@ -157,12 +157,15 @@ func standalone(site *schemas.Schema) map[string]any {
 	if s.Type != schemas.Untyped {
 		out["type"] = []string{string(s.Type), "null"}
 	}
+	if len(s.Required) > 0 {
+		out["required"] = s.Required
+	}
 	for _, p := range s.Properties {
 		properties[p.Name] = standalone(p.Schema)
 	}
 	switch {
 	case len(properties) > 0:
-		out["properties"], out["additionalProperties"], out["required"] = properties, false, append([]string{}, s.Required...)
+		out["properties"], out["additionalProperties"] = properties, false
 	case s.AdditionalProperties != nil:
 		out["additionalProperties"] = standalone(s.AdditionalProperties)
 	case s.Items != nil:

@@ -23,7 +23,8 @@ func Gather(root *document.Node, kind *schemas.Kind, marks *augment.Set) *Facts 
 		id.Namespace = ""
 	}
 	g := gatherer{Facts: &Facts{isCustom: !builtin.IsGroup(id.Group), relabels: letsRelabel(root)}, root: root}
-	g.self = &target{ID: id, pos: root.Pos(), labels: labelsOf(root.Get("metadata", "labels")), parts: partsOf(id, root)}
+	g.self = &target{ID: id, pos: root.Pos(), labels: labelsOf(root.Get("metadata", "labels"))}
+	g.self.sort, g.self.parts = partsOf(id, root)
 	top := marks.Root(kind)
 	if id.Group == "" && id.Kind == pod.Kind {
 		g.addPods(root)
@@ -89,7 +90,7 @@ func (g gatherer) addPods(n *document.Node) {
 	t := &target{ID: g.self.ID, pos: cmp.Or(own, n).Pos(), labels: labelsOf(own)}
 	// An operator may add ports to a template.
 	if !g.isCustom {
-		t.parts = map[diag.Code]map[string]bool{diag.MissingPort: portsOf(containers...)}
+		t.sort, t.parts = diag.MissingPort, portsOf(containers...)
 	}
 	g.pods = append(g.pods, t)
 }
@@ -120,7 +121,7 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 	for _, key := range []string{r.KindField, r.GroupField, r.APIVersionField} {
 		fields[key] = holder.Get(key).Value()
 	}
-	l := link{at: name.Problem("", ""), kinds: r.Resolve(fields), namespace: cmp.Or(holder.Get(r.NamespaceField).Text(), g.self.Namespace)}
+	l := link{at: placeOf(name), kinds: r.Resolve(fields), namespace: cmp.Or(holder.Get(r.NamespaceField).Text(), g.self.Namespace)}
 	if r.SelectorField != "" {
 		g.addSelector(l, name)
 		return
@@ -141,7 +142,7 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 // selector takes a map of labels or a LabelSelector, which is a field of holder.
 func (g gatherer) selector(f *augment.Field, n, holder *document.Node) {
 	m := f.Marks.Meaning
-	l := link{at: n.Problem("", ""), kinds: []augment.Target{cmp.Or(m.Of, pod)}, namespace: g.self.Namespace, loose: m.Of.Kind == ""}
+	l := link{at: placeOf(n), kinds: []augment.Target{cmp.Or(m.Of, pod)}, namespace: g.self.Namespace, loose: m.Of.Kind == ""}
 	isGuessed := m.Origin.Inferred || m.Origin.Set != ""
 	if l.loose && (!g.isCustom || isGuessed && !slices.Contains([]string{"spec.selector", "spec.podSelector"}, n.Path())) {
 		return

@@ -11,8 +11,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/document"
+
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/objects"
 
@@ -39,14 +41,14 @@ type target struct {
 	objects.ID
 	pos    diag.Position
 	labels labels.Set
-	// parts has its keys, or the names and numbers of its ports. It is nil where they cannot be known.
-	parts map[diag.Code]map[string]bool
+	// parts are its keys, or the names and numbers of its ports. Their sort is empty if they cannot be known.
+	parts map[string]bool
+	sort  diag.Code
 }
 
 // A link leads to targets by a name, or else by a selector.
 type link struct {
-	// at is a finding about the link, but for its code and message.
-	at    diag.Diagnostic
+	at    place
 	kinds []augment.Target
 	// namespace is empty if it can be any.
 	namespace string
@@ -57,10 +59,23 @@ type link struct {
 	parts []part
 }
 
-// A part is a key or a port that a link needs. Its finding has the code for its sort.
+// A part is a key or a port that a link needs. Its sort is the code for its absence.
 type part struct {
-	at   diag.Diagnostic
+	at   place
+	sort diag.Code
 	name string
+}
+
+// A place is a field that may get a finding.
+type place struct {
+	pos   diag.Position
+	field string
+}
+
+func placeOf(n *document.Node) place { return place{n.Pos(), n.Path()} }
+
+func (p place) finding(code diag.Code, about *target, message string) diag.Diagnostic {
+	return diag.Diagnostic{Code: code, Pos: p.pos, Field: p.field, Message: message, Related: []diag.Related{{Message: "it is at", Pos: about.pos}}}
 }
 
 var pod = augment.Target{Kind: "Pod"}
@@ -146,13 +161,9 @@ func (x *Index) Check(f *Facts) diag.List {
 // lacking reports the parts of a link that none of its targets has.
 func lacking(l link, targets []*target, owner string) (found diag.List) {
 	for _, p := range l.parts {
-		sort := p.at.Code
-		if slices.ContainsFunc(targets, func(t *target) bool { return t.parts[sort] == nil || t.parts[sort][p.name] }) {
-			continue
+		if t := targets[0]; !slices.ContainsFunc(targets, func(t *target) bool { return t.sort != p.sort || t.parts[p.name] }) {
+			found = append(found, p.at.finding(p.sort, t, lacks(owner+t.String(), p.sort, p.name, t.parts)))
 		}
-		p.at.Message = lacks(owner+targets[0].String(), sort, p.name, targets[0].parts[sort])
-		p.at.Related = []diag.Related{{Message: "it is at", Pos: targets[0].pos}}
-		found = append(found, p.at)
 	}
 	return found
 }

@@ -36,9 +36,7 @@ func (x *Index) checkName(l link) diag.List {
 		for _, key := range slips(l.name) {
 			for _, t := range ofKind(g.bySlip[key], kind) {
 				if isSlip(l.name, t.Name) {
-					l.at.Code, l.at.Message = diag.NearMiss, fmt.Sprintf("no %s here has the name %q; did you mean %q?", t.Kind, l.name, t.Name)
-					l.at.Related = []diag.Related{{Message: "that one is at", Pos: t.pos}}
-					return diag.List{l.at}
+					return diag.List{l.at.finding(diag.NearMiss, t, fmt.Sprintf("no %s here has the name %q; did you mean %q?", t.Kind, l.name, t.Name))}
 				}
 			}
 		}
@@ -94,7 +92,9 @@ func isSlip(typed, name string) bool {
 	if suggest.Distance([]rune(typed), []rune(name)) > 1 {
 		return false
 	}
-	words := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }) }
+	words := func(s string) []string {
+		return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
+	}
 	long := func(s string) string {
 		return strings.Join(slices.DeleteFunc(words(s), func(word string) bool { return len(word) < shortestName }), " ")
 	}

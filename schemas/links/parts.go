@@ -64,14 +64,14 @@ func portsOf(containers ...*document.Node) map[string]bool {
 func partsAt(sort diag.Code, nodes []*document.Node) (parts []part) {
 	for _, n := range nodes {
 		if isSettled(n.Spelling()) && n.Spelling() != "0" {
-			parts = append(parts, part{n.Problem(sort, ""), n.Spelling()})
+			parts = append(parts, part{placeOf(n), sort, n.Spelling()})
 		}
 	}
 	return parts
 }
 
 // partsOf returns what an object offers. One that offers nothing is often there for a controller to fill.
-func partsOf(id objects.ID, root *document.Node) map[diag.Code]map[string]bool {
+func partsOf(id objects.ID, root *document.Node) (diag.Code, map[string]bool) {
 	sort, set := diag.MissingKey, map[string]bool{}
 	switch {
 	case id.Group != "" || root.Get("type").Text() == "kubernetes.io/service-account-token":
@@ -83,9 +83,9 @@ func partsOf(id objects.ID, root *document.Node) map[diag.Code]map[string]bool {
 		}
 	}
 	if len(set) == 0 {
-		return nil
+		return "", nil
 	}
-	return map[diag.Code]map[string]bool{sort: set}
+	return sort, set
 }
 
 // letsRelabel reports whether an object is a Role that lets its holder change pods.

@@ -91,9 +91,7 @@ func (x *Index) checkSelector(l link) diag.List {
 	if value, ok := near.labels[key]; ok {
 		has = fmt.Sprintf("%s: %q", key, value)
 	}
-	l.at.Code, l.at.Message = diag.UnmatchedSelector, fmt.Sprintf("matches no %s here; %s%s has %s", noun, owner, near, has)
-	l.at.Related = []diag.Related{{Message: "it is at", Pos: near.pos}}
-	return diag.List{l.at}
+	return diag.List{l.at.finding(diag.UnmatchedSelector, near, fmt.Sprintf("matches no %s here; %s%s has %s", noun, owner, near, has))}
 }
 
 // meant returns the target that a selector seems to be for, or nil if it may be for what is elsewhere. That is so

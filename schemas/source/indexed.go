@@ -73,8 +73,15 @@ func loadIndexed(in Input, id archive.ID) (*schemas.Kind, error) {
 	if len(problems) > 0 {
 		return nil, problems[0]
 	}
+	// The catalogs' converter adds this wherever it sees properties, also where it refuses valid objects, as in a oneOf. A kind is closed without it.
+	root := docs[0].Root.Edited(func(n *document.Node) *document.Node {
+		if n.Key() == "additionalProperties" && n.Type() == document.Bool && !n.Bool() {
+			return nil
+		}
+		return n
+	})
 	gvk := schema.FromAPIVersionAndKind(id.APIVersion, id.Kind)
-	k, err := openapi.LoadAs(docs[0], gvk, openapi.Options{Read: loading{ctx: ctx, input: in}.sibling})
+	k, err := openapi.LoadAs(root, gvk, openapi.Options{Read: loading{ctx: ctx, input: in}.sibling})
 	if err != nil {
 		return nil, diag.Of(err)[0]
 	}

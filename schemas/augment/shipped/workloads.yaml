@@ -38,11 +38,11 @@ spec:
   - group: policy
     kind: PodDisruptionBudget
     fields:
-      spec.selector.matchLabels: {meaning: {is: selector, propagate: existing, of: Pod}}
+      spec.selector.matchLabels: &ofPods {meaning: {is: selector, propagate: existing, of: Pod}}
   - group: networking.k8s.io
     kind: NetworkPolicy
     fields:
-      spec.podSelector.matchLabels: {meaning: {is: selector, propagate: existing, of: Pod, ports: "ingress[].ports[].port"}}
+      spec.podSelector.matchLabels: *ofPods
       spec.ingress[].from[].podSelector.matchLabels: *existing
       spec.egress[].to[].podSelector.matchLabels: *existing
   - definition: io.k8s.api.autoscaling.v1.CrossVersionObjectReference

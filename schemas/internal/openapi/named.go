@@ -8,10 +8,10 @@ import (
 )
 
 // LoadAs reads a JSON Schema as that of a namespaced kind, which it need not name itself. The error is a [diag.List].
-func LoadAs(doc *document.Document, gvk schema.GroupVersionKind, opts Options) (*schemas.Kind, error) {
-	l := newLoader(doc.Root, opts)
-	s := servedKind{node: doc.Root, Kind: schemas.Kind{Pos: doc.Root.Pos(), Group: gvk.Group, Version: gvk.Version, Name: gvk.Kind, Namespaced: true}}
-	s.Schema = &schemas.Schema{Pos: s.Pos, Ref: l.define(doc.Root)}
+func LoadAs(root *document.Node, gvk schema.GroupVersionKind, opts Options) (*schemas.Kind, error) {
+	l := newLoader(root, opts)
+	s := servedKind{node: root, Kind: schemas.Kind{Pos: root.Pos(), Group: gvk.Group, Version: gvk.Version, Name: gvk.Kind, Namespaced: true}}
+	s.Schema = &schemas.Schema{Pos: s.Pos, Ref: l.define(root)}
 	if err := l.finish(); err != nil {
 		return nil, err
 	}
