@@ -15,7 +15,7 @@ inputs:
     description: If true, write nothing, and fail with a diff if the output folder is out of date
     default: "false"
   strict:
-    description: If true, fail if a kind has no schema
+    description: If true, fail if a kind has no schema, or a link between objects is broken
     default: "false"
   allow-empty:
     description: If true, succeed when the program yields no manifest

@@ -22,7 +22,7 @@ type Package mg.Namespace
 
 // k8sRevision is the patch number of the k8s packages, whose versions begin with their minor.
 // Raise it when the generators change what a published one would hold.
-const k8sRevision = 0
+const k8sRevision = 1
 
 // All writes the KCL and Pkl packages and the CLI's archives to dist/packages.
 // WEFT_ARCHIVES limits the platforms, as in linux/amd64,darwin/arm64.

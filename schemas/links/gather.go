@@ -147,7 +147,9 @@ func (g gatherer) selector(f *augment.Field, n, holder *document.Node) {
 	if l.loose && (!g.isCustom || isGuessed && !slices.Contains([]string{"spec.selector", "spec.podSelector"}, n.Path())) {
 		return
 	}
-	if holder.Get("namespaceSelector") != nil {
+	if names := values(holder, "namespaceSelector.matchNames[]"); len(names) == 1 {
+		l.namespace = names[0].Text()
+	} else if holder.Get("namespaceSelector") != nil {
 		l.namespace = ""
 	}
 	l.parts = partsAt(diag.MissingPort, slices.DeleteFunc(values(holder, m.Ports), func(port *document.Node) bool { return !isName(port) }))

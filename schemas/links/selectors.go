@@ -12,14 +12,19 @@ import (
 	"github.com/weft/weft/internal/suggest"
 )
 
-// A label is a key and a value. In an index, either can be all.
+// A label is a key and a value. In an index, the value can be all, and so can a key of nameLabels.
 type label struct{ key, value string }
+
+// nameLabels say what a workload is, and are mixed up with each other.
+var nameLabels = []string{"app", "name", "k8s-app", "app.kubernetes.io/name"}
 
 func (g *group) with(l label) []*target {
 	if g.byLabel == nil {
 		g.byLabel = indexBy(g.members, func(t *target) (keys []label) {
 			for key, value := range t.labels {
-				keys = append(keys, label{key, value}, label{key, all}, label{all, value})
+				if keys = append(keys, label{key, value}, label{key, all}); slices.Contains(nameLabels, key) {
+					keys = append(keys, label{all, value})
+				}
 			}
 			return keys
 		})
@@ -95,7 +100,7 @@ func (x *Index) checkSelector(l link) diag.List {
 }
 
 // meant returns the target that a selector seems to be for, or nil if it may be for what is elsewhere. That is so
-// if it has no label or value in common with any and also a key that none has, or if such a key may be set at run time.
+// if it has no label or name in common with any and also a key that none has, or if such a key may be set at run time.
 func (x *Index) meant(selector labels.Requirements, groups []*group) *target {
 	rarest := func(best []*target, l label) []*target {
 		for _, g := range groups {
