@@ -135,7 +135,9 @@ func (c *comparison) try(o object.Map, random *rand.Rand, mutants int) {
 		}
 		patched := c.patch(ctx, next, patch)
 		// What the server has added can also undo the change, as a Node's podCIDR does.
-		patched.void = patched.void || patched.refusal == "" && len(patch) > len("{}") && object.JSON(patched.object.Object) == object.JSON(stored)
+		if changes, _ := object.ParseJSON(patch); patched.refusal == "" && !patched.void && len(changes) > 0 {
+			patched.void = object.JSON(patched.object.Object) == object.JSON(stored) || keepsRemoved(changes, patched.object.Object)
+		}
 		return patched
 	}
 	send(storedUpdates, mutant{stored, "nothing is changed"}, stored, c.replace)
@@ -150,6 +152,14 @@ func (c *comparison) try(o object.Map, random *rand.Rand, mutants int) {
 	}
 	_ = g.Wait()
 	_ = c.resource(o).Delete(ctx, wrap(stored).GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64), PropagationPolicy: new(metav1.DeletePropagationBackground)})
+}
+
+func keepsRemoved(patch, result object.Map) bool {
+	return slices.ContainsFunc(object.Keys(patch), func(key string) bool {
+		inner, _ := patch[key].(object.Map)
+		kept, _ := result[key].(object.Map)
+		return patch[key] == nil && result[key] != nil || keepsRemoved(inner, kept)
+	})
 }
 
 // settled binds a claim, as a cluster's controller would.

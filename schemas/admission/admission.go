@@ -2,7 +2,7 @@
 // server's libraries and in its order: MutatingAdmissionPolicies (mutate.go), and after
 // validation Pod Security (podsecurity.go) and ValidatingAdmissionPolicies (validate.go).
 //
-// [Load] finds that configuration among some objects (load.go). What they cannot tell,
+// [Loader.Load] finds that configuration among some objects (load.go). What they cannot tell,
 // such as who asks, is never guessed: the policy is reported as not evaluated (binding.go).
 package admission
 
@@ -14,23 +14,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
 	"k8s.io/kubernetes/pkg/kubeapiserver/admission/exclusion"
-	"k8s.io/pod-security-admission/policy"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/validate"
 )
 
 // A Chain is the admission of one cluster. It is a [validate.Admission], and goroutines can share it.
 type Chain struct {
-	known *registry.Registry
-	// complete means that a parameter which was not found is not in the cluster either.
-	complete   bool
+	*Loader
 	namespaces namespaces
 	mutating   []*binding[mutating.PolicyHook]
 	validating []*binding[validator]
-	security   func() (policy.Evaluator, error)
 
 	equivalents, converters sync.Map
 }

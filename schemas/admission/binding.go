@@ -133,12 +133,12 @@ func (b *binding[Hook]) misconfigured(r request, err error) diag.List {
 	if failure := b.GetFailurePolicy(); failure != nil && *failure == v1.Ignore {
 		return nil
 	}
-	return diag.List{b.finding(r.Root, "", "cannot be evaluated with the binding %s: %v", b.accessor.GetName(), err)}
+	return diag.List{b.finding(r, "", "", "cannot be evaluated with the binding %s: %v", b.accessor.GetName(), err)}
 }
 
 // finding is about a field of the object, and leads to one of the policy.
-func (p *rulebook) finding(at *document.Node, cause, format string, args ...any) diag.Diagnostic {
-	d := at.Problem(diag.PolicyFailed, "%s %s", p, fmt.Sprintf(format, args...))
+func (p *rulebook) finding(r request, at, cause, format string, args ...any) diag.Diagnostic {
+	d := r.Root.ProblemAt(at, diag.PolicyFailed, "%s %s", p, fmt.Sprintf(format, args...))
 	d.Related = []diag.Related{{Message: "the policy is at", Pos: p.source.Pos(cause)}}
 	return d
 }

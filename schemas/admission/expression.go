@@ -15,7 +15,9 @@ import (
 // A path is a variable of CEL, and the fields that an expression selects from it.
 type path []string
 
-func (p path) begins(steps ...string) bool { return len(p) >= len(steps) && slices.Equal(p[:len(steps)], steps) }
+func (p path) begins(steps ...string) bool {
+	return len(p) >= len(steps) && slices.Equal(p[:len(steps)], steps)
+}
 
 // Without macros, has(a.b) is a call like any other.
 var celParser = sync.OnceValues(func() (*parser.Parser, error) {
@@ -66,8 +68,8 @@ func selected(e ast.NavigableExpr) path {
 	return p
 }
 
-// subject returns the field of an object that holds all of it that some paths read, or the nearest that it has.
-func subject(root *document.Node, paths []path) *document.Node {
+// subject returns the field of the object that holds all of it that some paths read.
+func subject(paths []path) string {
 	var shared path
 	for i, p := range paths {
 		// A path that leads to a longer one is only a guard, as in has(object.spec).
@@ -81,8 +83,9 @@ func subject(root *document.Node, paths []path) *document.Node {
 			shared = shared[:len(shared)-1]
 		}
 	}
-	for len(shared) > 1 && root.Get(shared[1:]...) == nil {
-		shared = shared[:len(shared)-1]
+	var route document.Route
+	for _, key := range shared[min(1, len(shared)):] {
+		route = route.Field(key)
 	}
-	return root.Get(shared[min(1, len(shared)):]...)
+	return route.String()
 }

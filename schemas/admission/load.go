@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/schemas/builtin"
+
 	v1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
@@ -29,18 +31,41 @@ type Source func(mark string, kinds ...validate.ID) []*document.Document
 
 var policyKinds = []string{"MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"}
 
-func isPolicyKind(group, kind string) bool { return group == v1.GroupName && slices.Contains(policyKinds, kind) }
-
-// IsConfig reports whether [Load] takes a document for what it says, and not only as a parameter.
-func IsConfig(doc *document.Document) bool {
-	return isPolicyKind(schemas.Group(doc.APIVersion), doc.Kind) || doc.APIVersion == "v1" && doc.Kind == "Namespace"
+func isPolicyKind(group, kind string) bool {
+	return group == v1.GroupName && slices.Contains(policyKinds, kind)
 }
 
-// Load returns the admission that the objects of a source configure. Complete says that the source has all parameters.
-// It passes over a policy or a binding that the server would refuse, which is for its own verdict to report.
-func Load(ctx context.Context, known *registry.Registry, find Source, complete bool) *Chain {
-	c := &Chain{known: known, complete: complete, security: sync.OnceValues(func() (policy.Evaluator, error) { return newEvaluator(known.Minor()) })}
-	l := loader{Chain: c, find: find, docs: map[objects.ID]*document.Document{}, params: map[v1.ParamKind]*params{}}
+// IsConfig reports whether a document is meant as a policy, a binding or a namespace, and whether a [Loader] takes it as one.
+func IsConfig(doc *document.Document) (isMeant, isRead bool) {
+	if doc.Kind == "Namespace" {
+		return builtin.IsGroup(schemas.Group(doc.APIVersion)), doc.APIVersion == "v1"
+	}
+	return slices.Contains(policyKinds, doc.Kind), isPolicyKind(schemas.Group(doc.APIVersion), doc.Kind) && strategyOf(doc) != nil
+}
+
+func strategyOf(doc *document.Document) *strategy.Kind {
+	return strategy.For(&schemas.Kind{Group: v1.GroupName, Version: schemas.Version(doc.APIVersion), Name: doc.Kind})
+}
+
+// A Loader makes the admission of any number of clusters, and compiles the policies that they share once.
+type Loader struct {
+	known    *registry.Registry
+	complete bool
+	security func() (policy.Evaluator, error)
+	// These are by document.
+	decoded, compiled sync.Map
+}
+
+// NewLoader returns a loader. Complete says that its sources have all parameters.
+func NewLoader(known *registry.Registry, complete bool) *Loader {
+	return &Loader{known: known, complete: complete, security: sync.OnceValues(func() (policy.Evaluator, error) { return newEvaluator(known.Minor()) })}
+}
+
+// Load returns the admission that the objects of a source configure. It passes over a policy
+// or a binding that the server would refuse, which is for its own verdict to report.
+func (shared *Loader) Load(ctx context.Context, find Source) *Chain {
+	c := &Chain{Loader: shared}
+	l := loading{Chain: c, find: find, docs: map[objects.ID]*document.Document{}, params: map[v1.ParamKind]*params{}}
 	var ids []validate.ID
 	for _, kind := range policyKinds {
 		ids = append(ids, validate.ID{APIVersion: v1.SchemeGroupVersion.String(), Kind: kind})
@@ -51,13 +76,13 @@ func Load(ctx context.Context, known *registry.Registry, find Source, complete b
 	l.bind(ctx)
 	mark := "Namespace"
 	if len(c.mutating)+len(c.validating) == 0 {
-		mark = strings.TrimSuffix(podsecurity.EnforceLevelLabel, "enforce")
+		mark = strings.TrimSuffix(podsecurity.EnforceLevelLabel, "/enforce")
 	}
 	c.namespaces = namespacesOf(find(mark, validate.ID{APIVersion: "v1", Kind: "Namespace"}))
 	return c
 }
 
-type loader struct {
+type loading struct {
 	*Chain
 	find   Source
 	docs   map[objects.ID]*document.Document
@@ -65,7 +90,7 @@ type loader struct {
 }
 
 // bind compiles each policy that has a binding. The server's order is not defined, so it goes by their names.
-func (l loader) bind(ctx context.Context) {
+func (l loading) bind(ctx context.Context) {
 	byPolicy := map[objects.ID][]*document.Document{}
 	for _, id := range slices.SortedFunc(maps.Keys(l.docs), byName) {
 		if kind, isBinding := strings.CutSuffix(id.Kind, "Binding"); isBinding {
@@ -77,7 +102,9 @@ func (l loader) bind(ctx context.Context) {
 		switch doc := l.docs[id]; p := l.decode(ctx, doc).(type) {
 		case *validating.Policy:
 			shared := newRulebook(doc, validating.NewValidatingAdmissionPolicyAccessor(p), l.paramsOf(p.Spec.ParamKind))
-			compiled := sync.OnceValue(func() validating.Validator { return compileValidating(p) })
+			compiled := func() validating.Validator {
+				return remembered(&l.compiled, doc, func() validating.Validator { return compileValidating(p) })
+			}
 			for _, doc := range byPolicy[id] {
 				if b, ok := l.decode(ctx, doc).(*validating.PolicyBinding); ok {
 					l.validating = append(l.validating, newBinding(shared, validating.NewValidatingAdmissionPolicyBindingAccessor(b), validator{p, b, compiled}))
@@ -85,7 +112,8 @@ func (l loader) bind(ctx context.Context) {
 			}
 		case *mutating.Policy:
 			shared := newRulebook(doc, mutating.NewMutatingAdmissionPolicyAccessor(p), l.paramsOf(p.Spec.ParamKind))
-			hook := mutating.PolicyHook{Policy: p, Evaluator: compileMutating(p), ParamInformer: shared.params, ParamScope: shared.params.scope}
+			compiled := remembered(&l.compiled, doc, func() mutating.PolicyEvaluator { return compileMutating(p) })
+			hook := mutating.PolicyHook{Policy: p, Evaluator: compiled, ParamInformer: shared.params, ParamScope: shared.params.scope}
 			for _, doc := range byPolicy[id] {
 				if b, ok := l.decode(ctx, doc).(*mutating.PolicyBinding); ok {
 					hook.Bindings = []*mutating.PolicyBinding{b}
@@ -96,18 +124,22 @@ func (l loader) bind(ctx context.Context) {
 	}
 }
 
-func byName(a, b objects.ID) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind)) }
+func byName(a, b objects.ID) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+}
 
 // decode returns a policy or a binding as v1, with its defaults, or nil if there is none that a server would hold.
-func (l loader) decode(ctx context.Context, doc *document.Document) runtime.Object {
-	if doc == nil {
+func (l loading) decode(ctx context.Context, doc *document.Document) runtime.Object {
+	if doc == nil || strategyOf(doc) == nil {
 		return nil
 	}
-	defer strategy.Emulate(l.known.Minor())()
-	kind := strategy.For(&schemas.Kind{Group: v1.GroupName, Version: schemas.Version(doc.APIVersion), Name: doc.Kind})
-	if kind == nil {
-		return nil
-	}
+	return remembered(&l.decoded, doc, func() runtime.Object {
+		defer strategy.Emulate(l.known.Minor())()
+		return held(ctx, strategyOf(doc), doc)
+	})
+}
+
+func held(ctx context.Context, kind *strategy.Kind, doc *document.Document) runtime.Object {
 	obj, err := kind.Decode(document.AppendJSON(nil, doc.Root.Canonical()))
 	if err != nil {
 		return nil

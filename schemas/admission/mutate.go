@@ -70,7 +70,8 @@ func (converters) Run(context.Context) {}
 
 // GetTypeConverter implements the server's manager of them.
 func (c converters) GetTypeConverter(gvk schema.GroupVersionKind) managedfields.TypeConverter {
-	if clientscheme.Scheme.Recognizes(gvk) {
+	// Each of these has some kinds that the other lacks.
+	if clientscheme.Scheme.Recognizes(gvk) && strategy.Scheme().Recognizes(gvk) {
 		return builtinConverter()
 	}
 	return remembered(&c.converters, gvk, func() managedfields.TypeConverter {

@@ -32,10 +32,12 @@ func (p *params) Informer() cache.SharedIndexInformer { return p }
 func (*params) HasSynced() bool { return true }
 
 // Lister implements informers.GenericInformer.
-func (p *params) Lister() cache.GenericLister { return cache.NewGenericLister(p.index, schema.GroupResource{}) }
+func (p *params) Lister() cache.GenericLister {
+	return cache.NewGenericLister(p.index, schema.GroupResource{})
+}
 
 // paramsOf finds the objects of a kind, which is nil for a policy without parameters.
-func (l loader) paramsOf(of *v1.ParamKind) *params {
+func (l loading) paramsOf(of *v1.ParamKind) *params {
 	if of == nil {
 		return &params{}
 	}
@@ -63,7 +65,7 @@ func (l loader) paramsOf(of *v1.ParamKind) *params {
 }
 
 // stored returns an object with its defaults, as far as they can be known.
-func (l loader) stored(kind *schemas.Kind, doc *document.Document) map[string]any {
+func (l loading) stored(kind *schemas.Kind, doc *document.Document) map[string]any {
 	object, _ := doc.Value().(map[string]any) // It has a kind, so it is an object.
 	switch {
 	case kind == nil || kind.APIVersion() != doc.APIVersion:

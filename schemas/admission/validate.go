@@ -75,15 +75,15 @@ func decisions(b *binding[validator], r request, result validating.ValidateResul
 		if decision.Action != validating.ActionDeny || slices.Equal(actions, []v1.ValidationAction{v1.Audit}) {
 			continue
 		}
-		at, cause, text := r.Root, "spec", "fails: "+quote(decision.Message, withheld)
+		at, cause, text := "", "spec", "fails: "+quote(decision.Message, withheld)
 		// Otherwise there is one decision, as the validations were not reached.
 		if len(result.Decisions) == len(validations) {
-			at, cause = subject(r.Root, b.validations[i]), fmt.Sprintf("spec.validations[%d]", i)
+			at, cause = subject(b.validations[i]), fmt.Sprintf("spec.validations[%d]", i)
 		}
 		if decision.Evaluation == validating.EvalDeny {
 			text = "says: " + quote(decision.Message, cmp.Or(validations[i].Message, "failed expression: "+validations[i].Expression))
 		}
-		d := b.finding(at, cause, "%s", strings.Join(strings.Fields(text), " "))
+		d := b.finding(r, at, cause, "%s", strings.Join(strings.Fields(text), " "))
 		if !slices.Contains(actions, v1.Deny) {
 			d.Severity = diag.Warning
 		}
@@ -91,7 +91,7 @@ func decisions(b *binding[validator], r request, result validating.ValidateResul
 	}
 	for _, annotation := range result.AuditAnnotations {
 		if annotation.Action == validating.AuditAnnotationActionError {
-			found = append(found, b.finding(r.Root, "spec.auditAnnotations", "fails: %s", quote(annotation.Error, withheld)))
+			found = append(found, b.finding(r, "", "spec.auditAnnotations", "fails: %s", quote(annotation.Error, withheld)))
 		}
 	}
 	return found

@@ -27,6 +27,9 @@ import (
 type Options struct {
 	validate.Options
 	Existing Existing
+	// Apart names the files, such as overlays, whose objects may each be for another cluster. They
+	// must be at hand. Admission and links go by their own file and the rest, but not by each other.
+	Apart []string
 	// Variables are those that Flux will fill in.
 	Variables map[string]string
 	Silences  []diag.Silence
@@ -59,11 +62,20 @@ func New(known *registry.Registry, opts Options) *Checker {
 type pass struct {
 	Checker
 
-	set       objects.Set
-	old       oldIndex
-	defined   map[diag.Position]*source.Definition
-	admission *admission.Chain
+	set     objects.Set
+	old     oldIndex
+	defined map[diag.Position]*source.Definition
+	// admission is by the file that is apart, and "" is for the rest.
+	admission map[string]*admission.Chain
 	links     links.Index
+}
+
+// realm returns the file of an object if that is apart, and else "".
+func (p *pass) realm(doc *document.Document) string {
+	if file := doc.Root.Pos().File; p.admission[file] != nil {
+		return file
+	}
+	return ""
 }
 
 func (p *pass) applied(doc *document.Document) gitops.Applied {

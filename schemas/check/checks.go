@@ -64,7 +64,7 @@ func server(ctx context.Context, p *pass, doc *document.Document) diag.List {
 	if def := p.defined[doc.Root.Pos()]; def != nil && doc.APIVersion != "" {
 		r = p.definition(ctx, doc, def, old)
 	} else {
-		r = p.validator.Admit(ctx, doc, old, p.admission)
+		r = p.validator.Admit(ctx, doc, old, p.admission[p.realm(doc)])
 	}
 	found := slices.Concat(r.Errors, r.Warnings.AsWarnings(), r.SchemaErrors.Map(func(d *diag.Diagnostic) { d.Code = diag.UnusableSchema }))
 	if r.NoSchema != nil {

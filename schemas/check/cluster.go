@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,32 +27,62 @@ type Existing struct {
 
 // loadAdmission finds what the cluster would do to requests, once it has the set too.
 func loadAdmission(ctx context.Context, p *pass) (found diag.List) {
-	existing := p.opts.Existing
-	p.admission = admission.Load(ctx, p.known, func(mark string, kinds ...validate.ID) (docs []*document.Document) {
+	existing, sets := p.opts.Existing, map[string][]*document.Document{"": nil}
+	for _, file := range p.opts.Apart {
+		sets[file] = nil
+	}
+	for _, doc := range p.set.Held() {
+		file := doc.Root.Pos().File
+		if _, isApart := sets[file]; !isApart {
+			file = ""
+		}
+		sets[file] = append(sets[file], doc)
+	}
+	// What all have in common is sought once.
+	answers := map[string][]*document.Document{}
+	common := func(mark string, kinds []validate.ID) []*document.Document {
+		question := fmt.Sprint(mark, kinds)
+		if docs, ok := answers[question]; ok {
+			return docs
+		}
+		var docs []*document.Document
 		for _, cluster := range existing.Clusters {
 			for _, id := range kinds {
 				listed, err := source.ClusterObjects(ctx, cluster, id)
 				docs, found = append(docs, listed...), append(found, unlisted(cluster, id, err)...)
 			}
 		}
-		for _, set := range []objects.Set{existing.Objects, p.set} {
-			objects.Each(ctx, set, mark, func(doc *document.Document) *document.Document {
-				isWanted := func(id validate.ID) bool {
-					return id.Kind == doc.Kind && schemas.Group(id.APIVersion) == schemas.Group(doc.APIVersion)
-				}
-				if !slices.ContainsFunc(kinds, isWanted) {
-					return nil
-				}
-				return p.applied(doc).Document
-			}, func(doc *document.Document) {
-				if doc != nil {
-					docs = append(docs, doc)
-				}
-			}, func(diag.List) {})
+		answers[question] = slices.Concat(docs, p.ofKinds(ctx, existing.Objects, mark, kinds), p.ofKinds(ctx, p.set.Holding(sets[""]), mark, kinds))
+		return answers[question]
+	}
+	loader := admission.NewLoader(p.known, len(existing.Clusters) > 0 || !existing.Objects.IsEmpty())
+	p.admission = map[string]*admission.Chain{}
+	for file, own := range sets {
+		if file == "" {
+			own = nil
 		}
-		return docs
-	}, len(existing.Clusters) > 0 || !existing.Objects.IsEmpty())
-	return found
+		p.admission[file] = loader.Load(ctx, func(mark string, kinds ...validate.ID) []*document.Document {
+			return slices.Concat(common(mark, kinds), p.ofKinds(ctx, objects.Of(own...), mark, kinds))
+		})
+	}
+	return found.Sorted()
+}
+
+// ofKinds is an [admission.Source] for one set.
+func (p *pass) ofKinds(ctx context.Context, set objects.Set, mark string, kinds []validate.ID) (docs []*document.Document) {
+	objects.Each(ctx, set, mark, func(doc *document.Document) *document.Document {
+		if slices.ContainsFunc(kinds, func(id validate.ID) bool {
+			return id.Kind == doc.Kind && schemas.Group(id.APIVersion) == schemas.Group(doc.APIVersion)
+		}) {
+			return p.applied(doc).Document
+		}
+		return nil
+	}, func(doc *document.Document) {
+		if doc != nil {
+			docs = append(docs, doc)
+		}
+	}, func(diag.List) {})
+	return docs
 }
 
 func unlisted(cluster string, id validate.ID, err error) diag.List {
@@ -71,8 +102,13 @@ func indexExisting(ctx context.Context, p *pass) (found diag.List) {
 	objects.Each(ctx, p.opts.Existing.Objects, "", func(written *document.Document) verdict {
 		doc := p.applied(written)
 		v := verdict{facts: p.facts(doc.Known)}
-		if admission.IsConfig(doc.Document) && doc.Root.Get("metadata", "uid") == nil {
-			v.Findings = doc.Review(p.validator.Validate(ctx, doc.Document, nil).Errors).Filter(func(d diag.Diagnostic) bool { return d.Code != diag.UnknownKind })
+		if isMeant, isRead := admission.IsConfig(doc.Document); isMeant && doc.Root.Get("metadata", "uid") == nil {
+			r := p.validator.Validate(ctx, doc.Document, nil)
+			if r.NoSchema != nil && !isRead {
+				r.Errors = append(r.Errors, *r.NoSchema)
+			}
+			// A cluster can have turned on a version that is not served by default.
+			v.Findings = doc.Review(r.Errors).Filter(func(d diag.Diagnostic) bool { return !isRead || d.Code != diag.UnknownKind })
 			v.Findings = v.Findings.Map(func(d *diag.Diagnostic) { d.Object = objects.Named(doc.Root) })
 		}
 		return v
@@ -89,5 +125,5 @@ func (p *pass) facts(doc *document.Document) *links.Facts {
 		return nil
 	}
 	kind, _ := p.known.Kind(validate.ID{APIVersion: doc.APIVersion, Kind: doc.Kind}) // The verdict has the error.
-	return links.Gather(doc.Root, kind, p.known.Augments())
+	return links.Gather(doc.Root, kind, p.known.Augments(), p.realm(doc))
 }

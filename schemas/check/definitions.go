@@ -46,13 +46,14 @@ func (p *pass) definition(ctx context.Context, doc *document.Document, def *sour
 	var r validate.Result
 	if crd.Is(doc) {
 		// The loader finds some of the same faults, in other words.
-		if r.Errors = p.opts.CRDs(ctx, doc, old); len(r.Errors) == 0 {
+		found := p.opts.CRDs(ctx, doc, old)
+		if len(found.Errors()) == 0 {
 			r.Errors = def.Problems
 		}
-		admitted := p.validator.AdmitOnly(ctx, doc, old, p.admission)
-		r.Errors, r.Warnings = slices.Concat(r.Errors, doc.Duplicates, admitted.Errors()), admitted.Warnings()
+		found = slices.Concat(found, p.validator.AdmitOnly(ctx, doc, old, p.admission[p.realm(doc)]))
+		r.Errors, r.Warnings = slices.Concat(r.Errors, doc.Duplicates, found.Errors()), found.Warnings()
 	} else {
-		r = p.validator.Admit(ctx, doc, old, p.admission)
+		r = p.validator.Admit(ctx, doc, old, p.admission[p.realm(doc)])
 		r.Errors = append(r.Errors, elsewhere(def.Problems, r.Errors)...)
 		for _, k := range def.Kinds {
 			r.Errors = append(r.Errors, elsewhere(p.ownFaults(doc, validate.ID{APIVersion: k.APIVersion(), Kind: k.Name}), r.Errors)...)

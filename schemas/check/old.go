@@ -1,9 +1,10 @@
 package check
 
 import (
-	"github.com/weft/weft/schemas/builtin"
-	"github.com/weft/weft/schemas"
 	"context"
+
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/builtin"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // An oldIndex holds the objects that are being replaced, by name and then by namespace.
-type oldIndex map[objects.ID]map[string]oldObject
+type oldIndex map[objects.ID]map[string][]oldObject
 
 // An oldObject is kept as JSON, which is a fraction of the size of its tree.
 type oldObject struct {
@@ -28,7 +29,6 @@ func nameOf(o diag.Object) objects.ID {
 	return objects.IDOf(o)
 }
 
-// indexOld keeps the last of two objects with one name, as applying both would.
 func (p *pass) indexOld(ctx context.Context, set objects.Set, fail func(diag.List)) oldIndex {
 	index := oldIndex{}
 	objects.Each(ctx, set, "", func(doc *document.Document) oldObject {
@@ -37,9 +37,9 @@ func (p *pass) indexOld(ctx context.Context, set objects.Set, fail func(diag.Lis
 	}, func(o oldObject) {
 		if name := nameOf(o.name); name.Kind != "" && name.Name != "" {
 			if index[name] == nil {
-				index[name] = make(map[string]oldObject, 1)
+				index[name] = make(map[string][]oldObject, 1)
 			}
-			index[name][o.name.Namespace] = o
+			index[name][o.name.Namespace] = append(index[name][o.name.Namespace], o)
 		}
 	}, fail)
 	return index
@@ -51,20 +51,27 @@ func (p *pass) indexOld(ctx context.Context, set objects.Set, fail func(diag.Lis
 func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings diag.List) {
 	id := objects.Named(doc.Root)
 	candidates := x[nameOf(id)]
-	match, ok := candidates[id.Namespace]
+	matches, ok := candidates[id.Namespace]
 	switch {
 	case ok:
 	case id.Namespace != "":
-		match, ok = candidates[""]
+		matches, ok = candidates[""]
 	case len(candidates) > 1:
 		warnings.Addf(doc.Pos("metadata"), "metadata.namespace", "is not set, and old objects of this name are in %d namespaces, so this one is judged as new", len(candidates))
 	default:
 		for _, only := range candidates {
-			match, ok = only, true
+			matches, ok = only, true
 		}
 	}
 	if !ok {
 		return nil, warnings
+	}
+	// Of several, as in the folders of two environments, the file's path decides. Else the last counts, as applying all would leave that.
+	var match oldObject
+	for _, m := range matches {
+		if file := doc.Root.Pos().File; sharedEnd(m.pos.File, file) >= sharedEnd(match.pos.File, file) {
+			match = m
+		}
 	}
 	if err := utiljson.Unmarshal(match.json, &old); err != nil {
 		warnings.Addf(doc.Root.Pos(), "", "cannot decode the old object at %s, so this one is judged as new: %v", match.pos, err)
@@ -74,4 +81,12 @@ func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings dia
 		warnings.Addf(doc.Pos("apiVersion"), "apiVersion", "the old object at %s is %s, and is compared without conversion", match.pos, match.name.APIVersion)
 	}
 	return old, warnings
+}
+
+// sharedEnd counts the bytes in which two paths end alike.
+func sharedEnd(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }

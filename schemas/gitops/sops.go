@@ -27,7 +27,10 @@ func (a *Applied) unseal(n *document.Node) *document.Node {
 		return n
 	}
 	for at := n; at.Parent() != nil; at = at.Parent() {
-		a.sealed[at.Path()] = at == n
+		// The server moves a Secret's stringData into its data.
+		if a.sealed[at.Path()] = at == n; a.Kind == "Secret" {
+			a.sealed[strings.Replace(at.Path(), "stringData", "data", 1)] = at == n
+		}
 	}
 	switch {
 	case strings.HasSuffix(text, ",type:int]"), strings.HasSuffix(text, ",type:float]"):

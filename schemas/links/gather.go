@@ -16,13 +16,14 @@ import (
 	"github.com/weft/weft/schemas/objects"
 )
 
-// Gather returns the facts of an object. Kind is nil if it has no schema.
-func Gather(root *document.Node, kind *schemas.Kind, marks *augment.Set) *Facts {
+// Gather returns the facts of an object. Kind is nil if it has no schema. Its links
+// reach the objects of its own realm, and those of the realm "".
+func Gather(root *document.Node, kind *schemas.Kind, marks *augment.Set, realm string) *Facts {
 	id := objects.IDOf(objects.Named(root))
 	if kind != nil && !kind.Namespaced {
 		id.Namespace = ""
 	}
-	g := gatherer{Facts: &Facts{isCustom: !builtin.IsGroup(id.Group), relabels: letsRelabel(root)}, root: root}
+	g := gatherer{Facts: &Facts{realm: realm, isCustom: !builtin.IsGroup(id.Group), relabels: letsRelabel(root)}, root: root}
 	g.self = &target{ID: id, pos: root.Pos(), labels: labelsOf(root.Get("metadata", "labels"))}
 	g.self.sort, g.self.parts = partsOf(id, root)
 	top := marks.Root(kind)

@@ -23,7 +23,8 @@ import (
 
 // Facts are what links need of one object. They keep nothing of its tree.
 type Facts struct {
-	self *target
+	self  *target
+	realm string
 	// pods are those that it makes, or may make.
 	pods  []*target
 	links []link
@@ -87,8 +88,8 @@ type Index struct {
 	relabels bool
 }
 
-// A scope is a kind, in any API group, and a namespace. Either can be all.
-type scope struct{ kind, namespace string }
+// A scope is a realm, a kind in any API group, and a namespace. The last two can be all.
+type scope struct{ realm, kind, namespace string }
 
 const all = "*"
 
@@ -96,6 +97,8 @@ const all = "*"
 type group struct {
 	members []*target
 	byName  map[string][]*target
+	// unmatched has the selectors that were found to match none.
+	unmatched map[string]bool
 	// bySlip has each under its name without one letter.
 	bySlip  map[string][]*target
 	byLabel map[label][]*target
@@ -110,9 +113,9 @@ func (x *Index) Add(f *Facts) {
 		x.groups, x.custom = map[scope]*group{}, map[string]bool{}
 	}
 	add := func(kind string, t *target) {
-		for _, s := range []scope{{kind, t.Namespace}, {kind, all}, {all, all}} {
+		for _, s := range []scope{{f.realm, kind, t.Namespace}, {f.realm, kind, all}, {f.realm, all, all}} {
 			if x.groups[s] == nil {
-				x.groups[s] = &group{}
+				x.groups[s] = &group{unmatched: map[string]bool{}}
 			}
 			x.groups[s].members = append(x.groups[s].members, t)
 		}
@@ -129,14 +132,16 @@ func (x *Index) Add(f *Facts) {
 }
 
 // within returns the groups that a link can reach. An object without a namespace can end up in any.
-func (x *Index) within(kind, namespace string) (groups []*group) {
-	scopes := []scope{{kind, namespace}, {kind, ""}}
+func (x *Index) within(realm, kind, namespace string) (groups []*group) {
+	namespaces := []string{namespace, ""}
 	if namespace == "" {
-		scopes = []scope{{kind, all}}
+		namespaces = []string{all}
 	}
-	for _, s := range scopes {
-		if g := x.groups[s]; g != nil {
-			groups = append(groups, g)
+	for _, realm := range slices.Compact([]string{realm, ""}) {
+		for _, namespace := range namespaces {
+			if g := x.groups[scope{realm, kind, namespace}]; g != nil {
+				groups = append(groups, g)
+			}
 		}
 	}
 	return groups
@@ -150,9 +155,9 @@ func (x *Index) Check(f *Facts) diag.List {
 	found := f.found
 	for _, l := range f.links {
 		if l.name != "" {
-			found = append(found, x.checkName(l)...)
+			found = append(found, x.checkName(f.realm, l)...)
 		} else {
-			found = append(found, x.checkSelector(l)...)
+			found = append(found, x.checkSelector(f.realm, l)...)
 		}
 	}
 	return found.AsWarnings()

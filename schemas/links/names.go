@@ -15,9 +15,9 @@ import (
 // A name that is shorter is a slip away from too many others, and none is longer.
 const shortestName, longestName = 3, 253
 
-func (x *Index) checkName(l link) diag.List {
+func (x *Index) checkName(realm string, l link) diag.List {
 	var named []*target
-	for kind, g := range x.reach(l) {
+	for kind, g := range x.reach(realm, l) {
 		if g.byName == nil {
 			g.byName = indexBy(g.members, func(t *target) []string { return []string{t.Name} })
 		}
@@ -29,7 +29,7 @@ func (x *Index) checkName(l link) diag.List {
 	if len(named) > 0 {
 		return lacking(l, named, "")
 	}
-	for kind, g := range x.reach(l) {
+	for kind, g := range x.reach(realm, l) {
 		if g.bySlip == nil {
 			g.bySlip = indexBy(g.members, func(t *target) []string { return slips(t.Name) })
 		}
@@ -45,10 +45,10 @@ func (x *Index) checkName(l link) diag.List {
 }
 
 // reach yields each group that a link may lead into.
-func (x *Index) reach(l link) iter.Seq2[augment.Target, *group] {
+func (x *Index) reach(realm string, l link) iter.Seq2[augment.Target, *group] {
 	return func(yield func(augment.Target, *group) bool) {
 		for _, kind := range l.kinds {
-			for _, g := range x.within(kind.Kind, l.namespace) {
+			for _, g := range x.within(realm, kind.Kind, l.namespace) {
 				if !yield(kind, g) {
 					return
 				}

@@ -44,7 +44,10 @@ func wanted(selector labels.Requirements) (pairs []label) {
 
 // matching returns some of the members that a selector matches.
 func (g *group) matching(selector labels.Requirements) (found []*target) {
-	candidates := g.members
+	candidates, text := g.members, selector.String()
+	if g.unmatched[text] {
+		return nil
+	}
 	for _, pair := range wanted(selector) {
 		if having := g.with(pair); len(having) < len(candidates) {
 			candidates = having
@@ -57,6 +60,9 @@ func (g *group) matching(selector labels.Requirements) (found []*target) {
 			}
 		}
 	}
+	if len(found) == 0 {
+		g.unmatched[text] = true
+	}
 	return found
 }
 
@@ -67,15 +73,15 @@ func failing(selector labels.Requirements, t *target) *labels.Requirement {
 	return nil
 }
 
-func (x *Index) checkSelector(l link) diag.List {
-	if l.loose && len(x.groups[scope{all, all}].matching(l.selector)) > 0 {
+func (x *Index) checkSelector(realm string, l link) diag.List {
+	if l.loose && slices.ContainsFunc(x.within(realm, all, ""), func(g *group) bool { return len(g.matching(l.selector)) > 0 }) {
 		return nil
 	}
 	var (
 		matched []*target
 		groups  []*group
 	)
-	for _, g := range x.reach(l) {
+	for _, g := range x.reach(realm, l) {
 		matched, groups = append(matched, g.matching(l.selector)...), append(groups, g)
 	}
 	owner, noun := "", l.kinds[0].Kind

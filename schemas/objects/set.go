@@ -25,3 +25,6 @@ func (s Set) Held() []*document.Document { return s.docs }
 
 // IsEmpty reports whether the set has neither documents nor inputs.
 func (s Set) IsEmpty() bool { return len(s.docs)+len(s.inputs) == 0 }
+
+// Holding returns the set with other documents at hand in place of its own.
+func (s Set) Holding(docs []*document.Document) Set { return Set{docs, s.inputs} }

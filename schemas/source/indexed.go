@@ -67,6 +67,14 @@ func loadIndexed(in Input, id archive.ID) (*schemas.Kind, error) {
 		return nil, unreadable(in.name, err)
 	}
 	docs, problems := document.Read(in.name, data)
+	// The name of a file does not outweigh what it holds.
+	if len(docs) == 1 && Define(docs[0]) != nil {
+		def := Define(docs[0])
+		if i := slices.IndexFunc(def.Kinds, func(k *schemas.Kind) bool { return k.APIVersion() == id.APIVersion && k.Name == id.Kind }); i >= 0 {
+			return def.Kinds[i], nil
+		}
+		problems = append(problems, def.Problems...)
+	}
 	if len(problems) == 0 && (len(docs) != 1 || docs[0].Root.Get("type").Text() != "object" && docs[0].Root.Get("properties") == nil) {
 		problems.Addf(diag.Position{File: in.name}, "", "must be the JSON Schema of an object")
 	}

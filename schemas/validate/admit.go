@@ -85,7 +85,7 @@ func (j *judgement) admit(ctx context.Context, obj, old runtime.Object) {
 	}
 }
 
-// AdmitOnly gives the verdict of validating admission alone, for a built-in kind that is judged elsewhere.
+// AdmitOnly gives the verdict of admission alone, for a built-in kind that is judged elsewhere.
 func (v *Validator) AdmitOnly(ctx context.Context, doc *document.Document, old map[string]any, admission Admission) diag.List {
 	j := judgement{kind: v.kind(ID{APIVersion: doc.APIVersion, Kind: doc.Kind}), root: doc.Root, admission: admission}
 	if j.model == nil || !admission.Concerns(j.model) {
@@ -95,13 +95,14 @@ func (v *Validator) AdmitOnly(ctx context.Context, doc *document.Document, old m
 	return append(j.errors, j.warnings...)
 }
 
-// admitAsWritten is for a kind whose defaults are not known.
+// admitAsWritten is for a kind whose defaults are not known. What a policy changes is not validated again.
 func (j *judgement) admitAsWritten(ctx context.Context, old map[string]any) {
 	object, _ := j.root.Value().(map[string]any) // It has an apiVersion, so it is an object.
 	written := &unstructured.Unstructured{Object: object}
 	if written.SetNamespace(cmp.Or(written.GetNamespace(), metav1.NamespaceDefault)); !j.model.Namespaced {
 		written.SetNamespace("")
 	}
+	j.mutate(ctx, written, unstructuredOf(old))
 	j.admit(ctx, written, unstructuredOf(old))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/schemas"
@@ -62,7 +63,15 @@ func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 			errs, warnings = j.strategy.Update(ctx, obj, old)
 		}
 	}
-	j.record(explain.InManifest(j.root, errs))
+	if len(errs) > strategy.MostErrors {
+		errs = errs[:strategy.MostErrors]
+		j.errors = append(j.errors, j.root.Problem(diag.Limit, "only the first %d of the server's errors are shown", len(errs)))
+	}
+	j.record(slices.DeleteFunc(explain.InManifest(j.root, errs), func(err *field.Error) bool {
+		// A default may have been taken from a value that was dropped, as a Service's targetPort is from its port.
+		_, unwritten := j.root.Locate(err.Field)
+		return len(j.dropped) > 0 && unwritten != "" && err.Type == field.ErrorTypeInvalid
+	}))
 	for _, text := range warnings {
 		j.warnings = append(j.warnings, explain.Warning(j.root, text))
 	}

@@ -17,25 +17,21 @@ import (
 	"github.com/weft/weft/internal/suggest"
 )
 
-// mostSought bounds the errors of one object for which the manifest is searched, as each search may visit all of it.
-const mostSought = 200
-
 // Some details are a whole message, and others only add to the error's type, as in "when `hostUsers` is false".
 var saysWhat = lazy.Regexp(`(?i)must|not|only|require|forbid|immutable`)
 
 // InManifest restates the errors of a built-in kind's code, which speak of Go values
-// in the server's internal types, in terms of the manifest at root.
+// in the server's internal types, in terms of the manifest at root. It may search all of that for each.
 func InManifest(root *document.Node, errs field.ErrorList) field.ErrorList {
 	out := make(field.ErrorList, len(errs))
 	for i, original := range errs {
 		err := *original
 		// What follows is a diff or an excerpt, which may quote any value.
 		err.Detail, _, _ = strings.Cut(err.Detail, "\n")
-		if err.BadValue = scalar(err.BadValue); i < mostSought {
-			err.Field = writtenAt(root, &err)
-		}
+		err.BadValue = scalar(err.BadValue)
+		err.Field = writtenAt(root, &err)
 		switch name, _ := err.BadValue.(string); {
-		case err.Type == field.ErrorTypeNotFound && i < mostSought:
+		case err.Type == field.ErrorTypeNotFound:
 			err.Type, err.Detail, err.BadValue = field.ErrorTypeInvalid, "nothing has the name "+show(name)+suggest.Hint(name, names(root)), nil
 		case err.Type == field.ErrorTypeTooLong:
 			err.Type, err.BadValue = field.ErrorTypeInvalid, nil // It does count bytes.

@@ -3,7 +3,6 @@ package strategy
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
@@ -26,11 +25,7 @@ type check = func(context.Context, runtime.Object) field.ErrorList
 var requests = map[string]check{
 	"Binding": of(func(_ context.Context, _ *runtime.Scheme, b *core.Binding) field.ErrorList {
 		// Its name is that of a pod, and goes into a path.
-		errs := corevalidation.ValidatePodBinding(b)
-		// No feature gate holds back this rule.
-		if gates.minor < "1.37" {
-			errs = errs.Filter(func(err error) bool { return strings.HasPrefix(err.Error(), "target.name: Invalid") })
-		}
+		errs := bindingErrorsOfVersion(corevalidation.ValidatePodBinding(b))
 		if b.Name == "" || len(content.IsPathSegmentName(b.Name)) > 0 {
 			errs = append(errs, field.Required(field.NewPath("metadata", "name"), "must be the name of a pod"))
 		}

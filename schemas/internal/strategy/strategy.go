@@ -36,7 +36,7 @@ type Kind struct {
 func For(k *schemas.Kind) *Kind {
 	gvk := schema.GroupVersionKind{Group: k.Group, Version: k.Version, Kind: k.Name}
 	name := gvk.GroupKind().String()
-	found := &Kind{gvk: gvk, resource: k.Plural, stored: strategies()[name], answers: requests[name]}
+	found := &Kind{gvk: gvk, resource: k.Plural, stored: limit(strategies()[name]), answers: requests[name]}
 	if found.stored == nil && found.answers == nil || !Scheme().Recognizes(gvk) {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (k *Kind) Create(ctx context.Context, obj runtime.Object) (errs field.Error
 		return k.answers(ctx, obj), nil
 	}
 	errs = allocate(obj, nil)
-	k.stored.PrepareForCreate(ctx, obj)
+	prepare(obj, func() { k.stored.PrepareForCreate(ctx, obj) })
 	if errs = append(errs, rest.ValidateCreate(ctx, obj, k.stored)...); len(errs) == 0 {
 		warnings = k.stored.WarningsOnCreate(ctx, obj)
 		k.stored.Canonicalize(obj)
@@ -95,7 +95,7 @@ func (k *Kind) Update(ctx context.Context, obj, old runtime.Object) (errs field.
 	defer refuseOnPanic(&errs)
 	ctx = k.request(ctx, obj, "update")
 	errs = allocate(obj, old)
-	k.stored.PrepareForUpdate(ctx, obj, old)
+	prepare(obj, func() { k.stored.PrepareForUpdate(ctx, obj, old) })
 	if errs = append(errs, rest.ValidateUpdate(ctx, obj, old, k.stored)...); len(errs) == 0 {
 		warnings = k.stored.WarningsOnUpdate(ctx, obj, old)
 		k.stored.Canonicalize(obj)
@@ -108,8 +108,8 @@ func (k *Kind) Update(ctx context.Context, obj, old runtime.Object) (errs field.
 func (k *Kind) Store(ctx context.Context, obj, old runtime.Object) (errs field.ErrorList) {
 	defer refuseOnPanic(&errs)
 	ctx = k.request(ctx, obj, "create")
-	k.stored.PrepareForCreate(ctx, old)
-	k.stored.PrepareForCreate(ctx, obj)
+	prepare(old, func() { k.stored.PrepareForCreate(ctx, old) })
+	prepare(obj, func() { k.stored.PrepareForCreate(ctx, obj) })
 	settle(old, obj)
 	return nil
 }

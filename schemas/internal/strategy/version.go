@@ -1,7 +1,12 @@
 package strategy
 
 import (
+	"slices"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/apis/resource"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -27,4 +32,28 @@ func Emulate(minor string) (done func()) {
 	// This fails only for a gate that was set by hand.
 	utilruntime.Must(utilfeature.DefaultMutableFeatureGate.SetEmulationVersion(version.MustParse(minor)))
 	return gates.Unlock
+}
+
+// The rest is for what has changed without a gate. Its callers hold the gates.
+
+// bindingErrorsOfVersion drops the rule for a node's name, which came in 1.37.
+func bindingErrorsOfVersion(errs field.ErrorList) field.ErrorList {
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		return gates.minor < "1.37" && err.Field == "target.name" && err.Type == field.ErrorTypeInvalid
+	})
+}
+
+// prepare runs a step that drops the fields whose gates are off. 1.34 did not drop those of a claim's devices.
+func prepare(obj runtime.Object, step func()) {
+	var spec *resource.ResourceClaimSpec
+	switch obj := obj.(type) {
+	case *resource.ResourceClaim:
+		spec = &obj.Spec
+	case *resource.ResourceClaimTemplate:
+		spec = &obj.Spec.Spec
+	}
+	if spec != nil && gates.minor == "1.34" {
+		defer func(written *resource.ResourceClaimSpec) { *spec = *written }(spec.DeepCopy())
+	}
+	step()
 }

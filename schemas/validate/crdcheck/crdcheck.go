@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresourcedefinition"
+
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
@@ -21,7 +23,7 @@ import (
 	"github.com/weft/weft/schemas/internal/explain"
 )
 
-// Check returns why the server would refuse the CRD in doc: as a new one or, if
+// Check returns why the server would refuse the CRD in doc, or else its warnings: as a new one or, if
 // old is not nil, as a replacement for old.
 func Check(ctx context.Context, doc *document.Document, old map[string]any) diag.List {
 	if served := v1.SchemeGroupVersion.String(); doc.APIVersion != served {
@@ -47,6 +49,11 @@ func Check(ctx context.Context, doc *document.Document, old map[string]any) diag
 		}
 		err.Field = writtenPath(doc.Root, err.Field)
 		problems = append(problems, explain.Error(doc.Root, err, false))
+	}
+	if len(problems) == 0 {
+		for _, text := range customresourcedefinition.NewStrategy(nil).WarningsOnCreate(ctx, crd) {
+			problems = append(problems, diag.List{explain.Warning(doc.Root, text)}.AsWarnings()...)
+		}
 	}
 	return problems.Sorted()
 }

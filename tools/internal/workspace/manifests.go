@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/weft/weft/internal/diag"
@@ -23,52 +22,54 @@ type manifests struct {
 	// files counts all that were found.
 	files  int
 	builds map[string]*build
+	// built names the kustomizations whose results are in the set.
+	built []string
 }
 
 type build struct {
 	*kustomize.Folder
 	computed document.Computed
+	objects  []*document.Document
 }
 
-// manifests builds each kustomization that no other uses.
+// manifests builds each kustomization that no other uses. Where that fails, only its patches are left out.
 func (w *Workspace) manifests(ctx context.Context, paths []string, known *registry.Registry) manifests {
 	inputs, problems := source.Inputs(ctx, w.opts.paths(paths), source.Options{Stdin: w.opts.Stdin, Overlay: w.opts.Overlay})
 	m := manifests{problems: problems, files: len(inputs), builds: map[string]*build{}}
 	opts := kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch}
 	opts.Registry = func(context.Context) (*registry.Registry, diag.List, error) { return known, nil, nil }
-	var files, broken []string
-	used := map[string]bool{}
+	var builds []*build
+	// parts has the real paths of the files that are not to be judged by themselves.
+	parts := map[string]bool{}
 	for _, in := range inputs {
-		file := in.File()
-		if !kustomize.IsFile(file, func() ([]byte, error) { return in.Read(ctx) }) {
-			continue
-		}
-		b := &build{Folder: kustomize.Open(ctx, opts, file), computed: document.Computed{Name: file}}
-		m.builds[file], files = b, append(files, file)
-		for _, path := range b.Uses {
-			used[path] = true
-		}
-		// Which of its files are patches is not known.
-		if len(b.Fault) > 0 {
-			broken = append(broken, disk.Real(filepath.Dir(file)))
+		if file := in.File(); kustomize.IsFile(file, func() ([]byte, error) { return in.Read(ctx) }) {
+			m.builds[file] = &build{Folder: kustomize.Open(ctx, opts, file), computed: document.Computed{Name: file}}
+			builds = append(builds, m.builds[file])
 		}
 	}
-	var built []*document.Document
-	for _, file := range files {
-		b := m.builds[file]
-		if !used[disk.Real(file)] && !b.IsComponent() {
-			for _, manifest := range b.Build(ctx) {
-				built = append(built, b.computed.Add(manifest, nil)...)
+	// A kustomization uses more files than its bases do, so it comes before them.
+	for _, b := range slices.SortedStableFunc(slices.Values(builds), func(a, b *build) int { return len(b.Uses) - len(a.Uses) }) {
+		if parts[disk.Real(b.computed.Name)] {
+			continue
+		}
+		own := b.Patches()
+		if manifests, ok := b.Build(ctx); ok {
+			for _, manifest := range manifests {
+				b.objects = append(b.objects, b.computed.Add(manifest, nil)...)
 			}
+			own, m.built = b.Uses, append(m.built, b.computed.Name)
+		}
+		for _, path := range own {
+			parts[path] = true
 		}
 		m.problems = slices.Concat(m.problems, b.Fault, b.Warnings).Sorted()
 	}
+	var built []*document.Document
+	for _, b := range builds {
+		built = append(built, b.objects...)
+	}
 	m.Set = objects.Of(built...).And(slices.DeleteFunc(inputs, func(in source.Input) bool {
-		if len(files) == 0 || in.File() == "" {
-			return false
-		}
-		path := disk.Real(in.File())
-		return m.builds[in.File()] != nil || used[path] || slices.ContainsFunc(broken, func(dir string) bool { return disk.Contains(dir, path) })
+		return len(builds) > 0 && in.File() != "" && (m.builds[in.File()] != nil || parts[disk.Real(in.File())])
 	})...)
 	return m
 }

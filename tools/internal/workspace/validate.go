@@ -45,7 +45,11 @@ func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Ve
 			d.Severity = diag.Warning
 		}
 	}))
-	checked, err := w.Checker(known, check.Options{Existing: existing, Strict: files.Strict}).Run(ctx, set.Set, old.Set, func(v diag.Verdict) {
+	opts := check.Options{Existing: existing, Strict: files.Strict}
+	if len(set.built) > 1 {
+		opts.Apart = set.built
+	}
+	checked, err := w.Checker(known, opts).Run(ctx, set.Set, old.Set, func(v diag.Verdict) {
 		if v.Findings = w.existing.place(set.place(v.Findings)); v.Pos.Ordinal > 0 {
 			v.Pos = set.place(diag.List{{Pos: v.Pos}})[0].Pos
 		}

@@ -67,7 +67,7 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 			continue
 		}
 		value, problems := yamllayout.Sent(item.YNode())
-		for _, doc := range computed.Add(value, nil) {
+		for _, doc := range computed.Add(withoutBookkeeping(value), nil) {
 			doc.Duplicates, problems = problems, nil
 			docs, items[doc.Root.Pos()] = append(docs, doc), item
 		}
@@ -83,6 +83,11 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 			case d.Code == diag.UnknownField && !c.strict:
 				d.Severity = diag.Warning
 			}
+			for i, related := range d.Related {
+				if at := computed.Find(related.Pos); at.Document != nil {
+					d.Related[i] = diag.Related{Message: related.Message + " " + objects.Named(at.Document.Root).String()}
+				}
+			}
 			var file *diag.ResultFile
 			if v.Status != "" {
 				file = krm.FileOf(items[v.Pos])
@@ -91,6 +96,18 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 		}
 	})
 	return err
+}
+
+func withoutBookkeeping(item *document.Node) *document.Node {
+	all := item.Get("metadata", "annotations").Fields()
+	switch own := slices.DeleteFunc(slices.Clone(all), func(n *document.Node) bool { return krm.Tracks(n.Key()) }); len(own) {
+	case len(all):
+		return item
+	case 0:
+		return item.With(nil, "metadata", "annotations")
+	default:
+		return item.With(document.NewObject(own...), "metadata", "annotations")
+	}
 }
 
 // read also warns of the keys that have no effect.

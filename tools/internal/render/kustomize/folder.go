@@ -71,19 +71,24 @@ func Open(ctx context.Context, opts Options, file string) *Folder {
 	return f
 }
 
-// IsComponent reports whether the kustomization only changes others.
-func (f *Folder) IsComponent() bool {
-	return len(f.plan.layers) > 0 && f.plan.layers[0].Kind == types.ComponentKind
+// Patches returns the real paths of the kustomization's own patches.
+func (f *Folder) Patches() []string {
+	data, _ := document.ReadFile(f.file) // The Fault says why not.
+	files := Patches(data)
+	for i, file := range files {
+		files[i] = disk.Real(disk.Under(f.plan.root, file))
+	}
+	return files
 }
 
-// Build returns the manifests, or nothing after a Fault.
-func (f *Folder) Build(ctx context.Context) []*document.Node {
-	if len(f.Fault) > 0 {
-		return nil
+// Build returns the manifests. It is not ok after a Fault, or for a Component, which only changes others.
+func (f *Folder) Build(ctx context.Context) (manifests []*document.Node, ok bool) {
+	if len(f.Fault) > 0 || f.plan.layers[0].Kind == types.ComponentKind {
+		return nil, false
 	}
 	manifests, err := f.plan.finish(ctx, f.plan.layers[0])
 	f.fail(err)
-	return manifests
+	return manifests, err == nil
 }
 
 func (f *Folder) fail(err error) {
@@ -94,8 +99,11 @@ func (f *Folder) fail(err error) {
 	if at, ok := errors.AsType[*fault](err); ok && at.pos.File != "" {
 		d.Pos, d.Field, err = at.pos, at.field, at.cause
 	}
-	if d.Message = f.plan.reword(err).Error(); errors.Is(err, errCharts) {
+	switch d.Message = f.plan.reword(err).Error(); {
+	case errors.Is(err, errCharts):
 		d.Code, d.Message = diag.NotEvaluated, "not built, as it has charts; pipe kustomize build --enable-helm to weft validate -"
+	case strings.Contains(d.Message, "external plugins disabled"):
+		d.Code, d.Message = diag.NotEvaluated, "not built, as it has a plugin; pipe kustomize build --enable-alpha-plugins to weft validate -"
 	}
 	f.Fault = diag.List{d}
 }
