@@ -55,14 +55,14 @@ func setting(name string, usual int) int {
 func TestBuiltinKinds(t *testing.T) {
 	s := start(t, stateful)
 	c := &comparison{server: s, t: t, checker: check.New(s.known, check.Options{}), counts: map[string]*count{}}
-	own, real := read(t, "testdata/objects.yaml"), kubernetesManifests(t)
+	own, others := read(t, "testdata/objects.yaml"), kubernetesManifests(t)
 	charts := chartOutput(t, s.minor)
 	for _, name := range slices.Sorted(maps.Keys(charts)) {
-		real = append(real, charts[name]...)
+		others = append(others, charts[name]...)
 	}
 	effort, seed := setting("WEFT_VERDICT_EFFORT", 1), uint64(setting("WEFT_VERDICT_SEED", 1)) //nolint:gosec // Any number will do.
 	seen, covered := map[string]bool{}, map[object.Type]bool{}
-	for i, o := range slices.Concat(own, real) {
+	for i, o := range slices.Concat(own, others) {
 		if metadata, ok := o["metadata"].(object.Map); ok {
 			delete(metadata, "namespace")
 		}
@@ -190,8 +190,8 @@ func (c *comparison) compare(way string, m mutant, old object.Map, want answer) 
 	n := cmp.Or(c.counts[way], &count{})
 	c.counts[way] = n
 	about := fmt.Sprintf("%s: %s where %s", way, describe(m.object), m.change)
-	switch errs := found.Errors(); {
-	case want.refusal == "":
+	switch errs := found.Errors(); want.refusal {
+	case "":
 		if n.accepted++; len(errs) > 0 {
 			c.t.Errorf("%s: the server accepts it, but Weft says %.300v", about, errs)
 		} else if len(want.warnings) > 0 {

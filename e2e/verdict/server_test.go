@@ -61,7 +61,7 @@ type answer struct {
 	refusal  string
 	warnings []string
 	void     bool
-	object *unstructured.Unstructured
+	object   *unstructured.Unstructured
 }
 
 func (s *server) kind(o object.Map) *schemas.Kind {
@@ -126,7 +126,9 @@ func (s *server) store(ctx context.Context, o object.Map) (object.Map, error) {
 	return stored.Object, nil
 }
 
-func describe(o object.Map) string { return strings.TrimSpace(wrap(o).GetKind() + " " + wrap(o).GetName()) }
+func describe(o object.Map) string {
+	return strings.TrimSpace(wrap(o).GetKind() + " " + wrap(o).GetName())
+}
 
 func documents(objects ...object.Map) (docs []*document.Document) {
 	for i, o := range objects {

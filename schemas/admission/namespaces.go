@@ -59,4 +59,6 @@ func (n namespaces) Get(name string) (*corev1.Namespace, error) {
 }
 
 // List is never called.
-func (namespaces) List(labels.Selector) ([]*corev1.Namespace, error) { return nil, errors.ErrUnsupported }
+func (namespaces) List(labels.Selector) ([]*corev1.Namespace, error) {
+	return nil, errors.ErrUnsupported
+}

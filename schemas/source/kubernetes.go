@@ -1,11 +1,12 @@
 package source
 
 import (
-	"github.com/weft/weft/schemas/archive"
 	"cmp"
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/weft/weft/schemas/archive"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"

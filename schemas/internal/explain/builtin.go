@@ -66,7 +66,7 @@ func scalar(value any) any {
 	case v.Kind() == reflect.Bool:
 		return v.Bool()
 	case v.Kind() == reflect.Struct:
-		if either, ok := v.Interface().(intstr.IntOrString); ok && either.Type == intstr.Int {
+		if either, ok := reflect.TypeAssert[intstr.IntOrString](v); ok && either.Type == intstr.Int {
 			return int64(either.IntVal)
 		} else if ok {
 			return either.StrVal

@@ -29,12 +29,12 @@ import (
 	certificatesv1beta1 "k8s.io/kubernetes/pkg/apis/certificates/v1beta1"
 	"k8s.io/kubernetes/pkg/apis/coordination"
 	coordinationv1 "k8s.io/kubernetes/pkg/apis/coordination/v1"
-	_ "k8s.io/kubernetes/pkg/apis/core/install" // The strategies link these two in any case.
+	_ "k8s.io/kubernetes/pkg/apis/core/install" // The strategies link it in any case.
 	"k8s.io/kubernetes/pkg/apis/discovery"
 	discoveryv1 "k8s.io/kubernetes/pkg/apis/discovery/v1"
 	"k8s.io/kubernetes/pkg/apis/events"
 	eventsv1 "k8s.io/kubernetes/pkg/apis/events/v1"
-	_ "k8s.io/kubernetes/pkg/apis/flowcontrol/install"
+	_ "k8s.io/kubernetes/pkg/apis/flowcontrol/install" // And this.
 	"k8s.io/kubernetes/pkg/apis/networking"
 	networkingv1 "k8s.io/kubernetes/pkg/apis/networking/v1"
 	networkingv1beta1 "k8s.io/kubernetes/pkg/apis/networking/v1beta1"

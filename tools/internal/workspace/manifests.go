@@ -77,7 +77,12 @@ func (w *Workspace) manifests(ctx context.Context, paths []string, known *regist
 // place moves the findings about built objects to the files that they were built from.
 func (m manifests) place(found diag.List) diag.List {
 	var files []string
-	found.Moved(func(pos *diag.Position) { files = append(files, pos.File) })
+	for _, d := range found {
+		files = append(files, d.Pos.File)
+		for _, related := range d.Related {
+			files = append(files, related.Pos.File)
+		}
+	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
 		b := m.builds[file]

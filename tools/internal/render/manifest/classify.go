@@ -3,6 +3,8 @@ package manifest
 import (
 	"fmt"
 
+	"github.com/weft/weft/schemas/validate"
+
 	"github.com/weft/weft/internal/document"
 )
 
@@ -15,10 +17,11 @@ func getsOwnName(manifest *document.Node) bool {
 	return hasText(manifest, "metadata", "generateName") && !hasText(manifest, "metadata", "name")
 }
 
-// isIncomplete reports whether v is a manifest but for its apiVersion or its
-// kind. Asking for metadata spares a reference such as {kind, name}.
+// isIncomplete reports whether v is a manifest but for its apiVersion or its kind, or for
+// the case of those keys. Asking for metadata spares a reference such as {kind, name}.
 func isIncomplete(v *document.Node) bool {
-	return v.Get("metadata") != nil && hasText(v, "apiVersion") != hasText(v, "kind")
+	isMiscased := v.Get("apiVersion") == nil && v.Get("kind") == nil && validate.IsManifest(v)
+	return v.Get("metadata") != nil && (isMiscased || hasText(v, "apiVersion") != hasText(v, "kind"))
 }
 
 // holdsManifest reports whether v is or contains a manifest, even an incomplete one.

@@ -143,13 +143,13 @@ func decodeFile[T any](file string, data []byte, into *T) (*document.Node, diag.
 
 func parseConfig(file string, data []byte) (*Config, error) {
 	var written struct {
-		Version  int       `yaml:"version"`
-		Language string    `yaml:"language"`
-		K8s      any       `yaml:"k8s"`
-		K8sTypes *bool     `yaml:"k8sTypes"`
-		Schemas  []Schemas `yaml:"schemas"`
-		Charts   []Chart   `yaml:"charts"`
-		Ignore []*document.Node `yaml:"ignore"`
+		Version  int              `yaml:"version"`
+		Language string           `yaml:"language"`
+		K8s      any              `yaml:"k8s"`
+		K8sTypes *bool            `yaml:"k8sTypes"`
+		Schemas  []Schemas        `yaml:"schemas"`
+		Charts   []Chart          `yaml:"charts"`
+		Ignore   []*document.Node `yaml:"ignore"`
 	}
 	root, problems := decodeFile(file, data, &written)
 	if root == nil {
