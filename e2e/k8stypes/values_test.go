@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"

@@ -7,11 +7,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/e2e/internal/weft"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/testenv"
 )
 
@@ -25,6 +24,7 @@ metadata: {name: web}
 spec:
   selector: {matchLabels: {app: web}}
   template:
+    metadata: {labels: {app: web}}
     spec:
       containers: [{name: web, image: web}, {name: proxy, image: proxy}]
       volumes: [{name: settings, configMap: {name: settings, defaultMode: 0644}}]

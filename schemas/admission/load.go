@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/schemas/builtin"
-
 	v1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
@@ -19,6 +17,7 @@ import (
 
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/internal/strategy"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/schemas"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/internal/decode"
 )
 

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/schemas"
-
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
 )
 

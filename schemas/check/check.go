@@ -9,18 +9,16 @@ package check
 import (
 	"context"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/admission"
 	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/links"
-
-	"github.com/weft/weft/schemas/validate/crdcheck"
-
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 // Options adjust a [Checker]. The zero value is the server's own judgement.

@@ -39,9 +39,8 @@ func (p *pass) loadDefinitions(ctx context.Context) {
 	}
 }
 
-// definition judges a CRD by the server's code for CRDs. An XRD is a custom
-// resource, so it is judged by Crossplane's CRD, and
-// by whether the CRDs that it yields would be accepted.
+// definition judges a CRD by the server's code for CRDs. An XRD is a custom resource, so it is
+// judged by Crossplane's CRD, and by whether the CRDs that it yields would be accepted.
 func (p *pass) definition(ctx context.Context, doc *document.Document, def *source.Definition, old map[string]any) validate.Result {
 	var r validate.Result
 	if crd.Is(doc) {

@@ -63,7 +63,7 @@ func newTally(ctx context.Context, p *pass, emit func(diag.Verdict)) *tally {
 // report passes on findings that belong to no one object.
 func (t *tally) report(found diag.List) {
 	if found = found.Silenced(t.opts.Silences); len(found) > 0 {
-		t.add(verdict{Verdict: diag.Verdict{Findings: found}})
+		t.add(verdict{Verdict: diag.Verdict{Findings: found.Hidden(t.secrets())}})
 	}
 }
 

@@ -123,7 +123,7 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 		fields[key] = holder.Get(key).Value()
 	}
 	l := link{at: placeOf(name), kinds: r.Resolve(fields), namespace: cmp.Or(holder.Get(r.NamespaceField).Text(), g.self.Namespace)}
-	if r.SelectorField != "" {
+	if l.isReference = r.SelectorField != ""; l.isReference {
 		g.addSelector(l, name)
 		return
 	}

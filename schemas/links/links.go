@@ -11,14 +11,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/document"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/objects"
-
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // Facts are what links need of one object. They keep nothing of its tree.
@@ -57,7 +56,9 @@ type link struct {
 	selector  labels.Requirements
 	// loose is set for a selector whose mark does not say what it selects.
 	loose bool
-	parts []part
+	// isReference is set for labels that stand for a name. Like one, they must nearly match.
+	isReference bool
+	parts       []part
 }
 
 // A part is a key or a port that a link needs. Its sort is the code for its absence.

@@ -94,7 +94,7 @@ func (x *Index) checkSelector(realm string, l link) diag.List {
 		return lacking(l, matched, owner)
 	}
 	near := x.meant(l.selector, groups)
-	if near == nil {
+	if near == nil || l.isReference && !hasSlip(l.selector, near) {
 		return nil
 	}
 	key := failing(l.selector, near).Key()
@@ -138,6 +138,12 @@ func (x *Index) meant(selector labels.Requirements, groups []*group) *target {
 		}
 	}
 	return nil
+}
+
+func hasSlip(selector labels.Requirements, t *target) bool {
+	return slices.ContainsFunc(wanted(selector), func(pair label) bool {
+		return t.labels[pair.key] != pair.value && isSlip(pair.value, t.labels[pair.key])
+	})
 }
 
 // distance counts the letters by which a target's labels miss a selector.

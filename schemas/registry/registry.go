@@ -15,9 +15,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/augment"

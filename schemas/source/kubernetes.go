@@ -6,11 +6,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/weft/weft/schemas/archive"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/internal/live"
 )

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/schemas"
-
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/internal/explain"
 	"github.com/weft/weft/schemas/internal/strategy"
 )

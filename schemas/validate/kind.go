@@ -4,10 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/weft/weft/schemas/builtin"
-
-	"github.com/weft/weft/schemas/internal/strategy"
-
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
@@ -16,7 +12,9 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/internal/props"
+	"github.com/weft/weft/schemas/internal/strategy"
 )
 
 // A kind is what a validator knows under one ID. It never changes.

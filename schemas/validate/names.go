@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/schemas/builtin"
-
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/builtin"
 )
 
 // An absence says why a kind has no schema.

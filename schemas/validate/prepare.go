@@ -6,14 +6,13 @@ import (
 	"slices"
 
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-
-	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/internal/props"
-
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/storage/names"
+
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/internal/props"
 )
 
 // These stand for what the server picks at random: the five characters that follow a generateName, and a uid.

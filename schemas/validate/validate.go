@@ -20,12 +20,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weft/weft/schemas/builtin"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/builtin"
 )
 
 // An ID names a kind as a manifest does.

@@ -5,10 +5,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weft/weft/internal/diag"
-
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/diag"
-
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	quantity "k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/internal/explain"

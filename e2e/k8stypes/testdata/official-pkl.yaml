@@ -10,7 +10,7 @@ spec:
         - name: db
           image: db:1
           imagePullPolicy: IfNotPresent
-          ports: [{containerPort: 5432}]
+          ports: [{name: db, containerPort: 5432}]
           readinessProbe: {tcpSocket: {port: db}}
           livenessProbe: {tcpSocket: {port: 5432}}
           resources:

@@ -15,7 +15,7 @@ database = appsv1.StatefulSet {
             name = "db"
             image = "db:1"
             imagePullPolicy = "IfNotPresent"
-            ports = [{containerPort = 5432}]
+            ports = [{name = "db", containerPort = 5432}]
             readinessProbe.tcpSocket.port = "db"
             livenessProbe.tcpSocket.port = 5432
             resources.requests = {cpu = "500m", memory = 64Mi}

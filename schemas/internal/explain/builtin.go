@@ -6,14 +6,12 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/weft/weft/internal/lazy"
-
 	"k8s.io/apimachinery/pkg/util/intstr"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/suggest"
 )
 

@@ -3,10 +3,9 @@ package cli
 import (
 	"path/filepath"
 
-	"github.com/weft/weft/functions/engines"
-
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/tools/internal/render/project"
 )

@@ -3,14 +3,13 @@ package cli
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/schemas/gitops"
-	"github.com/weft/weft/tools/internal/workspace"
-
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 // schemaFlags are those of every command that consults schemas.

@@ -9,16 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/schemas"
-
-	"github.com/weft/weft/internal/disk"
-
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/composition/compose"

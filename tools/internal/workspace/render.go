@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/weft/weft/tools/internal/render/kustomize"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -21,6 +19,7 @@ import (
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/manifest"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/render/rendered"

@@ -16,8 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weft/weft/schemas/source"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -25,6 +23,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate/crdcheck"
 	"github.com/weft/weft/tools/internal/render/helm"
 	"github.com/weft/weft/tools/internal/render/knit"

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/tools/internal/workspace"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
@@ -17,6 +15,7 @@ import (
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 // Schemas are a registry's kinds, under those of the XR's own definition.

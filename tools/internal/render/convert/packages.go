@@ -10,12 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/disk"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	genkcl "github.com/weft/weft/gen/kcl"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/check"

@@ -6,11 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
-
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"

@@ -3,9 +3,8 @@ package manifest
 import (
 	"fmt"
 
-	"github.com/weft/weft/schemas/validate"
-
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/validate"
 )
 
 func hasText(v *document.Node, keys ...string) bool { return v.Get(keys...).Text() != "" }

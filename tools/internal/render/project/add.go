@@ -11,14 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/yamllayout"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/tools/internal/render/helm"
 )
