@@ -16,6 +16,7 @@ import (
 	"k8s.io/pod-security-admission/policy"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/internal/strategy"
@@ -36,10 +37,13 @@ func isPolicyKind(group, kind string) bool {
 
 // IsConfig reports whether a document is meant as a policy, a binding or a namespace, and whether a [Loader] takes it as one.
 func IsConfig(doc *document.Document) (isMeant, isRead bool) {
-	if doc.Kind == "Namespace" {
-		return builtin.IsGroup(schemas.Group(doc.APIVersion)), doc.APIVersion == "v1"
+	isNear := func(kind string) bool {
+		return suggest.Distance([]rune(strings.ToLower(doc.Kind)), []rune(strings.ToLower(kind))) <= 1
 	}
-	return slices.Contains(policyKinds, doc.Kind), isPolicyKind(schemas.Group(doc.APIVersion), doc.Kind) && strategyOf(doc) != nil
+	if isNear("Namespace") {
+		return builtin.IsGroup(schemas.Group(doc.APIVersion)), doc.APIVersion == "v1" && doc.Kind == "Namespace"
+	}
+	return slices.ContainsFunc(policyKinds, isNear), isPolicyKind(schemas.Group(doc.APIVersion), doc.Kind) && strategyOf(doc) != nil
 }
 
 func strategyOf(doc *document.Document) *strategy.Kind {
