@@ -3,7 +3,6 @@ package document
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -42,7 +41,8 @@ func (o *Origin) setOrigin(n *Node) { o.Node = n }
 // Decode fills what into points to, and returns all that does not fit, each at its field. No message quotes a value.
 //
 // A struct's field is named by its yaml or json tag, and the tag weft:"required" demands it. Null is as good as
-// absent. A field may also be a [*Node], which takes any value, a [Decoder] or a [json.Unmarshaler].
+// absent. A field may also be a [*Node], which takes any value, a [Decoder], a [json.Unmarshaler] or bytes in base64.
+// An interface with methods must hold a pointer, which is followed.
 func Decode[T any](n *Node, into *T, lenient Leniency) diag.List {
 	d := decoder{lenient: lenient}
 	d.value(n, reflect.ValueOf(into).Elem())
@@ -62,13 +62,14 @@ func (d *decoder) is(n *Node, want Type) bool {
 }
 
 func (d *decoder) value(n *Node, v reflect.Value) {
-	if o, ok := reflect.TypeAssert[interface{ setOrigin(*Node) }](v.Addr()); ok {
+	target := v.Addr().Interface()
+	if o, ok := target.(interface{ setOrigin(*Node) }); ok {
 		o.setOrigin(n)
 	}
 	if n.Type() == Null {
 		return
 	}
-	switch target := v.Addr().Interface().(type) {
+	switch target := target.(type) {
 	case **Node:
 		*target = n
 	case *any:
@@ -81,8 +82,13 @@ func (d *decoder) value(n *Node, v reflect.Value) {
 				}
 			})...)
 		}
+	case *[]byte:
+		// This also takes a list of numbers.
+		if json.Unmarshal(AppendJSON(nil, n), target) != nil {
+			d.problems = append(d.problems, n.Problem(diag.WrongType, "must be in base64"))
+		}
 	case json.Unmarshaler:
-		if target.UnmarshalJSON(AppendJSON(nil, n)) != nil {
+		if target.UnmarshalJSON(AppendJSON(nil, From(n.Value()))) != nil { // As kubectl would send it.
 			d.problems = append(d.problems, n.Problem(diag.WrongType, "cannot be %s of this form", n.Type()))
 		}
 	default:
@@ -95,6 +101,8 @@ func (d *decoder) plain(n *Node, v reflect.Value) {
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(n, v.Elem())
+	case kind == reflect.Interface && !v.IsNil():
+		d.value(n, v.Elem().Elem())
 	case kind == reflect.String && (d.lenient&AnyScalar != 0 && n.typ < Array || d.is(n, String)):
 		v.SetString(n.Spelling())
 	case kind == reflect.Bool && d.is(n, Bool):
@@ -123,33 +131,32 @@ func (d *decoder) plain(n *Node, v reflect.Value) {
 }
 
 func (d *decoder) fields(n *Node, v reflect.Value) {
-	known := map[string]reflect.StructField{}
-	for _, f := range reflect.VisibleFields(v.Type()) {
-		for _, tag := range []string{"json", "yaml"} {
-			if name, _, _ := strings.Cut(f.Tag.Get(tag), ","); name != "" && name != "-" {
-				known[name] = f
-			}
-		}
-	}
-	names, meant := slices.Sorted(maps.Keys(known)), map[string]bool{}
+	known := layoutOf(v.Type())
+	var meant []string
 	for _, field := range n.children {
 		key := field.key
-		if i := slices.IndexFunc(names, func(name string) bool { return d.lenient&AnyCase != 0 && strings.EqualFold(name, key) }); i >= 0 {
-			key, meant[names[i]] = names[i], field.typ != Null
+		if d.lenient&AnyCase != 0 {
+			if i := slices.IndexFunc(known.names, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 {
+				if key = known.names[i]; field.typ != Null {
+					meant = append(meant, key)
+				}
+			}
 		}
-		if f, ok := known[key]; ok {
-			d.value(field, v.FieldByIndex(f.Index))
+		if index, ok := known.index[key]; ok {
+			d.value(field, v.FieldByIndex(index))
 		} else if d.lenient&UnknownFields == 0 {
-			p := field.Unknown(names)
-			if meant[p.Fix] = true; p.Fix == "" {
-				p.Message += "; known are: " + strings.Join(names, ", ")
+			p := field.Unknown(known.names)
+			if p.Fix == "" {
+				p.Message += "; known are: " + strings.Join(known.names, ", ")
+			} else {
+				meant = append(meant, p.Fix)
 			}
 			d.problems = append(d.problems, p)
 		}
 	}
 	// A misspelt key has been reported, and is the line to change.
-	for _, name := range names {
-		if known[name].Tag.Get("weft") == "required" && n.Get(name).Type() == Null && !meant[name] {
+	for _, name := range known.required {
+		if n.Get(name).Type() == Null && !slices.Contains(meant, name) {
 			d.problems = append(d.problems, n.ProblemAt(name, diag.Required, "is required"))
 		}
 	}

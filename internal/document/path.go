@@ -35,14 +35,17 @@ func (r Route) String() string {
 		case strings.ContainsAny(s.Key, ".[] "):
 			b.WriteString("[" + s.Key + "]")
 		default:
-			b.WriteString("." + s.Key)
+			b.WriteByte('.')
+			b.WriteString(s.Key)
 		}
 	}
 	return strings.TrimPrefix(b.String(), ".")
 }
 
 // Route returns the way from the root of the node's document to it.
-func (n *Node) Route() (r Route) {
+func (n *Node) Route() Route { return n.appendRoute(nil) }
+
+func (n *Node) appendRoute(r Route) Route {
 	for ; n.parent != nil; n = n.parent {
 		if n.parent.typ == Array {
 			r = append(r, Step{Index: int(n.index)})
@@ -55,7 +58,7 @@ func (n *Node) Route() (r Route) {
 }
 
 // Path returns the node's route as text.
-func (n *Node) Path() string { return n.Route().String() }
+func (n *Node) Path() string { return n.appendRoute(make(Route, 0, 16)).String() }
 
 // Follow returns the value at the end of a route, or nil.
 func (n *Node) Follow(r Route) *Node {

@@ -23,7 +23,7 @@ func decodeYAML(text []byte) (*yaml.Node, error) {
 	if bytes.HasSuffix(text, []byte(ending)) {
 		ending = ""
 	}
-	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), bytes.NewReader(text), strings.NewReader(ending)))
+	decoder := yaml.NewDecoder(strings.NewReader("\n" + string(text) + ending))
 	var doc, extra yaml.Node
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, nil

@@ -30,6 +30,7 @@ func (p Part) parseYAML() *tree {
 		b.problems = diag.Of(err).Map(func(d *diag.Diagnostic) { d.Pos.Line += b.lineOffset })
 		return b.tree
 	}
+	b.spare = make([]Node, min(countValues(root), MaxValues))
 	b.root = b.at(nil, root)
 	b.fill(b.root, root, 0)
 	return b.tree

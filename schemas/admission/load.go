@@ -143,7 +143,7 @@ func (l loading) decode(ctx context.Context, doc *document.Document) runtime.Obj
 }
 
 func held(ctx context.Context, kind *strategy.Kind, doc *document.Document) runtime.Object {
-	obj, err := kind.Decode(document.AppendJSON(nil, doc.Root.Canonical()))
+	obj, err := kind.Decode(doc.Root)
 	if err != nil {
 		return nil
 	}

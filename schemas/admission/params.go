@@ -73,7 +73,7 @@ func (l loading) stored(kind *schemas.Kind, doc *document.Document) map[string]a
 		_ = validate.Default(kind, object) // A faulty schema is reported with its definition.
 	case strategy.For(kind) != nil:
 		defer strategy.Emulate(l.known.Minor())()
-		obj, err := strategy.For(kind).Decode(document.AppendJSON(nil, doc.Root.Canonical()))
+		obj, err := strategy.For(kind).Decode(doc.Root)
 		if err == nil {
 			obj, err = strategy.Scheme().ConvertToVersion(obj, kindOf(kind).GroupVersion())
 		}

@@ -3,7 +3,6 @@ package validate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -22,16 +21,15 @@ import (
 // builtin judges an object of a built-in kind.
 func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 	walk{judgement: j, keywords: j.strategy == nil}.object(j.root, j.model.Schema.Resolved(), nil)
-	data := document.AppendJSON(nil, j.wellFormed().Canonical())
 	if j.strategy == nil {
-		j.onlyMetadata(data)
+		j.onlyMetadata()
 		j.admitAsWritten(ctx, stored)
 		return
 	}
 	defer strategy.Emulate(j.version.Nearest)()
-	obj, err := j.strategy.Decode(data)
+	obj, err := j.strategy.Decode(j.wellFormed())
 	if err != nil {
-		j.undecodable()
+		j.malformed(diag.Of(err)...)
 		return
 	}
 	old := j.decodeOld(stored)
@@ -45,8 +43,8 @@ func (j *judgement) builtin(ctx context.Context, stored map[string]any) {
 		errs, warnings = j.strategy.Create(ctx, obj)
 	case old == nil:
 		j.prepareCommon(meta, "")
-		if j.mutate(ctx, obj, nil); j.strategy.TakesPrefixAsName() {
-			meta.Name = cmp.Or(meta.Name, meta.GenerateName)
+		if j.mutate(ctx, obj, nil); meta.Name == "" && j.strategy.TakesPrefixAsName() {
+			meta.Name = meta.GenerateName
 		}
 		j.asNew(meta)
 		errs, warnings = j.strategy.Create(ctx, obj)
@@ -90,17 +88,6 @@ func (j *judgement) wellFormed() *document.Node {
 	})
 }
 
-// undecodable reports what fits the schema, but not the server's Go type.
-func (j *judgement) undecodable() {
-	j.malformed(explain.Undecodable(j.wellFormed(), func(value any) error {
-		data, err := json.Marshal(value)
-		if err == nil {
-			_, err = j.strategy.Decode(data)
-		}
-		return err
-	})...)
-}
-
 // decodeOld returns nil if there is no object to replace.
 func (j *judgement) decodeOld(stored map[string]any) runtime.Object {
 	if stored == nil || !j.strategy.IsStored() {
@@ -110,7 +97,7 @@ func (j *judgement) decodeOld(stored map[string]any) runtime.Object {
 	version := *j.model
 	apiVersion, _ := stored["apiVersion"].(string)
 	version.Version = schemas.Version(apiVersion)
-	old, err := cmp.Or(strategy.For(&version), j.strategy).Decode(document.AppendJSON(nil, document.From(stored)))
+	old, err := cmp.Or(strategy.For(&version), j.strategy).Decode(document.From(stored))
 	if err != nil {
 		j.warnings = append(j.warnings, j.root.Problem(diag.InexactUpdate, "the old object cannot be decoded, so this one is judged as new"))
 	}
@@ -118,10 +105,10 @@ func (j *judgement) decodeOld(stored map[string]any) runtime.Object {
 }
 
 // onlyMetadata makes the checks that the server makes of every stored object.
-func (j *judgement) onlyMetadata(data []byte) {
+func (j *judgement) onlyMetadata() {
 	var object metav1.PartialObjectMetadata
 	isRequest := j.model.Plural == "" || strings.HasSuffix(j.model.Name, "Review")
-	if json.Unmarshal(data, &object) == nil && !isRequest {
+	if len(document.Decode(j.wellFormed(), &object, document.UnknownFields)) == 0 && !isRequest {
 		j.asNew(&object.ObjectMeta)
 		j.record(apivalidation.ValidateObjectMeta(&object.ObjectMeta, j.model.Namespaced, pathSegment, field.NewPath("metadata")))
 	}

@@ -18,8 +18,8 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/deprecation"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
-	kjson "sigs.k8s.io/json"
 
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 )
 
@@ -50,13 +50,15 @@ func (k *Kind) IsStored() bool { return k.stored != nil }
 func (k *Kind) TakesPrefixAsName() bool { return k.stored.GenerateName("a") == "a" }
 
 // Decode returns an object in the server's internal form, with its defaults. It passes over unknown fields.
-func (k *Kind) Decode(data []byte) (runtime.Object, error) {
+// The error for values that do not fit the server's types is a [diag.List].
+func (k *Kind) Decode(root *document.Node) (runtime.Object, error) {
 	obj, err := Scheme().New(k.gvk)
-	if err == nil {
-		err = kjson.UnmarshalCaseSensitivePreserveInts(data, obj)
-	}
 	if err != nil {
 		return nil, err
+	}
+	// Going by way of JSON, as the server does, would cost as much as validation.
+	if problems := document.Decode(root, &obj, document.UnknownFields); len(problems) > 0 {
+		return nil, problems
 	}
 	Scheme().Default(obj)
 	return Scheme().UnsafeConvertToVersion(obj, runtime.InternalGroupVersioner)

@@ -51,13 +51,8 @@ type stateFile struct {
 
 type content struct {
 	Text   string `json:"text,omitempty"`
-	Binary binary `json:"binary,omitempty"`
+	Binary []byte `json:"binary,omitempty"`
 }
-
-type binary []byte
-
-// UnmarshalJSON reads the base64 that bytes are written as.
-func (b *binary) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*[]byte)(b)) }
 
 func (s state) encode() ([]byte, error) {
 	difference := func(before, after kptfile.Files) map[string]*content {
