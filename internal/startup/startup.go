@@ -10,10 +10,18 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 )
 
-// firstPercent moves the first collection from 4 MiB to 64 MiB.
-const firstPercent = 1600
+const (
+	// firstPercent moves the first collection from 4 MiB to 64 MiB.
+	firstPercent = 1600
+	// headroom is how much a small heap may grow between collections, after [CollectLessOften].
+	headroom = 128 << 20
+)
+
+var lessOften atomic.Bool
 
 func init() {
 	if os.Getenv("GOGC") != "" {
@@ -21,18 +29,21 @@ func init() {
 	}
 	usual := debug.SetGCPercent(firstPercent)
 	adviseHugePages()
-	runtime.AddCleanup(new([64]byte), func(usual int) {
-		// A command may have chosen its own setting meanwhile.
-		if chosen := debug.SetGCPercent(usual); chosen != firstPercent {
-			debug.SetGCPercent(chosen)
+	paceAfterCollection(usual)
+}
+
+func paceAfterCollection(usual int) {
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		if lessOften.Load() {
+			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+			metrics.Read(live)
+			percent = max(2*usual, int(min(firstPercent, 100*headroom/(1+live[0].Value.Uint64())))) //nolint:gosec // It is at most firstPercent.
+			defer paceAfterCollection(usual)
 		}
+		debug.SetGCPercent(percent)
 	}, usual)
 }
 
-// CollectLessOften trades memory for CPU, in a command whose allocations are
-// mostly soon garbage. The user's GOGC wins.
-func CollectLessOften() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
-}
+// CollectLessOften trades memory for CPU, in a command whose allocations are mostly
+// soon garbage. It must be called before the first collection. The user's GOGC wins.
+func CollectLessOften() { lessOften.Store(true) }

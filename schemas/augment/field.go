@@ -47,7 +47,13 @@ func (f *Field) Property(name string) *Field {
 	if f == nil {
 		return nil
 	}
-	s, st := f.Schema.Resolved(), step{name: name}
+	st := step{name: name}
+	f.mu.Lock()
+	known := f.below[st]
+	if f.mu.Unlock(); known != nil {
+		return known
+	}
+	s := f.Schema.Resolved()
 	declared := s.Property(name)
 	switch {
 	case name == "metadata" && f.isResource() && (declared == nil || declared.Ref == nil):

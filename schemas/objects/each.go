@@ -47,17 +47,12 @@ func Each[T any](ctx context.Context, set Set, mark string, work func(*document.
 	}
 	all(set.docs, nil)()
 	if len(set.inputs) > 0 {
-		eachPart(ctx, set.inputs, func(part document.Part) func() {
-			if !part.Contains(mark) {
-				return func() {}
-			}
-			return all(part.Parse())
-		}, fail)
+		eachPart(ctx, set.inputs, mark, func(part document.Part) func() { return all(part.Parse()) }, fail)
 	}
 }
 
-// eachPart runs work on every part of the inputs in parallel, and what that returns in their order.
-func eachPart(ctx context.Context, inputs []source.Input, work func(document.Part) func(), fail func(diag.List)) {
+// eachPart runs work on every part of the inputs that has the mark, in parallel, and what that returns in their order.
+func eachPart(ctx context.Context, inputs []source.Input, mark string, work func(document.Part) func(), fail func(diag.List)) {
 	// Each entry waits for one result, and hands it on.
 	queue := make(chan func(), lookAhead)
 	// More workers than cores, since one may be waiting for a kind to be compiled.
@@ -83,6 +78,9 @@ func eachPart(ctx context.Context, inputs []source.Input, work func(document.Par
 				queue <- func() { fail(problems) }
 			}
 			for _, part := range parts {
+				if !part.Contains(mark) {
+					continue
+				}
 				weight := int64(min(part.Size(), parseBytes))
 				if capacity.Acquire(ctx, weight) != nil {
 					return
