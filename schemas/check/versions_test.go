@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -37,6 +38,24 @@ func TestVersionsAtOnce(t *testing.T) {
 		})
 	}
 	all.Wait()
+}
+
+// The gates of both fields are off in 1.34 and 1.35, and a claim's spec is immutable.
+func TestGatedFieldsOfClaims(t *testing.T) {
+	claim := func(field string) objects.Set {
+		docs, _ := document.Read("f", []byte(`{apiVersion: resource.k8s.io/v1, kind: ResourceClaim, metadata: {name: a},
+  spec: {devices: {requests: [{name: a, exactly: {deviceClassName: a, `+field+`}}]}}}`))
+		return objects.Of(docs...)
+	}
+	for added, refusedBy := range map[string]string{"capacity: {requests: {a: 1}}": "1.37", "tolerations: [{operator: Exists}]": "1.34 1.37"} {
+		for _, minor := range []string{"1.34", "1.35", "1.37"} {
+			found := ""
+			_, err := checkerOf(t, minor).Run(t.Context(), claim(added), claim("count: 1"), func(v diag.Verdict) { found += v.Findings.Error() })
+			if err != nil || strings.Contains(found, "immutable") != strings.Contains(refusedBy, minor) {
+				t.Errorf("%s in %s: got %q, %v", added, minor, found, err)
+			}
+		}
+	}
 }
 
 func TestVeryManyErrors(t *testing.T) {

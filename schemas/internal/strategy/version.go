@@ -42,7 +42,7 @@ func bindingErrorsOfVersion(errs field.ErrorList) field.ErrorList {
 	})
 }
 
-// prepare runs a step that drops the fields whose gates are off. 1.34 did not drop those of a claim's devices.
+// prepare runs a step that drops the fields whose gates are off. Of a claim's devices, 1.34 dropped only capacities.
 func prepare(obj runtime.Object, step func()) {
 	var spec *resource.ResourceClaimSpec
 	switch obj := obj.(type) {
@@ -51,8 +51,20 @@ func prepare(obj runtime.Object, step func()) {
 	case *resource.ResourceClaimTemplate:
 		spec = &obj.Spec.Spec
 	}
-	if spec != nil && gates.minor == "1.34" {
-		defer func(written *resource.ResourceClaimSpec) { *spec = *written }(spec.DeepCopy())
+	if spec == nil || gates.minor != "1.34" {
+		step()
+		return
 	}
+	written := spec.DeepCopy()
 	step()
+	for i, dropped := range spec.Devices.Requests {
+		kept := written.Devices.Requests[i]
+		if dropped.Exactly != nil {
+			kept.Exactly.Capacity = dropped.Exactly.Capacity
+		}
+		for j, choice := range dropped.FirstAvailable {
+			kept.FirstAvailable[j].Capacity = choice.Capacity
+		}
+	}
+	*spec = *written
 }
