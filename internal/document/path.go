@@ -26,6 +26,7 @@ func (r Route) Item(index int) Route { return append(slices.Clip(r), Step{Index:
 // String returns a path such as spec.ports[0].name or metadata.labels[example.org/team].
 func (r Route) String() string {
 	var b strings.Builder
+	b.Grow(10 * len(r))
 	for _, s := range r {
 		switch {
 		case s.Index >= 0:

@@ -19,7 +19,11 @@ type Part struct {
 
 // Split decodes data and cuts it at each --- and ... that begins a line. YAML
 // allows neither inside a value. Parts that hold only comments are left out.
-func Split(file string, data []byte) ([]Part, diag.List) {
+func Split(file string, data []byte) ([]Part, diag.List) { return SplitHaving(file, data, "") }
+
+// SplitHaving is [Split] for only the parts in which mark occurs. It lets a
+// search for one sort of document pass over most others without parsing them.
+func SplitHaving(file string, data []byte, mark string) ([]Part, diag.List) {
 	if len(data) > MaxBytes {
 		return nil, diag.List{{Code: diag.Limit, Pos: diag.Position{File: file}, Message: ErrTooLarge.Error()}}
 	}
@@ -27,6 +31,9 @@ func Split(file string, data []byte) ([]Part, diag.List) {
 	if before, _, replaced := bytes.Cut(text, []byte("\ufffd")); replaced && !utf8.Valid(data) {
 		pos := diag.Position{File: file, Line: 1 + bytes.Count(before, []byte("\n"))}
 		return nil, diag.List{{Code: diag.Syntax, Pos: pos, Message: "a character is damaged; save the text as UTF-8"}}
+	}
+	if !bytes.Contains(text, []byte(mark)) {
+		return nil, nil
 	}
 
 	var (
@@ -36,7 +43,7 @@ func Split(file string, data []byte) ([]Part, diag.List) {
 		startLine      int
 	)
 	closePart := func(end int) {
-		if start >= 0 {
+		if start >= 0 && bytes.Contains(text[start:end], []byte(mark)) {
 			parts = append(parts, Part{file: file, line: startLine, text: text[start:end]})
 		}
 		start = -1
@@ -77,12 +84,6 @@ const whitespace = " \t\n"
 // Size returns the length of the part in bytes.
 func (p Part) Size() int {
 	return len(p.text)
-}
-
-// Contains reports whether text occurs in the part. It lets a search for one
-// sort of document pass over most others without parsing them.
-func (p Part) Contains(text string) bool {
-	return bytes.Contains(p.text, []byte(text))
 }
 
 // Parse returns the part's documents: several for a List or for concatenated

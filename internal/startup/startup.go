@@ -18,7 +18,7 @@ const (
 	// firstPercent moves the first collection from 4 MiB to 64 MiB.
 	firstPercent = 1600
 	// headroom is how much a small heap may grow between collections, after [CollectLessOften].
-	headroom = 128 << 20
+	headroom = 96 << 20
 )
 
 var lessOften atomic.Bool

@@ -41,9 +41,11 @@ func (c *Chain) Validate(ctx context.Context, r validate.Request) diag.List {
 	return append(c.podSecurity(ctx, r), c.validate(ctx, r)...)
 }
 
+var excluded = sync.OnceValue(exclusion.Excluded)
+
 // isExempt reports whether no policy can match a kind: that of a policy or a binding, or a question about access.
 func isExempt(kind *schemas.Kind) bool {
-	return isPolicyKind(kind.Group, kind.Name) || slices.Contains(exclusion.Excluded(), resourceOf(kind).GroupResource())
+	return isPolicyKind(kind.Group, kind.Name) || slices.Contains(excluded(), resourceOf(kind).GroupResource())
 }
 
 func isNamespace(kind *schemas.Kind) bool { return kind.Group == "" && kind.Name == "Namespace" }

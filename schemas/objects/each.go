@@ -73,14 +73,11 @@ func eachPart(ctx context.Context, inputs []source.Input, mark string, work func
 			if ctx.Err() != nil {
 				return
 			}
-			parts, problems := in.Parts(ctx)
+			parts, problems := in.Parts(ctx, mark)
 			if len(problems) > 0 {
 				queue <- func() { fail(problems) }
 			}
 			for _, part := range parts {
-				if !part.Contains(mark) {
-					continue
-				}
 				weight := int64(min(part.Size(), parseBytes))
 				if capacity.Acquire(ctx, weight) != nil {
 					return

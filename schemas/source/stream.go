@@ -41,13 +41,13 @@ func (in Input) File() string {
 // Read returns the input's bytes.
 func (in Input) Read(ctx context.Context) ([]byte, error) { return in.read(ctx) }
 
-// Parts reads the input and cuts it at its document separators.
-func (in Input) Parts(ctx context.Context) ([]document.Part, diag.List) {
+// Parts reads the input and cuts it at its document separators. It leaves out the parts without the mark.
+func (in Input) Parts(ctx context.Context, mark string) ([]document.Part, diag.List) {
 	data, err := in.read(ctx)
 	if err != nil {
 		return nil, diag.List{unreadable(in.name, err)}
 	}
-	return document.Split(in.name, data)
+	return document.SplitHaving(in.name, data, mark)
 }
 
 // IsAugmentFile reports whether a path is a file of nothing but augments.

@@ -51,7 +51,7 @@ func read(ctx context.Context, paths []string, stdin io.Reader) (*input, error) 
 }
 
 func (in *input) parse(ctx context.Context, stream source.Input) (manifests []*document.Document, problems diag.List) {
-	parts, problems := stream.Parts(ctx)
+	parts, problems := stream.Parts(ctx, "")
 	for _, part := range parts {
 		docs, faults := part.Parse()
 		problems = append(problems, faults...)
