@@ -11,11 +11,14 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
 	"k8s.io/kubernetes/pkg/kubeapiserver/admission/exclusion"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/validate"
 )
@@ -27,7 +30,8 @@ type Chain struct {
 	mutating   []*binding[mutating.PolicyHook]
 	validating []*binding[validator]
 
-	equivalents, converters sync.Map
+	equivalents lazy.Map[schema.GroupVersionKind, runtime.EquivalentResourceMapper]
+	converters  lazy.Map[schema.GroupVersionKind, managedfields.TypeConverter]
 }
 
 // Concerns implements [validate.Admission].
@@ -56,13 +60,4 @@ func resourceOf(kind *schemas.Kind) schema.GroupVersionResource {
 
 func kindOf(kind *schemas.Kind) schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: kind.Group, Version: kind.Version, Kind: kind.Name}
-}
-
-// remembered returns what build gave for a key, and calls it only once.
-func remembered[K comparable, V any](m *sync.Map, key K, build func() V) V {
-	entry, ok := m.Load(key)
-	if !ok {
-		entry, _ = m.LoadOrStore(key, sync.OnceValue(build))
-	}
-	return entry.(func() V)() //nolint:errcheck // Nothing else is stored.
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/pod-security-admission/policy"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
@@ -55,8 +56,10 @@ type Loader struct {
 	known    *registry.Registry
 	complete bool
 	security func() (policy.Evaluator, error)
-	// These are by document.
-	decoded, compiled sync.Map
+
+	decoded    lazy.Map[*document.Document, runtime.Object]
+	validators lazy.Map[*document.Document, validating.Validator]
+	mutators   lazy.Map[*document.Document, mutating.PolicyEvaluator]
 }
 
 // NewLoader returns a loader. Complete says that its sources have all parameters.
@@ -106,7 +109,7 @@ func (l loading) bind(ctx context.Context) {
 		case *validating.Policy:
 			shared := newRulebook(doc, validating.NewValidatingAdmissionPolicyAccessor(p), l.paramsOf(p.Spec.ParamKind))
 			compiled := func() validating.Validator {
-				return remembered(&l.compiled, doc, func() validating.Validator { return compileValidating(p) })
+				return l.validators.Get(doc, func() validating.Validator { return compileValidating(p) })
 			}
 			for _, doc := range byPolicy[id] {
 				if b, ok := l.decode(ctx, doc).(*validating.PolicyBinding); ok {
@@ -115,7 +118,7 @@ func (l loading) bind(ctx context.Context) {
 			}
 		case *mutating.Policy:
 			shared := newRulebook(doc, mutating.NewMutatingAdmissionPolicyAccessor(p), l.paramsOf(p.Spec.ParamKind))
-			compiled := remembered(&l.compiled, doc, func() mutating.PolicyEvaluator { return compileMutating(p) })
+			compiled := l.mutators.Get(doc, func() mutating.PolicyEvaluator { return compileMutating(p) })
 			hook := mutating.PolicyHook{Policy: p, Evaluator: compiled, ParamInformer: shared.params, ParamScope: shared.params.scope}
 			for _, doc := range byPolicy[id] {
 				if b, ok := l.decode(ctx, doc).(*mutating.PolicyBinding); ok {
@@ -136,7 +139,7 @@ func (l loading) decode(ctx context.Context, doc *document.Document) runtime.Obj
 	if doc == nil || strategyOf(doc) == nil {
 		return nil
 	}
-	return remembered(&l.decoded, doc, func() runtime.Object {
+	return l.decoded.Get(doc, func() runtime.Object {
 		defer strategy.Emulate(l.known.Minor())()
 		return held(ctx, strategyOf(doc), doc)
 	})

@@ -74,7 +74,7 @@ func (c converters) GetTypeConverter(gvk schema.GroupVersionKind) managedfields.
 	if clientscheme.Scheme.Recognizes(gvk) && strategy.Scheme().Recognizes(gvk) {
 		return builtinConverter()
 	}
-	return remembered(&c.converters, gvk, func() managedfields.TypeConverter {
+	return c.converters.Get(gvk, func() managedfields.TypeConverter {
 		if kind, _ := c.known.Kind(validate.ID{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind}); kind != nil {
 			if converter, err := converterOf(kind); err == nil {
 				return converter

@@ -45,7 +45,7 @@ func (c *Chain) request(r validate.Request) request {
 
 // equivalentsOf returns the versions of a kind, since a policy for one of them holds for all.
 func (c *Chain) equivalentsOf(kind *schemas.Kind) runtime.EquivalentResourceMapper {
-	return remembered(&c.equivalents, kindOf(kind), func() runtime.EquivalentResourceMapper {
+	return c.equivalents.Get(kindOf(kind), func() runtime.EquivalentResourceMapper {
 		versions := runtime.NewEquivalentResourceRegistry()
 		for _, id := range c.known.List() {
 			if gvk := schema.FromAPIVersionAndKind(id.APIVersion, id.Kind); gvk.GroupKind() == kindOf(kind).GroupKind() {

@@ -13,6 +13,8 @@ package archive
 import (
 	"net/url"
 	"strings"
+
+	"github.com/weft/weft/schemas"
 )
 
 // FileName is the archive's name at the root of a generated package.
@@ -32,6 +34,11 @@ const (
 type ID struct {
 	APIVersion string
 	Kind       string
+}
+
+// SameKind reports whether two IDs differ at most in their versions.
+func (id ID) SameKind(other ID) bool {
+	return id.Kind == other.Kind && schemas.Group(id.APIVersion) == schemas.Group(other.APIVersion)
 }
 
 func (id ID) entry() string {

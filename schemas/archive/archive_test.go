@@ -54,6 +54,18 @@ func encode(t *testing.T, kinds []*schemas.Kind, opts archive.Options) []byte {
 	return data
 }
 
+func allKinds(t *testing.T, a *archive.Archive) (kinds []*schemas.Kind) {
+	t.Helper()
+	for _, id := range a.List() {
+		k, err := a.Kind(id.APIVersion, id.Kind)
+		if err != nil {
+			t.Fatal(err)
+		}
+		kinds = append(kinds, k)
+	}
+	return kinds
+}
+
 func TestRoundTrip(t *testing.T) {
 	for _, kept := range []string{"", "Some text."} {
 		input := sample("Some text.")
@@ -61,14 +73,7 @@ func TestRoundTrip(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var got []*schemas.Kind
-		for _, id := range a.List() {
-			k, err := a.Kind(id.APIVersion, id.Kind)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got = append(got, k)
-		}
+		got := allKinds(t, a)
 		if diff := cmp.Diff(sample(kept), got); diff != "" {
 			t.Fatalf("(-want +got):\n%s", diff)
 		}
@@ -190,14 +195,7 @@ func TestPatch(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var got []*schemas.Kind
-		for _, id := range a.List() {
-			k, err := a.Kind(id.APIVersion, id.Kind)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got = append(got, k)
-		}
+		got := allKinds(t, a)
 		if !bytes.Equal(encode(t, got, opts), encode(t, want, opts)) {
 			t.Errorf("%s: the patched archive holds other kinds", name)
 		}

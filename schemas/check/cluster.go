@@ -10,7 +10,6 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/admission"
 	"github.com/weft/weft/schemas/links"
 	"github.com/weft/weft/schemas/objects"
@@ -71,9 +70,7 @@ func loadAdmission(ctx context.Context, p *pass) (found diag.List) {
 // ofKinds is an [admission.Source] for one set.
 func (p *pass) ofKinds(ctx context.Context, set objects.Set, mark string, kinds []validate.ID) (docs []*document.Document) {
 	objects.Each(ctx, set, mark, func(doc *document.Document) *document.Document {
-		if slices.ContainsFunc(kinds, func(id validate.ID) bool {
-			return id.Kind == doc.Kind && schemas.Group(id.APIVersion) == schemas.Group(doc.APIVersion)
-		}) {
+		if slices.ContainsFunc(kinds, validate.ID{APIVersion: doc.APIVersion, Kind: doc.Kind}.SameKind) {
 			return p.applied(doc).Document
 		}
 		return nil

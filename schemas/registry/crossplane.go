@@ -13,7 +13,7 @@ const crossplanePlace = "Crossplane " + builtin.CrossplaneVersion
 
 // crossplane returns one of Crossplane's own kinds, unless another layer has any version of it.
 func (r *Registry) crossplane(id ID) (*schemas.Kind, error) {
-	if !builtin.IsCrossplaneGroup(schemas.Group(id.APIVersion)) || hasKind(r.catalog.List(), id) {
+	if !builtin.IsCrossplaneGroup(schemas.Group(id.APIVersion)) || slices.ContainsFunc(r.catalog.List(), id.SameKind) {
 		return nil, nil
 	}
 	a, err := builtin.OpenCrossplane()
@@ -35,13 +35,7 @@ func crossplaneKinds(others []ID) []ID {
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(a.List(), func(id ID) bool { return hasKind(others, id) })
-}
-
-func hasKind(ids []ID, id ID) bool {
-	return slices.ContainsFunc(ids, func(other ID) bool {
-		return other.Kind == id.Kind && schemas.Group(other.APIVersion) == schemas.Group(id.APIVersion)
-	})
+	return slices.DeleteFunc(a.List(), func(id ID) bool { return slices.ContainsFunc(others, id.SameKind) })
 }
 
 // Dropped warns of an object's fields that only Crossplane 1 has. They pass

@@ -68,8 +68,11 @@ func loadIndexed(in Input, id archive.ID) (*schemas.Kind, error) {
 	}
 	docs, problems := document.Read(in.name, data)
 	// The name of a file does not outweigh what it holds.
-	if len(docs) == 1 && Define(docs[0]) != nil {
-		def := Define(docs[0])
+	var def *Definition
+	if len(docs) == 1 {
+		def = Define(docs[0])
+	}
+	if def != nil {
 		if i := slices.IndexFunc(def.Kinds, func(k *schemas.Kind) bool { return k.APIVersion() == id.APIVersion && k.Name == id.Kind }); i >= 0 {
 			return def.Kinds[i], nil
 		}

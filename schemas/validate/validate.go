@@ -22,6 +22,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/builtin"
@@ -72,7 +73,7 @@ type Validator struct {
 	list     func() []ID
 	opts     Options
 	version  builtin.Version
-	kinds    sync.Map // From ID to a function that returns its *kind.
+	kinds    lazy.Map[ID, *kind]
 	compiled atomic.Int64
 }
 
@@ -129,11 +130,7 @@ func (r *Result) settle() {
 }
 
 func (v *Validator) kind(id ID) *kind {
-	entry, ok := v.kinds.Load(id)
-	if !ok {
-		entry, _ = v.kinds.LoadOrStore(id, sync.OnceValue(func() *kind { return v.load(id) }))
-	}
-	return entry.(func() *kind)() //nolint:errcheck // Nothing else is stored.
+	return v.kinds.Get(id, func() *kind { return v.load(id) })
 }
 
 func (v *Validator) load(id ID) *kind {

@@ -1,5 +1,5 @@
 // Package strategy judges objects of built-in kinds by the API server's own code: the Go
-// types, defaults and strategies of k8s.io/kubernetes. It holds no rule of its own.
+// types, defaults and strategies of k8s.io/kubernetes. Its only rules of its own are for Services and Bindings.
 //
 // [For] finds a kind in table.go, or among the requests that are never stored (requests.go).
 // Where that code would ask the cluster, cluster.go gives the answer that refuses least.
