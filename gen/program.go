@@ -16,6 +16,27 @@ type Program struct {
 	Resources []Resource
 	// Comments holds the lines to put above a value, without comment marks.
 	Comments map[*document.Node][]string
+	// Layers, if there are any, make the program's items of its resources. Each comes after its bases.
+	Layers []Layer
+	// Library is how a Pkl program reaches the folder of knit's modules.
+	Library string
+}
+
+// OverlayArgument chooses among the overlays of a program that has several.
+const OverlayArgument = "overlay"
+
+// A Layer is a kustomization. One that is no overlay is a base.
+type Layer struct {
+	Name          string
+	Kustomization *document.Node
+	Parts         []Part
+	IsOverlay     bool
+}
+
+// A Part is one of the resources of a layer: the program's resource at an index, or else its layer.
+type Part struct {
+	Index   int
+	IsLayer bool
 }
 
 // A Resource is a manifest and its type, which is nil if it has none.

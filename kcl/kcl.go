@@ -91,6 +91,7 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 	defer p.release()
 	r := &run{plan: p, req: req}
 	docs, err := r.documents(ctx)
+	r.reportSources()
 	if err != nil || r.log != "" && req.Log != nil {
 		secrets := r.secrets(ctx)
 		r.log, err = secrets.Hide(r.log), engine.Conceal(err, secrets)

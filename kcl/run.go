@@ -41,6 +41,8 @@ type run struct {
 	variables *document.Node
 	// search is set for a twin that locates values.
 	search *search
+	// seen is nil until a function asks for it.
+	seen *engine.Sight
 }
 
 // A caller calls a method of the runtime.
@@ -167,4 +169,18 @@ func (r *run) execArgs(texts []string) *api.ExecProgramArgs {
 		args.WorkDir = r.inCell(r.Root)
 	}
 	return args
+}
+
+// reportSources tells the request what the last attempt depended on.
+func (r *run) reportSources() {
+	if r.req.Source == nil {
+		return
+	}
+	paths, complete := r.Seen.Paths()
+	for _, path := range paths {
+		r.req.Source(path)
+	}
+	if !complete || r.Remote || r.form == nil || !r.form.Repeatable {
+		r.req.NoteVolatile()
+	}
 }

@@ -26,7 +26,10 @@ const takenNames = program.Reserved + ` abs all_true any_true base32 base64 bin 
 func Print(p gen.Program) ([]byte, diag.List) {
 	variables, misfits := program.Language{Naming: naming}.Plan(p)
 	w := &printer{comments: maps.Clone(p.Comments), names: emit.Words(takenNames), imports: map[string]string{}}
-	types := make([]string, len(variables))
+	types, names, private := make([]string, len(variables)), make([]string, len(variables)), ""
+	if len(p.Layers) > 0 {
+		w.imports["knit.kustomize"], private = w.names.Claim("kustomize", keywords), "_"
+	}
 	for i, v := range variables {
 		if v.Type != nil {
 			types[i] = w.use(v.Type) + "." + v.Type.Name + " "
@@ -47,11 +50,13 @@ func Print(p gen.Program) ([]byte, diag.List) {
 			w.liftComments(v.Root, nil)
 		}
 		w.comment(0, v.Comments)
-		w.WriteString(w.names.Claim(strings.Join(v.Words, "_"), keywords) + " = " + types[i])
+		names[i] = private + w.names.Claim(strings.Join(v.Words, "_"), keywords)
+		w.WriteString(names[i] + " = " + types[i])
 		w.block(0, "{", v.Fields, "}", w.entry)
 		w.WriteByte('\n')
 		w.comment(0, v.Footer)
 	}
+	w.layers(p.Layers, names)
 	return []byte(w.String()), misfits
 }
 

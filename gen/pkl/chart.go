@@ -20,7 +20,12 @@ func GenerateChart(chart gen.Chart) (*gen.Package, error) {
 	for _, field := range [][2]string{{"repository", chart.Repository}, {"name", chart.Name}, {"version", chart.Version}} {
 		m.body.line(1, text(field[0]+": "+quote(field[1])+" = "+quote(field[1])))
 	}
-	m.body.WriteString("  values: Values = new Values {}\n}\n")
+	if values := unit.Root.Fields[0].Type; startsDynamic(values) {
+		m.body.line(1, assignment(sequence(text("values: "), m.typeAt(values, "values", false, false)), text("new Dynamic {}")))
+	} else {
+		m.body.WriteString("  values: Values = new Values {}\n")
+	}
+	m.body.WriteString("\n  function " + toManifest + " = " + m.helper("release") + "(this)\n}\n")
 	for _, o := range unit.Nested {
 		m.valuesClass(o)
 	}

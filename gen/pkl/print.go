@@ -23,15 +23,21 @@ func Print(p gen.Program) ([]byte, diag.List) {
 	variables, misfits := printed.Plan(p)
 	w := &printer{comments: p.Comments}
 	m := &module{names: emit.Words(program.Reserved + " output"), imports: map[string]string{}}
-	for _, v := range variables {
+	names, private, library := make([]string, len(variables)), "", ""
+	if len(p.Layers) > 0 {
+		private, library = "local ", m.use(path.Join(p.Library, "kustomize.pkl"), "kustomize")
+	}
+	for i, v := range variables {
 		class, members := "Dynamic", w.fields(nil, v.Fields)
 		if v.Type != nil {
 			class, members = m.useType(v.Type), w.resource(v)
 		}
 		w.WriteByte('\n')
-		w.member(0, member{head: m.names.Claim(camelCase(v.Words), keywords) + " = new " + class, comments: v.Comments, body: members})
+		names[i] = m.names.Claim(camelCase(v.Words), keywords)
+		w.member(0, member{head: private + names[i] + " = new " + class, comments: v.Comments, body: members})
 		w.comment(0, v.Footer)
 	}
+	w.layers(m.names, library, p.Layers, names)
 	var source page
 	m.importList(&source)
 	return []byte(strings.TrimPrefix(source.String()+w.String(), "\n")), misfits

@@ -100,9 +100,7 @@ func (v *version) find(known *Set, other *version) {
 	for _, doc := range v.docs {
 		kind, meta := textOf(doc, "kind"), field(doc, "metadata")
 		w := walker{visit: func(n *yaml.Node, as sort, path []string) {
-			// A setting is masked here, but not sought in other objects.
-			setting := as >= plain && len(path) > 0 && isSetting(path[len(path)-1])
-			if setting || known.addScalar(n.Value, as, 0) && as != public {
+			if known.addFound(n.Value, as, path) {
 				keys[n] = textOf(meta, "namespace") + "/" + textOf(meta, "name") + "/" + strings.Join(path, "/")
 				v.values[keys[n]] += n.Value
 			}

@@ -44,6 +44,14 @@ const (
 	MissingKey        Code = "missing-key"
 	NearMiss          Code = "near-miss"
 
+	// Of a change.
+	RemovesData    Code = "removes-data"
+	RestartsPods   Code = "restarts-pods"
+	SchemaNarrowed Code = "schema-narrowed"
+	SchemaUnproven Code = "schema-unproven"
+	SchemaChanged  Code = "schema-changed"
+	NotCompared    Code = "not-compared"
+
 	// Of a program.
 	CompileError   Code = "compile-error"
 	ProgramFailed  Code = "program-failed"
@@ -52,6 +60,7 @@ const (
 	PrivateKey     Code = "private-key"
 	UnreadArgument Code = "unread-argument"
 	HostFunction   Code = "host-function"
+	UnusedValue    Code = "unused-value"
 )
 
 var codes = []Code{
@@ -60,5 +69,6 @@ var codes = []Code{
 	UnknownKind, NoSchema, Deprecated, InvalidSchema, UnusableSchema, StaleTypes,
 	PodSecurity, PolicyFailed, NotEvaluated,
 	DuplicateObject, InexactUpdate, WrongScope, UnmatchedSelector, MissingPort, MissingKey, NearMiss,
-	CompileError, ProgramFailed, NotManifest, NoManifest, PrivateKey, UnreadArgument, HostFunction,
+	RemovesData, RestartsPods, SchemaNarrowed, SchemaUnproven, SchemaChanged, NotCompared,
+	CompileError, ProgramFailed, NotManifest, NoManifest, PrivateKey, UnreadArgument, HostFunction, UnusedValue,
 }

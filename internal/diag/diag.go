@@ -103,6 +103,10 @@ type Diagnostic struct {
 	Related []Related
 	// Fix is what the characters at Pos were probably meant to be.
 	Fix string
+	// Target names the target of a project that it was found in, or several with commas between them.
+	Target string
+	// Example is the JSON of an object that shows it.
+	Example string
 }
 
 // An Excerpt is a line of a source. Its mark is at Column, which a hidden secret can make differ from the position's.
@@ -196,6 +200,24 @@ func (l List) Sorted() List {
 	sorted := slices.Clone(l)
 	slices.SortFunc(sorted, Diagnostic.Compare)
 	return slices.CompactFunc(sorted, func(d, e Diagnostic) bool { return d.Compare(e) == 0 })
+}
+
+// Merged returns the list with what several targets have in common said once, for all of them.
+func (l List) Merged() (merged List) {
+	first := map[string]int{}
+	for _, d := range l {
+		target := d.Target
+		d.Target = ""
+		i, isRepeat := first[d.Error()]
+		switch {
+		case !isRepeat || target == "" || merged[i].Target == "":
+			first[d.Error()], d.Target = len(merged), target
+			merged = append(merged, d)
+		case !slices.Contains(strings.Split(merged[i].Target, ", "), target):
+			merged[i].Target += ", " + target
+		}
+	}
+	return merged
 }
 
 // Err returns the sorted list as an error, or nil if it is empty.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 )
 
 // jsonVersion rises when a field is removed or changes its meaning.
@@ -26,6 +27,10 @@ type jsonFinding struct {
 	Message string        `json:"message"`
 	Code    Code          `json:"code,omitempty"`
 	Related []jsonFinding `json:"related,omitempty"`
+	Target  string        `json:"target,omitempty"`
+	// These are set where a finding stands apart from its object.
+	Object  string          `json:"object,omitempty"`
+	Example json.RawMessage `json:"example,omitempty"`
 }
 
 type jsonObject struct {
@@ -37,6 +42,7 @@ type jsonObject struct {
 	GenerateName string        `json:"generateName,omitempty"`
 	Status       Status        `json:"status"`
 	Findings     []jsonFinding `json:"findings"`
+	Target       string        `json:"target,omitempty"`
 }
 
 // A jsonFormat writes one JSON value, an object to a line. It holds only the
@@ -49,27 +55,25 @@ type jsonFormat struct {
 func (j *jsonFormat) verdict(w *bufio.Writer, v Verdict) {
 	findings := make([]jsonFinding, len(v.Findings))
 	for i, d := range v.Findings {
-		findings[i] = jsonFinding{Severity: d.Severity, jsonPlace: jsonPlace(d.Pos), Field: d.Field, Message: cmp.Or(d.Full, d.Message), Code: d.Code}
-		for _, r := range d.Related {
-			findings[i].Related = append(findings[i].Related, jsonFinding{jsonPlace: jsonPlace(r.Pos), Message: r.Message})
-		}
+		findings[i] = jsonOf(d)
 	}
 	if o := v.Object; v.Status == "" {
 		j.others = append(j.others, findings...)
 	} else {
-		j.item(w, jsonHead, jsonObject{jsonPlace(v.Pos), o.APIVersion, o.Kind, o.Namespace, o.Name, o.GenerateName, v.Status, findings})
+		j.item(w, jsonHead, jsonObject{jsonPlace(v.Pos), o.APIVersion, o.Kind, o.Namespace, o.Name, o.GenerateName, v.Status, findings, v.Target})
 	}
 }
+
+const findingsHead = ",\n  \"findings\": ["
 
 var jsonHead = fmt.Sprintf("{\n  \"version\": %d,\n  \"objects\": [", jsonVersion)
 
 func (j *jsonFormat) finish(w *bufio.Writer, s Summary) error {
-	const head = ",\n  \"findings\": ["
 	j.end(w, jsonHead)
 	for _, f := range j.others {
-		j.item(w, head, f)
+		j.item(w, findingsHead, f)
 	}
-	j.end(w, head)
+	j.end(w, findingsHead)
 	fmt.Fprintf(w, ",\n  \"summary\": %s\n}\n", j.encode(s))
 	return j.err
 }
@@ -104,4 +108,32 @@ func (j *jsonLines) encode(value any) []byte {
 	encoder.SetEscapeHTML(false) // Rules are full of < and &.
 	j.err = cmp.Or(j.err, encoder.Encode(value))
 	return bytes.TrimSuffix(j.buf.Bytes(), []byte("\n"))
+}
+
+func jsonOf(d Diagnostic) jsonFinding {
+	f := jsonFinding{
+		Severity: d.Severity, jsonPlace: jsonPlace(d.Pos), Field: d.Field, Message: cmp.Or(d.Full, d.Message), Code: d.Code, Target: d.Target, Example: json.RawMessage(d.Example),
+	}
+	for _, r := range d.Related {
+		f.Related = append(f.Related, jsonFinding{jsonPlace: jsonPlace(r.Pos), Message: r.Message})
+	}
+	return f
+}
+
+// WriteReport writes one JSON value with some changes, each of which is JSON, and with findings.
+func WriteReport(to io.Writer, changes []json.RawMessage, found List) error {
+	w, lines := bufio.NewWriter(to), jsonLines{}
+	head := fmt.Sprintf("{\n  \"version\": %d,\n  \"changes\": [", jsonVersion)
+	for _, change := range changes {
+		lines.item(w, head, change)
+	}
+	lines.end(w, head)
+	for _, d := range found.Finished() {
+		f := jsonOf(d)
+		f.Object = d.Object.String()
+		lines.item(w, findingsHead, f)
+	}
+	lines.end(w, findingsHead)
+	fmt.Fprint(w, "\n}\n")
+	return cmp.Or(lines.err, w.Flush())
 }

@@ -38,8 +38,13 @@ func NewPrinter(w io.Writer, name string) *Printer {
 
 // Print prints a verdict, without the secrets that are evident.
 func (p *Printer) Print(v Verdict) {
-	v.Findings = v.Findings.Coded(InvalidInput).Hidden(new(conceal.Set)).Map(func(d *Diagnostic) { d.Severity = cmp.Or(d.Severity, Error) })
+	v.Findings = v.Findings.Finished()
 	p.format.verdict(p.w, v)
+}
+
+// Finished returns a copy of the list in which each finding has a code and a severity, and no secret that is evident.
+func (l List) Finished() List {
+	return l.Coded(InvalidInput).Hidden(new(conceal.Set)).Map(func(d *Diagnostic) { d.Severity = cmp.Or(d.Severity, Error) })
 }
 
 // Close ends the output, and returns the first error in writing it.
@@ -63,7 +68,7 @@ func (lineFormat) finish(*bufio.Writer, Summary) error { return nil }
 
 // textLine keeps what users have written from beginning a line.
 func textLine(d Diagnostic) string {
-	d.Pos.File, d.Field, d.Message = printable(d.Pos.File), printable(d.Field), printable(d.Message)
+	d.Pos.File, d.Field, d.Message = Printable(d.Pos.File), Printable(d.Field), Printable(d.Message)
 	return d.Error()
 }
 
@@ -88,7 +93,7 @@ func annotation(d Diagnostic) string {
 		add("col", strconv.Itoa(d.Pos.Column))
 	}
 	add("title", d.Object.String())
-	text := Diagnostic{Field: d.Field, Message: d.Message, Related: d.Related}.Error()
+	text := Diagnostic{Field: d.Field, Message: d.Message, Related: d.Related, Target: d.Target}.Error()
 	return "::" + join(" ", string(d.Severity), strings.Join(properties, ",")) + "::" + escapeData.Replace(text)
 }
 

@@ -31,9 +31,9 @@ func (d Diagnostic) Text(color bool) string {
 		label = paint("33", map[Severity]string{Warning: "warning", Info: "note"}[d.Severity])
 	}
 	if d.Object != (Object{}) { // Users wrote all of these, the message of a rule too.
-		d.Pos.File, d.Field, d.Message = printable(d.Pos.File), printable(d.Field), printable(d.Message)
+		d.Pos.File, d.Field, d.Message = Printable(d.Pos.File), Printable(d.Field), Printable(d.Message)
 	}
-	lines := []string{join(": ", paint("1", d.Pos.String()), label, printable(d.Object.String()), d.Field, d.Message)}
+	lines := []string{join(": ", paint("1", d.Pos.String()), label, Printable(d.Object.String()), d.Field, d.Message)}
 	if strings.TrimSpace(d.Excerpt.Text) != "" {
 		source, lead := d.Excerpt.cut(maxExcerpt)
 		gutter := fmt.Sprintf("%5d", d.Pos.Line)
@@ -41,6 +41,14 @@ func (d Diagnostic) Text(color bool) string {
 	}
 	for _, r := range d.Related {
 		lines = append(lines, strings.TrimRight("  "+r.String(), " "))
+	}
+	if d.Example != "" {
+		lines = append(lines, "  for example: "+Printable(d.Example))
+	}
+	if strings.Contains(d.Target, ",") {
+		lines = append(lines, "  in the targets "+d.Target)
+	} else if d.Target != "" {
+		lines = append(lines, "  in the target "+d.Target)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -92,8 +100,8 @@ func (l List) Hidden(secrets *conceal.Set) List {
 	})
 }
 
-// printable escapes what would break a line or steer a terminal.
-func printable(text string) string {
+// Printable escapes what would break a line or steer a terminal.
+func Printable(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {

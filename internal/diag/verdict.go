@@ -22,6 +22,8 @@ type Verdict struct {
 	Object   Object
 	Status   Status
 	Findings List
+	// Target is as in a finding.
+	Target string
 }
 
 // A Summary counts documents by their status, and findings by their severity.

@@ -59,7 +59,27 @@ func (n *Node) With(value *Node, keys ...string) *Node {
 	default:
 		fields[i] = value.As(keys[0])
 	}
-	return NewObject(fields...)
+	if n.Type() != Object {
+		return NewObject(fields...)
+	}
+	return n.Holding(fields)
+}
+
+// Put is [Node.With] for a route, whose items must exist.
+func (n *Node) Put(route Route, value *Node) *Node {
+	if len(route) == 0 {
+		return value
+	}
+	step := route[0]
+	inner := n.Follow(route[:1]).Put(route[1:], value)
+	if step.Index < 0 {
+		return n.With(inner, step.Key)
+	}
+	items := slices.Clone(n.Items())
+	if items[step.Index] = inner; inner == nil {
+		items = slices.Delete(items, step.Index, step.Index+1)
+	}
+	return n.Holding(items)
 }
 
 // Rebuild returns a copy of the tree in which change has had its way with a copy
@@ -68,13 +88,25 @@ func (n *Node) Rebuild(change func(parent *Node, children []*Node) []*Node) *Nod
 	if n.Type() != Object && n.Type() != Array {
 		return n
 	}
-	children := make([]*Node, len(n.children))
-	for i, c := range n.children {
+	children := make([]*Node, len(n.Children()))
+	for i, c := range n.Children() {
 		children[i] = c.Rebuild(change)
 	}
+	return n.Holding(change(n, children))
+}
+
+// Holding returns a copy of an object or a list with other children, and the same origin.
+func (n *Node) Holding(children []*Node) *Node {
 	out := *n
-	out.children, out.byKey = change(n, children), nil
+	out.children, out.byKey, out.scalar = children, nil, nil
 	out.indexIfWide()
+	return &out
+}
+
+// In returns a copy of the value whose position is a whole file.
+func (n *Node) In(file string) *Node {
+	out := *n
+	out.file, out.line, out.column = &file, 0, 0
 	return &out
 }
 
@@ -88,7 +120,7 @@ func (n *Node) Depth() (depth int) {
 	if n.Type() != Object && n.Type() != Array {
 		return 0
 	}
-	for _, c := range n.children {
+	for _, c := range n.Children() {
 		depth = max(depth, c.Depth())
 	}
 	return depth + 1
@@ -157,8 +189,8 @@ func (n *Node) Edited(edit func(*Node) *Node) *Node { return n.edited(nil, n, ed
 func (n *Node) edited(parent, origin *Node, edit func(*Node) *Node) *Node {
 	out := *origin
 	out.key = cmp.Or(n.key, origin.key)
-	out.parent, out.typ, out.text, out.scalar, out.children, out.byKey = parent, n.typ, n.text, n.scalar, nil, nil
-	for _, child := range n.children {
+	out.parent, out.typ, out.text, out.scalar, out.children, out.byKey = parent, n.typ, n.text, n.body().scalar, nil, nil
+	for _, child := range n.Children() {
 		from, value := child, child
 		if n.parent == origin.parent && n.file == origin.file {
 			value = edit(child)

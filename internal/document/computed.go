@@ -30,6 +30,10 @@ func (c *Computed) copy(parent, from *Node) *Node {
 		return n
 	}
 	n.typ, n.text, n.scalar = from.typ, from.text, from.scalar
+	if p := from.packed(); p != nil {
+		c.copyPacked(n, p)
+		return n
+	}
 	n.children = make([]*Node, len(from.children))
 	for i, child := range from.children {
 		n.children[i] = c.copy(n, child)
@@ -99,11 +103,12 @@ func (c *Computed) Find(pos diag.Position) Found {
 	}
 	n := c.docs[i-1].Root
 	for n.Pos() != pos {
-		j := sort.Search(len(n.children), func(j int) bool { return int(n.children[j].column) > pos.Ordinal })
+		children := n.Children()
+		j := sort.Search(len(children), func(j int) bool { return int(children[j].column) > pos.Ordinal })
 		if j == 0 {
 			return Found{}
 		}
-		n = n.children[j-1]
+		n = children[j-1]
 	}
 	return Found{c.docs[i-1], n}
 }

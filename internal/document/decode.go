@@ -115,12 +115,12 @@ func (d *decoder) plain(n *Node, v reflect.Value) {
 		}
 	case kind == reflect.Slice && d.is(n, Array):
 		v.Set(reflect.MakeSlice(v.Type(), len(n.children), len(n.children)))
-		for i, item := range n.children {
+		for i, item := range n.Children() {
 			d.value(item, v.Index(i))
 		}
 	case kind == reflect.Map && d.is(n, Object):
 		v.Set(reflect.MakeMapWithSize(v.Type(), len(n.children)))
-		for _, field := range n.children {
+		for _, field := range n.Children() {
 			entry := reflect.New(v.Type().Elem()).Elem()
 			d.value(field, entry)
 			v.SetMapIndex(reflect.ValueOf(field.key).Convert(v.Type().Key()), entry)
@@ -133,7 +133,7 @@ func (d *decoder) plain(n *Node, v reflect.Value) {
 func (d *decoder) fields(n *Node, v reflect.Value) {
 	known := layoutOf(v.Type())
 	var meant []string
-	for _, field := range n.children {
+	for _, field := range n.Children() {
 		key := field.key
 		if d.lenient&AnyCase != 0 {
 			if i := slices.IndexFunc(known.names, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 {

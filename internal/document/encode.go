@@ -7,6 +7,10 @@ import (
 
 // AppendJSON appends a value as compact JSON. A whole float keeps its point, so that it is read back as one.
 func AppendJSON(buf []byte, n *Node) []byte {
+	return appendJSON(buf, n, func(p *packed) []byte { return p.json })
+}
+
+func appendJSON(buf []byte, n *Node, text func(*packed) []byte) []byte {
 	switch n.Type() {
 	case Bool:
 		return strconv.AppendBool(buf, n.Bool())
@@ -24,16 +28,19 @@ func AppendJSON(buf []byte, n *Node) []byte {
 			if i > 0 {
 				buf = append(buf, ',')
 			}
-			buf = AppendJSON(buf, item)
+			buf = appendJSON(buf, item, text)
 		}
 		return append(buf, ']')
 	case Object:
+		if p := n.packed(); p != nil {
+			return append(buf, text(p)...)
+		}
 		buf = append(buf, '{')
 		for i, field := range n.children {
 			if i > 0 {
 				buf = append(buf, ',')
 			}
-			buf = AppendJSON(append(appendString(buf, field.key), ':'), field)
+			buf = appendJSON(append(appendString(buf, field.key), ':'), field, text)
 		}
 		return append(buf, '}')
 	default:
@@ -47,8 +54,16 @@ func (n *Node) String() string { return string(AppendJSON(nil, n)) }
 func appendString(buf []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	buf = append(buf, '"')
-	for _, r := range s {
-		switch {
+	for s != "" {
+		plain := 0
+		for plain < len(s) && s[plain] >= ' ' && s[plain] < 0x7f && s[plain] != '"' && s[plain] != '\\' {
+			plain++
+		}
+		if buf, s = append(buf, s[:plain]...), s[plain:]; s == "" {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s)
+		switch s = s[size:]; {
 		case r == '"' || r == '\\':
 			buf = append(buf, '\\', byte(r))
 		case r == '\n':

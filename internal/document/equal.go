@@ -6,6 +6,9 @@ func Differ(a, b *Node) (Route, bool) {
 	if a.Type() != b.Type() || (a == nil) != (b == nil) || a.Type() < Array && a.Value() != b.Value() {
 		return nil, true
 	}
+	if a.Type() == Object && a.packed() != nil && b.packed() != nil && a.packed().digest == b.packed().digest {
+		return nil, false
+	}
 	for step, c := range a.Steps() {
 		if rest, differ := Differ(c, b.Follow(Route{step})); differ {
 			return append(Route{step}, rest...), true

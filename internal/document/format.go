@@ -14,20 +14,33 @@ import (
 // FormatYAML returns docs as a YAML stream, laid out as kubectl does, that
 // readers of YAML 1.1 and of YAML 1.2 both take for the same values.
 func FormatYAML(docs ...*Node) ([]byte, error) {
-	var out bytes.Buffer
+	var out []byte
 	for i, doc := range docs {
 		if i > 0 {
-			out.WriteString("---\n")
+			out = append(out, "---\n"...)
 		}
-		// An encoder holds on to all that it has written, so each document gets its own.
-		enc := yaml.NewEncoder(&out)
-		enc.SetIndent(2)
-		enc.CompactSeqIndent()
-		if err := errors.Join(enc.Encode(ToYAML(doc)), enc.Close()); err != nil {
+		b := blockWriter{out: out}
+		if len(doc.Fields()) > 0 && b.members(doc, 0) {
+			out = b.out
+			continue
+		}
+		text, err := encodeYAML(doc)
+		if err != nil {
 			return nil, fmt.Errorf("cannot print document %d: %w", i+1, err)
 		}
+		out = append(out, text...)
 	}
-	return out.Bytes(), nil
+	return out, nil
+}
+
+// encodeYAML has the library print one document.
+func encodeYAML(doc *Node) ([]byte, error) {
+	var out bytes.Buffer
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	enc.CompactSeqIndent()
+	err := errors.Join(enc.Encode(ToYAML(doc)), enc.Close())
+	return out.Bytes(), err
 }
 
 // ToYAML returns a value as nodes of the YAML library, with the quotes that [FormatYAML] gives it.
@@ -43,7 +56,7 @@ func ToYAML(n *Node) *yaml.Node {
 		return y
 	case Object:
 		y := &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map", Content: make([]*yaml.Node, 0, 2*len(n.children))}
-		for _, field := range n.children {
+		for _, field := range n.Fields() {
 			y.Content = append(y.Content, stringNode(field.key), ToYAML(field))
 		}
 		return y

@@ -33,7 +33,7 @@ type Node struct {
 	byKey    map[string]int // Indexes the children of wide objects only.
 	key      string
 	text     string // A string's value, or another scalar as it is spelt.
-	scalar   any    // A bool, an int64 or a float64.
+	scalar   any    // A bool, an int64 or a float64, or a *packed in an object.
 
 	line, column int32
 	index        int32
@@ -125,7 +125,7 @@ func (n *Node) Children() []*Node {
 	if n == nil {
 		return nil
 	}
-	return n.children
+	return n.body().children
 }
 
 // Fields returns the children of an object, and nil for any other node.
@@ -133,7 +133,7 @@ func (n *Node) Fields() []*Node {
 	if n.Type() != Object {
 		return nil
 	}
-	return n.children
+	return n.body().children
 }
 
 // Items returns the children of a list, and nil for any other node.
@@ -150,6 +150,7 @@ func (n *Node) Get(keys ...string) *Node {
 		if n.Type() != Object {
 			return nil
 		}
+		n = n.body()
 		i := n.find(key)
 		if i < 0 {
 			return nil
@@ -175,8 +176,8 @@ func (n *Node) Value() any {
 		}
 		return items
 	case Object:
-		fields := make(map[string]any, len(n.children))
-		for _, c := range n.children {
+		fields := make(map[string]any, len(n.Fields()))
+		for _, c := range n.Fields() {
 			fields[c.key] = c.Value()
 		}
 		return fields

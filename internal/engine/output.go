@@ -44,10 +44,15 @@ type Call struct {
 	Args, Keywords *document.Node
 	// Answer is what the function has returned, with the origins that it gave.
 	Answer *document.Node
-	// Log, Warn and Source are the request's.
-	Log    io.Writer
-	Warn   func(diag.Diagnostic)
-	Source func(path string)
+	// Log, Warn, Source and Volatile are the request's.
+	Log      io.Writer
+	Warn     func(diag.Diagnostic)
+	Source   func(path string)
+	Volatile func()
+	// Refuse, if set, takes an error that does not stop the program. It is about a value of the arguments, or else has a place.
+	Refuse func(document.Route, diag.Diagnostic)
+	// Sight, if set, says what the program can make of the answer.
+	Sight func() *Sight
 }
 
 // Arguments returns an object with the fields args and keywords.
@@ -61,6 +66,9 @@ func (c Call) Reads(path string) {
 		c.Source(path)
 	}
 }
+
+// NoteVolatile notes that the answer may be another the next time.
+func (c Call) NoteVolatile() { Request{Volatile: c.Volatile}.NoteVolatile() }
 
 // An ArgumentError is a function's error about one value of [Call.Arguments]. The engine adds where that was set.
 type ArgumentError struct {

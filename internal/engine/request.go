@@ -45,9 +45,12 @@ type Request struct {
 	// WriteFiles, if set, is given each of a Pkl program's output.files. A path
 	// has slashes, and stays inside its folder.
 	WriteFiles func(path string, data []byte) error
-	// Source, if set, is told of each local file that a Pkl program is made of
-	// or reads. A path may come twice, or name a folder or nothing.
-	Source func(path string)
+	// Source, if set, is told of each local file that the program is made of or reads. A path may come twice,
+	// or name a folder or nothing. Volatile is told if the result may depend on more than those, the request and the functions.
+	Source   func(path string)
+	Volatile func()
+	// Functions take the place of the engine's of the same names.
+	Functions map[string]Function
 	// KCL holds the settings that only KCL has.
 	KCL KCLSettings
 
@@ -133,4 +136,19 @@ func (in Input) Value() *document.Node {
 		fields[i] = field.Value().As(field.Name)
 	}
 	return document.NewObject(fields...)
+}
+
+// Function returns the host's function of a name, or nil.
+func (r Request) Function(config Config, name string) Function {
+	if own := r.Functions[name]; own != nil {
+		return own
+	}
+	return config.Functions[name]
+}
+
+// NoteVolatile calls Volatile, if there is one.
+func (r Request) NoteVolatile() {
+	if r.Volatile != nil {
+		r.Volatile()
+	}
 }

@@ -101,3 +101,10 @@ func (e *encoder) zip() ([]byte, error) {
 	}
 	return buf.Bytes(), nil
 }
+
+// Describes reports whether the archive has a kind that refers to no definition, exactly so but for descriptions. It decodes nothing.
+func (a *Archive) Describes(k *schemas.Kind) bool {
+	e := encoder{seen: map[*schemas.Definition]bool{}}
+	given, err := json.Marshal(&wireKind{Kind: *k, Root: e.wire(k.Schema)})
+	return err == nil && len(e.definitions) == 0 && bytes.Equal(a.Text(ID{APIVersion: k.APIVersion(), Kind: k.Name}), given)
+}

@@ -184,3 +184,9 @@ func (l *linker) definition(name string) *schemas.Definition {
 	}
 	return def
 }
+
+// Text returns a kind as it is stored, or nothing.
+func (a *Archive) Text(id ID) []byte {
+	data, _ := a.read(id.entry()) // To decode the kind gives the error.
+	return data
+}

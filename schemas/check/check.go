@@ -9,6 +9,8 @@ package check
 import (
 	"context"
 
+	"github.com/weft/weft/internal/memo"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/admission"
@@ -16,9 +18,7 @@ import (
 	"github.com/weft/weft/schemas/links"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
-	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
-	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 // Options adjust a [Checker]. The zero value is the server's own judgement.
@@ -37,8 +37,8 @@ type Options struct {
 	EachMissing bool
 	// Distinct refuses two of the documents at hand that differ, but name one object.
 	Distinct bool
-	// CRDs, if set, is called in place of [crdcheck.Check], so that a caller can remember its verdicts.
-	CRDs func(ctx context.Context, doc *document.Document, old map[string]any) diag.List
+	// Memos, if set, remember the CRDs in which nothing was found.
+	Memos *memo.Store
 }
 
 // A Checker keeps the kinds that it has compiled from one pass to the next. Goroutines can share one.
@@ -50,9 +50,6 @@ type Checker struct {
 
 // New returns a checker for the kinds of a registry, which it does not change.
 func New(known *registry.Registry, opts Options) *Checker {
-	if opts.CRDs == nil {
-		opts.CRDs = crdcheck.Check
-	}
 	return &Checker{opts: opts, known: known, validator: validate.New(known, opts.Options)}
 }
 
@@ -62,7 +59,7 @@ type pass struct {
 
 	set     objects.Set
 	old     oldIndex
-	defined map[diag.Position]*source.Definition
+	defined map[diag.Position]*definition
 	// admission is by the file that is apart, and "" is for the rest.
 	admission map[string]*admission.Chain
 	links     links.Index

@@ -17,7 +17,6 @@ import (
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 type finding struct{ Severity, Field, Message string }
@@ -42,7 +41,7 @@ func run(t *testing.T, inputs []source.Input, sources ...string) output {
 	}
 	var printed bytes.Buffer
 	r := diag.NewPrinter(&printed, "json")
-	summary, err := check.New(catalog, check.Options{CRDs: crdcheck.Check}).Run(t.Context(), objects.Set{}.And(inputs...), objects.Set{}, r.Print)
+	summary, err := check.New(catalog, check.Options{}).Run(t.Context(), objects.Set{}.And(inputs...), objects.Set{}, r.Print)
 	if err := errors.Join(err, r.Close(summary)); err != nil {
 		t.Fatal(err)
 	}

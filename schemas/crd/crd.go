@@ -149,3 +149,17 @@ func (l *loader) schema(n *document.Node) *schemas.Schema {
 	keepUnknownFields(s, n)
 	return s
 }
+
+// WithSchemas returns a copy of a CRD in which the schema of each version is what change makes of it.
+func WithSchemas(root *document.Node, change func(*document.Node) *document.Node) *document.Node {
+	versions := root.Get("spec", "versions")
+	if versions.Type() != document.Array {
+		return root
+	}
+	return root.With(document.ArrayOf(versions.Items(), func(version *document.Node) *document.Node {
+		if schema := version.Get("schema", "openAPIV3Schema"); schema != nil {
+			return version.With(change(schema), "schema", "openAPIV3Schema")
+		}
+		return version
+	}), "spec", "versions")
+}

@@ -16,6 +16,8 @@ type place struct {
 	use       *usage
 	// open means that the value is within one that is passed on whole.
 	open bool
+	// within means that an object around it goes where the scan cannot follow.
+	within bool
 	// listed means that the value is within a list, which replaces the default
 	// instead of being merged with it.
 	listed bool
@@ -31,7 +33,7 @@ func (p place) field(key string) place {
 	if p.path != "" {
 		path = p.path + "." + key
 	}
-	return place{key: key, path: path, value: p.value.Get(key), use: cmp.Or(p.use.keys[key], &usage{}), open: p.open, listed: p.listed}.entered()
+	return place{key: key, path: path, value: p.value.Get(key), use: cmp.Or(p.use.keys[key], &usage{}), open: p.open, within: p.within || p.use.whole, listed: p.listed}.entered()
 }
 
 func (p place) element(listed bool) place {
@@ -119,7 +121,7 @@ func (l *loader) object(s, from *schemas.Schema, at place) {
 	s.Type = schemas.Object
 	if from.PreserveUnknownFields || from.AdditionalProperties != nil {
 		branches := len(from.AllOf) + len(from.AnyOf) + len(from.OneOf)
-		s.PreserveUnknownFields = at.open || len(keys) == 0 || from.AdditionalProperties != nil || branches > 0
+		s.PreserveUnknownFields = at.open || l.isTemplated || len(keys) == 0 || from.AdditionalProperties != nil || branches > 0
 		for _, key := range slices.Concat(slices.Collect(maps.Keys(at.use.keys)), l.comments.disabled[at.value]) {
 			keys[key] = true
 		}

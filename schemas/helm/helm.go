@@ -41,9 +41,17 @@ type Chart struct {
 
 // Load returns the schema of a chart's values, and warnings. A file that cannot
 // be read costs types, and never the use of the chart.
-func Load(chart Chart) (*schemas.Schema, diag.List) {
-	l := &loader{expanding: map[expansion]*schemas.Schema{}}
+func Load(chart Chart) (*schemas.Schema, diag.List) { return load(chart, false) }
+
+// Keys returns a schema that says only which keys the chart has a name for, and where others may matter to its own templates.
+func Keys(chart Chart) *schemas.Schema {
+	s, _ := load(chart, true) // Load has the warnings.
+	return s
+}
+
+func load(chart Chart, onlyKeys bool) (*schemas.Schema, diag.List) {
 	at := place{use: scan(chart)}
+	l := &loader{expanding: map[expansion]*schemas.Schema{}, onlyKeys: onlyKeys, isTemplated: at.use.templated && !onlyKeys}
 	docs, problems := document.Read(chart.Values.Name, chart.Values.Data)
 	if len(problems) > 0 {
 		l.warn(problems, "the chart's defaults give no types")
@@ -76,7 +84,9 @@ type loader struct {
 	comments  comments
 	expanding map[expansion]*schemas.Schema
 	count     int
-	warnings  diag.List
+	// isTemplated means that a value may be a template, which can read any key.
+	onlyKeys, isTemplated bool
+	warnings              diag.List
 }
 
 func (l *loader) warn(problems diag.List, outcome string) {

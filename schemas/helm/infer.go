@@ -12,9 +12,8 @@ var (
 	openKey = lazily(`(?i)(resources|annotations|labels|selector|securityContext|probe|affinity|strategy|config|configuration|env)$`)
 	// dataKey matches a key that is data, such as a file's or a label's name.
 	dataKey = lazily(`[./]|^[A-Z][A-Z0-9_]+$`)
-	// lenientKey matches the keys that take a number or a string alike.
-	lenientKey = lazily(`(?i)(tag|version|port|cpu|memory|storage|size|limit|available|surge|timeout|interval|period|duration|ttl|percent|percentage|mode|user|group|id|value|password)$`)
-	quantity   = lazily(`^[-+]?[0-9.]+[a-zA-Z%]{0,2}$`)
+	// switchKey matches the keys that templates only test.
+	switchKey = lazily(`(?i)(enabled?|create|install)$`)
 )
 
 func anything() *schemas.Schema {
@@ -33,6 +32,9 @@ func union(types ...schemas.Type) *schemas.Schema {
 func (l *loader) infer(at place) *schemas.Schema {
 	s := &schemas.Schema{Nullable: true}
 	switch kind := at.value.Type(); {
+	case l.onlyKeys && len(at.use.keys) > 0:
+		l.object(s, anything(), at)
+		return s
 	case at.value == nil || kind == document.Null:
 		return anything()
 	case kind == document.Object && len(at.value.Children()) == 0:
@@ -40,9 +42,11 @@ func (l *loader) infer(at place) *schemas.Schema {
 		s = union(schemas.Object, schemas.Array)
 	case kind == document.Object:
 		l.object(s, anything(), at)
+	case kind == document.Array && !l.onlyKeys && (at.use.loose || at.within):
+		s = anything()
 	case kind == document.Array:
 		s.Type, s.Items = schemas.Array, l.item(at)
-	case at.use.structured || len(at.use.keys) > 0:
+	case at.use.structured || len(at.use.keys) > 0 || at.within && kind == document.String:
 		s = anything()
 	default:
 		s = scalar(at)
@@ -51,22 +55,12 @@ func (l *loader) infer(at place) *schemas.Schema {
 	return s
 }
 
+// scalar takes any scalar, as templates print them all alike. A switch takes only a boolean, since any text turns one on, "false" too.
 func scalar(at place) *schemas.Schema {
-	lenient := lenientKey().MatchString(at.key)
-	s := &schemas.Schema{Nullable: true, Type: schemas.Number}
-	switch v := at.value.Value().(type) {
-	case bool:
-		s.Type, lenient = schemas.Boolean, false
-	case string:
-		if v == "" || v == "true" || v == "false" {
-			return union(schemas.Boolean, schemas.Integer, schemas.Number, schemas.String)
-		}
-		s.Type, lenient = schemas.String, lenient || quantity().MatchString(v)
+	if at.value.Type() == document.Bool && (switchKey().MatchString(at.key) || !at.use.whole && !at.within) {
+		return &schemas.Schema{Nullable: true, Type: schemas.Boolean}
 	}
-	if lenient {
-		return union(schemas.Integer, schemas.Number, schemas.String)
-	}
-	return s
+	return union(schemas.Boolean, schemas.Integer, schemas.Number, schemas.String)
 }
 
 // item returns the schema of a list's items. The defaults are only samples, so

@@ -15,6 +15,10 @@ type usage struct {
 	whole bool
 	// structured means that the templates allow for a list or a map here.
 	structured bool
+	// loose means that they do more with it than to print it as data, so a map or a text may do for a list.
+	loose bool
+	// templated, at the root, means that they take values for templates.
+	templated bool
 	// foreign means that the value is for Helm or for another chart.
 	foreign bool
 }
@@ -38,6 +42,19 @@ func (u *usage) at(path ...string) *usage {
 func (u *usage) escape(structured bool) {
 	if u != nil {
 		u.whole, u.structured = true, u.structured || structured
+	}
+}
+
+func (u *usage) loosen() {
+	if u.escape(true); u != nil {
+		u.loose = true
+	}
+}
+
+// pass notes that the value is given to a function.
+func (u *usage) pass(function string) {
+	if u.escape(structural().MatchString(function)); u != nil && !strings.HasPrefix(strings.ToLower(strings.TrimPrefix(function, "must")), "to") {
+		u.loose = true
 	}
 }
 
@@ -99,7 +116,7 @@ func (s scope) list(list *parse.ListNode) {
 				value.escape(false)
 			}
 		case *parse.TemplateNode:
-			s.pipe(n.Pipe, false).escape(true)
+			s.pipe(n.Pipe, false).loosen()
 		case *parse.IfNode:
 			inner.variables = maps.Clone(s.variables)
 			inner.pipe(n.Pipe, len(n.Pipe.Decl) == 0)
@@ -113,7 +130,7 @@ func (s scope) list(list *parse.ListNode) {
 			inner.list(n.List)
 		case *parse.RangeNode:
 			inner.variables = maps.Clone(s.variables)
-			inner.pipe(n.Pipe, false).escape(true)
+			inner.pipe(n.Pipe, false).loosen()
 			inner.list(n.ElseList)
 			for _, v := range n.Pipe.Decl {
 				delete(inner.variables, v.Ident[0])
@@ -165,16 +182,17 @@ func (s scope) command(args []parse.Node, piped *usage, tested bool) *usage {
 		}
 		return value
 	}
+	s.root.templated = s.root.templated || name == "tpl"
 	tested = tested && testing().MatchString(name)
 	for i, arg := range args {
 		value := s.operand(arg, tested)
 		// A new context that keeps the name Values is read like the old one.
 		renamed := value == s.root && i > 0 && args[i-1].String() == `"Values"`
 		if !tested && !renamed {
-			value.escape(structural().MatchString(name))
+			value.pass(name)
 		}
 	}
-	piped.escape(structural().MatchString(name))
+	piped.pass(name)
 	return nil
 }
 

@@ -100,6 +100,14 @@ func (r *Registry) With(augments []*augment.File) *Registry {
 // registry already holds in another form.
 func (r *Registry) Add(kinds []*schemas.Kind) diag.List { return r.catalog.Add(kinds) }
 
+// Digest is [source.Catalog.Digest].
+func (r *Registry) Digest(group, kind string) ([]byte, bool) { return r.catalog.Digest(group, kind) }
+
+// AddLazily is [source.Catalog.AddLazily].
+func (r *Registry) AddLazily(ids []ID, load func() []*schemas.Kind) bool {
+	return r.catalog.AddLazily(ids, load)
+}
+
 // AddArchive adds the kinds of a generated package. Name is its place in
 // messages. The error is a [diag.List].
 func (r *Registry) AddArchive(name string, data []byte) error {

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -31,6 +33,8 @@ type Catalog struct {
 	whole map[groupKind]bool
 	// packaged holds the versions that packages gave, by kind.
 	packaged map[groupKind][]archive.ID
+	// archives has the package that each of those is from, unless that was renewed.
+	archives map[archive.ID]*packaged
 	// renewals are keyed by the real path of their archives.
 	renewals map[string]Renewal
 	// indexed give way to all others, and are not listed.
@@ -103,6 +107,9 @@ func Open(ctx context.Context, sources []string, opts Options) (c *Catalog, warn
 func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 	for _, k := range kinds {
 		id := archive.ID{APIVersion: k.APIVersion(), Kind: k.Name}
+		if from := c.archives[id]; from != nil && slices.Contains(c.packaged[nameOf(id)], id) && from.Describes(k) {
+			continue
+		}
 		if held, err := c.Kind(id); c.kinds[id] != nil && held != nil && err == nil && !sameRules(held, k) {
 			which := "that"
 			if slices.Contains(c.packaged[nameOf(id)], id) {
@@ -112,12 +119,7 @@ func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 		}
 	}
 	for _, k := range kinds {
-		id := archive.ID{APIVersion: k.APIVersion(), Kind: k.Name}
-		for _, old := range c.packaged[nameOf(id)] {
-			delete(c.kinds, old)
-		}
-		delete(c.packaged, nameOf(id))
-		c.add(id, func() (*schemas.Kind, error) { return k, nil })
+		c.displace(archive.ID{APIVersion: k.APIVersion(), Kind: k.Name}, func() (*schemas.Kind, error) { return k, nil })
 	}
 	return warnings
 }
@@ -126,7 +128,7 @@ func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 func (c *Catalog) Clone() *Catalog {
 	clone := *c
 	clone.Augments, clone.kinds, clone.builtins = slices.Clone(c.Augments), maps.Clone(c.kinds), maps.Clone(c.builtins)
-	clone.packaged = maps.Clone(c.packaged)
+	clone.packaged, clone.archives = maps.Clone(c.packaged), maps.Clone(c.archives)
 	return &clone
 }
 
@@ -227,6 +229,12 @@ func (c *Catalog) addArchive(p *packaged) {
 		if renewed[nameOf(id)] {
 			continue
 		}
+		if c.kinds[id] == nil && r.Err == nil {
+			if c.archives == nil {
+				c.archives = map[archive.ID]*packaged{}
+			}
+			c.archives[id] = p
+		}
 		c.addPackaged(id, func() (*schemas.Kind, error) {
 			if r.Err != nil {
 				return nil, r.Err
@@ -244,8 +252,8 @@ func (c *Catalog) addArchive(p *packaged) {
 
 // sameRules compares kinds as an archive holds them, without descriptions.
 func sameRules(a, b *schemas.Kind) bool {
-	x, errX := archive.Encode([]*schemas.Kind{a}, archive.Options{})
-	y, errY := archive.Encode([]*schemas.Kind{b}, archive.Options{})
+	x, errX := archive.Encode([]*schemas.Kind{a}, archive.Options{Uncompressed: true})
+	y, errY := archive.Encode([]*schemas.Kind{b}, archive.Options{Uncompressed: true})
 	return errX == nil && errY == nil && bytes.Equal(x, y)
 }
 
@@ -255,4 +263,40 @@ func (c *Catalog) Replace(kinds []*schemas.Kind) {
 		delete(c.kinds, archive.ID{APIVersion: k.APIVersion(), Kind: k.Name})
 	}
 	_ = c.Add(kinds) // Only two of these can differ now, and the first wins.
+}
+
+// Digest changes with what the catalog holds of a kind. It is not ok if that comes from anything but packages.
+func (c *Catalog) Digest(group, kind string) (digest []byte, ok bool) {
+	name, hash := groupKind{group, kind}, sha256.New()
+	for id := range c.kinds {
+		if id.Kind == kind && nameOf(id) == name && (c.archives[id] == nil || !slices.Contains(c.packaged[name], id)) {
+			return nil, false
+		}
+	}
+	for _, id := range c.packaged[name] {
+		hash.Write(c.archives[id].Text(id))
+	}
+	return hash.Sum(nil), true
+}
+
+// AddLazily is [Catalog.Add] for the versions of one kind that are known to get no warning. They are
+// loaded when the first is asked for. It adds nothing, and reports false, if a document has defined one.
+func (c *Catalog) AddLazily(ids []archive.ID, load func() []*schemas.Kind) bool {
+	if slices.ContainsFunc(ids, func(id archive.ID) bool { return c.kinds[id] != nil && !slices.Contains(c.packaged[nameOf(id)], id) }) {
+		return false
+	}
+	load = sync.OnceValue(load)
+	for i, id := range ids {
+		c.displace(id, func() (*schemas.Kind, error) { return load()[i], nil })
+	}
+	return true
+}
+
+// displace adds a kind in the place of all versions that packages have of it.
+func (c *Catalog) displace(id archive.ID, load func() (*schemas.Kind, error)) {
+	for _, old := range c.packaged[nameOf(id)] {
+		delete(c.kinds, old)
+	}
+	delete(c.packaged, nameOf(id))
+	c.add(id, load)
 }

@@ -144,3 +144,23 @@ func TextLines(text string, quote func(string) string, space string) []string {
 	}
 	return lines
 }
+
+// LayerWords make up a name for a layer's variable.
+func LayerWords(l gen.Layer) []string {
+	if words := split(l.Name); len(words) > 0 && words[0][0] > '9' {
+		return words
+	}
+	return append([]string{"layer"}, split(l.Name)...)
+}
+
+// PartNames returns the variable of each of a layer's parts.
+func PartNames(l gen.Layer, resources, layers []string) (names []string) {
+	for _, part := range l.Parts {
+		if part.IsLayer {
+			names = append(names, layers[part.Index])
+		} else {
+			names = append(names, resources[part.Index])
+		}
+	}
+	return names
+}

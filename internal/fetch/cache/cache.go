@@ -148,3 +148,6 @@ func (c *Cache) keepJSON(area, key string, record any, mode fs.FileMode) error {
 	}
 	return c.publish(c.path(area, key), func(file string) error { return os.WriteFile(file, data, mode) })
 }
+
+// Area returns a folder, which need not exist, whose content is the caller's to keep.
+func (c *Cache) Area(name string) string { return filepath.Join(c.dir, name) }

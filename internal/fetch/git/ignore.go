@@ -1,10 +1,8 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -95,20 +93,4 @@ func listFiles(ctx context.Context, dir string, options ...string) ([]string, er
 		}
 	}
 	return names, nil
-}
-
-// local runs git in a folder of the user's.
-func local(ctx context.Context, dir string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(slices.DeleteFunc(os.Environ(), foreign().MatchString), "LC_ALL=C")
-	out, err := cmd.Output()
-	switch {
-	case err == nil:
-		return string(out), nil
-	case strings.Contains(stderr.String(), "not a git repository"):
-		return "", ErrNoRepository
-	default:
-		return "", fmt.Errorf("git: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))
-	}
 }

@@ -33,7 +33,7 @@ var pure = map[string]set{
 func (g *graph) describe(c *cut) *Linked {
 	l := &Linked{
 		Entries: slices.Clone(g.Entries), Packages: maps.Clone(g.Packages),
-		Pure: !g.Unsure, Options: &Demand{All: true},
+		Pure: !g.Unsure, Repeatable: !g.Unsure, Options: &Demand{All: true},
 	}
 	if !g.Unsure {
 		l.Options = c.demand()
@@ -55,7 +55,7 @@ func (l *Linked) noteUse(n *node, i int) {
 	ref := n.lookup(i)
 	for _, m := range ref.via {
 		if m.system != "" && !pure[m.system][ref.member] {
-			l.Pure = false
+			l.Pure, l.Repeatable = false, l.Repeatable && strings.HasPrefix(m.system, "kcl_plugin.")
 		}
 		if m.system == "file" && (ref.member == "" || ref.member == "current" || ref.member == "modpath") {
 			l.placed = true

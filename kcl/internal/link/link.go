@@ -84,8 +84,8 @@ type Linked struct {
 	// Speculative means that attributes were dropped: see [Lean].
 	Speculative bool
 
-	// Pure means that no clock, randomness, file or plugin can be reached.
-	Pure bool
+	// Pure means that no clock, randomness, file or plugin can be reached. Repeatable allows plugins.
+	Pure, Repeatable bool
 	// Options has a field for each option that the program can read.
 	Options *Demand
 

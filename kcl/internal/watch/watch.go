@@ -29,8 +29,8 @@ var fetchedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
 // Nothing in such a folder changes.
 func FetchedTree(path string) string { return fetchedTree().FindString(path) }
 
-// A Set records observations. The zero value is empty. Only [Set.Unchanged] is
-// safe for concurrent use.
+// A Set records observations. The zero value is empty. Only [Set.Unchanged] and
+// [Set.Paths] are safe for concurrent use.
 type Set struct {
 	// Unsaved is set once an answer has come from the overlay.
 	Unsaved bool
@@ -176,4 +176,16 @@ func (s *Set) Unchanged(unsaved document.Overlay) bool {
 		}
 	}
 	return !slices.ContainsFunc(s.conditions, func(holds func() bool) bool { return !holds() })
+}
+
+// Paths returns what was looked at, but for folders that were not listed, and whether there are no other observations.
+func (s *Set) Paths() (paths []string, complete bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for q, a := range s.seen {
+		if q.content || a.info == nil || !a.info.IsDir() {
+			paths = append(paths, q.path)
+		}
+	}
+	return paths, len(s.conditions) == 0
 }

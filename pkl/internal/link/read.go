@@ -56,6 +56,9 @@ func (r *Run) Resource(ctx context.Context, uri string) []byte {
 	r.refused = answer{}
 	from := r.program.modules[index].place
 	scheme := strings.TrimSuffix(schemePrefix().FindString(string(ref)), ":")
+	if !slices.Contains([]string{"", "file", "prop", "weft", "package"}, scheme) {
+		r.req.NoteVolatile()
+	}
 	switch _, external := r.resolver.settings.ResourceReaders[scheme]; {
 	case external:
 		err = errExternal

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,8 @@ type Run struct {
 	// given has the properties and what has been read, and secrets is nil until they are worked out from it.
 	given   map[string]string
 	secrets *conceal.Secrets
+	// seen is nil until a function asks for it.
+	seen *engine.Sight
 }
 
 // Start begins a run.
@@ -62,6 +65,9 @@ func (p *Program) Start(req engine.Request) (*Run, error) {
 		for _, local := range p.resolver.locals {
 			req.Source(local.join(lockFile))
 		}
+	}
+	if p.Fresh || p.resolver.volatile || slices.ContainsFunc(p.modules, func(m *module) bool { return m.place.remote() }) {
+		req.NoteVolatile()
 	}
 	// If the cache has been cleared since, the host still has every module.
 	if p.library != "" {

@@ -28,7 +28,11 @@ func Check(ctx context.Context, doc *document.Document, old map[string]any) diag
 	if served := v1.SchemeGroupVersion.String(); doc.APIVersion != served {
 		return diag.List{doc.Root.ProblemAt("apiVersion", diag.UnknownKind, "%s", "Kubernetes 1.22 and later serve a CustomResourceDefinition only as "+served)}
 	}
-	crd, unknown, err := decode(doc.Value())
+	value := doc.Value()
+	if old == nil { // An update may keep the faults of a schema that has not changed.
+		shortenDescriptions(value)
+	}
+	crd, unknown, err := decode(value)
 	if err != nil {
 		return explain.Undecodable(doc.Root, func(value any) error {
 			_, _, err := decode(value)
@@ -121,4 +125,31 @@ func writtenPath(root *document.Node, path string) string {
 		path = column + "].jsonPath"
 	}
 	return renamed.Replace(path)
+}
+
+// shortenDescriptions cuts most of a CRD's bytes. The server only asks whether a schema has a description.
+func shortenDescriptions(crd any) {
+	field := func(object any, key string) any {
+		fields, _ := object.(map[string]any)
+		return fields[key]
+	}
+	var shorten func(schema any)
+	shorten = func(schema any) {
+		fields, _ := schema.(map[string]any)
+		if text, _ := fields["description"].(string); text != "" {
+			fields["description"] = "."
+		}
+		properties, _ := fields["properties"].(map[string]any)
+		for _, property := range properties {
+			shorten(property)
+		}
+		if fields != nil {
+			shorten(fields["items"])
+			shorten(fields["additionalProperties"])
+		}
+	}
+	versions, _ := field(field(crd, "spec"), "versions").([]any)
+	for _, version := range versions {
+		shorten(field(field(version, "schema"), "openAPIV3Schema"))
+	}
 }

@@ -53,7 +53,7 @@ for a finding, a failure or an interrupt, and 2 for wrong usage.`,
 	root.SetVersionTemplate(versionLine() + "\n")
 	fn, pkg := newFnCommand(), newPkgCommand()
 	acceptKptFlags(root, fn, pkg)
-	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newVersionCommand())
+	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newDiffCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newVersionCommand())
 	return root
 }
 
@@ -72,32 +72,37 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetFlagErrorFunc(withoutPassword)
 
 	cmd, err := root.ExecuteContextC(ctx)
-	var (
-		usage    diag.UsageError
-		problems diag.List
-		secrets  = secretsAmong(args)
-	)
+	secrets := secretsAmong(args)
 	switch {
 	case err == nil:
 		return exitSuccess
 	case ctx.Err() != nil:
 		root.PrintErrln("weft: interrupted")
-	case errors.Is(err, diag.ErrReported):
-	case !parsed || errors.As(err, &usage):
+	case !parsed || errors.As(err, new(diag.UsageError)):
 		root.PrintErrf("weft: %v\nRun '%s --help' for usage.\n", secrets.Error(err), cmd.CommandPath())
 		return exitUsage
+	default:
+		printError(root, err, secrets)
+	}
+	return exitFailure
+}
+
+// printError prints nothing for nil.
+func printError(cmd *cobra.Command, err error, secrets *conceal.Set) {
+	var problems diag.List
+	switch {
+	case err == nil, errors.Is(err, diag.ErrReported):
 	case errors.As(err, &problems):
 		// These begin with their place, where editors look for it.
 		switch err.(type) { //nolint:errorlint // Any other wrapper has words of its own.
 		case diag.List, *engine.ProgramError:
-			root.PrintErrln(problems.Hidden(secrets).Text(wantsColor(stderr)))
+			cmd.PrintErrln(problems.Hidden(secrets).Text(wantsColor(cmd.ErrOrStderr())))
 		default:
-			root.PrintErrln(secrets.Error(err))
+			cmd.PrintErrln(secrets.Error(err))
 		}
 	default:
-		root.PrintErrln("weft:", secrets.Error(err))
+		cmd.PrintErrln("weft:", secrets.Error(err))
 	}
-	return exitFailure
 }
 
 var usagef = diag.Usagef

@@ -15,7 +15,8 @@ import (
 
 const convertHelp = `Write manifests as one KCL or Pkl program, from which weft render gives them back
 unchanged and in order. A PATH is a YAML or JSON file, a folder of them, a URL, or
-- for stdin. Comments are kept.
+- for stdin. Comments are kept. A kustomization becomes a program that gives the
+same objects, with a part for each base and overlay.
 
 Types come from the generated packages of --schema and of the project, or else
 from those below the current folder. Imports are written for the folder of -o, or
@@ -26,6 +27,9 @@ The program is run before it is written, to see that it gives the manifests back
 const convertExample = `  # Start a project from existing manifests
   weft init && weft add k8s && weft add schemas crds/
   weft convert deploy/ -o main.k --force
+
+  # Keep two overlays apart from the base that they share
+  weft convert overlays/prod overlays/staging -o main.k --force
 
   # Write a chart's output as Pkl, with the types of a package
   helm template ./chart | weft convert - --lang pkl --schema models`
@@ -92,6 +96,9 @@ func runConvert(cmd *cobra.Command, paths []string, f convertFlags) error {
 	if len(result.Untyped) > 0 {
 		cmd.PrintErrf("note: no package has types for %s; add them with weft add k8s (built-in kinds) or weft add schemas SOURCE, and convert again\n",
 			strings.Join(result.Untyped, ", "))
+	}
+	if result.Note != "" {
+		cmd.PrintErrln("note:", result.Note)
 	}
 	if f.file == "" {
 		_, err = cmd.OutOrStdout().Write(result.Source)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +15,9 @@ const generateHelp = `Generate every package that weft.yaml lists, from what wef
 that is new or changed is fetched and pinned, and the package of one that is gone
 is removed. If anything is wrong, nothing is written.
 
-Changes of a schema that could break a program are listed on stdout: kinds and
-fields that were removed, changed their type or became required.`
+If a schema or a chart changes, the project is rendered against the new one, and
+its objects and values that would be refused are listed on stdout. After those
+come the changes of the schemas that could break a program.`
 
 const generateExample = `  # Fail in CI if the committed packages are stale
   weft generate --check
@@ -57,6 +59,7 @@ func newGenerateCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a file would change")
 	cmd.Flags().BoolVar(&opts.Update, "update", false, "move each pin to what its version range, tag or branch now stands for")
+	cmd.Flags().Bool("all", false, "list every change that could break a program")
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read `FILE` in place of weft.yaml; its paths start at the current folder")
 	return cmd
 }
@@ -68,13 +71,42 @@ func planProject(cmd *cobra.Command, p *project.Project, opts project.Options) (
 		return nil, err
 	}
 	printWarnings(cmd, plan.Warnings.Sorted())
+	var affected diag.List
+	if len(plan.Moved)+len(plan.Breaking) > 0 {
+		affected = workspace.Affected(cmd.Context(), p.Root, plan)
+	}
+	for _, d := range affected.Finished() {
+		fmt.Fprintln(cmd.OutOrStdout(), "affected:", d.Error())
+	}
 	for _, line := range plan.Moved {
 		fmt.Fprintln(cmd.OutOrStdout(), "moved:", line)
 	}
-	for _, line := range plan.Breaking {
-		fmt.Fprintln(cmd.OutOrStdout(), "breaking:", line)
+	printBreaks(cmd, plan.Breaking, affected)
+	return plan, cmd.Context().Err()
+}
+
+// maxBreaks is how many changes are listed that nothing in the project is affected by.
+const maxBreaks = 10
+
+func printBreaks(cmd *cobra.Command, breaks []project.Break, affected diag.List) {
+	var first, others []project.Break
+	for _, b := range breaks {
+		if slices.ContainsFunc(affected, b.Explains) {
+			first = append(first, b)
+		} else {
+			others = append(others, b)
+		}
 	}
-	return plan, nil
+	shown := min(len(others), maxBreaks)
+	if all, _ := cmd.Flags().GetBool("all"); all { // Only generate has the flag.
+		shown = len(others)
+	}
+	for _, b := range append(first, others[:shown]...) {
+		fmt.Fprintln(cmd.OutOrStdout(), "breaking:", b)
+	}
+	if shown < len(others) {
+		fmt.Fprintf(cmd.OutOrStdout(), "and %s; weft generate --check --all lists them before they are taken\n", diag.Count(len(others)-shown, "more change"))
+	}
 }
 
 // generateCall returns the command that makes the changes which a check has found.

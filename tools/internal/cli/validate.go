@@ -19,6 +19,8 @@ policies among the inputs apply to the rest, as do those of --existing. A SOURCE
 is any source of weft import, a package that it made, or a catalog of JSON
 Schemas. A kind with no schema is a warning, and an error under --strict.
 
+Without a PATH, all targets of weft.yaml are checked. That runs their programs.
+
 An object that is also in --old is judged as an update: some fields cannot
 change, and a value that has not changed may stay invalid.
 
@@ -45,7 +47,7 @@ const validateExample = `  # Check a folder against some CRDs
   weft validate deploy/ --schema crds/ --strict --output github`
 
 type validateFlags struct {
-	judgeFlags
+	targetFlags
 	old    []string
 	output string
 }
@@ -53,15 +55,13 @@ type validateFlags struct {
 func newValidateCommand() *cobra.Command {
 	var f validateFlags
 	cmd := &cobra.Command{
-		Use:     "validate PATH...",
+		Use:     "validate [PATH...]",
 		Short:   "Judge manifests as the API server would",
 		Long:    validateHelp,
 		Example: validateExample,
-		Args:    someArgs("validate needs a PATH: a file, a folder, an https URL, or - for stdin"),
 		RunE:    func(cmd *cobra.Command, paths []string) error { return runValidate(cmd, paths, f) },
 	}
 	f.register(cmd)
-	f.registerVariables(cmd)
 	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json, github or sarif")
 	restrict(cmd, "output", diag.Formats...)
@@ -69,8 +69,14 @@ func newValidateCommand() *cobra.Command {
 }
 
 func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
+	switch {
+	case len(paths) > 0 && len(f.names)+len(f.target.Arguments) > 0:
+		return usagef("--target and -D cannot be combined with a PATH")
+	case len(paths) == 0 && len(f.old) > 0:
+		return usagef("--old needs a PATH; weft diff compares targets")
+	}
 	printer := diag.NewPrinter(cmd.OutOrStdout(), f.output)
-	opts, err := f.judging(cmd, paths, f.old)
+	opts, flags, err := f.options(cmd, paths, f.old)
 	if err != nil {
 		return err
 	}
@@ -83,7 +89,12 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 		printer.Print(broken)
 	} else {
 		defer w.Close()
-		if summary, err = w.Validate(cmd.Context(), workspace.Files{Paths: paths, Old: f.old, Strict: f.strict}, printer.Print); err != nil {
+		if len(paths) > 0 {
+			summary, err = w.Validate(cmd.Context(), workspace.Files{Paths: paths, Old: f.old, Strict: f.strict}, printer.Print)
+		} else {
+			summary, err = validateTargets(cmd, w, f, flags, printer)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -95,4 +106,32 @@ func runValidate(cmd *cobra.Command, paths []string, f validateFlags) error {
 		return diag.ErrReported
 	}
 	return nil
+}
+
+func validateTargets(cmd *cobra.Command, w *workspace.Workspace, f validateFlags, flags workspace.Target, printer *diag.Printer) (summary diag.Summary, err error) {
+	targets, err := w.Targets(f.names, flags)
+	if err != nil {
+		return summary, err
+	} else if len(targets) == 0 {
+		return summary, usagef("validate needs a PATH: a file, a folder, an https URL, or - for stdin; or targets in weft.yaml")
+	}
+	verdicts, found := []diag.Verdict{{Findings: w.Stale()}}, w.Stale()
+	for _, o := range doTargets(cmd, w, workspace.Validate, targets) {
+		verdicts, found = append(verdicts, o.Verdicts...), append(found, o.Findings()...)
+	}
+	if err := cmd.Context().Err(); err != nil {
+		return summary, err
+	}
+	// Only JSON lists objects. For people, what targets have in common is said once.
+	if f.output != "json" {
+		for i := range verdicts {
+			verdicts[i].Findings = nil
+		}
+		verdicts = append(verdicts, diag.Verdict{Findings: found.Merged()})
+	}
+	for _, v := range verdicts {
+		summary.Add(v)
+		printer.Print(v)
+	}
+	return summary, nil
 }

@@ -2,19 +2,25 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path"
 	"slices"
-	"sync"
 
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/tools/internal/render/kustomize"
+
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/registry"
 )
 
 // Checker returns a checker with the workspace's variables and silences.
 func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check.Checker {
-	opts.CRDs, opts.Variables, opts.Silences = w.crds.check, w.opts.Variables, w.Project.Config.Ignore
+	opts.Memos, opts.Variables, opts.Silences = w.memos, w.opts.Variables, w.Project.Config.Ignore
 	return check.New(known, opts)
 }
 
@@ -22,31 +28,84 @@ func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check
 func (w *Workspace) Existing(ctx context.Context, known *registry.Registry) (check.Existing, error) {
 	w.existingOnce.Do(func() {
 		paths := slices.DeleteFunc(slices.Clone(w.opts.Existing), isCluster)
-		if w.existing = w.manifests(ctx, paths, known); w.existing.files == 0 && len(w.existing.problems) == 0 {
+		if w.existing = w.manifests(ctx, paths, known, w.existingInputs.add); w.existing.files == 0 && len(w.existing.problems) == 0 {
 			w.existing.problems = noFiles(paths)
 		}
 	})
 	return check.Existing{Objects: w.existing.Set, Clusters: w.opts.clusters()}, w.existing.problems.Errors().Silenced(w.Project.Config.Ignore).Err()
 }
 
-// soundCRDs remembers, by their content, the new CRDs in which the server's code has found nothing.
-// They are most of what large charts yield, programs pass them on untouched, and that verdict depends on nothing else.
-type soundCRDs struct {
-	digests sync.Map
-	judge   func(context.Context, *document.Document, map[string]any) diag.List
+// schemasOf returns the schemas that a rendering is judged by: the workspace's, and those that its program imports.
+func (w *Workspace) schemasOf(ctx context.Context, r *Rendering) (*registry.Registry, error) {
+	known, warnings, err := w.TrustedSchemas(ctx)
+	if r.add(warnings.Silenced(w.Project.Config.Ignore)); err != nil || r.engine == nil {
+		return known, err
+	}
+	archives, err := r.engine.Bundled(ctx, r.request, archive.FileName)
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the schemas that %s imports (--no-validate does without them): %w", r.request.File, err)
+	}
+	known = known.With(nil)
+	for _, a := range archives {
+		r.inputs.add(a.Place)
+		err = errors.Join(err, known.AddArchive(a.Place, a.Data))
+	}
+	return known, err
 }
 
-func (s *soundCRDs) check(ctx context.Context, doc *document.Document, old map[string]any) diag.List {
-	if old != nil {
-		return s.judge(ctx, doc, old)
+// check judges a rendering's objects, of which those that are also in old are updates. The findings are not placed yet.
+func (w *Workspace) check(ctx context.Context, r *Rendering, known *registry.Registry, old objects.Set, strict bool) (verdicts []diag.Verdict, summary diag.Summary, err error) {
+	opts := check.Options{Strict: strict, Distinct: true}
+	if opts.Existing, err = w.Existing(ctx, known); err != nil {
+		return nil, summary, err
 	}
-	digest := sha256.Sum256(document.AppendJSON(nil, doc.Root))
-	if _, isSound := s.digests.Load(digest); isSound {
-		return nil
+	if r.read != nil && r.read.mayBeApart {
+		if opts.Distinct = false; len(r.read.built) > 1 {
+			opts.Apart = r.read.built
+		}
 	}
-	found := s.judge(ctx, doc, nil)
-	if len(found) == 0 && ctx.Err() == nil {
-		s.digests.Store(digest, true)
+	summary, err = w.Checker(known, opts).Run(ctx, r.set(), old, func(v diag.Verdict) { verdicts = append(verdicts, v) })
+	return verdicts, summary, err
+}
+
+func (r *Rendering) set() objects.Set { return objects.Of(r.Objects...).And(manifestFiles(r.Files)...) }
+
+// placeAll moves the findings of verdicts to the lines that they are about, and returns them all.
+func (w *Workspace) placeAll(ctx context.Context, r *Rendering, verdicts []diag.Verdict) (found diag.List) {
+	for _, v := range verdicts {
+		found = append(found, v.Findings...)
+	}
+	found = w.existing.place(r.Place(ctx, found))
+	rest := found
+	for i, v := range verdicts {
+		verdicts[i].Findings, rest = rest[:len(v.Findings)], rest[len(v.Findings):]
 	}
 	return found
+}
+
+// verdicts returns all findings of a rendering, each with its object if it has one.
+func (r *Rendering) verdicts() []diag.Verdict {
+	own := len(r.Findings)
+	for _, v := range r.judged {
+		own -= len(v.Findings)
+	}
+	return append([]diag.Verdict{{Findings: r.Findings[:own]}}, r.judged...)
+}
+
+// manifestFiles returns the YAML among a program's files, but for the patches of a kustomization there.
+func manifestFiles(files []output.File) (inputs []source.Input) {
+	isPatch := map[string]bool{}
+	for _, f := range files {
+		if kustomize.IsFile(f.Path, func() ([]byte, error) { return f.Data, nil }) {
+			for _, patch := range kustomize.Patches(f.Data) {
+				isPatch[path.Join(path.Dir(f.Path), patch)] = true
+			}
+		}
+	}
+	for _, f := range files {
+		if ext := path.Ext(f.Path); (ext == ".yaml" || ext == ".yml") && !isPatch[path.Clean(f.Path)] {
+			inputs = append(inputs, source.Bytes(f.Path, f.Data))
+		}
+	}
+	return inputs
 }

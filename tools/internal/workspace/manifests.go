@@ -3,7 +3,11 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+
+	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/tools/internal/render/project"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -24,6 +28,8 @@ type manifests struct {
 	builds map[string]*build
 	// built names the kustomizations whose results are in the set.
 	built []string
+	// mayBeApart means that they are no target, so those may be for different clusters.
+	mayBeApart bool
 }
 
 type build struct {
@@ -33,10 +39,11 @@ type build struct {
 }
 
 // manifests builds each kustomization that no other uses. Where that fails, only its patches are left out.
-func (w *Workspace) manifests(ctx context.Context, paths []string, known *registry.Registry) manifests {
+func (w *Workspace) manifests(ctx context.Context, paths []string, known *registry.Registry, reads func(path string)) manifests {
 	inputs, problems := source.Inputs(ctx, w.opts.paths(paths), source.Options{Stdin: w.opts.Stdin, Overlay: w.opts.Overlay})
 	m := manifests{problems: problems, files: len(inputs), builds: map[string]*build{}}
-	opts := kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch}
+	opts := w.KustomizeOptions()
+	opts.Source = reads
 	opts.Registry = func(context.Context) (*registry.Registry, diag.List, error) { return known, nil, nil }
 	var builds []*build
 	// parts has the real paths of the files that are not to be judged by themselves.
@@ -108,4 +115,33 @@ func noFiles(paths []string) (problems diag.List) {
 		problems.Addf(diag.Position{File: path}, "", "there is no .yaml, .yml or .json file to check")
 	}
 	return problems
+}
+
+// read is [Workspace.Run] for plain manifests. Of a folder with a kustomization, it takes only what that builds.
+func (w *Workspace) read(ctx context.Context, t Target) (*Rendering, error) {
+	r, path := w.newRendering(t), t.Path
+	if file := kustomize.FileIn(w.opts.path(path)); file != "" {
+		r.inputs.add(w.opts.path(path))
+		path = filepath.Join(path, filepath.Base(file))
+	}
+	if r.inputs.addTree(w.opts.path(path)); !project.IsLocal(path) {
+		r.inputs.volatile.Store(true)
+	}
+	known, _, err := w.TrustedSchemas(ctx)
+	if err != nil {
+		return r, err
+	}
+	m := w.manifests(ctx, []string{path}, known, r.inputs.add)
+	r.read, m.mayBeApart = &m, t.Name == ""
+	problems := m.problems
+	objects.Each(ctx, m.Set, "", func(doc *document.Document) *document.Document { return doc }, func(doc *document.Document) {
+		if validate.IsManifest(doc.Root) {
+			r.Manifests, r.Objects = append(r.Manifests, doc.Root), append(r.Objects, doc)
+		}
+		if t.Unchecked && t.Name != "" {
+			problems = append(problems, doc.Duplicates...)
+		}
+	}, func(unreadable diag.List) { problems = append(problems, unreadable...) })
+	r.add(problems.Warnings())
+	return r, cmp.Or(ctx.Err(), problems.Errors().Err())
 }

@@ -64,3 +64,13 @@ func entryOf(dir string) string {
 		return ""
 	}
 }
+
+func isProgram(file string) bool { return engines.LanguageOf(file) != nil }
+
+// ProjectFolder returns the root of the project that the options' folder is in, if that has a weft.yaml, and else that folder.
+func ProjectFolder(opts Options) string {
+	if root, err := project.FindRoot(opts.path(".")); err == nil && disk.Exists(root, project.ConfigName) {
+		return project.Shown(root)
+	}
+	return "."
+}

@@ -42,8 +42,8 @@ func (p *Programs) Objects(ctx context.Context, file string, arguments ...string
 	if err != nil {
 		return nil, err
 	}
-	r, err := w.Run(ctx, Target{Program: file, Arguments: arguments})
-	p.Stale, p.renderings = append(p.Stale, w.Project.Stale()...).Sorted(), append(p.renderings, r)
+	r, err := w.Run(ctx, Target{Target: project.Target{Program: file, Arguments: arguments}, Unchecked: true})
+	p.Stale, p.renderings = append(p.Stale, w.Stale()...).Sorted(), append(p.renderings, r)
 	return r.Objects, err
 }
 

@@ -2,8 +2,10 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
@@ -17,9 +19,16 @@ import (
 func (w *Workspace) SchemaOptions() registry.Options {
 	p := w.Project
 	return registry.Options{
-		Sources: slices.Concat(w.opts.paths(w.opts.Schemas), w.opts.clusters(), p.Archives(), p.AugmentSources()), Minor: w.opts.Minor, ProjectMinor: p.Config.K8s,
-		Descriptions: w.opts.Descriptions, Stdin: w.opts.Stdin, Overlay: w.opts.Overlay, Programs: w.runners(w.opts.Log), Renew: p.Renewals(nil),
+		Sources: slices.Concat(w.opts.paths(w.opts.Schemas), w.opts.clusters(), p.Archives(), p.AugmentSources()), Minor: w.opts.Minor, ProjectMinor: w.minor,
+		Descriptions: w.opts.Descriptions, Stdin: w.opts.Stdin, Overlay: w.opts.Overlay, Programs: w.runners(w.opts.Log), Renew: w.renewals(nil),
 	}
+}
+
+func (w *Workspace) renewals(programs source.Runners) func(context.Context) ([]source.Renewal, diag.List) {
+	if w.opts.plan != nil {
+		return w.opts.plan.Renewals
+	}
+	return w.Project.Renewals(programs)
 }
 
 // version returns the version of Kubernetes that the schemas have. It opens them only to ask a cluster.
@@ -36,7 +45,7 @@ func (w *Workspace) version(ctx context.Context) (builtin.Version, error) {
 }
 
 func (w *Workspace) versionOptions() registry.Options {
-	return registry.Options{Sources: slices.Concat(w.opts.Schemas, w.opts.clusters()), Minor: w.opts.Minor, ProjectMinor: w.Project.Config.K8s}
+	return registry.Options{Sources: slices.Concat(w.opts.Schemas, w.opts.clusters()), Minor: w.opts.Minor, ProjectMinor: w.minor}
 }
 
 // runners are [Runners] whose charts are rendered for the workspace's version.
@@ -52,20 +61,27 @@ func (w *Workspace) runners(log io.Writer) source.Runners {
 // Schemas opens those schemas, and warns of what is stale.
 func (w *Workspace) Schemas(ctx context.Context) (*registry.Registry, diag.List, error) {
 	known, warnings, err := registry.Open(ctx, w.SchemaOptions())
-	return known, append(w.Project.Stale(), warnings.AsWarnings()...), err
+	return known, append(w.Stale(), warnings.AsWarnings()...), err
 }
 
 // TrustedSchemas is [Workspace.Schemas] for a caller that runs the project's programs anyway, so
 // the definitions that are programs are read as they are now. It opens them once. The caller must add nothing.
 func (w *Workspace) TrustedSchemas(ctx context.Context) (known *registry.Registry, warnings diag.List, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.known == nil {
+	s := w.registries.Get(fmt.Sprintf("%q %q", w.minor, w.opts.clusters()), func() *trustedSchemas { return new(trustedSchemas) })
+	s.Lock()
+	defer s.Unlock()
+	if s.known == nil {
 		opts := w.SchemaOptions()
-		opts.Renew = w.Project.Renewals(w.runners(io.Discard))
-		w.known, w.warnings, err = registry.Open(ctx, opts)
+		opts.Renew = w.renewals(w.runners(io.Discard))
+		s.known, s.warnings, err = registry.Open(ctx, opts)
 	}
-	return w.known, w.warnings.AsWarnings(), err
+	return s.known, s.warnings.AsWarnings(), err
+}
+
+type trustedSchemas struct {
+	sync.Mutex
+	known    *registry.Registry
+	warnings diag.List
 }
 
 // Runners let a program stand where a file of definitions can, so that an XRD or a CRD may be written

@@ -6,6 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/tools/internal/render/project"
+
+	"github.com/weft/weft/tools/internal/render/standin"
+
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
@@ -15,6 +20,9 @@ import (
 // Place moves the findings about a rendering's values to the lines that set them. It asks the
 // engine, so the workspace must be open. Other findings stay as they are.
 func (r *Rendering) Place(ctx context.Context, found diag.List) diag.List {
+	if r.read != nil {
+		return r.read.place(found)
+	}
 	return r.computed.Place(found, func(values []document.Found) []document.Trail {
 		leads := make([][]lead, len(values))
 		for i, v := range values {
@@ -36,11 +44,15 @@ type lead struct {
 // leadsOf returns the spots that a value has passed, from the program's result back through the calls of the host.
 func (r *Rendering) leadsOf(v document.Found) []lead {
 	inside, object := v.Node.Route(), v.Document.Root
-	leads := []lead{{Spot: engine.Spot{Route: slices.Concat(v.Document.Route, inside)}}}
+	leads := []lead{{Spot: engine.Spot{Route: standin.Reach(document.NewArray(r.output.Documents...), slices.Concat(v.Document.Route, inside))}}}
+	whole := func(value *document.Node) *document.Node {
+		value, _ = r.standIns.Restore(value) // The run would have failed.
+		return value
+	}
 	// last is the call that is to blame if no earlier spot is.
 	var last []lead
 	for _, call := range slices.Backward(r.output.Calls) {
-		made, _ := forerunner(call.Answer, object, inside)
+		made, _ := forerunner(whole(call.Answer), object, inside)
 		if made == nil {
 			continue
 		}
@@ -49,14 +61,14 @@ func (r *Rendering) leadsOf(v document.Found) []lead {
 			return append(leads, here)
 		}
 		// Kustomize passes on what it is given.
-		given, route := forerunner(call.Arguments(), made, inside)
+		given, route := forerunner(whole(call.Arguments()), made, inside)
 		if last = []lead{here}; given == nil {
 			for _, spot := range here.given {
 				leads = append(leads, lead{Spot: spot})
 			}
 			break
 		}
-		object, leads = given, append(leads, lead{Spot: engine.Spot{Call: call, Route: slices.Concat(route, inside)}})
+		object, leads = given, append(leads, lead{Spot: engine.Spot{Call: call, Route: standin.Reach(call.Arguments(), slices.Concat(route, inside))}})
 	}
 	return append(leads, last...)
 }
@@ -139,4 +151,33 @@ func (r *Rendering) follow(ctx context.Context, leads [][]lead) []document.Trail
 			}
 		}
 	}
+}
+
+// A refusal is what a function has said of a value in the arguments of a call.
+type refusal struct {
+	diag.Diagnostic
+	args, keywords *document.Node
+	route          document.Route
+}
+
+// placeRefusals puts each at the line that set its value. One that has a place has it from the project's root.
+func (r *Rendering) placeRefusals(ctx context.Context, refused []refusal, root string) (found diag.List) {
+	var spots []engine.Spot
+	for _, one := range refused {
+		i := slices.IndexFunc(r.output.Calls, func(c *engine.Call) bool { return c.Args == one.args && c.Keywords == one.keywords })
+		switch d := one.Diagnostic; {
+		case d.Pos.File != "":
+			d.Pos.File = project.Shown(disk.Under(root, d.Pos.File))
+			r.add(diag.List{d})
+		case i >= 0: // Any other call was of an attempt that was given up.
+			found, spots = append(found, d), append(spots, engine.Spot{Call: r.output.Calls[i], Route: one.route}, engine.Spot{Call: r.output.Calls[i]})
+		}
+	}
+	if len(found) > 0 {
+		origins := r.output.Locate(ctx, spots)
+		for i := range found {
+			found[i].Pos = cmp.Or(origins[2*i].Pos, origins[2*i+1].Pos, diag.Position{File: r.request.File})
+		}
+	}
+	return found
 }

@@ -36,7 +36,7 @@ func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Ve
 		count(diag.Verdict{Findings: diag.Of(err)})
 		return summary, ctx.Err()
 	}
-	set, old := w.manifests(ctx, files.Paths, known), w.manifests(ctx, files.Old, known)
+	set, old := w.manifests(ctx, files.Paths, known, nil), w.manifests(ctx, files.Old, known, nil)
 	if set.files == 0 && len(set.problems) == 0 {
 		set.problems = noFiles(files.Paths)
 	}

@@ -3,8 +3,8 @@
 // A [Workspace] has the project, its schemas, warm engines, and any text that is not
 // saved yet. [Workspace.Render] runs a program and checks what it yields, and
 // [Workspace.Validate] checks files. Neither prints or writes, and any number of them
-// can run at once. trace.go leads from a finding back to the
-// line of a program.
+// can run at once. [Workspace.Do] does a job for each target of the project, unless nothing has
+// changed (fresh.go), and [Diff] compares two states. trace.go leads from a finding back to the line of a program.
 package workspace
 
 import (
@@ -16,15 +16,17 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weft/weft/internal/lazy"
+
+	"github.com/weft/weft/internal/memo"
+
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/schemas/validate/crdcheck"
 	"github.com/weft/weft/tools/internal/render/helm"
 	"github.com/weft/weft/tools/internal/render/knit"
 	"github.com/weft/weft/tools/internal/render/kustomize"
@@ -59,42 +61,76 @@ type Options struct {
 	Overlay document.Overlay
 	// Log gets what programs print.
 	Log io.Writer
+
+	// plan, if set, has the schemas and the charts to use in place of the vendored ones.
+	plan *project.Plan
 }
 
 // A Workspace is a project as it was when it was opened. It must be closed.
 type Workspace struct {
-	Project *project.Project
-	// Engines trust their programs, and offer them Helm and Kustomize.
-	Engines *engines.Engines
+	*shared
 
 	opts Options
-	crds soundCRDs
+	// minor is the version of Kubernetes that weft.yaml asks for.
+	minor     string
+	functions map[string]engine.Function
 
 	existingOnce sync.Once
 	existing     manifests
+	// existingInputs are what the kustomizations among those have read.
+	existingInputs inputs
+}
 
-	mu       sync.Mutex
-	known    *registry.Registry
-	warnings diag.List
+// shared is what the workspaces of all targets of a project have in common.
+type shared struct {
+	Project *project.Project
+	// Engines trust their programs, and offer them Helm and Kustomize.
+	Engines *engines.Engines
+	// Stale is [project.Project.Stale], less what is silenced.
+	Stale func() diag.List
+
+	opened        time.Time
+	memos         *memo.Store
+	charts        helm.Options
+	schemaSources func() ([]string, bool)
+	fingerprints  lazy.Map[string, string]
+	// registries are by what their options differ in.
+	registries lazy.Map[string, *trustedSchemas]
 }
 
 // Open returns the workspace of the project that holds a file or a folder. It starts no process.
 func Open(path string, opts Options) (*Workspace, error) {
 	opts.Limits.Timeout, opts.Limits.Memory = cmp.Or(opts.Limits.Timeout, TrustedTimeout), cmp.Or(opts.Limits.Memory, TrustedMemory)
 	opts.Log = cmp.Or(opts.Log, io.Discard)
+	opened := time.Now()
 	p, err := project.FindUnsaved(FolderOf(opts.path(path)), opts.Overlay)
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Project: p, opts: opts, crds: soundCRDs{judge: crdcheck.Check}}
-	w.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: knit.Libraries, Config: engine.Config{
-		Limits: opts.Limits,
-		Functions: map[string]engine.Function{
-			"helm.template":   helm.Function(helm.Options{Root: p.Root, Load: p.LoadChart, KubeVersion: w.version}),
-			"kustomize.build": kustomize.Function(kustomize.Options{Root: p.Root, Pins: p.Lock, Registry: w.TrustedSchemas}),
-		},
-	}})
+	s := &shared{Project: p, opened: opened, memos: memo.Open(), schemaSources: sync.OnceValues(p.SchemaSources)}
+	s.Stale = sync.OnceValue(func() diag.List { return slices.Clip(p.Stale().Silenced(p.Config.Ignore)) })
+	s.charts = helm.Options{Root: p.Root, Load: helm.Once(p.LoadChart), Kinds: sync.OnceValue(p.Kinds), Memos: s.memos}
+	if opts.plan != nil {
+		s.charts.Load = helm.Once(opts.plan.LoadChart)
+	}
+	w := s.with(opts, p.Config.K8s)
+	s.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: knit.Libraries, Config: engine.Config{Limits: opts.Limits, Functions: w.functions}})
 	return w, nil
+}
+
+func (s *shared) with(opts Options, minor string) *Workspace {
+	w, charts := &Workspace{shared: s, opts: opts, minor: minor}, s.charts
+	charts.KubeVersion = w.version
+	w.functions = map[string]engine.Function{
+		"helm.template":   helm.Function(charts),
+		"kustomize.build": kustomize.Function(w.KustomizeOptions()),
+	}
+	return w
+}
+
+// KustomizeOptions are those with which programs build.
+func (w *Workspace) KustomizeOptions() kustomize.Options {
+	return kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch, Registry: w.TrustedSchemas}
 }
 
 // Close ends the engines' processes.
@@ -115,10 +151,20 @@ func (o Options) path(name string) string {
 	return filepath.Join(o.Dir, name)
 }
 
-func (o Options) paths(names []string) []string {
+// absolute is [Options.path] for a path that is to be used from another folder.
+func (o Options) absolute(name string) string {
+	if path, err := filepath.Abs(o.path(name)); err == nil && name != "-" && project.IsLocal(name) {
+		return path
+	}
+	return name
+}
+
+func (o Options) paths(names []string) []string { return mapped(names, o.path) }
+
+func mapped(names []string, change func(string) string) []string {
 	names = slices.Clone(names)
 	for i, name := range names {
-		names[i] = o.path(name)
+		names[i] = change(name)
 	}
 	return names
 }

@@ -4,14 +4,10 @@
 package chartgen
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"strings"
-
-	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
@@ -49,49 +45,7 @@ func Generate(ctx context.Context, chart *helm.Chart, lang *engines.Language, di
 
 // Values returns the schema of what a program may set, and warnings.
 func Values(ctx context.Context, chart *helm.Chart) (*schemas.Schema, diag.List) {
-	c := sources(chart.Loaded)
+	c := helm.Sources(chart.Loaded)
 	c.Referred = chart.Referred(ctx)
 	return values.Load(c)
-}
-
-func sources(chart *chartv2.Chart) values.Chart {
-	c := values.Chart{
-		Schema:    values.File{Name: chart.Name() + "/values.schema.json", Data: chart.Schema},
-		Templates: templates(chart),
-	}
-	for _, file := range chart.Raw {
-		if file.Name == "values.yaml" {
-			c.Values = values.File{Name: chart.Name() + "/" + file.Name, Data: file.Data}
-		}
-	}
-	for _, dependency := range chart.Metadata.Dependencies {
-		c.Subcharts = append(c.Subcharts, cmp.Or(dependency.Alias, dependency.Name))
-		if dependency.Condition != "" {
-			c.Conditions = append(c.Conditions, strings.Split(dependency.Condition, ",")...)
-		}
-	}
-	for _, subchart := range chart.Dependencies() {
-		c.Subcharts = append(c.Subcharts, subchart.Name())
-	}
-	return c
-}
-
-// templates returns the texts that can read a chart's values: its templates, the
-// files that it may pass to tpl, and the helpers of its library charts.
-func templates(chart *chartv2.Chart) []values.File {
-	var files []values.File
-	for _, file := range chart.Templates {
-		if chart.IsRoot() || chart.Metadata.Type == "library" {
-			files = append(files, values.File{Name: file.Name, Data: file.Data})
-		}
-	}
-	for _, file := range chart.Files {
-		if chart.IsRoot() && path.Ext(file.Name) != ".md" && bytes.Contains(file.Data, []byte(".Values")) {
-			files = append(files, values.File{Name: file.Name, Data: file.Data})
-		}
-	}
-	for _, subchart := range chart.Dependencies() {
-		files = append(files, templates(subchart)...)
-	}
-	return files
 }

@@ -3,7 +3,8 @@
 // It reads the documents with their comments (read.go, comments.go), finds each one's
 // type through the index of a generated package (packages.go), and has the server's
 // validation say whether the type will take it. gen/kcl and gen/pkl do the printing,
-// and the program is run to see that it gives the manifests back (trial.go).
+// and the program is run to see that it gives the manifests back (trial.go). Kustomizations become
+// calls of Kustomize, one layer each (layers.go).
 package convert
 
 import (
@@ -46,6 +47,8 @@ type Result struct {
 	Warnings diag.List
 	// Untyped names each kind that no package has, in the order of the input.
 	Untyped []string
+	// Note says how to run it, if that needs saying.
+	Note string
 }
 
 // ToFile is [Convert], and writes the program to a file unless that is "". It replaces one only if forced.
@@ -65,15 +68,12 @@ func ToFile(ctx context.Context, file string, force bool, opts Options) (*Result
 
 // Convert returns the program that renders as the manifests. Faults in the input are a [diag.List].
 func Convert(ctx context.Context, opts Options) (*Result, error) {
-	in, err := read(ctx, opts.Paths, opts.Stdin)
+	in, layered, err := readInput(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	packages, warnings, err := findPackages(opts)
 	if err != nil {
-		return nil, err
-	}
-	if err := in.dropRepeats(); err != nil {
 		return nil, err
 	}
 	result := &Result{Warnings: slices.Concat(in.warnings, warnings)}
@@ -111,7 +111,15 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 	if err := cmp.Or(ctx.Err(), t.lost.Err()); err != nil {
 		return nil, err
 	}
+	if layered != nil {
+		program.Layers, program.Library, result.Note = layered.layers, layered.library(), layered.note()
+	}
 	source, misfits := write(program)
+	if layered != nil {
+		if err := layered.try(ctx, source); err != nil {
+			return nil, err
+		}
+	}
 	for _, p := range slices.Concat(refusals, misfits, t.untyped).Sorted() {
 		p.Message += " (so the object is written untyped)"
 		result.Warnings = append(result.Warnings, p)
@@ -122,6 +130,23 @@ func Convert(ctx context.Context, opts Options) (*Result, error) {
 	}
 	result.Source, result.Warnings = source, result.Warnings.Hidden(&secrets)
 	return result, nil
+}
+
+// readInput also returns the kustomizations, if there are any.
+func readInput(ctx context.Context, opts Options) (*input, *stack, error) {
+	layered, err := readStack(ctx, opts)
+	if err != nil {
+		return nil, nil, err
+	} else if layered != nil {
+		return layered.input, layered, nil
+	}
+	in := newInput()
+	if err := in.read(ctx, opts.Paths, opts.Stdin); err != nil {
+		return nil, nil, err
+	} else if len(in.docs) == 0 {
+		return nil, nil, fmt.Errorf("there is no manifest in %q", opts.Paths)
+	}
+	return in, nil, in.dropRepeats()
 }
 
 // dropRepeats keeps one of the equal documents that name an object. No program can render two that differ.

@@ -3,7 +3,6 @@ package convert
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/weft/weft/internal/diag"
@@ -19,8 +18,11 @@ type input struct {
 	warnings diag.List
 }
 
-func read(ctx context.Context, paths []string, stdin io.Reader) (*input, error) {
-	in := &input{comments: map[*document.Node][]string{}, footers: map[*document.Document][]string{}}
+func newInput() *input {
+	return &input{comments: map[*document.Node][]string{}, footers: map[*document.Document][]string{}}
+}
+
+func (in *input) read(ctx context.Context, paths []string, stdin io.Reader) error {
 	var problems diag.List
 	for _, path := range paths {
 		streams, unreadable := source.Inputs(ctx, []string{path}, source.Options{Stdin: stdin})
@@ -32,7 +34,7 @@ func read(ctx context.Context, paths []string, stdin io.Reader) (*input, error) 
 			}
 			text, err := stream.Read(ctx)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			byLine, last := commentsByLine(text)
 			for _, doc := range docs {
@@ -41,13 +43,7 @@ func read(ctx context.Context, paths []string, stdin io.Reader) (*input, error) 
 			in.docs, in.footers[docs[len(docs)-1]] = append(in.docs, docs...), last
 		}
 	}
-	if err := errors.Join(ctx.Err(), problems.Err()); err != nil {
-		return nil, err
-	}
-	if len(in.docs) == 0 {
-		return nil, fmt.Errorf("there is no manifest in %q", paths)
-	}
-	return in, nil
+	return errors.Join(ctx.Err(), problems.Err())
 }
 
 func (in *input) parse(ctx context.Context, stream source.Input) (manifests []*document.Document, problems diag.List) {

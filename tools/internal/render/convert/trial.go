@@ -64,11 +64,7 @@ func (t *trial) bisect(ctx context.Context, resources []gen.Resource) error {
 // failure's report, which may show the value of a Secret.
 func (t *trial) run(ctx context.Context, resources []gen.Resource) (*diag.Diagnostic, error) {
 	source, _ := t.write(gen.Program{Resources: resources, Comments: t.comments})
-	file, err := filepath.Abs(filepath.Join(t.Dir, ".weft-convert"+t.Language.Extension()))
-	if err := errors.Join(err, os.MkdirAll(t.Dir, 0o777)); err != nil {
-		return nil, err
-	}
-	out, err := t.Workspace.Engines.For(t.Language).Run(ctx, engine.Request{File: file, Overlay: document.Overlay{file: string(source)}})
+	out, err := t.Options.run(ctx, source)
 	if failed, ok := errors.AsType[*engine.ProgramError](err); err != nil && (!ok || len(resources) == 0) {
 		return nil, err
 	} else if ok {
@@ -102,4 +98,13 @@ func changed(n, got *document.Node) *document.Node {
 		return nil
 	}
 	return cmp.Or(n.Follow(route), n.Follow(route[:max(len(route)-1, 0)]))
+}
+
+// run runs a program as if it were in its folder.
+func (o Options) run(ctx context.Context, source []byte, arguments ...string) (*engine.Output, error) {
+	file, err := filepath.Abs(filepath.Join(o.Dir, ".weft-convert"+o.Language.Extension()))
+	if err := errors.Join(err, os.MkdirAll(o.Dir, 0o777)); err != nil {
+		return nil, err
+	}
+	return o.Workspace.Engines.For(o.Language).Run(ctx, engine.Request{File: file, Overlay: document.Overlay{file: string(source)}, Arguments: arguments})
 }

@@ -8,7 +8,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/lazy"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
@@ -35,6 +39,8 @@ type request struct {
 	client fetch.Client
 	// sorted asks for knit's order rather than Helm's.
 	sorted bool
+	// valuesRoute leads to the values in the arguments of the call.
+	valuesRoute document.Route
 }
 
 // kclipperCall is the keywords that kclipper's library passes.
@@ -72,7 +78,11 @@ func readCall(call engine.Call) (request, error) {
 		if version > 1 {
 			return request{}, errors.New("the project's knit folder was written by a newer Weft")
 		}
-		return readKnit(chart)
+		r, err := readKnit(chart)
+		if r.valuesRoute = (document.Route{}).Field("args").Item(0).Field("values"); len(call.Args.Items()) == 0 {
+			r.valuesRoute = document.Route{}.Field("keywords").Field("chart").Field("values")
+		}
+		return r, err
 	case document.String:
 		if len(call.Args.Items()) == 0 {
 			return readKclipper(call.Keywords)
@@ -106,6 +116,7 @@ func readKclipper(keywords *document.Node) (request, error) {
 		Repository: c.RepoURL, Name: c.Chart, Version: c.TargetRevision,
 		ReleaseName: c.ReleaseName, Namespace: cmp.Or(c.Namespace, defaultNamespace()), Values: c.Values, ValueFiles: c.ValueFiles,
 		SkipCRDs: c.SkipCRDs, SkipHooks: c.SkipHooks, SkipSchemaValidation: c.SkipSchemaValidation, KeepDeleteHooks: c.KeepDeleteHooks,
+		valuesRoute: document.Route{}.Field("keywords").Field("values"),
 	}
 	var names []string
 	for _, repo := range c.Repositories {
@@ -155,4 +166,28 @@ func (r *request) complete(opts Options) error {
 	}
 	r.Values = loader.MergeMaps(merged, r.Values)
 	return nil
+}
+
+// valuesOf returns an object as Helm holds it.
+func valuesOf(object *document.Node) (values map[string]any) {
+	_ = json.Unmarshal(document.AppendJSON(nil, object), &values) // It is an object.
+	return values
+}
+
+var anchor = lazy.Regexp(`[:-]\s+&\S`)
+
+// placeInFiles returns where the last value file that has a key has it, and whether YAML may repeat its value elsewhere.
+func (r request) placeInFiles(root string, route document.Route) (pos diag.Position, holdsAnchor bool) {
+	for _, file := range slices.Backward(r.ValueFiles) {
+		data, _ := document.ReadFile(disk.Under(root, file)) // It has been read before.
+		docs, _ := document.Read(file, data)
+		for _, doc := range docs {
+			if key := doc.Root.Follow(route); key != nil {
+				lines, last := bytes.SplitAfter(document.Normalize(data), []byte("\n")), key.Pos().Line
+				key.Any(func(n *document.Node) bool { last = max(last, n.Pos().Line); return false })
+				return key.Pos(), slices.ContainsFunc(lines[min(key.Pos().Line-1, len(lines)):min(last, len(lines))], anchor().Match)
+			}
+		}
+	}
+	return pos, false
 }

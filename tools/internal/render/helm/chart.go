@@ -18,6 +18,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/schemas"
+
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
@@ -46,13 +49,15 @@ type Chart struct {
 	Loaded  *chartv2.Chart
 	// Download gets what the values schemas refer to. Without it, such a schema refuses all values.
 	Download Download
-	// CheckGiven, if set, judges the values that a call gives, before the chart's defaults join them.
-	CheckGiven func(values map[string]any) error
+	// Files are the local files and folders that decide what the chart is.
+	Files []string
 
-	// files are the paths of a local chart and of what is in it.
-	files         []string
-	schemas       sync.Map
-	mayBeUnstable func() bool
+	schemas sync.Map
+	// These tell which keys the chart and each subchart have (places.go).
+	shapes    lazy.Map[*chartv2.Chart, *schemas.Schema]
+	texts     lazy.Map[*chartv2.Chart, string]
+	namesOnce sync.Once
+	names     []string
 }
 
 // A Download returns the document at a URL.
@@ -78,25 +83,25 @@ func newChart(ref Ref, archive []byte, loaded *chartv2.Chart) (*Chart, error) {
 	if archive == nil || ref.Version == "" {
 		ref.Version = loaded.Metadata.Version
 	}
-	return &Chart{Ref: ref, Archive: archive, Loaded: loaded, mayBeUnstable: sync.OnceValue(func() bool { return mentions(loaded, callsUnstable) })}, nil
+	return &Chart{Ref: ref, Archive: archive, Loaded: loaded}, nil
 }
 
 // CRDs returns the CRDs in the crds folders of the chart and its subcharts, and those
-// that its templates give with default values for a version of Kubernetes, if they
-// render. Of two CRDs with one name, it keeps the first.
+// that its templates give with default values for a version of Kubernetes, or
+// once they are switched on. Of two CRDs with one name, it keeps the first.
 func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
-	const kind = "CustomResourceDefinition"
 	var files []gen.File
-	seen := map[string]bool{}
+	seen, read := map[string]bool{}, map[string]bool{}
 	add := func(path, text string) {
 		var kept []string
 		for _, part := range documents(text) {
-			if !strings.Contains(part, kind) {
+			if !strings.Contains(part, crdKind) || read[part] {
 				continue
 			}
+			read[part] = true
 			docs, _ := document.Read(path, []byte(part)) // Rendering reports broken YAML.
 			for _, doc := range docs {
-				if name := objects.Named(doc.Root).Name; doc.Kind == kind && !seen[name] {
+				if name := objects.Named(doc.Root).Name; doc.Kind == crdKind && !seen[name] {
 					seen[name], kept = true, append(kept, part)
 				}
 			}
@@ -108,7 +113,7 @@ func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
 	for _, crd := range c.Loaded.CRDObjects() {
 		add(filepath.ToSlash(crd.Filename), string(crd.File.Data))
 	}
-	if !mentions(c.Loaded, func(data []byte) bool { return bytes.Contains(data, []byte(kind)) }) {
+	if !anyFile(c.Loaded, func(data []byte) bool { return bytes.Contains(data, []byte(crdKind)) }) {
 		return files
 	}
 	defaults := request{ReleaseName: c.Loaded.Name(), Namespace: "default", KubeVersion: kubeVersion}
@@ -117,15 +122,16 @@ func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
 			add(path, rendered[path])
 		}
 	}
+	defaults.switchedCRDs(ctx, c.Loaded, add)
 	return files
 }
 
-// mentions reports whether any template or file of a chart or its subcharts matches.
-func mentions(c *chartv2.Chart, match func([]byte) bool) bool {
+// anyFile reports whether any template or file of a chart or its subcharts matches.
+func anyFile(c *chartv2.Chart, match func([]byte) bool) bool {
 	for _, file := range c.Raw {
 		if !strings.HasPrefix(file.Name, "crds/") && !strings.HasPrefix(file.Name, "charts/") && !strings.HasSuffix(file.Name, ".md") && match(file.Data) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c.Dependencies(), func(sub *chartv2.Chart) bool { return mentions(sub, match) })
+	return slices.ContainsFunc(c.Dependencies(), func(sub *chartv2.Chart) bool { return anyFile(sub, match) })
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/weft/weft/internal/fetch/fetchtest"
 )
 
-func archive(t *testing.T, version string, more fetchtest.Files) []byte {
+func packChart(t *testing.T, version string, more fetchtest.Files) []byte {
 	files := fetchtest.Files{"Chart.yaml": "apiVersion: v2\nname: web\nversion: " + version + "\n"}
 	maps.Copy(files, more)
 	inFolder := fetchtest.Files{}
@@ -36,7 +36,7 @@ func files(content map[string][]byte) http.Handler {
 }
 
 func TestFetch(t *testing.T) {
-	first, second := archive(t, "1.0.0", nil), archive(t, "1.1.0", nil)
+	first, second := packChart(t, "1.0.0", nil), packChart(t, "1.1.0", nil)
 	elsewhere := fetchtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "" {
 			t.Error("credentials reached another server")
@@ -59,7 +59,7 @@ func TestFetch(t *testing.T) {
 	root := t.TempDir()
 	for name, data := range map[string][]byte{
 		"web-1.0.0.tgz": first, "web-1.1.0.tgz": second,
-		"Chart.yaml.tgz": archive(t, "1.0.0\ndependencies: [{name: db, version: 1.0.0}]", nil),
+		"Chart.yaml.tgz": packChart(t, "1.0.0\ndependencies: [{name: db, version: 1.0.0}]", nil),
 	} {
 		if err := os.WriteFile(filepath.Join(root, name), data, 0o644); err != nil {
 			t.Fatal(err)
@@ -108,7 +108,7 @@ func TestFetch(t *testing.T) {
 // TestAsHelmDoes covers what real repositories and registries serve, and Helm takes.
 func TestAsHelmDoes(t *testing.T) {
 	const version = "1.0.0+b"
-	chart := archive(t, version, nil)
+	chart := packChart(t, version, nil)
 	content := map[string][]byte{
 		"/web-1.0.0+b.tgz": chart, "/empty/index.yaml": nil, "/new/index.yaml": []byte("apiVersion: v1\nentries:\n"), "/page/index.yaml": []byte("<html>"),
 		"/a/b/index.yaml":  fmt.Appendf(nil, "entries: {web: [null, {version: %s, urls: [../web-%[1]s.tgz], digest: %s}]}", version, digest.FromBytes(chart)),

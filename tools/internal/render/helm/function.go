@@ -4,9 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/schemas"
+
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/memo"
+	"github.com/weft/weft/schemas/archive"
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
@@ -27,39 +34,43 @@ type Options struct {
 	KubeVersion func(context.Context) (builtin.Version, error)
 	// Load gets a chart.
 	Load func(context.Context, fetch.Client, Ref) (*Chart, error)
+	// Kinds, if set, returns those that the cluster has beside the built-in ones.
+	Kinds func() []archive.ID
+	// Memos may be nil.
+	Memos *memo.Store
 }
 
 // Function returns helm.template, which serves the calls of knit's library, of
-// kclipper's and of Weft's own. It loads each chart once. The file of each object's position is its template.
+// kclipper's and of Weft's own. The file of each object's position is its template.
 //
 // It warns of a call for another version of Kubernetes, of a template whose output is not repeatable and of a value that
 // a schema cannot check, and notes the hooks that it leaves out.
 func Function(opts Options) engine.Function {
 	concealWarnings()
-	return (&renderer{opts: opts, charts: map[Ref]*Chart{}}).template
+	return renderer{opts}.template
 }
 
-type renderer struct {
-	opts Options
+type renderer struct{ opts Options }
 
-	mu     sync.Mutex
-	charts map[Ref]*Chart
-}
-
-func (r *renderer) load(ctx context.Context, client fetch.Client, ref Ref) (*Chart, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.charts[ref] == nil {
-		chart, err := r.opts.Load(ctx, client, ref)
-		if err != nil {
-			return nil, err
-		}
-		r.charts[ref] = chart
+// Once returns a function that loads each chart once.
+func Once(load func(context.Context, fetch.Client, Ref) (*Chart, error)) func(context.Context, fetch.Client, Ref) (*Chart, error) {
+	type slot struct {
+		sync.Mutex
+		chart *Chart
 	}
-	return r.charts[ref], nil
+	var slots lazy.Map[Ref, *slot]
+	return func(ctx context.Context, client fetch.Client, ref Ref) (_ *Chart, err error) {
+		s := slots.Get(ref, func() *slot { return new(slot) })
+		s.Lock()
+		defer s.Unlock()
+		if s.chart == nil {
+			s.chart, err = load(ctx, client, ref)
+		}
+		return s.chart, err
+	}
 }
 
-func (r *renderer) template(ctx context.Context, call engine.Call) (*document.Node, error) {
+func (r renderer) template(ctx context.Context, call engine.Call) (*document.Node, error) {
 	req, err := readCall(call)
 	if err != nil {
 		return nil, err
@@ -71,23 +82,31 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 	if err != nil {
 		return nil, err
 	}
-	chart, err := r.load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
+	chart, err := r.opts.Load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range req.ValueFiles {
 		call.Reads(disk.Under(r.opts.Root, file))
 	}
-	for _, file := range chart.files {
+	for _, file := range chart.Files {
 		call.Reads(file)
 	}
 	req.ReleaseName = cmp.Or(req.ReleaseName, chart.Ref.Name)
 	req.KubeVersion = cmp.Or(req.KubeVersion, version.Text)
-	if own, err := builtin.ParseVersion(req.KubeVersion); err == nil && own.Minor != version.Minor {
+	own, err := builtin.ParseVersion(req.KubeVersion)
+	if err != nil {
+		own = version
+	}
+	// Argo CD's list is that of the cluster itself.
+	if os.Getenv("KUBE_API_VERSIONS") == "" {
+		req.Capabilities.APIVersions = append(req.Capabilities.APIVersions, r.apiVersions(own)...)
+	}
+	if own.Minor != version.Minor {
 		call.Tell(diag.Warning, fmt.Sprintf("%s is rendered for Kubernetes %s, as its kubeVersion says, but judged for %s; leave that out, and set k8s in weft.yaml",
 			chart.Ref.Name, own.Minor, version.Minor))
 	}
-	objects, err := render(ctx, call, chart, req)
+	objects, err := r.render(ctx, call, chart, req)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))
 	}
@@ -95,16 +114,12 @@ func (r *renderer) template(ctx context.Context, call engine.Call) (*document.No
 		slices.SortStableFunc(objects, byIdentity)
 	}
 	slices.SortStableFunc(objects, byNeed)
-	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root.Canonical() }), nil
+	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root }), nil
 }
 
-func render(ctx context.Context, call engine.Call, chart *Chart, req request) ([]object, error) {
-	if chart.CheckGiven != nil {
-		if err := chart.CheckGiven(req.Values); err != nil {
-			return nil, err
-		}
-	}
-	enabled, files, err := req.execute(ctx, chart.Loaded, nil, func(enabled *chartv2.Chart, merged map[string]any) error {
+func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, req request) ([]object, error) {
+	var chance dice
+	enabled, files, err := req.execute(ctx, chart.Loaded, chance.funcs(), func(enabled *chartv2.Chart, merged map[string]any) error {
 		if req.SkipSchemaValidation {
 			return nil
 		}
@@ -113,9 +128,12 @@ func render(ctx context.Context, call engine.Call, chart *Chart, req request) ([
 	if err != nil {
 		return nil, err
 	}
-	objects, err := req.objects(enabled, files)
+	objects, err := req.objects(r.opts.Memos, enabled, files)
 	if err != nil {
 		return nil, err
+	}
+	if call.Refuse != nil {
+		r.refuseUnused(ctx, call, chart, req, files, &chance)
 	}
 	if keep := req.KeepDeleteHooks; keep == nil || !*keep {
 		var left []string
@@ -124,13 +142,14 @@ func render(ctx context.Context, call engine.Call, chart *Chart, req request) ([
 				chart.Ref.Name, strings.Join(left, ", ")))
 		}
 	}
-	if call.Warn == nil || !chart.mayBeUnstable() {
+	if call.Warn == nil || !chance.isRolled() {
 		return objects, nil
 	}
 	for _, name := range req.unstable(ctx, chart.Loaded, files) {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.source == name }) {
 			continue
 		}
+		call.NoteVolatile()
 		advice := "it is a test, which skipTests leaves out"
 		if slices.ContainsFunc(objects, func(o object) bool { return o.source == name && !slices.Contains(o.events, releasev1.HookTest) }) {
 			advice = "set the values that it makes up"
@@ -138,4 +157,47 @@ func render(ctx context.Context, call engine.Call, chart *Chart, req request) ([
 		call.Tell(diag.Warning, name+" gives different output each time, as it uses randomness or the clock; "+advice)
 	}
 	return objects, nil
+}
+
+// apiVersions returns what discovery would list on a cluster with the project's kinds.
+func (r renderer) apiVersions(version builtin.Version) (names []string) {
+	var ids []archive.ID
+	if served, err := builtin.OpenBare(version.Nearest); err == nil {
+		ids = served.List()
+	}
+	if r.opts.Kinds != nil {
+		// A package may be of another version of Kubernetes.
+		ids = append(ids, slices.DeleteFunc(slices.Clone(r.opts.Kinds()), func(id archive.ID) bool { return builtin.IsGroup(schemas.Group(id.APIVersion)) })...)
+	}
+	for _, id := range ids {
+		names = append(names, id.APIVersion, id.APIVersion+"/"+id.Kind)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// refuseUnused refuses each key of a call's values that is there by mistake: in its value file, or else in the program.
+func (r renderer) refuseUnused(ctx context.Context, call engine.Call, chart *Chart, req request, output map[string]string, chance *dice) {
+	s := survey{chart: chart, values: document.From(req.Values), output: output, render: func(values *document.Node) map[string]string {
+		req.Values = valuesOf(values)
+		if _, files, err := req.execute(ctx, chart.Loaded, chance.funcs(), nil); err == nil {
+			return files
+		}
+		return nil
+	}}
+	for _, key := range s.unused(ctx) {
+		d := diag.Diagnostic{Code: diag.UnusedValue, Field: "values." + key.route.String(), Fix: key.meant, Message: "has no effect on the chart " + chart.Ref.Name}
+		if key.meant != "" {
+			d.Message += fmt.Sprintf("; did you mean %q?", key.meant)
+		}
+		route := slices.Concat(req.valuesRoute, key.route)
+		if call.Arguments().Follow(route) == nil {
+			var holdsAnchor bool
+			if d.Pos, holdsAnchor = req.placeInFiles(r.opts.Root, key.route); holdsAnchor {
+				continue
+			}
+			route = nil
+		}
+		call.Refuse(route, d)
+	}
 }

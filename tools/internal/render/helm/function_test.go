@@ -37,7 +37,7 @@ func newHarness(t *testing.T, chart fetchtest.Files) *harness {
 		KubeVersion: func(context.Context) (builtin.Version, error) { return builtin.ParseVersion("1.36") },
 		Load: func(_ context.Context, _ fetch.Client, ref Ref) (*Chart, error) {
 			h.loads++
-			return Open(ref, archive(t, "1.0.0", chart))
+			return Open(ref, packChart(t, "1.0.0", chart))
 		},
 	})
 	return h
@@ -152,7 +152,7 @@ func TestUnstableTemplates(t *testing.T) {
 
 func TestCRDs(t *testing.T) {
 	const kind = "CustomResourceDefinition"
-	chart, err := Open(Ref{}, archive(t, "1.0.0", fetchtest.Files{
+	chart, err := Open(Ref{}, packChart(t, "1.0.0", fetchtest.Files{
 		"crds/a.yaml":           manifest(kind, "a"),
 		"charts/db/Chart.yaml":  "apiVersion: v2\nname: db\nversion: 1.0.0",
 		"charts/db/crds/b.yaml": manifest(kind, "b"),

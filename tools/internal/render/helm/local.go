@@ -2,6 +2,7 @@ package helm
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -47,9 +48,21 @@ func local(ref Ref, root string) (*Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	chart.files = []string{places[version]}
-	for _, file := range chart.Loaded.Raw {
-		chart.files = append(chart.files, filepath.Join(places[version], filepath.FromSlash(file.Name)))
+	place := places[version]
+	chart.Files = []string{disk.Under(root, strings.TrimPrefix(ref.Repository, "file://")), place}
+	if disk.IsDir(place) {
+		chart.Files = append(chart.Files, filepath.Join(place, ".helmignore"))
+		for _, file := range chart.Loaded.Raw {
+			name := filepath.Join(place, filepath.FromSlash(file.Name))
+			chart.Files = append(chart.Files, name, filepath.Dir(name))
+		}
+		// A new file may come in a folder that has none yet.
+		_ = filepath.WalkDir(place, func(path string, entry fs.DirEntry, err error) error { // The loader has read them.
+			if err == nil && entry.IsDir() {
+				chart.Files = append(chart.Files, path)
+			}
+			return nil
+		})
 	}
 	return chart, nil
 }

@@ -3,10 +3,12 @@ package helm
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/weft/weft/internal/memo"
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
@@ -29,15 +31,33 @@ type object struct {
 }
 
 // objects returns what helm template would print, in its order.
-func (r request) objects(chart *chartv2.Chart, files map[string]string) ([]object, error) {
-	hooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+func (r request) objects(store *memo.Store, chart *chartv2.Chart, files map[string]string) ([]object, error) {
+	// Helm's sorter would parse each document again, so it gets only the head of one that has been read.
+	heads, read := map[string]string{}, map[string][]object{}
+	for source, text := range files {
+		var parts []string
+		for _, part := range documents(text) {
+			if found, err := readObjects(store, source, part); err == nil && len(found) == 1 && len(found[0].Route) == 0 {
+				part = fmt.Sprintf("%s # %d\n", head(found[0].Root), len(read))
+				read[part] = found
+			}
+			parts = append(parts, part)
+		}
+		heads[source] = strings.Join(parts, "---\n")
+	}
+	hooks, manifests, err := releaseutil.SortManifests(heads, nil, releaseutil.InstallOrder)
 	if err != nil {
 		return nil, fmt.Errorf("%w (lines are those of the template's output)", err)
 	}
 	var all []object
 	add := func(source, text string, events []releasev1.HookEvent) {
-		if err == nil {
-			all, err = appendObjects(all, source, text, events)
+		found := read[text]
+		if found == nil && err == nil {
+			found, err = readObjects(store, source, text)
+		}
+		for _, o := range found {
+			o.events = events
+			all = append(all, o)
 		}
 	}
 	if !r.SkipCRDs {
@@ -54,6 +74,15 @@ func (r request) objects(chart *chartv2.Chart, files map[string]string) ([]objec
 		}
 	}
 	return all, err
+}
+
+// head returns all that Helm's sorter reads of an object.
+func head(o *document.Node) string {
+	metadata := o.Get("metadata")
+	if metadata.Type() == document.Object {
+		metadata = document.NewObject(metadata.Get("name").As("name"), metadata.Get("annotations").As("annotations"))
+	}
+	return document.NewObject(o.Get("apiVersion"), o.Get("kind"), metadata.As("metadata")).String()
 }
 
 // isEarly reports whether an event is neither a deletion nor a rollback.
@@ -76,9 +105,9 @@ func withoutDeleteHooks(all []object) (kept []object, names []string) {
 	return kept, names
 }
 
-// appendObjects reads as kubectl does: of a key that is given twice, the last counts.
-func appendObjects(all []object, source, text string, events []releasev1.HookEvent) ([]object, error) {
-	docs, problems := document.Read(source, []byte(text))
+// readObjects reads as kubectl does: of a key that is given twice, the last counts. Keys are sorted.
+func readObjects(store *memo.Store, source, text string) (all []object, err error) {
+	docs, problems := readRemembering(store, source, text)
 	if err := problems.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.DuplicateKey }).Err(); err != nil {
 		return nil, err
 	}
@@ -89,19 +118,25 @@ func appendObjects(all []object, source, text string, events []releasev1.HookEve
 		if doc.APIVersion == "" || doc.Kind == "" {
 			return nil, fmt.Errorf("%s gives a document without an apiVersion and a kind", source)
 		}
-		all = append(all, object{Document: doc, name: objects.Named(doc.Root), source: source, events: events})
+		all = append(all, object{Document: doc, name: objects.Named(doc.Root), source: source})
 	}
 	return all, nil
 }
 
-// documents cuts a stream as Helm does.
-func documents(text string) []string {
-	parts := releaseutil.SplitManifests(text)
-	names := slices.SortedFunc(maps.Keys(parts), func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
-	for i, name := range names {
-		names[i] = parts[name]
+// documents cuts a stream as Helm does: at each line that begins with three hyphens. Helm's pattern takes far longer.
+func documents(text string) (parts []string) {
+	text = "\n" + strings.TrimLeftFunc(text, unicode.IsSpace)
+	for more := true; more; {
+		part := text
+		end := strings.Index(text, "\n---")
+		if more = end >= 0; more {
+			part, text = text[:end+1], text[end+len("\n---"):]
+		}
+		if part = strings.TrimLeftFunc(part, unicode.IsSpace); part != "" {
+			parts = append(parts, part)
+		}
 	}
-	return names
+	return parts
 }
 
 // byNeed puts first what the server must have before it takes the rest.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"text/template"
-	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -18,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/weft/weft/internal/await"
-	"github.com/weft/weft/internal/lazy"
 )
 
 // execute returns the chart less its disabled subcharts, and the text of each template.
@@ -74,25 +72,4 @@ func clone(c *chartv2.Chart) *chartv2.Chart {
 		copied.AddDependency(clone(sub))
 	}
 	return &copied
-}
-
-// The template functions whose result differs from run to run, and a call of one.
-var (
-	unstableNames = []string{"rand", "shuffle", "uuidv4", "now", "ago", "gen", "htpasswd", "bcrypt", "encryptAES"}
-	unstableCall  = lazy.Regexp(`\{\{[^}]*\b(rand(AlphaNum|Alpha|Numeric|Ascii|Bytes|Int)|shuffle|uuidv4|now|ago|gen(PrivateKey|CA|SelfSignedCert|SignedCert)(WithKey)?|htpasswd|bcrypt|encryptAES)\b`)
-)
-
-func callsUnstable(data []byte) bool {
-	text := string(data)
-	return slices.ContainsFunc(unstableNames, func(name string) bool { return strings.Contains(text, name) }) && unstableCall().Match(data)
-}
-
-// unstable renders again, as if much later, and returns the templates that then differ.
-func (r request) unstable(ctx context.Context, loaded *chartv2.Chart, first map[string]string) []string {
-	later := func() time.Time { return time.Now().AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second) }
-	_, second, err := r.execute(ctx, loaded, template.FuncMap{"now": later}, nil)
-	if err != nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(first)), func(name string) bool { return first[name] == second[name] })
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,28 +28,26 @@ import (
 var globals sync.Mutex
 
 func (p *plan) build(ctx context.Context, kustomization *document.Node, resources []*document.Node) ([]*document.Node, error) {
-	top := &layer{Kustomization: &types.Kustomization{}, dir: p.root, file: konfig.DefaultKustomizationFileName()}
-	if err := top.Unmarshal(document.AppendJSON(nil, settings(kustomization))); err != nil {
-		return nil, err
-	}
 	// A kustomization file in the project's folder is not this build's.
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		p.files[filepath.Join(p.root, name)] = nil
 	}
-	own := len(top.Resources)
-	if err := p.visit(ctx, top); err != nil {
-		return nil, err
-	}
-	given, err := p.give(top, resources)
+	top, err := p.program(ctx, p.root, kustomization, resources)
 	if err != nil {
 		return nil, err
 	}
-	top.Resources = slices.Insert(top.Resources, own, given...) // The bases are now at its end.
-	return p.finish(ctx, top)
+	var groups [][]int
+	isList := func(value *document.Node) bool { return strings.HasSuffix(value.Get("kind").Text(), "List") }
+	if own := *top.Kustomization; len(resources) > 2*batchSize && len(p.layers) == 1 && len(own.Resources) == len(resources) && !slices.ContainsFunc(resources, isList) {
+		if own.Resources = nil; changesEachAlone(own) {
+			groups = batches(resources, p.documents[:len(p.documents)-len(resources)])
+		}
+	}
+	return p.finish(ctx, top, groups)
 }
 
-// finish builds a layer that has been visited.
-func (p *plan) finish(ctx context.Context, top *layer) ([]*document.Node, error) {
+// finish builds a layer that has been visited. Groups, if there are any, are its resources that can be built apart.
+func (p *plan) finish(ctx context.Context, top *layer, groups [][]int) ([]*document.Node, error) {
 	top.Validators = append(top.Validators, p.add(top, "the end of the build", nil))
 	kinds, err := p.customKinds(ctx)
 	if err != nil {
@@ -62,7 +61,13 @@ func (p *plan) finish(ctx context.Context, top *layer) ([]*document.Node, error)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	manifests, err := p.run(top, kinds)
+	var manifests []*document.Node
+	if len(groups) > 1 {
+		manifests = p.runInBatches(ctx, top, kinds, groups)
+	}
+	if manifests == nil {
+		manifests, err = p.run(top, kinds)
+	}
 	if err != nil {
 		return nil, p.blameEntry(ctx, err, func() error {
 			_, err := p.run(top, kinds)
@@ -73,34 +78,30 @@ func (p *plan) finish(ctx context.Context, top *layer) ([]*document.Node, error)
 	return manifests, nil
 }
 
-// give adds the program's resources to the overlay, and returns their files.
-func (p *plan) give(top *layer, resources []*document.Node) ([]string, error) {
-	names := make([]string, len(resources))
-	for i, value := range resources {
-		label := fmt.Sprintf("given resource %d", i+1)
-		if value.Type() == document.Array {
-			return nil, fmt.Errorf("%s is a list: give its items, not the list itself", label)
-		}
-		kind := value.Get("kind").Text()
-		if kind == "" {
-			return nil, fmt.Errorf("%s is not a manifest: it has no kind", label)
-		}
-		if name := value.Get("metadata", "name"); name.Text() != "" {
-			kind += " " + name.Text()
-		} else if !strings.HasSuffix(kind, "List") && name == nil {
-			return nil, fmt.Errorf("%s (%s) has no metadata.name", label, kind)
-		}
-		label += " (" + kind + ")"
-		data, err := document.FormatYAML(value)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", label, err)
-		}
-		if err := p.note(label, data); err != nil {
-			return nil, err
-		}
-		names[i] = p.add(top, label, data)
+// give adds one of the program's resources to the overlay, and returns its file.
+func (p *plan) give(l *layer, index int, value *document.Node) (string, error) {
+	label := fmt.Sprintf("given resource %d", index+1)
+	if value.Type() == document.Array {
+		return "", fmt.Errorf("%s is a list: give its items, not the list itself", label)
 	}
-	return names, nil
+	kind := value.Get("kind").Text()
+	if kind == "" {
+		return "", fmt.Errorf("%s is not a manifest: it has no kind", label)
+	}
+	if name := value.Get("metadata", "name"); name.Text() != "" {
+		kind += " " + name.Text()
+	} else if !strings.HasSuffix(kind, "List") && name == nil {
+		return "", fmt.Errorf("%s (%s) has no metadata.name", label, kind)
+	}
+	label += " (" + kind + ")"
+	data, err := document.FormatYAML(value)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", label, err)
+	}
+	if err := p.note(label, data); err != nil {
+		return "", err
+	}
+	return p.add(l, label, data), nil
 }
 
 // writeLayers puts each kustomization into the overlay. All get the field specs,
@@ -134,7 +135,7 @@ func (p *plan) write(l *layer) error {
 	if err != nil {
 		return err
 	}
-	p.files[filepath.Join(l.dir, l.file)] = document.AppendJSON(nil, values[0])
+	p.files[filepath.Join(cmp.Or(l.at, l.dir), l.file)] = document.AppendJSON(nil, values[0])
 	return nil
 }
 

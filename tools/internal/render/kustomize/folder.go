@@ -55,7 +55,7 @@ type Folder struct {
 // Open reads a kustomization. As under Flux, it may use any file of its git repository, or else of the root of opts.
 func Open(ctx context.Context, opts Options, file string) *Folder {
 	f, dir := &Folder{file: file}, disk.Real(filepath.Dir(file))
-	f.plan = newPlan(opts, dir, engine.Call{Warn: func(d diag.Diagnostic) { f.Warnings = append(f.Warnings, d) }})
+	f.plan = newPlan(opts, dir, engine.Call{Source: opts.Source, Warn: func(d diag.Diagnostic) { f.Warnings = append(f.Warnings, d) }})
 	f.plan.shownAs, f.plan.reach = filepath.Dir(file), disk.Real(opts.Root)
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
 		if disk.Exists(at, ".git") {
@@ -86,7 +86,7 @@ func (f *Folder) Build(ctx context.Context) (manifests []*document.Node, ok bool
 	if len(f.Fault) > 0 || f.plan.layers[0].Kind == types.ComponentKind {
 		return nil, false
 	}
-	manifests, err := f.plan.finish(ctx, f.plan.layers[0])
+	manifests, err := f.plan.finish(ctx, f.plan.layers[0], nil)
 	f.fail(err)
 	return manifests, err == nil
 }
@@ -154,4 +154,14 @@ func operand(patch, value *document.Node) (found *document.Node) {
 		})
 	}
 	return found
+}
+
+// FileIn returns the path of a folder's kustomization, or "".
+func FileIn(dir string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if file := filepath.Join(dir, name); IsFile(file, func() ([]byte, error) { return document.ReadFile(file) }) {
+			return file
+		}
+	}
+	return ""
 }

@@ -38,6 +38,8 @@ type Options struct {
 	Pins Pins
 	// Fetch gets remote resources.
 	Fetch fetch.Client
+	// Source, if set, is told of each local file that a [Folder] reads.
+	Source func(path string)
 	// Registry is called only for a build that has custom resources.
 	Registry func(context.Context) (*registry.Registry, diag.List, error)
 }

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +42,8 @@ func (p *plan) checkoutOf(path string) (c checkout, inner string, ok bool) {
 // reword replaces the paths of the overlay and the cache with what the user wrote, and leaves no secret.
 func (p *plan) reword(err error) error {
 	const slash = string(filepath.Separator)
-	text := withoutInput(err).Error()
+	text := mirror().ReplaceAllString(withoutInput(err).Error(), "")
+	text = regexp.MustCompile(`\.weft-base-\d+`).ReplaceAllString(text, "a base")
 	for _, c := range p.checkouts {
 		for _, l := range p.layers {
 			if rel, err := filepath.Rel(l.dir, c.dir); err == nil && !disk.Contains(c.dir, l.dir) {

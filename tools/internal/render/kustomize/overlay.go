@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/disk"
+
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
@@ -23,7 +25,16 @@ type overlay struct {
 	mayRead func(path string) bool
 }
 
+// source returns the path that one in a mirror stands for.
+func (o overlay) source(path string) string {
+	if _, ok := o.files[path]; ok {
+		return path
+	}
+	return mirror().ReplaceAllString(path, "")
+}
+
 func (o overlay) ReadFile(path string) ([]byte, error) {
+	path = o.source(path)
 	o.reading(path)
 	data, ok := o.files[path]
 	switch {
@@ -38,13 +49,20 @@ func (o overlay) ReadFile(path string) ([]byte, error) {
 }
 
 func (o overlay) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	if _, ok := o.files[path]; ok {
+	source := o.source(path)
+	if _, ok := o.files[source]; ok {
 		return filesys.ConfirmedDir(filepath.Dir(path)), filepath.Base(path), nil
 	}
-	return o.FileSystem.CleanedAbs(path)
+	dir, name, err := o.FileSystem.CleanedAbs(source)
+	// What is inside the root stays inside its mirror.
+	if at := mirror().FindStringIndex(path); at != nil && disk.Contains(path[:at[0]], string(dir)) {
+		dir = filesys.ConfirmedDir(path[:at[1]]) + dir[at[0]:]
+	}
+	return dir, name, err
 }
 
 func (o overlay) Exists(path string) bool {
+	path = o.source(path)
 	if data, ok := o.files[path]; ok {
 		return data != nil
 	}

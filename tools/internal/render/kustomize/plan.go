@@ -64,6 +64,8 @@ var errCharts = errors.New("charts are not inflated here; render them with helm.
 type layer struct {
 	*types.Kustomization
 	dir, file string
+	// at, if set, is the folder in which kustomize finds it.
+	at string
 	// within is the checkout that a remote layer cannot leave.
 	within string
 	// source is its file, and nil for the kustomization that the program gives.
@@ -187,6 +189,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		}
 		return p.noteInline(l.pos(""), "inline YAML", written)
 	}
+	p.call.Reads(disk.Under(l.dir, written))
 	path, err := filepath.EvalSymlinks(disk.Under(l.dir, written))
 	if isURL(written) || as&asFolder != 0 && isRepository(written) && err != nil {
 		return p.remote(ctx, l, entry, as)

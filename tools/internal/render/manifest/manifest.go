@@ -3,11 +3,14 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/schemas/objects"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -36,7 +39,7 @@ type Result struct {
 //
 // The objects and the positions of the findings are added to computed.
 func Collect(computed *document.Computed, docs []*document.Node) Result {
-	c := &collector{computed: computed, isStream: len(docs) > 1, seen: map[string]int{}, listed: map[string]int{}}
+	c := &collector{computed: computed, isStream: len(docs) > 1, seen: map[*document.Node]int{}, listed: map[*document.Node]int{}, first: map[diag.Object]*document.Node{}, byText: map[string]*document.Node{}}
 	for i, doc := range docs {
 		if route := (document.Route{}).Item(i); c.isStream {
 			c.element(route, doc)
@@ -56,8 +59,11 @@ type collector struct {
 
 	computed *document.Computed
 	isStream bool
-	// seen counts the copies of each manifest that are taken, and listed those in the list in hand. Both go by its JSON.
-	seen, listed map[string]int
+	// seen counts the copies of each manifest that are taken, and listed those in the list in hand. Both go by its first copy.
+	seen, listed map[*document.Node]int
+	// first has the first manifest of each name, and byText those whose name has come again, by their JSON.
+	first  map[diag.Object]*document.Node
+	byText map[string]*document.Node
 	// sawEmptyList shows that the program may mean to yield nothing.
 	sawEmptyList bool
 }
@@ -105,7 +111,7 @@ func (c *collector) document(route document.Route, doc *document.Node) {
 // named takes the manifests from a variable or a field, which may be another name for what is elsewhere.
 func (c *collector) named(route document.Route, v *document.Node) {
 	outer := c.listed
-	c.listed = map[string]int{}
+	c.listed = map[*document.Node]int{}
 	c.value(route, v)
 	c.listed = outer
 }
@@ -115,7 +121,7 @@ func (c *collector) value(route document.Route, v *document.Node) {
 	switch {
 	case v.Type() == document.Null:
 	case isManifest(v):
-		key := v.String()
+		key := c.firstCopy(v)
 		if c.listed[key]++; c.seen[key] == 0 || c.listed[key] > c.seen[key] && getsOwnName(v) {
 			c.seen[key]++
 			c.Manifests, c.Objects = append(c.Manifests, v), append(c.Objects, c.computed.Add(v, route)...)
@@ -157,7 +163,23 @@ func (c *collector) element(route document.Route, v *document.Node) {
 // covers reports whether all the data of v is among the collected manifests.
 func (c *collector) covers(v *document.Node) bool {
 	if isManifest(v) {
-		return c.seen[v.String()] > 0
+		return c.seen[c.firstCopy(v)] > 0
 	}
 	return v.Type() == document.Null || v.Type() >= document.Array && !slices.ContainsFunc(v.Children(), func(child *document.Node) bool { return !c.covers(child) })
+}
+
+// firstCopy returns the first manifest that was met with the same JSON.
+func (c *collector) firstCopy(manifest *document.Node) *document.Node {
+	name := objects.Named(manifest)
+	first, isRepeat := c.first[name]
+	if !isRepeat {
+		c.first[name] = manifest
+		return manifest
+	}
+	if first != nil {
+		c.byText[first.String()], c.first[name] = first, nil
+	}
+	text := manifest.String()
+	c.byText[text] = cmp.Or(c.byText[text], manifest)
+	return c.byText[text]
 }

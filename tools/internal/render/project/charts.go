@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/schemas/compat"
+
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/gen"
@@ -76,7 +78,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 		return err
 	}
 	now.Sources = pins
-	plan.lock.Packages[folder] = now
+	plan.lock.Packages[folder], plan.charts[folder] = now, chart
 	if locked.Version != "" && locked.Version != now.Version {
 		plan.Moved = append(plan.Moved, fmt.Sprintf("%s: %s to %s", c.Name, locked.Version, now.Version))
 	} else if locked.Digest != "" && locked.Digest != now.Digest {
@@ -97,7 +99,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 			return data, err
 		}
 		old, _ := chartgen.Values(ctx, vendored)
-		plan.compareSchemas(c.Name+": values", old, types.Values)
+		plan.note(c.Name, compat.Schemas(old, types.Values))
 	}
 	return plan.chartCRDs(ctx, c, chart)
 }
@@ -105,7 +107,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) error {
 	inputs, folder := plan.project.crdInputs(ctx, chart), path.Join(c.Folder(), crdsDir)
 	if len(inputs) == 0 {
-		plan.compare(c.Name, plan.vendoredKinds(folder), nil)
+		plan.compare(ctx, c.Name, folder, nil)
 		return nil
 	}
 	loaded, err := source.Load(ctx, nil, source.Options{Inputs: inputs})
@@ -114,7 +116,7 @@ func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) err
 		plan.Warnings.Addf(c.pos, c.Name, "its CRDs get no types: %v", err)
 		return ctx.Err()
 	}
-	plan.compare(c.Name, plan.vendoredKinds(folder), loaded.Kinds)
+	plan.compare(ctx, c.Name, folder, loaded.Kinds)
 	files, err := plan.generate(folder, identifier(c.Name)+"_crds", nil, loaded)
 	for _, file := range files {
 		plan.packages[c.Folder()] = append(plan.packages[c.Folder()], gen.File{Path: path.Join(crdsDir, file.Path), Data: file.Data})
@@ -164,7 +166,7 @@ func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.R
 				chart, err = helm.Fetch(ctx, client, ref, p.Root, locked.Digest)
 			}
 			if err == nil {
-				chart.Download = p.download(client, ref, folder)
+				chart.Download, chart.Files = p.download(client, ref, folder), append(chart.Files, filepath.Join(p.path(folder), archiveName))
 			}
 			return chart, err
 		}
@@ -181,9 +183,6 @@ func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.R
 	for _, c := range p.Config.Charts {
 		if c.path(p) == p.path(strings.TrimPrefix(ref.Repository, "file://")) && c.ref().Name == chart.Ref.Name {
 			chart.Download = p.download(client, ref, c.Folder())
-			if differs(p.Lock.Packages[c.Folder()].Local, p.chartDigest(c)) {
-				chart.CheckGiven = currentKeys(ctx, c, chart)
-			}
 			break
 		}
 	}

@@ -34,6 +34,7 @@ type Config struct {
 	K8sTypes bool
 	Schemas  []Schemas
 	Charts   []Chart
+	Targets  []Target
 	// Ignore drops findings.
 	Ignore []diag.Silence
 
@@ -150,6 +151,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		Schemas  []Schemas        `yaml:"schemas"`
 		Charts   []Chart          `yaml:"charts"`
 		Ignore   []*document.Node `yaml:"ignore"`
+		Targets  []*document.Node `yaml:"targets"`
 	}
 	root, problems := decodeFile(file, data, &written)
 	if root == nil {
@@ -164,7 +166,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 			fail(n, "must be kcl or pkl, not %q", n.Text())
 		}
 	}
-	folders := map[string]diag.Position{k8sDir: root.Pos(), libraryDir: root.Pos()}
+	folders := claims{k8sDir: root.Pos(), libraryDir: root.Pos()}
 	checkEntry := func(n *document.Node, folder string) {
 		if n.Type() == document.Null {
 			problems = append(problems, n.Mismatch("an object"))
@@ -175,12 +177,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		if dir := n.Get("dir"); dir.Text() != "" && !isInside(dir.Text()) {
 			fail(dir, "must be a folder inside the project")
 		}
-		for other, pos := range folders {
-			if a, b := strings.ToLower(folder)+"/", strings.ToLower(other)+"/"; strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-				fail(n, "its folder %s overlaps %s, of line %d", folder, other, pos.Line)
-			}
-		}
-		folders[folder] = n.Pos()
+		problems = append(problems, folders.claim(n, folder)...)
 	}
 
 	for _, n := range root.Get("ignore").Items() {
@@ -217,6 +214,8 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		c.Charts[i].pos = n.Pos()
 		checkEntry(n, c.Charts[i].Folder())
 	}
+	targets, faults := parseTargets(root.Get("targets"), folders)
+	c.Targets, problems = targets, append(problems, faults...)
 	if needsLanguage && root.Get("language").Type() == document.Null {
 		problems = append(problems, root.ProblemAt("language", diag.Required, "is required: kcl or pkl"))
 	}

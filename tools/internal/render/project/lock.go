@@ -102,9 +102,16 @@ func (l *Lock) SetPin(key, pin string) {
 	}
 }
 
+// HasNewPins reports whether a program has fetched what the file does not pin.
+func (l *Lock) HasNewPins() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.added
+}
+
 // SavePins writes the pins that a render has added, if the project has a weft.yaml.
 func (p *Project) SavePins(ctx context.Context) error {
-	if !p.Declared || !p.Lock.added {
+	if !p.Declared || !p.Lock.HasNewPins() {
 		return nil
 	}
 	done, err := p.takeTurn(ctx)
@@ -117,7 +124,9 @@ func (p *Project) SavePins(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.Lock.mu.Lock()
 	maps.Copy(lock.Remotes, p.Lock.Remotes)
+	p.Lock.mu.Unlock()
 	data, err := lock.encode()
 	if err != nil {
 		return err

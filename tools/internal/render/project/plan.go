@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/weft/weft/tools/internal/render/helm"
+
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
@@ -36,9 +38,8 @@ type Plan struct {
 	// Warnings include the limits of the generated packages.
 	Warnings diag.List
 	// Moved has a line for each pin that changes.
-	Moved []string
-	// Breaking has a line for each change of a schema that could break a program.
-	Breaking []string
+	Moved    []string
+	Breaking []Break
 
 	project  *Project
 	opts     Options
@@ -46,6 +47,9 @@ type Plan struct {
 	packages map[string][]gen.File // By folder. One without files is removed.
 	// edits are single files, by absolute path.
 	edits map[string][]byte
+	// renewals and charts are what the packages are to hold, the latter by folder.
+	renewals []source.Renewal
+	charts   map[string]*helm.Chart
 	// sharesMeta is set once a package takes ObjectMeta from the project's k8s.
 	sharesMeta bool
 }
@@ -53,7 +57,7 @@ type Plan struct {
 // Plan fetches and generates. It writes nothing to the project.
 func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 	plan := &Plan{
-		project: p, opts: opts, packages: map[string][]gen.File{}, edits: map[string][]byte{p.configPath: p.Config.text},
+		project: p, opts: opts, charts: map[string]*helm.Chart{}, packages: map[string][]gen.File{}, edits: map[string][]byte{p.configPath: p.Config.text},
 		lock: &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: p.Lock.Remotes},
 	}
 	if opts.Update {

@@ -2,11 +2,9 @@ package project
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,10 +14,8 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/render/chartgen"
 	"github.com/weft/weft/tools/internal/render/helm"
 )
 
@@ -48,7 +44,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 			locked := p.Lock.Packages[s.Folder()]
 			behind := locked.Entry != s.digest() || locked.Local != p.schemasDigest(s)
 			// No digest covers what a program imports.
-			hasProgram := slices.ContainsFunc(paths, func(name string) bool { return engines.LanguageOf(name) != nil && !disk.IsDir(name) })
+			hasProgram := slices.ContainsFunc(paths, isProgram)
 			if len(paths) == 0 || !behind && (!hasProgram || programs == nil) {
 				continue
 			}
@@ -92,26 +88,23 @@ func (p *Project) hasTemplatedCRDs(c Chart) (found bool) {
 	return found
 }
 
-// currentKeys refuses the values that only a local chart's stale types would take. Helm ignores them.
-func currentKeys(ctx context.Context, c Chart, chart *helm.Chart) func(map[string]any) error {
-	schema, _ := chartgen.Values(ctx, chart)
-	return func(values map[string]any) error {
-		if unknown := unknownKeys(schema, values, ""); len(unknown) > 0 {
-			return fmt.Errorf("the chart has changed since %s was generated, and has no value called %s; run weft generate", c.Folder(), strings.Join(unknown, ", "))
-		}
-		return nil
+// SchemaSources returns the files and folders that the project's kinds are read from, and whether
+// those decide them. What only makes a package stale is left out, as [Project.Stale] shows that.
+func (p *Project) SchemaSources() (paths []string, complete bool) {
+	complete = true
+	for _, dir := range p.PackageDirs()[1:] {
+		paths = append(paths, filepath.Join(dir, archive.FileName))
 	}
+	for _, s := range p.Config.Schemas {
+		local, _ := p.localSources(s)
+		paths, complete = append(paths, local...), complete && !slices.ContainsFunc(local, isProgram)
+	}
+	for _, c := range p.Config.Charts {
+		if p.chartDigest(c) != p.Lock.Packages[c.Folder()].Local || p.hasTemplatedCRDs(c) {
+			paths = append(paths, p.chartRoots(c)...)
+		}
+	}
+	return paths, complete
 }
 
-func unknownKeys(s *schemas.Schema, values map[string]any, prefix string) (unknown []string) {
-	s = s.Resolved()
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		field := cmp.Or(s.Property(key), s.AdditionalProperties)
-		if field == nil && s.Type == schemas.Object && !s.PreserveUnknownFields {
-			unknown = append(unknown, prefix+key)
-		} else if inner, ok := values[key].(map[string]any); ok && field != nil {
-			unknown = append(unknown, unknownKeys(field, inner, prefix+key+".")...)
-		}
-	}
-	return unknown
-}
+func isProgram(path string) bool { return engines.LanguageOf(path) != nil && !disk.IsDir(path) }

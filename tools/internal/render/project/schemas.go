@@ -76,7 +76,7 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 	}
 	now.Sources = pins
 	plan.lock.Packages[folder] = now
-	plan.compare(s.Name, plan.vendoredKinds(folder), loaded.Kinds)
+	plan.compare(ctx, s.Name, folder, loaded.Kinds)
 	plan.packages[folder], err = plan.generate(folder, s.Name, engines.LanguageNamed(s.Language), loaded)
 	return err
 }
@@ -136,7 +136,7 @@ func (plan *Plan) k8s(ctx context.Context) error {
 	}
 	plan.lock.Packages[k8sDir] = Locked{Version: minor}
 	if minor != p.Lock.Packages[k8sDir].Version {
-		plan.compare("k8s", plan.vendoredKinds(k8sDir), loaded.Kinds)
+		plan.compare(ctx, "k8s", k8sDir, loaded.Kinds)
 	}
 	plan.packages[k8sDir], err = plan.generate(k8sDir, "k8s", p.Config.Language, loaded)
 	return err
@@ -220,4 +220,15 @@ func (p *Project) AugmentSources() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// Kinds lists those in the packages of the project's schemas.
+func (p *Project) Kinds() (ids []archive.ID) {
+	for _, s := range p.Config.Schemas {
+		data, _ := os.ReadFile(filepath.Join(p.path(s.Folder()), archive.FileName))
+		if a, err := archive.Open(data); err == nil { // A missing package is reported as stale, and a damaged one by the check.
+			ids = append(ids, a.List()...)
+		}
+	}
+	return ids
 }

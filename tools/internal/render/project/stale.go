@@ -159,3 +159,13 @@ func regularFile(path string) []byte {
 	data, _ := os.ReadFile(path)
 	return data
 }
+
+// LacksPackages reports whether the lock has a package whose folder is not there.
+func (p *Project) LacksPackages() bool {
+	for folder := range p.Lock.Packages {
+		if !disk.IsDir(p.path(folder)) {
+			return true
+		}
+	}
+	return false
+}

@@ -5,15 +5,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/document"
 
-	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/builtin"
@@ -68,35 +63,4 @@ func escape(text string) string {
 		}
 	}
 	return b.String()
-}
-
-// Diff returns a unified diff from dir to files, without secrets. It is empty if dir is up to date.
-func Diff(dir string, files []output.File) ([]byte, error) {
-	changes, err := output.Diff(dir, files)
-	if err != nil || len(changes) == 0 {
-		return nil, err
-	}
-	// Files that stay are compared too, as a changed one may repeat their secrets.
-	byPath := map[string]conceal.Change{}
-	for _, f := range files {
-		byPath[f.Path] = conceal.Change{Name: f.Path, Old: f.Data, New: f.Data}
-	}
-	for _, c := range changes {
-		if c.Path == output.RecordName {
-			continue
-		}
-		name := filepath.Join(dir, filepath.FromSlash(c.Path))
-		change := conceal.Change{Name: c.Path, From: name, To: name, New: byPath[c.Path].New}
-		if c.Action == output.Create {
-			change.From = "/dev/null"
-		} else if change.Old, err = os.ReadFile(name); err != nil {
-			return nil, err
-		}
-		if c.Action == output.Remove {
-			change.To = "/dev/null"
-		}
-		byPath[c.Path] = change
-	}
-	sorted := slices.SortedFunc(maps.Values(byPath), func(a, b conceal.Change) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Concat(conceal.Diff(sorted)...), nil
 }

@@ -1,0 +1,141 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas/gitops"
+)
+
+// A Target is what one environment gets. Its paths start at the project's root.
+type Target struct {
+	Name string
+	// It has a Program, or else the Path of plain YAML or a kustomization.
+	Program, Path string
+	// Arguments are NAME=VALUE.
+	Arguments   []string
+	Output, K8s string
+	Existing    []string
+	Substitute  map[string]string
+	AllowEmpty  bool
+	// Pos is that of its program or its path.
+	Pos diag.Position
+}
+
+var validTargetName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`).MatchString
+
+// parseTargets reads the list of that name. Folders are those that Weft writes already, and gain the outputs.
+func parseTargets(list *document.Node, folders claims) (targets []Target, problems diag.List) {
+	fail := func(n *document.Node, format string, args ...any) {
+		problems = append(problems, n.Problem(diag.InvalidValue, format, args...))
+	}
+	// As a number, 1.40 would lose its zero.
+	scalar := func(n *document.Node) string {
+		if n.Type() >= document.Array || n != nil && n.Type() == document.Null {
+			problems = append(problems, n.Mismatch("a string"))
+		}
+		return n.Spelling()
+	}
+	lines := map[string]int{}
+	for _, n := range list.Items() {
+		var written struct {
+			Name       string                    `yaml:"name" weft:"required"`
+			Program    string                    `yaml:"program"`
+			Path       string                    `yaml:"path"`
+			Arguments  map[string]*document.Node `yaml:"arguments"`
+			Output     string                    `yaml:"output"`
+			K8s        *document.Node            `yaml:"k8s"`
+			Existing   []string                  `yaml:"existing"`
+			Substitute map[string]*document.Node `yaml:"substitute"`
+			AllowEmpty bool                      `yaml:"allowEmpty"`
+		}
+		if n.Type() != document.Object {
+			problems = append(problems, n.Mismatch("an object"))
+			continue
+		}
+		if faults := document.Decode(n, &written, document.Strict); len(faults) > 0 {
+			problems = append(problems, faults...)
+			continue
+		}
+		t := Target{
+			Name: written.Name, Program: written.Program, Path: written.Path, Output: written.Output, Existing: written.Existing, AllowEmpty: written.AllowEmpty,
+			K8s: scalar(n.Get("k8s")), Substitute: map[string]string{}, Pos: cmp.Or(n.Get("program"), n.Get("path"), n).Pos(),
+		}
+		if line, taken := lines[strings.ToLower(t.Name)]; taken {
+			fail(n.Get("name"), "the target of line %d has this name too", line)
+		} else if lines[strings.ToLower(t.Name)] = n.Pos().Line; !validTargetName(t.Name) {
+			fail(n.Get("name"), "must be letters, digits, and after the first also -, _ and .")
+		}
+		switch {
+		case (t.Program == "") == (t.Path == ""):
+			fail(n, "must have either a program, or the path of plain YAML or a kustomization")
+		case t.Path == "-":
+			fail(n.Get("path"), "must be a file or a folder")
+		case t.Path != "" && len(written.Arguments) > 0:
+			fail(n.Get("arguments"), "only a program takes arguments")
+		}
+		if err := builtin.CheckVersion(t.K8s); t.K8s != "" && err != nil {
+			fail(n.Get("k8s"), "%v", err)
+		}
+		for _, argument := range n.Get("arguments").Fields() {
+			if t.Arguments = append(t.Arguments, argument.Key()+"="+scalar(argument)); argument.Key() == "" || strings.Contains(argument.Key(), "=") {
+				fail(argument, "the name of an argument cannot be empty, or have a =")
+			}
+		}
+		for _, variable := range n.Get("substitute").Fields() {
+			if t.Substitute[variable.Key()] = scalar(variable); !gitops.IsVariable(variable.Key()) {
+				fail(variable, "the name of a variable has only letters, digits and _")
+			}
+		}
+		if output := n.Get("output"); t.Output != "" && !isInside(t.Output) {
+			fail(output, "must be a folder inside the project")
+		} else if t.Output != "" {
+			problems = append(problems, folders.claim(output, path.Clean(t.Output))...)
+		}
+		if t.Path != "" && t.Output != "" && overlap(t.Path, t.Output) {
+			fail(n.Get("output"), "overlaps the target's own path, so each render would read the last")
+		}
+		targets = append(targets, t)
+	}
+	return targets, problems
+}
+
+// claims has the folders that Weft writes, with the place of what asks for each.
+type claims map[string]diag.Position
+
+func (c claims) claim(n *document.Node, folder string) (problems diag.List) {
+	for other, pos := range c {
+		if overlap(folder, other) {
+			problems = append(problems, n.Problem(diag.InvalidValue, "its folder %s overlaps %s, of line %d", folder, other, pos.Line))
+		}
+	}
+	c[folder] = n.Pos()
+	return problems
+}
+
+// overlap reports whether one path may be, or be inside, the other on some file system.
+func overlap(a, b string) bool {
+	within := func(name string) string {
+		return strings.TrimPrefix(strings.ToLower(path.Clean(filepath.ToSlash(name)))+"/", "./")
+	}
+	return strings.HasPrefix(within(a), within(b)) || strings.HasPrefix(within(b), within(a))
+}
+
+// Settings returns, as text, all of the configuration that bears on every target.
+func (c *Config) Settings() string {
+	text := fmt.Sprintf("%q %v %q", c.K8s, c.K8sTypes, c.Ignore)
+	for _, s := range c.Schemas {
+		text += " " + s.Folder() + " " + s.digest()
+	}
+	for _, chart := range c.Charts {
+		text += fmt.Sprintf(" %q", []string{chart.Folder(), chart.Repository, chart.ref().Name, chart.Version})
+	}
+	return text
+}

@@ -1,0 +1,154 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/tools/internal/render/project"
+)
+
+// A Side is one of two states that are compared. It must be closed.
+type Side struct {
+	*Workspace
+	targets []Target
+
+	// ref is set for the project at a commit, which is copied to scratch. Notes are warnings about that.
+	ref, scratch string
+	notes        diag.List
+}
+
+// OpenSide opens the targets of a project's folder, a program, or else plain manifests. What is set in flags applies to each.
+func OpenSide(path string, opts Options, flags Target) (*Side, error) {
+	at, from := opts.path(path), path
+	program := programAt(at)
+	hasProgram := isProgram(program) || disk.IsDir(program)
+	if !hasProgram && !disk.Exists(at, project.ConfigName) {
+		from = "."
+	}
+	w, err := Open(from, opts)
+	if err != nil {
+		return nil, err
+	}
+	s := &Side{Workspace: w}
+	switch {
+	case disk.Exists(at, project.ConfigName) && len(w.Project.Config.Targets) > 0:
+		s.targets, _ = w.Targets(nil, flags) // No name is asked for.
+		return s, nil
+	case hasProgram && program != at:
+		flags.Program = filepath.Join(path, filepath.Base(program))
+	case hasProgram:
+		flags.Program = path
+	default:
+		flags.Path = path
+	}
+	s.targets = []Target{flags}
+	return s, nil
+}
+
+// OpenBase is [OpenSide] for a path of the working tree as a git ref has it. If nothing was there, the side has no targets.
+func OpenBase(ctx context.Context, ref, path string, opts Options, flags Target) (s *Side, err error) {
+	here := disk.Real(opts.path("."))
+	top, err := git.Top(ctx, here)
+	if err != nil {
+		return nil, err
+	}
+	top, at := disk.Real(top), disk.Real(opts.path(path))
+	if !disk.Contains(top, at) {
+		return nil, fmt.Errorf("%s is outside the git repository", path)
+	}
+	scratch, err := os.MkdirTemp("", "weft-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if s == nil {
+			_ = os.RemoveAll(scratch) // The error matters more.
+		}
+	}()
+	scratch = disk.Real(scratch)
+	if err := git.Copy(ctx, top, ref, scratch); err != nil {
+		return nil, err
+	}
+	// Programs run in the copy of the current folder, and flags name the files of the working tree.
+	opts.Schemas, opts.Existing = mapped(opts.Schemas, opts.absolute), mapped(opts.Existing, opts.absolute)
+	opts.Dir, opts.Log = scratch+strings.TrimPrefix(here, top), nil
+	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	path, _ = filepath.Rel(here, at) // Both are absolute.
+	if err = regenerate(ctx, FolderOf(opts.path(path))); err == nil {
+		s, err = OpenSide(path, opts, flags)
+	}
+	switch {
+	case err != nil:
+		s = &Side{notes: diag.Of(err).Map(func(d *diag.Diagnostic) {
+			d.Severity, d.Code, d.Message = diag.Warning, diag.NotCompared, "all objects count as added, as the project cannot be opened at "+ref+": "+d.Message
+		})}
+	case !disk.Exists(opts.path(path)):
+		s.targets = nil
+	}
+	s.ref, s.scratch = ref, scratch
+	s.notes = s.named(s.notes)
+	return s, nil
+}
+
+// regenerate makes the packages of a copy of a project that does not commit them.
+func regenerate(ctx context.Context, dir string) error {
+	p, err := project.Find(dir)
+	if err != nil || !p.LacksPackages() {
+		return err
+	}
+	plan, err := p.Plan(ctx, project.Options{Programs: Runners(nil)})
+	if err == nil {
+		_, err = plan.Apply(ctx)
+	}
+	return err
+}
+
+// Close ends the engines, and removes any copy.
+func (s *Side) Close() {
+	if s.Workspace != nil {
+		s.Workspace.Close()
+	}
+	if s.scratch != "" {
+		_ = os.RemoveAll(s.scratch) // No result depends on it.
+	}
+}
+
+// Keep leaves two sides only the targets of some names, each of which one must have. No names mean all.
+func Keep(names []string, old, now *Side) error {
+	var all []string
+	for _, s := range []*Side{old, now} {
+		for _, t := range s.targets {
+			all = append(all, t.Name)
+		}
+		s.targets = slices.DeleteFunc(s.targets, func(t Target) bool { return len(names) > 0 && !slices.Contains(names, t.Name) })
+	}
+	return checkNames(names, all)
+}
+
+// find returns the side's target of the same name as another side's. Two that are alone match if either has none.
+func (s *Side) find(t Target, of *Side) *Target {
+	for i, own := range s.targets {
+		if own.Name == t.Name || len(s.targets) == 1 && len(of.targets) == 1 && (own.Name == "" || t.Name == "") {
+			return &s.targets[i]
+		}
+	}
+	return nil
+}
+
+// named names the files of a copy as git does, such as main:envs/prod.k.
+func (s *Side) named(found diag.List) diag.List {
+	if s.ref == "" {
+		return found
+	}
+	shorten := strings.NewReplacer(project.Shown(s.scratch)+string(filepath.Separator), s.ref+":", s.scratch+string(filepath.Separator), s.ref+":").Replace
+	return found.Moved(func(pos *diag.Position) { pos.File = shorten(pos.File) }).Map(func(d *diag.Diagnostic) { d.Message = shorten(d.Message) })
+}

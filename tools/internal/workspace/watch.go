@@ -1,0 +1,61 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/tools/internal/render/project"
+)
+
+// pollInterval is how often files are looked at. Asking works on every file system, and with every way to save a file.
+const pollInterval = 200 * time.Millisecond
+
+// AwaitChange returns once a file has changed that some outcomes depend on, or ctx has ended. A failure may have
+// come before all was read, so after one it watches the whole project at path. Since is when the jobs began.
+func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since time.Time) {
+	var watched inputs
+	root, _ := project.FindRoot(FolderOf(path)) // Without a current folder, the jobs have failed too.
+	watched.add(filepath.Join(root, project.ConfigName))
+	for _, o := range outcomes {
+		for _, input := range o.inputs {
+			watched.add(input)
+		}
+	}
+	if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Err != nil }) {
+		watched.addTree(root)
+	}
+	paths := watched.list()
+	state := func() (stamps []string) {
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil {
+				stamps = append(stamps, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+			}
+		}
+		return stamps
+	}
+	// What was saved while the jobs ran counts too, unless they wrote it.
+	last, changed := state(), false
+	for _, o := range outcomes {
+		changed = changed || slices.ContainsFunc(o.inputs, func(path string) bool {
+			info, err := os.Stat(path)
+			return err == nil && !info.IsDir() && info.ModTime().After(since) && info.ModTime().Before(time.Now()) && filepath.Base(path) != project.LockName
+		})
+	}
+	// An editor or git may write several files, so the change must have come to rest.
+	for ticks := time.Tick(pollInterval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		now := state()
+		if slices.Equal(now, last) && changed {
+			return
+		}
+		changed, last = changed || !slices.Equal(now, last), now
+	}
+}
