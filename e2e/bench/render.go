@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/weft/weft/internal/testenv"
@@ -96,12 +95,11 @@ func renderChart(ctx context.Context, e env) ([]result, error) {
 			walls[i], cpus[i] = append(walls[i], s.wall), append(cpus[i], s.cpu)
 		}
 	}
-	middle := func(all []time.Duration) time.Duration { return slices.Sorted(slices.Values(all))[len(all)/2] }
 	ratio := func(what string, i int) result {
-		ours, theirs := middle(walls[i]), middle(walls[0])
+		ours, theirs := median(walls[i]), median(walls[0])
 		return result{
 			what: "render: " + what + " against helm and kustomize, time", value: ours.Seconds() / theirs.Seconds(), unit: "x", bound: atMost, limit: 1,
-			detail: fmt.Sprintf("%d ms against %d ms; CPU %d ms against %d ms", ours.Milliseconds(), theirs.Milliseconds(), middle(cpus[i]).Milliseconds(), middle(cpus[0]).Milliseconds()),
+			detail: fmt.Sprintf("%d ms against %d ms; CPU %d ms against %d ms", ours.Milliseconds(), theirs.Milliseconds(), median(cpus[i]).Milliseconds(), median(cpus[0]).Milliseconds()),
 		}
 	}
 	return []result{ratio("podinfo unvalidated", 1), ratio("podinfo validated", 2)}, nil

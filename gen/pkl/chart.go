@@ -2,6 +2,7 @@ package pkl
 
 import (
 	"path"
+	"slices"
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/gen/internal/emit"
@@ -25,7 +26,10 @@ func GenerateChart(chart gen.Chart) (*gen.Package, error) {
 	} else {
 		m.body.WriteString("  values: Values = new Values {}\n")
 	}
-	m.body.WriteString("\n  function " + toManifest + " = " + m.helper("release") + "(this)\n}\n")
+	if !slices.ContainsFunc(unit.Nested, func(o *layout.Object) bool { return o.Field(undeclaredProperty) != nil }) {
+		m.body.WriteString("\n  function " + toManifest + " = " + m.helper("release") + "(this)\n")
+	}
+	m.body.WriteString("}\n")
 	for _, o := range unit.Nested {
 		m.valuesClass(o)
 	}

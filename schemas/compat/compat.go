@@ -35,12 +35,21 @@ type Change struct {
 	Example *document.Node
 }
 
-// String returns the change without its kind.
-func (c Change) String() string { return cmp.Or(c.Path, "it") + " " + c.Message }
+// String returns the change as one line.
+func (c Change) String() string {
+	switch {
+	case c.Kind == nil:
+		return cmp.Or(c.Path, "it") + " " + c.Message
+	case c.Path == "":
+		return c.Kind.String() + " " + c.Message
+	default:
+		return c.Kind.String() + ": " + c.Path + " " + c.Message
+	}
+}
 
 // Finding returns the change as an error if it is proven, and else as a warning.
 func (c Change) Finding() diag.Diagnostic {
-	d := diag.Diagnostic{Severity: diag.Warning, Code: c.Code, Pos: c.Pos, Message: c.Kind.String() + ": " + c.String()}
+	d := diag.Diagnostic{Severity: diag.Warning, Code: c.Code, Pos: c.Pos, Message: c.String()}
 	if c.Example != nil {
 		d.Severity, d.Example = diag.Error, c.Example.String()
 	} else if c.Code == diag.SchemaUnproven {

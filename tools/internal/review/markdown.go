@@ -21,10 +21,11 @@ func (r *Report) markdown() string {
 	out := "### Weft: " + r.Summary() + "\n"
 	var found, changes [][]string
 	for _, d := range r.findings() {
+		text := d.Error()
 		if d.Severity.Fails() {
-			d.Message = "error: " + d.Message
+			text = "error: " + text
 		}
-		found = append(found, strings.Split(d.Error(), "\n"))
+		found = append(found, strings.Split(text, "\n"))
 	}
 	out += fenced("text", found, "finding", maxMarkdown/2)
 

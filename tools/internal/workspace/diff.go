@@ -62,7 +62,7 @@ func (s *Side) run(ctx context.Context, t *Target, isOld bool) (own state) {
 	if own.Workspace, own.target, own.err = s.scope(*t); own.err != nil {
 		return own
 	}
-	own.target.Unchecked = isOld
+	own.target.onlyObjects = isOld
 	if own.rendering, own.err = own.Run(ctx, own.target); own.err == nil {
 		own.objects = objectsOf(ctx, own.rendering.set(), own.opts.path(t.Path))
 	}

@@ -138,7 +138,7 @@ func (w *Workspace) read(ctx context.Context, t Target) (*Rendering, error) {
 		if validate.IsManifest(doc.Root) {
 			r.Manifests, r.Objects = append(r.Manifests, doc.Root), append(r.Objects, doc)
 		}
-		if t.Unchecked && t.Name != "" {
+		if t.Unchecked {
 			problems = append(problems, doc.Duplicates...)
 		}
 	}, func(unreadable diag.List) { problems = append(problems, unreadable...) })

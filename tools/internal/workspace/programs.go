@@ -42,7 +42,7 @@ func (p *Programs) Objects(ctx context.Context, file string, arguments ...string
 	if err != nil {
 		return nil, err
 	}
-	r, err := w.Run(ctx, Target{Target: project.Target{Program: file, Arguments: arguments}, Unchecked: true})
+	r, err := w.Run(ctx, Target{Target: project.Target{Program: file, Arguments: arguments}, onlyObjects: true})
 	p.Stale, p.renderings = append(p.Stale, w.Stale()...).Sorted(), append(p.renderings, r)
 	return r.Objects, err
 }

@@ -61,6 +61,9 @@ func (w *Workspace) Render(ctx context.Context, t Target) (*Rendering, error) {
 	if err == nil {
 		err = r.checkNotEmpty(t)
 	}
+	if err == nil && t.Unchecked && len(r.Findings.Errors()) > 0 {
+		r.Findings, err = r.Findings.Warnings(), r.Findings.Errors()
+	}
 	if err != nil || t.Unchecked {
 		return r, err
 	}
@@ -134,7 +137,7 @@ func (w *Workspace) run(ctx context.Context, t Target, withStandIns bool) (r *Re
 			function = r.standIns.Wrap(function)
 		}
 		req.Functions[name] = func(ctx context.Context, call engine.Call) (*document.Node, error) {
-			if args, keywords := call.Args, call.Keywords; !t.Unchecked {
+			if args, keywords := call.Args, call.Keywords; !t.onlyObjects {
 				call.Refuse = func(route document.Route, d diag.Diagnostic) {
 					mu.Lock()
 					defer mu.Unlock()

@@ -26,6 +26,9 @@ type Target struct {
 	project.Target
 	// Strict refuses a kind without a schema, and a broken link. Unchecked leaves out the check.
 	Strict, Unchecked bool
+
+	// onlyObjects means that no one will look at its findings.
+	onlyObjects bool
 }
 
 // OpenTargets opens the program at a path. For an empty one, it opens the targets of the project, or else its main program.
@@ -53,7 +56,7 @@ func (w *Workspace) Targets(names []string, flags Target) (targets []Target, err
 	var all []string
 	for _, declared := range w.Project.Config.Targets {
 		if all = append(all, declared.Name); len(names) == 0 || slices.Contains(names, declared.Name) {
-			targets = append(targets, Target{declared, flags.Strict, flags.Unchecked})
+			targets = append(targets, Target{Target: declared, Strict: flags.Strict, Unchecked: flags.Unchecked})
 		}
 	}
 	for i := range targets {

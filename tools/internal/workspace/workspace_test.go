@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/tools/internal/render/project"
+
 	"github.com/weft/weft/functions/engines"
 
 	"github.com/google/go-cmp/cmp"
@@ -83,7 +85,7 @@ func TestTargetsRenderAtOnce(t *testing.T) {
 					if isBad {
 						name = strings.ToUpper(name)
 					}
-					r, err := w.Render(t.Context(), workspace.Target{Program: "main" + l.extension, Arguments: []string{"name=" + name}})
+					r, err := w.Render(t.Context(), workspace.Target{Target: project.Target{Program: "main" + l.extension, Arguments: []string{"name=" + name}}})
 					if errors.Is(err, workspace.ErrInvalid) != isBad || len(r.Objects) != 1 || r.Objects[0].Root.Get("metadata", "name").Text() != name ||
 						isBad != (len(r.Findings) == 1 && r.Findings[0].Object.Name == name) {
 						return fmt.Errorf("%s gives %v and %v, with the error %w", name, r.Manifests, r.Findings.Error(), err)
@@ -105,7 +107,7 @@ func TestUnsavedProgramsAreJudged(t *testing.T) {
 	for _, l := range languages {
 		t.Run(l.extension, func(t *testing.T) {
 			w, _ := l.open(t, map[string]string{"lib" + l.extension: "\n" + fmt.Sprintf(l.library, "3 * 3")})
-			r, err := w.Render(t.Context(), workspace.Target{Program: "main" + l.extension, Arguments: []string{"name=a"}})
+			r, err := w.Render(t.Context(), workspace.Target{Target: project.Target{Program: "main" + l.extension, Arguments: []string{"name=a"}}})
 			if !errors.Is(err, workspace.ErrInvalid) || len(r.Findings) != 1 {
 				t.Fatalf("got %v and the error %v, want one finding", r.Findings, err)
 			}

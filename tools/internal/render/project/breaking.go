@@ -28,12 +28,11 @@ func (b Break) String() string {
 	switch {
 	case b.Kind == nil:
 		return b.Package + ": values: " + b.Change.String()
-	case b.Path == "":
-		return b.Package + ": " + b.Kind.String() + " " + b.Message
 	case b.Code == diag.SchemaUnproven && !b.Kind.IsBuiltin():
-		return b.Package + ": " + b.Kind.String() + ": " + b.Change.String() + " (unproven)"
+		return b.Package + ": " + b.Change.String() + " (unproven)"
+	default:
+		return b.Package + ": " + b.Change.String()
 	}
-	return b.Package + ": " + b.Kind.String() + ": " + b.Change.String()
 }
 
 var itemIndex = lazy.Regexp(`\[\d+\]`)
