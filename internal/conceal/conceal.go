@@ -55,6 +55,13 @@ func (s *Set) add(secrets []string, parts bool) {
 	}
 }
 
+// IsEmpty reports whether the set has been given no secret.
+func (s *Set) IsEmpty() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.values) == 0
+}
+
 // Hide returns text with [Mark] for each secret, each part of one and each login in a URL.
 // Places, such as main.k:3:5, stay, and a caret below a line still points where it did.
 func (s *Set) Hide(text string) string {

@@ -223,6 +223,13 @@ func (s *Set) HideNode(n yaml.Node) yaml.Node {
 	return n
 }
 
+// Finds reports whether [Set.AddNode] would add anything. A Secret without data has nothing.
+func Finds(n *yaml.Node) bool {
+	var s Set
+	s.AddNode(n)
+	return !s.IsEmpty()
+}
+
 // HoldsSecret reports whether a Secret is at or below a node, which may be nil.
 func HoldsSecret(n *yaml.Node) bool {
 	found := false

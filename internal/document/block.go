@@ -13,7 +13,11 @@ const maxSimpleKey = 128
 // A blockWriter prints what [encodeYAML] would, many times faster. It writes the nesting and
 // ordinary text itself, and asks the library about any other scalar. Its methods report false
 // for what only the library can lay out.
-type blockWriter struct{ out []byte }
+type blockWriter struct {
+	out []byte
+	// asked has what the library has said of each value.
+	asked map[string][]byte
+}
 
 // members writes a list or an object that is not empty. The first line's indentation is there already.
 func (b *blockWriter) members(n *Node, indent int) bool {
@@ -80,12 +84,16 @@ func (b *blockWriter) text(s string, indent int, isKey bool) bool {
 	case isBlock && !strings.Contains(s, " \n") && !strings.HasSuffix(s, "\n\n") && !readsAsAnotherType(s):
 		b.literal(s, indent)
 		return true
-	case isBlock || !isLetter(s[0]) && s[0] != '/' || readsAsAnotherType(s):
-	case strings.Contains(s, ": ") || strings.Contains(s, " #") || s[len(s)-1] == ':':
+	case isBlock || !isLetter(s[0]) && !strings.Contains("/$(^{[", s[:1]) || readsAsAnotherType(s):
+	case s[0] == '{' || s[0] == '[' || strings.Contains(s, ": ") || strings.Contains(s, " #") || s[len(s)-1] == ':':
 		b.out = append(append(append(b.out, '\''), strings.ReplaceAll(s, "'", "''")...), '\'')
 		return true
 	default:
 		b.out = append(b.out, s...)
+		return true
+	}
+	if known, ok := b.asked[s]; ok && !isKey {
+		b.out = append(b.out, known...)
 		return true
 	}
 	sample, before, after := NewArray(NewString(s)), "- ", "\n"
@@ -96,7 +104,13 @@ func (b *blockWriter) text(s string, indent int, isKey bool) bool {
 	if err != nil || bytes.Count(line, []byte("\n")) > 1 {
 		return false
 	}
-	b.out = append(b.out, line[len(before):len(line)-len(after)]...)
+	line = line[len(before) : len(line)-len(after)]
+	if b.out = append(b.out, line...); !isKey {
+		if b.asked == nil {
+			b.asked = map[string][]byte{}
+		}
+		b.asked[s] = line
+	}
 	return true
 }
 

@@ -10,7 +10,7 @@ func TestBlockWriterAgreesWithLibrary(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{
 		"a", "Word", "no", "null", "1", "0x1f", "1e3", "2001-01-01", ".", "-", "---", ":", ": ", " #", "#", "'", `"`, " ", "\n", "\n", "\n\n", "\t", "\r",
-		"é", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "😀", "\x00", "\x7f", "{", "[", "?", "|", "~", "/", "<<", `\`, strings.Repeat("long ", 26),
+		"é", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "😀", "\x00", "\x7f", "{", "[", "?", "|", "~", "/", "$", "(", "^", "<<", `\`, strings.Repeat("long ", 26),
 	}
 	text := func() string {
 		var b strings.Builder

@@ -14,13 +14,15 @@ import (
 // FormatYAML returns docs as a YAML stream, laid out as kubectl does, that
 // readers of YAML 1.1 and of YAML 1.2 both take for the same values.
 func FormatYAML(docs ...*Node) ([]byte, error) {
-	var out []byte
+	var (
+		out []byte
+		b   blockWriter
+	)
 	for i, doc := range docs {
 		if i > 0 {
 			out = append(out, "---\n"...)
 		}
-		b := blockWriter{out: out}
-		if len(doc.Fields()) > 0 && b.members(doc, 0) {
+		if b.out = out; len(doc.Fields()) > 0 && b.members(doc, 0) {
 			out = b.out
 			continue
 		}

@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/memo"
+
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 
@@ -58,6 +60,9 @@ type Chart struct {
 	texts     lazy.Map[*chartv2.Chart, string]
 	namesOnce sync.Once
 	names     []string
+
+	digestOnce sync.Once
+	digest     memo.Key
 }
 
 // A Download returns the document at a URL.

@@ -15,14 +15,14 @@ const minLargeCRD = 16 << 10
 
 // readRemembering is [document.Read] with canonical values. A large CRD seldom
 // changes, and few look into its schemas, so it is kept with those packed.
-func readRemembering(store *memo.Store, source, text string) (docs []*document.Document, problems diag.List) {
+func readRemembering(store *memo.Store, source, text string) (docs []*document.Document, kept *memo.Key, problems diag.List) {
 	var key memo.Key
 	isLarge := store != nil && len(text) >= minLargeCRD && strings.Contains(text, "CustomResourceDefinition")
 	if isLarge {
 		key = memo.KeyOf("the CRD of a text", text)
 		if data, ok := store.Get(key); ok {
 			root := unpackCRD(data).In(source)
-			return []*document.Document{{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}}, nil
+			return []*document.Document{{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}}, &key, nil
 		}
 	}
 	docs, problems = document.Read(source, []byte(text))
@@ -33,8 +33,9 @@ func readRemembering(store *memo.Store, source, text string) (docs []*document.D
 		var data []byte
 		data, docs[0].Root = packCRD(docs[0].Root)
 		store.Put(key, data)
+		kept = &key
 	}
-	return docs, problems
+	return docs, kept, problems
 }
 
 // packCRD returns a line of JSON, in which true stands for each schema that follows it packed, and the CRD in that form.

@@ -106,6 +106,28 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 		call.Tell(diag.Warning, fmt.Sprintf("%s is rendered for Kubernetes %s, as its kubeVersion says, but judged for %s; leave that out, and set k8s in weft.yaml",
 			chart.Ref.Name, own.Minor, version.Minor))
 	}
+	return r.answer(ctx, call, chart, req)
+}
+
+// answer is [renderer.render], unless its result is remembered.
+func (r renderer) answer(ctx context.Context, call engine.Call, chart *Chart, req request) (*document.Node, error) {
+	var key memo.Key
+	mayKeep, notes := r.opts.Memos != nil && call.Warn != nil, diag.List(nil)
+	if mayKeep {
+		key = chart.keyOf(req, call.Refuse != nil)
+		if objects, notes, ok := recall(r.opts.Memos, key); ok {
+			for _, d := range notes {
+				call.Warn(d)
+			}
+			return document.NewArray(objects...), nil
+		}
+		outer := call
+		call.Warn = func(d diag.Diagnostic) { notes = append(notes, d); outer.Warn(d) }
+		call.Volatile = func() { mayKeep = false; outer.NoteVolatile() }
+		if outer.Refuse != nil {
+			call.Refuse = func(route document.Route, d diag.Diagnostic) { mayKeep = false; outer.Refuse(route, d) }
+		}
+	}
 	objects, err := r.render(ctx, call, chart, req)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))
@@ -114,6 +136,9 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 		slices.SortStableFunc(objects, byIdentity)
 	}
 	slices.SortStableFunc(objects, byNeed)
+	if mayKeep && ctx.Err() == nil && !chart.refersOutside() && secretsIn(chart.Loaded, req.Values).IsEmpty() {
+		remember(r.opts.Memos, key, objects, notes)
+	}
 	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root }), nil
 }
 

@@ -26,6 +26,8 @@ type object struct {
 
 	name   diag.Object
 	source string
+	// key is set for a CRD that is kept by itself.
+	key *memo.Key
 	// events are empty unless it is a hook.
 	events []releasev1.HookEvent
 }
@@ -107,7 +109,7 @@ func withoutDeleteHooks(all []object) (kept []object, names []string) {
 
 // readObjects reads as kubectl does: of a key that is given twice, the last counts. Keys are sorted.
 func readObjects(store *memo.Store, source, text string) (all []object, err error) {
-	docs, problems := readRemembering(store, source, text)
+	docs, key, problems := readRemembering(store, source, text)
 	if err := problems.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.DuplicateKey }).Err(); err != nil {
 		return nil, err
 	}
@@ -118,7 +120,7 @@ func readObjects(store *memo.Store, source, text string) (all []object, err erro
 		if doc.APIVersion == "" || doc.Kind == "" {
 			return nil, fmt.Errorf("%s gives a document without an apiVersion and a kind", source)
 		}
-		all = append(all, object{Document: doc, name: objects.Named(doc.Root), source: source})
+		all = append(all, object{Document: doc, name: objects.Named(doc.Root), source: source, key: key})
 	}
 	return all, nil
 }

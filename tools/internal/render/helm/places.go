@@ -171,9 +171,9 @@ func (c *Chart) readNames() []string {
 	return c.names
 }
 
+// reads reports whether any template has a name as a field or a constant.
 func (c *Chart) reads(name string) bool {
-	_, found := slices.BinarySearch(c.readNames(), name)
-	return found
+	return c.anyText(func(text string) bool { return hasWordAfter(text, ".", name) || strings.Contains(text, `"`+name+`"`) })
 }
 
 // Sources returns what tells about the values of a chart, or of a subchart.

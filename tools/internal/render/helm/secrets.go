@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"io"
 	"log"
 	"regexp"
@@ -52,6 +53,9 @@ var (
 // usedInSecrets returns the values that the templates of a chart, and of its subcharts, name in a Secret's data.
 func usedInSecrets(chart *chartv2.Chart, values map[string]any) (used []any) {
 	for _, file := range chart.Templates {
+		if !bytes.Contains(file.Data, []byte("Secret")) {
+			continue
+		}
 		for _, data := range secretData().FindAllSubmatch(file.Data, -1) {
 			for _, path := range valuePath().FindAllSubmatch(data[1], -1) {
 				value, _, _ := unstructured.NestedFieldNoCopy(values, strings.Split(string(path[1]), ".")...) // What is not given is nil.

@@ -95,7 +95,10 @@ func (s *survey) shows(at place, key string, value *document.Node) bool {
 }
 
 // hasWord reports whether text has a word with no letter or digit next to it.
-func hasWord(text, word string) bool {
+func hasWord(text, word string) bool { return hasWordAfter(text, "", word) }
+
+// hasWordAfter is [hasWord] for a word that comes after a mark.
+func hasWordAfter(text, mark, word string) bool {
 	joins := func(i int) bool {
 		return i >= 0 && i < len(text) && (text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z' || text[i] >= '0' && text[i] <= '9')
 	}
@@ -104,7 +107,7 @@ func hasWord(text, word string) bool {
 		if i < 0 {
 			return false
 		}
-		if at += i; !joins(at-1) && !joins(at+len(word)) {
+		if at += i; !joins(at-1) && !joins(at+len(word)) && strings.HasSuffix(text[:at], mark) {
 			return true
 		}
 	}
