@@ -120,3 +120,45 @@ func TestScript(t *testing.T) {
 		}
 	}
 }
+
+// A stand-in for gh notes its arguments and its input, and lists a comment once it has made one.
+const commentingGH = `#!/usr/bin/env bash
+echo "$*" >>"$CALLS"
+if [[ "$*" == *--paginate* ]]; then
+  ! grep -q POST "$CALLS" || echo 77
+else
+  cat >>"$CALLS"
+fi
+`
+
+func TestReviewScript(t *testing.T) {
+	binary, err := weft.Path()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const service = `s = {apiVersion = "v1", kind = "Service", metadata.name = "s", spec = {clusterIP = "10.0.0.1", ports = [{port = 80}]}}`
+	dir := folderWith(t, map[string]string{"origin/main.k": service, "bin/gh": commentingGH})
+	bash := func(script string, env ...string) (string, int) {
+		cmd := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-e", "-c", script)
+		cmd.Dir = dir
+		cmd.Env = append(append(os.Environ(), "WEFT_EXEC="+binary, "CALLS="+dir+"/calls", "GITHUB_STEP_SUMMARY="+dir+"/summary", "PATH="+dir+"/bin:"+os.Getenv("PATH")), env...)
+		out, _ := cmd.CombinedOutput()
+		return string(out), cmd.ProcessState.ExitCode()
+	}
+	if out, code := bash(`chmod +x bin/gh; cd origin; git init -qb trunk; git add .; commit() { git -c user.name=t -c user.email=t@example.org commit -qam "$1"; }
+commit one; git switch -qc change; sed -i.old s/10.0.0.1/10.0.0.2/ main.k; commit two; cd ..; git clone -q --depth=1 "file://$PWD/origin" clone`); code != 0 {
+		t.Fatal(out)
+	}
+	for range 2 {
+		out, code := bash("cd clone; bash "+filepath.Join(testenv.Root(t), "tools", "action", "diff.sh"), "INPUT_BASE=trunk", "INPUT_COMMENT=true", "PULL_REQUEST=5", "GITHUB_REPOSITORY=o/r")
+		if code != 1 || !strings.Contains(read(t, dir, "summary"), "spec.clusterIP: may not change") {
+			t.Fatalf("got the code %d, want 1 and the refusal in the summary\n%s", code, out)
+		}
+	}
+	calls := read(t, dir, "calls")
+	for text, want := range map[string]int{"POST repos/o/r/issues/5/comments": 1, "PATCH repos/o/r/issues/comments/77": 1, "-->\n### Weft": 2} {
+		if got := strings.Count(calls, text); got != want {
+			t.Errorf("gh got %q %d times, want %d:\n%s", text, got, want, calls)
+		}
+	}
+}

@@ -5,9 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
@@ -22,20 +20,6 @@ import (
 // ruleDraws is how many values are tried against a rule.
 const ruleDraws = 600
 
-// ruleParser leaves macros as the calls that they are written as.
-var ruleParser = sync.OnceValue(func() *parser.Parser {
-	p, _ := parser.NewParser(parser.EnableOptionalSyntax(true), parser.EnableIdentEscapeSyntax(true)) // The options are valid.
-	return p
-})
-
-func parse(rule schemas.Rule) ast.Expr {
-	tree, errs := ruleParser().Parse(common.NewTextSource(rule.Rule))
-	if len(errs.GetErrors()) > 0 {
-		return nil
-	}
-	return tree.Expr()
-}
-
 func (s site) rules() {
 	for _, rule := range s.now.Rules {
 		if slices.ContainsFunc(s.old.Rules, func(old schemas.Rule) bool {
@@ -46,11 +30,11 @@ func (s site) rules() {
 		facts := scope{variables: map[string]pair{"self": {s.old, s.now}, "oldSelf": {s.old, s.now}}}
 		for _, old := range s.old.Rules {
 			// One about updates says nothing of a new object.
-			if e := parse(old); e != nil && (!isTransition(old) || isTransition(rule)) {
+			if e := example.ParseRule(old); e != nil && (!isTransition(old) || isTransition(rule)) {
 				facts.known = append(facts.known, e)
 			}
 		}
-		if e := parse(rule); e != nil && facts.holds(e) {
+		if e := example.ParseRule(rule); e != nil && facts.holds(e) {
 			continue
 		}
 		values := repeated(ruleDraws, example.HintsOf(rule), func(m *example.Maker, h example.Hints) *document.Node { return m.Value(s.old, h) })

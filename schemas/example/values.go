@@ -247,6 +247,10 @@ func (m *Maker) text(s *schemas.Schema, h Hints) string {
 	}
 	query, text := QueryOf(s), "a"
 	switch {
+	case len(h.Patterns) > 0 && m.chance(h, 3):
+		asked := query
+		asked.Match = pick(m, h, h.Patterns)
+		text = m.search(asked, h)
 	case len(h.Texts) > 0 && m.chance(h, 2):
 		text = pick(m, h, []string{"", "", "a"}) + pick(m, h, h.Texts) + pick(m, h, []string{"", "", "a"})
 	case len(h.Numbers) > 0 && m.chance(h, 4):
@@ -260,13 +264,18 @@ func (m *Maker) text(s *schemas.Schema, h Hints) string {
 	if query.Fits(text) {
 		return text
 	}
-	// To search is slow, so a few answers serve for all.
+	return m.search(query, h)
+}
+
+// search is slow, so a few answers serve for all.
+func (m *Maker) search(query TextQuery, h Hints) string {
 	if known := m.texts[query]; len(known) == 0 || h.Varied && len(known) < 32 && m.random.IntN(len(known)) < 8 {
 		search := query
 		if len(known) > 0 {
 			search.Seed, search.Least = m.random.Uint64(), min(query.Least+m.random.IntN(4), query.Most)
 		}
-		if text, _ = search.Find(); text == "" && query.Least == 0 {
+		text, _ := search.Find()
+		if text == "" && query.Least == 0 {
 			search.Least = 1
 			text, _ = search.Find()
 		}

@@ -9,6 +9,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: ./
         with:
+          base: ${{ github.event.pull_request.base.sha }}
+          comment: true
           filepath: envs/prod.k
           output: rendered/prod
           check: true

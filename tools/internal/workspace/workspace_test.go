@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/tools/internal/render/project"
 
@@ -131,4 +132,50 @@ func TestUnsavedManifestsAndSchemasAreJudged(t *testing.T) {
 	if err != nil || found.Error() != want || summary.Invalid != 1 || w.Project.Config.K8s != "1.32" {
 		t.Errorf("got %q, %s, Kubernetes %q and the error %v, want %q", found, summary, w.Project.Config.K8s, err, want)
 	}
+}
+
+func TestOnlyWhatHasChangedIsDoneAgain(t *testing.T) {
+	t.Setenv("WEFT_CACHE", t.TempDir())
+	dir := t.TempDir()
+	write := func(name, text string) {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.WriteFile(path, []byte(text), 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	program := func(name string) string {
+		return `items = [{apiVersion = "v1", kind = "ConfigMap", metadata.name = "` + name + `"}]`
+	}
+	fresh := func(want string) {
+		t.Helper()
+		w, targets, err := workspace.OpenTargets("", nil, workspace.Options{Dir: dir}, workspace.Target{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer w.Close()
+		got := ""
+		for _, o := range w.Do(t.Context(), workspace.Write, targets, func(int, int) {}) {
+			if o.Err != nil {
+				t.Fatal(o.Err)
+			} else if o.IsFresh {
+				got += o.Target.Name
+			}
+		}
+		if got != want {
+			t.Errorf("the targets %q were skipped, want %q", got, want)
+		}
+	}
+	const config = "version: 1\ntargets:\n- {name: a, program: a.k, output: a}\n- {name: c, program: c.k, output: c}\n- {name: b, program: b.k, output: b"
+	write("weft.yaml", config+"}")
+	write("a.k", program("a"))
+	write("b.k", program("b"))
+	write("c.k", "import datetime\n_now = datetime.ticks()\n"+program("c"))
+	fresh("")
+	fresh("ab")
+	write("a.k", program("z"))
+	fresh("b")
+	write("weft.yaml", config+", k8s: '1.33'}")
+	fresh("a")
+	write("a/configmap_z.yaml", "")
+	fresh("b")
 }

@@ -101,7 +101,8 @@ func TestCorpus(t *testing.T) {
 				}
 			}
 			t.Logf("%d files; %d of %d misspelt keys refused", len(files), refused, tried)
-			if refused == 0 {
+			// Where the chart takes values for templates, only a render can tell.
+			if refused == 0 && !p.Values.PreserveUnknownFields {
 				t.Error("no misspelt key is refused")
 			}
 		})

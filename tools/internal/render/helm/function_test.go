@@ -35,10 +35,10 @@ func newHarness(t *testing.T, chart fetchtest.Files) *harness {
 	h := &harness{}
 	h.function = Function(Options{
 		KubeVersion: func(context.Context) (builtin.Version, error) { return builtin.ParseVersion("1.36") },
-		Load: func(_ context.Context, _ fetch.Client, ref Ref) (*Chart, error) {
+		Load: Once(func(_ context.Context, _ fetch.Client, ref Ref) (*Chart, error) {
 			h.loads++
 			return Open(ref, packChart(t, "1.0.0", chart))
-		},
+		}),
 	})
 	return h
 }

@@ -34,7 +34,11 @@ func mustGenerate(t *testing.T, dir string, opts project.Options) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.Join(append(plan.Moved, plan.Breaking...), "\n")
+	lines := plan.Moved
+	for _, b := range plan.Breaking {
+		lines = append(lines, b.String())
+	}
+	return strings.Join(lines, "\n")
 }
 
 func declare(t *testing.T, entries string) string {

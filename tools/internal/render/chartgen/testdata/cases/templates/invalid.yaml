@@ -4,4 +4,4 @@ service: {prot: 1}
 ---
 imgae: {tag: a}
 ---
-pod: {dns: {policy: [a]}}
+image: {tag: [a]}

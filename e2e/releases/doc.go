@@ -1,0 +1,2 @@
+// Package releases has real API servers confirm what weft diff says of two releases of some CRDs.
+package releases
