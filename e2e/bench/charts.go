@@ -140,19 +140,19 @@ app.kubernetes.io/component: {{ .part }}
 
 // writeChart makes a chart of some components, each of three objects with fifty settings.
 func (s *stopwatch) writeChart(name string, components int) {
-	values := "nameOverride: \"\"\n"
+	values := []byte("nameOverride: \"\"\n")
 	for i := range components {
 		part := fmt.Sprint("part", i)
-		template := componentTemplate
-		values += part + ":\n  replicas: 1\n  image: example.org/{{ .Chart.Name }}:1\n  resources: {requests: {cpu: 100m}}\n"
+		template := []byte(componentTemplate)
+		values = fmt.Appendf(values, "%s:\n  replicas: 1\n  image: example.org/{{ .Chart.Name }}:1\n  resources: {requests: {cpu: 100m}}\n", part)
 		for j := range 50 {
-			values += fmt.Sprintf("  # -- The setting of this number, which reaches the component as a variable.\n  setting%d: value-%[1]d\n", j)
-			template += fmt.Sprintf("  {{- with $c.setting%d }}\n  SETTING_%[1]d: {{ . | quote }}\n  {{- end }}\n", j)
+			values = fmt.Appendf(values, "  # -- The setting of this number, which reaches the component as a variable.\n  setting%d: value-%[1]d\n", j)
+			template = fmt.Appendf(template, "  {{- with $c.setting%d }}\n  SETTING_%[1]d: {{ . | quote }}\n  {{- end }}\n", j)
 		}
-		s.write(name+"/templates/"+part+".yaml", strings.ReplaceAll(template, "NAME", part))
+		s.write(name+"/templates/"+part+".yaml", strings.ReplaceAll(string(template), "NAME", part))
 	}
 	s.write(name+"/Chart.yaml", "apiVersion: v2\nversion: 1.0.0\nname: "+filepath.Base(name)+"\n")
-	s.write(name+"/values.yaml", values)
+	s.write(name+"/values.yaml", string(values))
 	s.write(name+"/templates/_helpers.tpl", chartHelpers)
 }
 

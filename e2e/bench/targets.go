@@ -37,39 +37,39 @@ func manyTargets(ctx context.Context, e env) (results []result, err error) {
 
 // targetProgram returns the file and the text of a target. The first of its charts gets a name.
 func targetProgram(language string, target, each int, name string) (file, text string) {
-	imports, calls := "", []string{}
+	var imports, calls []string
 	for i := range each {
 		chart := fmt.Sprint("c", (target*each+i)%projectCharts)
 		if language == "kcl" {
-			imports += "import vendored.helm." + chart + "\n"
+			imports = append(imports, "import vendored.helm."+chart+"\n")
 			calls = append(calls, fmt.Sprintf("helm.template(%s.Chart {releaseName = \"%[1]s-env%d\", values.nameOverride = %q})", chart, target, name))
 		} else {
-			imports += fmt.Sprintf("import \"vendored/helm/%s/Chart.pkl\" as %[1]s\n", chart)
+			imports = append(imports, fmt.Sprintf("import \"vendored/helm/%s/Chart.pkl\" as %[1]s\n", chart))
 			calls = append(calls, fmt.Sprintf("...helm.template(new %s.Chart { releaseName = \"%[1]s-env%d\"; values { nameOverride = %q } })", chart, target, name))
 		}
 		name = "app"
 	}
 	if language == "kcl" {
-		return fmt.Sprintf("env%d.k", target), "import knit.helm\n" + imports + "items = [\n    " + strings.Join(calls, "\n    ") + "\n]\n"
+		return fmt.Sprintf("env%d.k", target), "import knit.helm\n" + strings.Join(imports, "") + "items = [\n    " + strings.Join(calls, "\n    ") + "\n]\n"
 	}
-	return fmt.Sprintf("env%d.pkl", target), "import \"knit/helm.pkl\"\n" + imports + "items = new Listing {\n  " + strings.Join(calls, "\n  ") + "\n}\n"
+	return fmt.Sprintf("env%d.pkl", target), "import \"knit/helm.pkl\"\n" + strings.Join(imports, "") + "items = new Listing {\n  " + strings.Join(calls, "\n  ") + "\n}\n"
 }
 
 func editOneTarget(ctx context.Context, weft, language string, each int, dir string) (result, error) {
 	s := stopwatch{dir: dir}
-	config := "version: 1\nlanguage: " + language + "\ncharts:\n"
+	config := []byte("version: 1\nlanguage: " + language + "\ncharts:\n")
 	for i := range projectCharts {
 		s.writeChart(fmt.Sprint("charts/c", i), 4)
-		config += fmt.Sprintf("- {name: c%d, repository: charts/c%[1]d}\n", i)
+		config = fmt.Appendf(config, "- {name: c%d, repository: charts/c%[1]d}\n", i)
 	}
-	config += "targets:\n"
+	config = append(config, "targets:\n"...)
 	for i := range projectTargets {
 		file, text := targetProgram(language, i, each, "app")
 		s.write(file, text)
-		config += fmt.Sprintf("- {name: env%d, program: %s, output: rendered/env%[1]d}\n", i, file)
+		config = fmt.Appendf(config, "- {name: env%d, program: %s, output: rendered/env%[1]d}\n", i, file)
 	}
 	s.run(ctx, weft, "init", "--lang", language)
-	s.write("weft.yaml", config)
+	s.write("weft.yaml", string(config))
 	s.run(ctx, weft, "generate")
 
 	var full, edited []time.Duration

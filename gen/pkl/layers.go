@@ -38,14 +38,15 @@ func (w *printer) layers(taken emit.Names, library string, layers []gen.Layer, r
 		overlays[0] = taken.Claim("chosen", keywords)
 		all := taken.Claim("overlays", keywords)
 		fmt.Fprintf(w, "\nlocal %s = new Mapping {\n  %s\n}\n", all, strings.Join(choices, "\n  "))
-		fmt.Fprintf(w, "\nlocal %s = %s[read(\"prop:%s\")]\n", overlays[0], all, gen.OverlayArgument)
+		fmt.Fprintf(w, "\nlocal %s =\n  %s.getOrNull(read?(\"prop:%s\"))\n    ?? throw(\"give -D %[3]s=NAME, with one of \\(%[2]s.keys.join(\", \"))\")\n",
+			overlays[0], all, gen.OverlayArgument)
 	}
 	fmt.Fprintf(w, "\nitems = %s.build(%[2]s[\"kustomization\"], %[2]s[\"resources\"])\n", library, overlays[0])
 }
 
 // setting returns a member that amends the default of a kustomization's field.
 func (w *printer) setting(head string, n *document.Node) member {
-	m := member{head: head}
+	m := member{head: head, comments: w.comments[n]}
 	if !program.IsBlock(n) {
 		m.scalar = n
 		return m

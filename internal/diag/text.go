@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/conceal"
 )
 
-// maxExcerpt is how many characters of a source line are shown.
-const maxExcerpt = 160
+// maxExcerpt is how many characters of a source line are shown, and maxExample how long an example may be.
+const maxExcerpt, maxExample = 160, 2000
 
 // Text returns the finding for people, without the parts that are empty:
 //
@@ -42,7 +42,9 @@ func (d Diagnostic) Text(color bool) string {
 	for _, r := range d.Related {
 		lines = append(lines, strings.TrimRight("  "+r.String(), " "))
 	}
-	if d.Example != "" {
+	if len(d.Example) > maxExample {
+		lines = append(lines, "  its example is long; --output json has it")
+	} else if d.Example != "" {
 		lines = append(lines, "  for example: "+Printable(d.Example))
 	}
 	if strings.Contains(d.Target, ",") {

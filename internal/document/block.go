@@ -84,7 +84,7 @@ func (b *blockWriter) text(s string, indent int, isKey bool) bool {
 	case isBlock && !strings.Contains(s, " \n") && !strings.HasSuffix(s, "\n\n") && !readsAsAnotherType(s):
 		b.literal(s, indent)
 		return true
-	case isBlock || !isLetter(s[0]) && !strings.Contains("/$(^{[", s[:1]) || readsAsAnotherType(s):
+	case isBlock || !isLetter(s[0]) && strings.IndexByte("/$(^{[", s[0]) < 0 || readsAsAnotherType(s):
 	case s[0] == '{' || s[0] == '[' || strings.Contains(s, ": ") || strings.Contains(s, " #") || s[len(s)-1] == ':':
 		b.out = append(append(append(b.out, '\''), strings.ReplaceAll(s, "'", "''")...), '\'')
 		return true

@@ -30,7 +30,9 @@ type Options struct {
 	Apart []string
 	// Variables are those that Flux will fill in.
 	Variables map[string]string
-	Silences  []diag.Silence
+	// OldVariables, unless nil, are those that it has filled in to the objects that are replaced.
+	OldVariables map[string]string
+	Silences     []diag.Silence
 	// Strict makes errors of a kind without a schema, and of a broken link.
 	Strict bool
 	// EachMissing reports a kind without a schema in each of its objects, and not once for all.

@@ -3,6 +3,8 @@ package check
 import (
 	"context"
 
+	"github.com/weft/weft/schemas/gitops"
+
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/weft/weft/internal/diag"
@@ -29,9 +31,12 @@ func nameOf(o diag.Object) objects.ID {
 }
 
 func (p *pass) indexOld(ctx context.Context, set objects.Set, fail func(diag.List)) oldIndex {
-	index := oldIndex{}
+	index, variables := oldIndex{}, p.opts.OldVariables
+	if variables == nil {
+		variables = p.opts.Variables
+	}
 	objects.Each(ctx, set, "", func(doc *document.Document) oldObject {
-		doc = p.applied(doc).Document
+		doc = gitops.Apply(doc, variables).Document
 		return oldObject{doc.Root.Pos(), objects.Named(doc.Root), document.AppendJSON(nil, doc.Root.Canonical())}
 	}, func(o oldObject) {
 		if name := nameOf(o.name); name.Kind != "" && name.Name != "" {

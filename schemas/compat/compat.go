@@ -156,6 +156,12 @@ func (s site) visit(before, after *schemas.Schema) {
 			s.field(p.Name).suspect(drawn(p.Schema), "was removed")
 		}
 	}
+	// An object had a name, whether or not its schema said so.
+	if metadata := s.now.Property("metadata"); len(s.route) == 0 && metadata != nil && metadata.Property("name") != nil {
+		if old := s.old.Property("metadata"); old == nil || old.Property("name") == nil {
+			s.field("metadata").field("name").visit(anyName, metadata.Property("name"))
+		}
+	}
 	// What the old schema took under any name now has a schema of its own.
 	for _, p := range s.now.Properties {
 		if step := (document.Step{Key: p.Name, Index: -1}); s.old.Property(p.Name) == nil && takesAnyKey(s.old) && !s.isImplied(p.Name) {
@@ -170,6 +176,9 @@ func (s site) visit(before, after *schemas.Schema) {
 	}
 }
 
+// anyName is what the server asks of the name of each custom resource.
+var anyName = &schemas.Schema{Type: schemas.String, MaxLength: new(int64(253)), Pattern: `^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`}
+
 // anyKey is the key of an entry in an example.
 const anyKey = "example"
 
@@ -179,7 +188,7 @@ func takesAnyKey(s *schemas.Schema) bool {
 
 // isImplied reports whether the server knows a field, whatever the schema says.
 func (s site) isImplied(name string) bool {
-	return (len(s.route) == 0 || s.now.EmbeddedResource) && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
+	return s.path == "metadata" || (len(s.route) == 0 || s.now.EmbeddedResource) && slices.Contains([]string{"apiVersion", "kind", "metadata"}, name)
 }
 
 func (s site) field(name string) site { return s.inner("."+name, s.route.Field(name)) }

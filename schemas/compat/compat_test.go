@@ -74,7 +74,18 @@ func TestKeywords(t *testing.T) {
 		{rule(pair, "has(self.a) && has(self.b)"), rule(pair, "has( self.b )"), ""},
 		{pair, rule(three, "!has(self.c) || self.c > self.a"), ""},
 		{rule("{type: array, maxItems: 4, items: {type: integer}}", "self.all(x, x > 2)"), rule("{type: array, maxItems: 4, items: {type: integer}}", "self.all(x, x > 1) && size(self) <= 4"), ""},
+		{"{type: integer, minimum: 5}", rule("{type: integer}", "self >= 1"), ""},
+		{rule("{type: integer}", "self >= 5"), "{type: integer, minimum: 5}", ""},
+		{"{type: integer, minimum: 1, maximum: 2}", "{type: integer, enum: [1, 2, 3]}", ""},
+		{"{type: string, pattern: '^(a|b)$'}", "{type: string, enum: [a, b, c]}", ""},
+		{"{type: object, properties: {m: {type: string, enum: [x]}}}", rule("{type: object, properties: {m: {type: string, enum: [x, z]}}}", "!has(self.m) || self.m != 'z'"), ""},
 
+		// To read a field that is absent breaks a rule.
+		{"{type: object, properties: {m: {type: string, enum: [x]}}}", rule("{type: object, properties: {m: {type: string, enum: [x, z]}}}", "self.m != 'z'"),
+			"narrowed: spec must now meet the rule self.m != 'z'"},
+		{rule(pair, "!has(self.a) || !has(self.b)"), rule(strings.Replace(pair, "a: {", "a: {default: 1, ", 1), "!has(self.a) || !has(self.b)"),
+			"narrowed: spec can, with its new defaults, break the rule !has(self.a) || !has(self.b)\nchanged: spec.a now has the default 1"},
+		{"{type: object}", "{type: object}, metadata: {type: object, properties: {name: {type: string, maxLength: 5}}}", "narrowed: metadata.name may now have at most 5 characters"},
 		{"{type: number}", "{type: integer}", "narrowed: spec changed from number to integer"},
 		{"{type: integer, minimum: -3}", "{type: integer, minimum: -2}", "narrowed: spec must now be at least -2"},
 		{"{type: number, maximum: 1}", "{type: number, maximum: 1, exclusiveMaximum: true}", "narrowed: spec must now be less than 1"},

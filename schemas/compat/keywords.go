@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,16 +113,46 @@ func (s site) may(types ...schemas.Type) bool {
 	return len(was) == 0 || slices.ContainsFunc(types, func(t schemas.Type) bool { return slices.Contains(was, string(t)) })
 }
 
+// allValues returns those that the old schema may take, or nil if they are many.
+func (s site) allValues() (all []*document.Node) {
+	switch old := s.old; {
+	case len(old.Enum) > 0:
+		return document.ArrayOf(old.Enum, document.From).Items()
+	case old.Type == schemas.Boolean:
+		return []*document.Node{document.NewBool(true), document.NewBool(false)}
+	case old.Type == schemas.Integer && old.Minimum != nil && old.Maximum != nil && *old.Maximum-*old.Minimum < draws:
+		for i := range draws {
+			v := math.Ceil(*old.Minimum) + float64(i)
+			if (v > *old.Minimum || !old.ExclusiveMinimum) && (v < *old.Maximum || v == *old.Maximum && !old.ExclusiveMaximum) {
+				all = append(all, example.Number(v))
+			}
+		}
+	}
+	return all
+}
+
 func (s site) enum() {
 	kept := document.ArrayOf(s.now.Enum, document.From)
 	list := func(values []*document.Node) string {
 		return strings.Trim(strings.ReplaceAll(document.NewArray(values...).String(), `","`, `", "`), "[]")
 	}
-	lost := slices.DeleteFunc(document.ArrayOf(s.old.Enum, document.From).Items(), func(v *document.Node) bool {
+	all := s.allValues()
+	lost := slices.DeleteFunc(slices.Clone(all), func(v *document.Node) bool {
 		return slices.ContainsFunc(kept.Items(), func(other *document.Node) bool { return document.Equal(v, other) })
 	})
 	switch {
 	case len(s.now.Enum) == 0:
+	case all != nil && len(lost) == 0:
+	case len(s.old.Enum) == 0 && s.old.Type == schemas.String && s.old.Format == "":
+		query := example.QueryOf(s.old)
+		var choices []string
+		for _, v := range kept.Items() {
+			choices = append(choices, regexp.QuoteMeta(v.Text()))
+		}
+		query.Miss = "^(" + strings.Join(choices, "|") + ")$"
+		s.texts(query, "now takes only %s", list(kept.Items()))
+	case len(s.old.Enum) == 0 && all != nil:
+		s.suspect(given(lost...), "now takes only %s", list(kept.Items()))
 	case len(s.old.Enum) == 0:
 		s.suspect(drawn(s.old), "now takes only %s", list(kept.Items()))
 	case len(lost) > 0:
@@ -141,7 +172,7 @@ func text(number float64) string { return strconv.FormatFloat(number, 'f', -1, 6
 func (s site) bounds() {
 	// Upper bounds are lower ones of the negated values.
 	compare := func(sign float64, was, is *float64, wasOpen, isOpen bool, closed, open string) {
-		if is == nil || !s.may(schemas.Integer, schemas.Number) {
+		if is == nil || !s.may(schemas.Integer, schemas.Number) || len(s.old.Rules) > 0 && s.wasAlwaysMet(boundRule(sign, *is, isOpen)) {
 			return
 		}
 		refuses := func(v float64) bool { return sign*v < sign**is || isOpen && v == *is }
@@ -246,6 +277,8 @@ func (s site) sizes() {
 		}
 		if isMost != nil && *isMost < most {
 			s.suspect(ofSize(int(min(max(*isMost+1, least), example.MaxSize))), "may now have at most %s", diag.Count(int(*isMost), noun))
+		} else if isMost != nil && noun == "field" && changesDefault(s.old, s.now, s.now.PropertyNames()) {
+			s.suspect(ofSize(int(min(*isMost, example.MaxSize))), "can, with its new defaults, have more than %s", diag.Count(int(*isMost), noun)).needsProof = true
 		}
 	}
 	compare("item", s.old.MinItems, s.old.MaxItems, s.now.MinItems, s.now.MaxItems, func(size int) candidates {
@@ -324,6 +357,7 @@ func (s site) junctors() {
 	within := func(some, all []*schemas.Schema) bool {
 		return !slices.ContainsFunc(texts(some...), func(text string) bool { return !slices.Contains(texts(all...), text) })
 	}
+	values := repeated(10*draws, example.Hints{Varied: true, Names: s.old.PropertyNames()}, func(m *example.Maker, h example.Hints) *document.Node { return m.Value(s.old, h) })
 	// Those that only name types have been compared as types.
 	isUnion := s.now.Type == schemas.Untyped && len(typesOf(s.now)) > 0
 	for _, junctor := range []struct {
@@ -336,9 +370,11 @@ func (s site) junctors() {
 		{"not", s.now.Not == nil || slices.Equal(texts(s.old.Not), texts(s.now.Not)) || len(s.forNewFields([]*schemas.Schema{s.now.Not})) > 0},
 	} {
 		if !junctor.widens {
-			hints := example.Hints{Varied: true, Names: s.old.PropertyNames()}
-			s.suspect(repeated(10*draws, hints, func(m *example.Maker, h example.Hints) *document.Node { return m.Value(s.old, h) }), "must now fit another %s", junctor.name).reachesInside = true
+			s.suspect(values, "must now fit another %s", junctor.name).reachesInside = true
 		}
+	}
+	if (len(s.now.OneOf) > 0 || s.now.Not != nil) && changesDefault(s.old, s.now, s.now.PropertyNames()) {
+		s.suspect(values, "can, with its new defaults, fail its oneOf or its not").needsProof = true
 	}
 }
 

@@ -2,15 +2,8 @@ package compat
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/parser"
-	celmodel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
@@ -22,231 +15,63 @@ const ruleDraws = 600
 
 func (s site) rules() {
 	for _, rule := range s.now.Rules {
-		if slices.ContainsFunc(s.old.Rules, func(old schemas.Rule) bool {
-			return old.Rule == rule.Rule && old.OptionalOldSelf == rule.OptionalOldSelf
-		}) {
+		hints := example.HintsOf(rule)
+		values := repeated(ruleDraws, hints, func(m *example.Maker, h example.Hints) *document.Node { return m.Value(s.old, h) })
+		what, holds := "must now meet the rule", s.wasAlwaysMet(rule)
+		switch {
+		case holds && (isTransition(rule) || !changesDefault(s.old, s.now, hints.Names)):
 			continue
-		}
-		facts := scope{variables: map[string]pair{"self": {s.old, s.now}, "oldSelf": {s.old, s.now}}}
-		for _, old := range s.old.Rules {
-			// One about updates says nothing of a new object.
-			if e := example.ParseRule(old); e != nil && (!isTransition(old) || isTransition(rule)) {
-				facts.known = append(facts.known, e)
-			}
-		}
-		if e := example.ParseRule(rule); e != nil && facts.holds(e) {
-			continue
-		}
-		values := repeated(ruleDraws, example.HintsOf(rule), func(m *example.Maker, h example.Hints) *document.Node { return m.Value(s.old, h) })
-		what := "must now meet the rule"
-		if isTransition(rule) {
+		case holds:
+			what = "can, with its new defaults, break the rule"
+		case isTransition(rule):
 			values, what = given(), "must now meet, in an update, the rule"
 		}
 		found := s.suspect(values, "%s %s", what, strings.Join(strings.Fields(rule.Rule), " "))
-		found.rule, found.Pos = &rule, cmp.Or(rule.Pos, found.Pos)
+		found.rule, found.Pos, found.needsProof = &rule, cmp.Or(rule.Pos, found.Pos), holds
 	}
+}
+
+// wasAlwaysMet reports whether the old schema shows that each of its values meets a rule.
+func (s site) wasAlwaysMet(rule schemas.Rule) bool {
+	facts := scope{variables: map[string]pair{"self": {s.old, s.now}, "oldSelf": {s.old, s.now}}}
+	for _, old := range slices.Concat(s.old.Rules, boundRules(s.old)) {
+		if old.Rule == rule.Rule && old.OptionalOldSelf == rule.OptionalOldSelf {
+			return true
+		}
+		// One about updates says nothing of a new object.
+		if e := example.ParseRule(old); e != nil && (!isTransition(old) || isTransition(rule)) {
+			facts.known = append(facts.known, e)
+		}
+	}
+	e := example.ParseRule(rule)
+	return e != nil && facts.holds(e)
+}
+
+func boundRule(sign float64, bound float64, isOpen bool) schemas.Rule {
+	return schemas.Rule{Rule: "self " + map[float64]string{1: ">", -1: "<"}[sign] + map[bool]string{false: "="}[isOpen] + " " + text(bound)}
+}
+
+func boundRules(s *schemas.Schema) (rules []schemas.Rule) {
+	if s.Minimum != nil {
+		rules = append(rules, boundRule(1, *s.Minimum, s.ExclusiveMinimum))
+	}
+	if s.Maximum != nil {
+		rules = append(rules, boundRule(-1, *s.Maximum, s.ExclusiveMaximum))
+	}
+	return rules
+}
+
+// changesDefault reports whether a field of one of some names, or one inside such a field, has another default.
+func changesDefault(old, now *schemas.Schema, names []string) bool {
+	if old.Items != nil && now.Items != nil {
+		return changesDefault(old.Items, now.Items, names)
+	}
+	return slices.ContainsFunc(now.Properties, func(p schemas.Property) bool {
+		was := cmp.Or(old.Property(p.Name), new(schemas.Schema))
+		return slices.Contains(names, p.Name) && (!document.Equal(document.From(was.Default), document.From(p.Schema.Default)) || changesDefault(was, p.Schema, names))
+	})
 }
 
 func isTransition(rule schemas.Rule) bool {
 	return !rule.OptionalOldSelf && slices.Contains(example.HintsOf(rule).Names, "oldSelf")
-}
-
-// A pair is the two schemas of a value. It is zero for a value of which nothing is known.
-type pair struct{ old, now *schemas.Schema }
-
-// lacks reports whether no old value has a field, even with the new defaults.
-func (p pair) lacks(name string) bool {
-	if p.old == nil || p.old.Type != schemas.Object || takesAnyKey(p.old) || p.old.Property(name) != nil {
-		return false
-	}
-	return p.now.Property(name) != nil && p.now.Property(name).Default == nil
-}
-
-func pairOf(old, now *schemas.Schema) pair {
-	if old == nil || now == nil {
-		return pair{}
-	}
-	return pair{old.Resolved(), now.Resolved()}
-}
-
-// A scope decides, by their form, expressions about any value that the old schema accepts. In doubt it says no.
-type scope struct {
-	variables map[string]pair
-	// known are true of that value.
-	known []ast.Expr
-}
-
-// call takes a call apart. The target of a method is its first argument.
-func call(e ast.Expr) (function string, args []ast.Expr) {
-	if e.Kind() != ast.CallKind {
-		return "", nil
-	}
-	if e.AsCall().IsMemberFunction() {
-		args = append(args, e.AsCall().Target())
-	}
-	return e.AsCall().FunctionName(), append(args, e.AsCall().Args()...)
-}
-
-func same(a, b ast.Expr) bool {
-	x, errX := parser.Unparse(a, ast.NewSourceInfo(nil))
-	y, errY := parser.Unparse(b, ast.NewSourceInfo(nil))
-	return errX == nil && errY == nil && x == y
-}
-
-func fieldName(e ast.Expr) string {
-	name, _ := celmodel.Unescape(e.AsSelect().FieldName()) // Then the rule does not compile.
-	return name
-}
-
-func (s scope) schemaOf(e ast.Expr) pair {
-	switch e.Kind() {
-	case ast.IdentKind:
-		return s.variables[e.AsIdent()]
-	case ast.SelectKind:
-		if outer := s.schemaOf(e.AsSelect().Operand()); outer.old != nil {
-			return pairOf(outer.old.Property(fieldName(e)), outer.now.Property(fieldName(e)))
-		}
-	default:
-	}
-	return pair{}
-}
-
-// inside returns the scope of the body of a macro. It knows what a known all says of each item.
-func (s scope) inside(args []ast.Expr) scope {
-	inner, list := scope{variables: maps.Clone(s.variables)}, s.schemaOf(args[0])
-	if inner.variables[args[1].AsIdent()] = (pair{}); list.old != nil {
-		inner.variables[args[1].AsIdent()] = pairOf(list.old.Items, list.now.Items)
-	}
-	for _, e := range s.known {
-		if function, known := call(e); function == "all" && len(known) == 3 && same(known[0], args[0]) && same(known[1], args[1]) {
-			inner.known = append(inner.known, known[2])
-		}
-	}
-	return inner
-}
-
-// holds reports whether an expression is always true.
-func (s scope) holds(e ast.Expr) bool {
-	for i, fact := range s.known {
-		function, args := call(fact)
-		rest := slices.Delete(slices.Clone(s.known), i, i+1)
-		given := func(facts ...ast.Expr) bool { return scope{s.variables, slices.Concat(rest, facts)}.holds(e) }
-		switch {
-		case same(fact, e), isWeaker(e, fact):
-			return true
-		case function == operators.LogicalAnd:
-			return given(args...)
-		}
-	}
-	return s.follows(e) || slices.ContainsFunc(s.known, func(fact ast.Expr) bool { return s.followsByCases(e, fact) })
-}
-
-// followsByCases reports whether an expression holds in each case of a fact that has several.
-func (s scope) followsByCases(e, fact ast.Expr) bool {
-	given := func(one ast.Expr, goal ast.Expr) bool { return scope{s.variables, []ast.Expr{one}}.holds(goal) }
-	function, cases := call(fact)
-	if own, args := call(e); function == operators.Conditional && own == function && same(args[0], cases[0]) {
-		return given(cases[1], args[1]) && given(cases[2], args[2])
-	}
-	return function == operators.LogicalOr && given(cases[0], e) && given(cases[1], e)
-}
-
-// follows is [scope.holds] by the parts of the expression.
-func (s scope) follows(e ast.Expr) bool {
-	switch function, args := call(e); {
-	case function == operators.LogicalAnd:
-		return s.holds(args[0]) && s.holds(args[1])
-	case function == operators.LogicalOr:
-		return s.holds(args[0]) || s.holds(args[1])
-	case function == operators.LogicalNot:
-		return s.fails(args[0])
-	case function == operators.Conditional:
-		return (s.fails(args[0]) || s.holds(args[1])) && (s.holds(args[0]) || s.holds(args[2]))
-	case function == operators.NotEquals:
-		return s.cannotEqual(args[0], args[1])
-	case function == operators.LessEquals:
-		size, of := call(args[0])
-		bound, ok := constant(args[1])
-		return size == "size" && ok && s.mostItems(of[0]) <= bound
-	case function == "all" && len(args) == 3:
-		return s.inside(args).holds(args[2])
-	default:
-		return e.Kind() == ast.LiteralKind && e.AsLiteral() == types.True
-	}
-}
-
-// fails reports whether an expression is always false.
-func (s scope) fails(e ast.Expr) bool {
-	switch function, args := call(e); {
-	case function == operators.LogicalAnd:
-		return s.fails(args[0]) || s.fails(args[1])
-	case function == operators.LogicalOr:
-		return s.fails(args[0]) && s.fails(args[1])
-	case function == operators.LogicalNot:
-		return s.holds(args[0])
-	case function == operators.Equals:
-		return s.cannotEqual(args[0], args[1])
-	case function == "has" && len(args) == 1 && args[0].Kind() == ast.SelectKind:
-		return s.schemaOf(args[0].AsSelect().Operand()).lacks(fieldName(args[0]))
-	case (function == "exists" || function == "exists_one") && len(args) == 3:
-		return s.inside(args).fails(args[2])
-	default:
-		return e.Kind() == ast.LiteralKind && e.AsLiteral() == types.False
-	}
-}
-
-// cannotEqual reports whether a field's old enum lacks a constant.
-func (s scope) cannotEqual(field, literal ast.Expr) bool {
-	p := s.schemaOf(field)
-	if p.old == nil || len(p.old.Enum) == 0 || literal.Kind() != ast.LiteralKind {
-		return false
-	}
-	value := document.From(literal.AsLiteral().Value())
-	return !slices.ContainsFunc(append(slices.Clip(p.old.Enum), p.now.Default), func(v schemas.Value) bool { return document.Equal(document.From(v), value) })
-}
-
-// mostItems bounds the size of a value.
-func (s scope) mostItems(e ast.Expr) float64 {
-	if function, args := call(e); function == "filter" && len(args) == 3 && s.inside(args).fails(args[2]) {
-		return 0
-	}
-	if old := s.schemaOf(e).old; old != nil {
-		if most := cmp.Or(old.MaxItems, old.MaxLength, old.MaxProperties); most != nil {
-			return float64(*most)
-		}
-	}
-	return document.MaxBytes
-}
-
-func constant(e ast.Expr) (float64, bool) {
-	if e.Kind() != ast.LiteralKind {
-		return 0, false
-	}
-	return numberOf(document.From(e.AsLiteral().Value()))
-}
-
-// isWeaker reports whether one comparison follows from another of the same value.
-func isWeaker(e, fact ast.Expr) bool {
-	is, args := call(e)
-	was, known := call(fact)
-	if len(args) != 2 || len(known) != 2 || !same(args[0], known[0]) {
-		return false
-	}
-	if is == operators.In && args[1].Kind() == ast.ListKind && (was == operators.Equals || was == operators.In && known[1].Kind() == ast.ListKind) {
-		choices := known[1:]
-		if was == operators.In {
-			choices = known[1].AsList().Elements()
-		}
-		return !slices.ContainsFunc(choices, func(choice ast.Expr) bool {
-			return !slices.ContainsFunc(args[1].AsList().Elements(), func(other ast.Expr) bool { return same(choice, other) })
-		})
-	}
-	directions := map[string]float64{operators.Less: 1, operators.LessEquals: 1, operators.Greater: -1, operators.GreaterEquals: -1}
-	direction, allowsEqual := directions[is], is == operators.LessEquals || is == operators.GreaterEquals
-	if direction == 0 || directions[was] != direction && was != operators.Equals {
-		return false
-	}
-	bound, ok := constant(args[1])
-	old, isConstant := constant(known[1])
-	return same(args[1], known[1]) && allowsEqual || ok && isConstant && direction*old < direction*bound
 }

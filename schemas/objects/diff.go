@@ -21,6 +21,8 @@ type Difference struct {
 	// Old and New are nil for a value that is absent. The routes lead to them, and else to what would hold them.
 	Old, New           *document.Node
 	OldRoute, NewRoute document.Route
+	// Default is the schema's, or nil.
+	Default *document.Node
 	// IsOrder means that Old and New list the keys of the items of a list, whose order has changed.
 	IsOrder bool
 }
@@ -47,6 +49,9 @@ func Diff(old, now *document.Node, root *augment.Field) (all []Difference) {
 				visit(item, field.Items())
 			}
 		default:
+			if field != nil && field.Schema.Default != nil {
+				d.Default = document.From(field.Schema.Default)
+			}
 			all = append(all, d)
 		}
 	}

@@ -31,12 +31,12 @@ if [[ -z "$report" ]]; then
 fi
 printf '%s\n' "$report" >>"$GITHUB_STEP_SUMMARY"
 
-# Each project has one comment, which later runs edit.
+# Each project has one comment, which later runs edit. Anyone could write its mark, but not as a bot.
 if [[ "$comment" == true && -n "${PULL_REQUEST:-}" ]]; then
   mark="<!-- weft diff $(git rev-parse --show-prefix | { cat; echo "$program"; } | git hash-object --stdin) -->"
   comments="repos/$GITHUB_REPOSITORY/issues/$PULL_REQUEST/comments"
   request=(--method POST "$comments")
-  if ids=$(gh api --paginate "$comments" --jq ".[] | select(.body | startswith(\"$mark\")) | .id") && [[ -n "$ids" ]]; then
+  if ids=$(gh api --paginate "$comments" --jq ".[] | select(.user.type == \"Bot\") | select(.body | startswith(\"$mark\")) | .id") && [[ -n "$ids" ]]; then
     request=(--method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/${ids%%$'\n'*}")
   fi
   # The token of a pull request from a fork cannot write, and that is no fault of the change.

@@ -12,7 +12,7 @@ import (
 )
 
 const diffHelp = `Show what a change does, object by object and field by field, and what it would
-break. It needs no cluster, and writes no file.
+break. It needs no cluster.
 
 OLD and NEW are files or folders of manifests, kustomizations, programs, or
 projects. With --base, the project's targets, or else PATH, are compared as they
@@ -70,7 +70,11 @@ func runDiff(cmd *cobra.Command, args []string, f diffFlags) error {
 	if f.base == "" {
 		old, err = workspace.OpenSide(args[0], opts, target)
 	} else {
-		path = cmp.Or(args[0], workspace.ProjectFolder(opts))
+		if path = args[0]; path == "" {
+			if path, err = workspace.ProjectFolder(cmd.Context(), opts); err != nil {
+				return err
+			}
+		}
 		old, err = workspace.OpenBase(cmd.Context(), f.base, path, opts, target)
 	}
 	if err != nil {

@@ -112,7 +112,7 @@ func runRender(cmd *cobra.Command, path string, f renderFlags) error {
 			workspace.AwaitChange(cmd.Context(), cmp.Or(path, "."), outcomes, began)
 		}
 		if cmd.Context().Err() != nil {
-			return nil // An interrupt is how a watch ends.
+			return nil //nolint:nilerr // An interrupt is how a watch ends.
 		}
 	}
 }

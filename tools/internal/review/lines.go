@@ -135,6 +135,7 @@ func (f Field) lines() []line {
 	}
 	hunks := f.hunks()
 	if hunks == "" {
+		f = f.fromDifference()
 		return slices.Concat([]line{head}, valueLines('-', f.Old, "  "), valueLines('+', f.New, "  "))
 	}
 	lines := []line{head}
@@ -145,6 +146,19 @@ func (f Field) lines() []line {
 		lines = append(lines, line{text[0], "  " + printable(text[1:])})
 	}
 	return lines
+}
+
+// fromDifference leaves out most of a long start that two texts share.
+func (f Field) fromDifference() Field {
+	old, now := []rune(f.Old.Text()), []rune(f.New.Text())
+	shared := 0
+	for shared < min(len(old), len(now)) && old[shared] == now[shared] {
+		shared++
+	}
+	if from := shared - maxLine/10; shared > maxLine/2 {
+		f.Old, f.New = document.NewString("..."+string(old[from:])), document.NewString("..."+string(now[from:]))
+	}
+	return f
 }
 
 // hunks returns the lines in which two texts differ, if either has several.
@@ -183,6 +197,11 @@ func (r *Report) Summary() string {
 	text, found := "No changes", r.Findings.Merged()
 	if len(r.Changes) > 0 {
 		text = fmt.Sprintf("%s added, %d changed, %d removed", diag.Count(counts[Added], "object"), counts[Changed], counts[Removed])
+	}
+	if r.IsPartial && len(r.Changes) == 0 {
+		text = "Not compared"
+	} else if r.IsPartial {
+		text += ", of what could be compared"
 	}
 	return text + "; " + diag.Count(len(found.Errors()), "error") + ", " + diag.Count(len(found.Warnings()), "warning")
 }

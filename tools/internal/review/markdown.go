@@ -56,13 +56,13 @@ func fenced(language string, groups [][]string, noun string, size int) string {
 		if len(lines) > maxBlock+1 {
 			lines = append(lines[:maxBlock], "  ... and "+diag.Count(len(lines)-maxBlock, "more line"))
 		}
-		text := ""
-		for _, l := range lines {
+		for i, l := range lines {
 			if runes := []rune(l); len(runes) > maxLine {
 				l = string(runes[:maxLine]) + "..."
 			}
-			text += strings.TrimRight(l, " ") + "\n"
+			lines[i] = strings.TrimRight(l, " ")
 		}
+		text := strings.Join(lines, "\n") + "\n"
 		if body.Len()+len(text) > size {
 			omitted++
 			continue

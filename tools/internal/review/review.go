@@ -21,12 +21,15 @@ import (
 type Report struct {
 	Changes  []Change
 	Findings diag.List
+	// IsPartial means that some objects could not be made, as a finding says.
+	IsPartial bool
 }
 
 // Add appends another report, which may be nil.
 func (r *Report) Add(other *Report) {
 	if other != nil {
 		r.Changes, r.Findings = append(r.Changes, other.Changes...), append(r.Findings, other.Findings...)
+		r.IsPartial = r.IsPartial || other.IsPartial
 	}
 }
 

@@ -1,9 +1,12 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -26,7 +29,11 @@ var losses = map[[2]string]string{
 // risks returns what the server would allow, and a reviewer should know. Root may be nil.
 func (p pair) risks(ctx context.Context, root *augment.Field) diag.List {
 	id := objects.IDOf(p.name())
-	switch loss := losses[[2]string{id.Group, id.Kind}]; {
+	loss := losses[[2]string{id.Group, id.Kind}]
+	if p.now == nil && id.Kind == "StatefulSet" && p.old.Root.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted").Text() == "Delete" {
+		loss = "its volume claims are deleted"
+	}
+	switch {
 	case p.now == nil && loss != "":
 		return diag.List{{Severity: diag.Warning, Code: diag.RemovesData, Message: "is removed; once it is pruned, " + loss}}
 	case p.now == nil || p.old == nil:
@@ -59,9 +66,9 @@ func (p pair) narrowings(ctx context.Context) (found diag.List) {
 
 // restarts warns of a change to the template of a workload that replaces its pods, and of one to a pod's image.
 func (p pair) restarts(id objects.ID, root *augment.Field) diag.List {
-	spec, message := p.now.Root.Get("spec"), "restarts its pods"
+	spec, code, message := p.now.Root.Get("spec"), diag.RestartsPods, "restarts its pods"
 	restarts := func(d objects.Difference) bool {
-		return strings.HasPrefix(d.Path, "spec.template.") && (isSet(d.Old) || isSet(d.New))
+		return strings.HasPrefix(d.Path, "spec.template.") && !isOnlySpelling(d)
 	}
 	template := root.Property("spec").Property("template")
 	switch {
@@ -69,6 +76,8 @@ func (p pair) restarts(id objects.ID, root *augment.Field) diag.List {
 		if spec.Get("paused").Bool() || spec.Get("updateStrategy", "type").Text() == "OnDelete" {
 			return nil
 		}
+	case id.Group == "batch" && id.Kind == "Job" && isHelmHook(p.now.Root) && !isForced(p.now.Root):
+		code, message = diag.InexactUpdate, "is refused unless the Job is made anew, as Helm and Argo CD do for a hook, and kubectl and Flux do not"
 	case id.Group == "" && id.Kind == "Pod":
 		message, restarts = "restarts a container", func(d objects.Difference) bool {
 			return strings.HasPrefix(d.Path, "spec.containers[") && strings.HasSuffix(d.Path, "].image")
@@ -83,10 +92,36 @@ func (p pair) restarts(id objects.ID, root *augment.Field) diag.List {
 		return nil
 	}
 	first := p.differences[i]
-	return diag.List{{Severity: diag.Warning, Code: diag.RestartsPods, Pos: p.now.Pos(first.NewRoute.String()), Field: first.Path, Message: "this change " + message}}
+	return diag.List{{Severity: diag.Warning, Code: code, Pos: p.now.Pos(first.NewRoute.String()), Field: first.Path, Message: "this change " + message}}
 }
 
-// isSet reports whether a value is more to a built-in kind than an absent one.
-func isSet(value *document.Node) bool {
-	return value.Type() != document.Null && (value.Type() != document.Array || len(value.Items()) > 0)
+// isOnlySpelling reports whether two values of a pod's template are one to the server.
+func isOnlySpelling(d objects.Difference) bool {
+	key := d.Path[strings.LastIndexByte(d.Path, '.')+1:]
+	isUnset := func(value *document.Node) bool {
+		isEmpty := len(value.Children()) == 0 && (value.Type() == document.Array || value.Type() == document.Object && slices.Contains(emptyAsAbsent, key))
+		return value.Type() == document.Null || isEmpty || document.Equal(value, d.Default)
+	}
+	old, errOld := resource.ParseQuantity(d.Old.Spelling())
+	now, errNew := resource.ParseQuantity(d.New.Spelling())
+	return isUnset(d.Old) && isUnset(d.New) || strings.Contains(d.Path, "].resources.") && errOld == nil && errNew == nil && old.Cmp(now) == 0
+}
+
+var emptyAsAbsent = strings.Fields("labels annotations nodeSelector resources limits requests")
+
+// IsRemade reports whether the tool that applies an object deletes the old one if need be, so that no update is refused.
+func IsRemade(object *document.Node) bool {
+	return isForced(object) || isHelmHook(object) && object.Get("kind").Text() == "Job"
+}
+
+func isHelmHook(object *document.Node) bool {
+	return object.Get("metadata", "annotations", "helm.sh/hook") != nil
+}
+
+func isForced(object *document.Node) bool {
+	const flux = "kustomize.toolkit.fluxcd.io/force"
+	annotations := object.Get("metadata", "annotations")
+	hook, options := annotations.Get("argocd.argoproj.io/hook").Text(), annotations.Get("argocd.argoproj.io/sync-options").Text()
+	return hook != "" && hook != "Skip" || strings.Contains(options, "Force=true") ||
+		strings.EqualFold(cmp.Or(annotations.Get(flux), object.Get("metadata", "labels", flux)).Text(), "enabled")
 }

@@ -59,7 +59,7 @@ func (v *veil) fields(p pair) (fields []Field) {
 		switch oldPath, newPath := pathOf(d.OldRoute), pathOf(d.NewRoute); {
 		case d.IsOrder:
 		// What was a secret, or becomes one, is hidden on both sides.
-		case d.Old != nil && d.New != nil && (v.isSecret[p.old](oldPath) || v.isSecret[p.now](newPath)):
+		case d.Old != nil && d.New != nil && (v.hides(p.old, oldPath) || v.hides(p.now, newPath)):
 			f.Old, f.New = document.NewString(conceal.Mark), document.NewString(conceal.Mark)
 		case isFile(d.Old) && d.New.Type() == document.String || isFile(d.New) && d.Old.Type() == document.String:
 			old, now := v.Files(d.New.Key(), d.Old.Text(), d.New.Text())
@@ -70,6 +70,22 @@ func (v *veil) fields(p pair) (fields []Field) {
 		fields = append(fields, f)
 	}
 	return fields
+}
+
+// hides reports whether the value at a path is a secret, or is in a patch for a Secret, as Flux and Argo CD have them.
+func (v *veil) hides(of *document.Document, path []string) bool {
+	holder := of.Root
+	for _, key := range path {
+		if key == "patch" && holder.Get("target", "kind").Text() == "Secret" {
+			return true
+		}
+		index, err := strconv.Atoi(key)
+		if err != nil || holder.Type() != document.Array {
+			index = -1
+		}
+		holder = holder.Follow(document.Route{{Key: key, Index: index}})
+	}
+	return v.isSecret[of](path)
 }
 
 func isFile(value *document.Node) bool { return strings.Contains(value.Text(), "\n") }
@@ -89,7 +105,7 @@ func (v *veil) own(of *document.Document, path []string, value *document.Node) *
 	switch {
 	case value == nil:
 		return nil
-	case v.isSecret[of](path):
+	case v.hides(of, path):
 		return document.NewString(conceal.Mark)
 	case isFile(value):
 		_, text := v.Files(value.Key(), "", value.Text())

@@ -54,8 +54,8 @@ func (w *Workspace) schemasOf(ctx context.Context, r *Rendering) (*registry.Regi
 }
 
 // check judges a rendering's objects, of which those that are also in old are updates. The findings are not placed yet.
-func (w *Workspace) check(ctx context.Context, r *Rendering, known *registry.Registry, old objects.Set, strict bool) (verdicts []diag.Verdict, summary diag.Summary, err error) {
-	opts := check.Options{Strict: strict, Distinct: true}
+func (w *Workspace) check(ctx context.Context, r *Rendering, known *registry.Registry, old objects.Set, opts check.Options) (verdicts []diag.Verdict, summary diag.Summary, err error) {
+	opts.Distinct = true
 	if opts.Existing, err = w.Existing(ctx, known); err != nil {
 		return nil, summary, err
 	}

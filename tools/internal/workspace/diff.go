@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/fetch/cache"
+	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/tools/internal/render/project"
 
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
@@ -23,20 +29,12 @@ import (
 
 // Diff says what changes from one side to another, target by target, and what that would break. It writes nothing.
 func Diff(ctx context.Context, old, now *Side, progress func(done, total int)) *review.Report {
-	var pairs [][2]*Target
-	for i, t := range now.targets {
-		pairs = append(pairs, [2]*Target{old.find(t, now), &now.targets[i]})
-	}
-	for i := range old.targets {
-		if !slices.ContainsFunc(pairs, func(p [2]*Target) bool { return p[0] == &old.targets[i] }) {
-			pairs = append(pairs, [2]*Target{&old.targets[i], nil})
-		}
-	}
+	pairs := pairsOf(old, now)
 	reports := make([]*review.Report, len(pairs))
 	inTurns(len(pairs), progress, func(i int) {
 		reports[i] = compare(ctx, old.run(ctx, pairs[i][0], true), now.run(ctx, pairs[i][1], false))
 	})
-	all := &review.Report{Findings: slices.Concat(old.notes, now.Stale())}
+	all := &review.Report{IsPartial: len(old.notes) > 0, Findings: slices.Concat(old.notes, now.Stale())}
 	for _, report := range reports {
 		all.Add(report)
 	}
@@ -83,21 +81,16 @@ func objectsOf(ctx context.Context, set objects.Set, dir string) (all []review.O
 }
 
 func compare(ctx context.Context, old, now state) *review.Report {
+	// A target that is gone has no objects.
+	if now.rendering.inputs == nil && now.err == nil {
+		now.target = Target{Target: project.Target{Name: old.target.Name, AllowEmpty: true}}
+	}
 	target := cmp.Or(now.target.Name, old.target.Name)
 	failed := func(s state, err error) *review.Report {
-		return &review.Report{Findings: s.side.named(s.labelled(s.target, diag.Of(err)))}
+		return &review.Report{IsPartial: true, Findings: s.side.named(s.labelled(s.target, diag.Of(err)))}
 	}
-	var notes diag.List
-	switch {
-	case old.err != nil && old.side.ref == "":
+	if old.err != nil && old.side.ref == "" {
 		return failed(old, old.err)
-	case old.err != nil:
-		// The change may be the repair.
-		cause := failed(old, old.err).Findings[0]
-		old.rendering, notes = &Rendering{}, diag.List{{
-			Severity: diag.Warning, Code: diag.NotCompared, Message: "all objects count as added, as there are none to compare them with at " + old.side.ref,
-			Related: []diag.Related{{Message: diag.Diagnostic{Pos: cause.Pos, Field: cause.Field, Message: strings.SplitN(cause.Message, "\n", 2)[0]}.Error()}},
-		}}
 	}
 	if now.err == nil && now.target.Name != "" {
 		now.err = now.rendering.checkNotEmpty(now.target)
@@ -110,38 +103,75 @@ func compare(ctx context.Context, old, now state) *review.Report {
 		return failed(now, now.err)
 	}
 	report := review.Compare(ctx, target, old.objects, now.objects, withDefinitions(known, now.objects))
-	if len(report.Changes) > 0 {
-		refusals, err := now.refusals(ctx, old, known, report.Changes)
-		if err != nil {
-			return failed(now, err)
-		}
-		report.Findings = append(refusals, report.Findings...)
+	refusals, err := now.refusals(ctx, old, known, report.Changes)
+	if err != nil {
+		return failed(now, err)
 	}
-	report.Findings = slices.Concat(notes, now.rendering.Findings.Errors(), now.existing.place(now.rendering.Place(ctx, report.Findings)))
-	now.target.Name = target
-	report.Findings = now.labelled(now.target, report.Findings)
+	// A template that depends on chance is a change at each run, which needs its reason.
+	own := now.rendering.Findings.Filter(func(d diag.Diagnostic) bool {
+		return d.Severity.Fails() || d.Severity == diag.Warning && d.Code == diag.HostFunction && len(report.Changes) > 0
+	})
+	now.target.Name, report.IsPartial = target, old.err != nil
+	report.Findings = now.labelled(now.target, slices.Concat(old.doubts(), own, now.existing.place(now.rendering.Place(ctx, append(refusals, report.Findings...)))))
 	return report
 }
 
-// refusals returns what the check finds in the new objects as updates of the old. It leaves out what was
-// so before, unless that is an error in an object that changes.
+// doubts returns why the state of a ref may not be what was there.
+func (s state) doubts() diag.List {
+	if s.err != nil {
+		cause := s.side.named(s.labelled(s.target, diag.Of(s.err)))[0]
+		return diag.List{{
+			Code: diag.NotCompared, Message: "cannot tell what the change would break, as the objects of " + s.side.ref + " cannot be made",
+			Related: []diag.Related{{Message: diag.Diagnostic{Pos: cause.Pos, Field: cause.Field, Message: strings.SplitN(cause.Message, "\n", 2)[0]}.Error()}},
+		}}
+	}
+	if s.side.ref == "" || s.rendering.inputs == nil {
+		return nil
+	}
+	for _, path := range s.rendering.inputs.list() {
+		if resolved := disk.Real(path); disk.Contains(s.side.top, resolved) && !disk.Contains(s.side.scratch, resolved) && !isCached(resolved) && disk.Exists(resolved) {
+			return diag.List{{Code: diag.NotCompared, Pos: diag.Position{File: project.Shown(resolved)}, Message: "is reached by an absolute path or link, so its version at " + s.side.ref + " is not read"}}
+		}
+	}
+	return nil
+}
+
+// refusals returns what the check finds in the new objects as updates of the old. It leaves out what the
+// old side had with its own schemas and cluster, unless that is an error in an object that changes.
 func (s state) refusals(ctx context.Context, old state, known *registry.Registry, changes []review.Change) (diag.List, error) {
-	findings := func(r *Rendering) (found diag.List, err error) {
-		verdicts, _, err := s.check(ctx, r, known, old.rendering.set(), s.target.Strict)
+	isRemade := map[objects.ID]bool{}
+	for _, o := range s.objects {
+		isRemade[objects.IDOf(objects.Named(o.Root))] = review.IsRemade(o.Root)
+	}
+	var replaced []*document.Document
+	for _, o := range old.objects {
+		if !isRemade[objects.IDOf(objects.Named(o.Root))] {
+			replaced = append(replaced, o.Document)
+		}
+	}
+	opts := check.Options{Strict: s.target.Strict, OldVariables: map[string]string{}}
+	findings := func(of state, known *registry.Registry) (found diag.List, err error) {
+		verdicts, _, err := of.check(ctx, of.rendering, known, objects.Of(replaced...), opts)
 		for _, v := range verdicts {
 			found = append(found, v.Findings...)
 		}
 		return found, err
 	}
-	found, err := findings(s.rendering)
-	if len(found) == 0 || err != nil {
-		return nil, err
+	if len(old.objects) > 0 {
+		maps.Copy(opts.OldVariables, old.opts.Variables)
 	}
-	before, err := findings(old.rendering)
+	found, err := findings(s, known)
+	if len(found) == 0 || err != nil || len(old.objects) == 0 {
+		return found, err
+	}
+	var before diag.List
+	if known, err := old.schemasOf(ctx, old.rendering); err == nil {
+		before, _ = findings(old, known) // Without them, more is reported.
+	}
 	gist := func(d diag.Diagnostic) string {
 		return fmt.Sprintf("%q", []string{string(d.Code), d.Object.String(), d.Field, d.Message})
 	}
-	wasSo, isChanged := map[string]bool{}, map[diag.Object]bool{}
+	wasSo, isChanged := map[string]bool{}, map[diag.Object]bool{{}: len(changes) > 0}
 	for _, d := range before {
 		wasSo[gist(d)] = true
 	}
@@ -149,9 +179,8 @@ func (s state) refusals(ctx context.Context, old state, known *registry.Registry
 		isChanged[c.Object] = true
 	}
 	return found.Filter(func(d diag.Diagnostic) bool {
-		isOfNoObject := d.Object == diag.Object{}
-		return !wasSo[gist(d)] || d.Code == diag.NoSchema || d.Severity.Fails() && (isChanged[d.Object] || isOfNoObject)
-	}), err
+		return !wasSo[gist(d)] || (d.Severity.Fails() || d.Code == diag.NoSchema) && isChanged[d.Object]
+	}), nil
 }
 
 // withDefinitions adds the kinds that some objects define, for those of them that are of such a kind.
@@ -188,4 +217,10 @@ func (w *Workspace) compareFolder(ctx context.Context, r *Rendering, files []out
 	report = review.Compare(ctx, "", objectsOf(ctx, objects.Of(stale.Old...), r.dir), after, withDefinitions(known, after))
 	report.Findings = report.Findings.Silenced(w.Project.Config.Ignore)
 	return report, stale.Rest, ErrOutdated
+}
+
+// isCached reports whether a path is in Weft's cache, which a job may keep inside the repository.
+func isCached(path string) bool {
+	store, err := cache.Open("")
+	return err == nil && disk.Contains(disk.Real(store.Area("")), path)
 }

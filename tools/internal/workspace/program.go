@@ -2,11 +2,15 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas/source"
 
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/disk"
@@ -68,9 +72,16 @@ func entryOf(dir string) string {
 func isProgram(file string) bool { return engines.LanguageOf(file) != nil }
 
 // ProjectFolder returns the root of the project that the options' folder is in, if that has a weft.yaml, and else that folder.
-func ProjectFolder(opts Options) string {
+// It fails if a project lies below, whose programs would not run.
+func ProjectFolder(ctx context.Context, opts Options) (string, error) {
 	if root, err := project.FindRoot(opts.path(".")); err == nil && disk.Exists(root, project.ConfigName) {
-		return project.Shown(root)
+		return project.Shown(root), nil
 	}
-	return "."
+	inputs, _ := source.Inputs(ctx, []string{opts.path(".")}, source.Options{}) // Whoever reads them reports why not.
+	for _, in := range inputs {
+		if filepath.Base(in.File()) == project.ConfigName {
+			return "", diag.Usagef("this folder is no project, but %s is; name that as PATH, or . for the plain YAML here", filepath.Dir(in.File()))
+		}
+	}
+	return ".", nil
 }

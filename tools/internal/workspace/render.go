@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/weft/weft/schemas/check"
+
 	"github.com/weft/weft/tools/internal/render/standin"
 
 	"github.com/weft/weft/functions/engines"
@@ -71,7 +73,7 @@ func (w *Workspace) Render(ctx context.Context, t Target) (*Rendering, error) {
 	if err != nil {
 		return r, err
 	}
-	if r.judged, r.Summary, err = w.check(ctx, r, known, objects.Set{}, t.Strict); err != nil {
+	if r.judged, r.Summary, err = w.check(ctx, r, known, objects.Set{}, check.Options{Strict: t.Strict}); err != nil {
 		return r, err
 	}
 	r.Summary.Errors += len(r.Findings.Errors())

@@ -19,9 +19,9 @@ type Side struct {
 	*Workspace
 	targets []Target
 
-	// ref is set for the project at a commit, which is copied to scratch. Notes are warnings about that.
-	ref, scratch string
-	notes        diag.List
+	// ref is set for the project at a commit, which is copied to scratch from the working tree at top. Notes say why it cannot be opened.
+	ref, scratch, top string
+	notes             diag.List
 }
 
 // OpenSide opens the targets of a project's folder, a program, or else plain manifests. What is set in flags applies to each.
@@ -89,12 +89,12 @@ func OpenBase(ctx context.Context, ref, path string, opts Options, flags Target)
 	switch {
 	case err != nil:
 		s = &Side{notes: diag.Of(err).Map(func(d *diag.Diagnostic) {
-			d.Severity, d.Code, d.Message = diag.Warning, diag.NotCompared, "all objects count as added, as the project cannot be opened at "+ref+": "+d.Message
+			d.Code, d.Message = diag.NotCompared, "cannot tell what the change would break, as the project cannot be opened at "+ref+": "+d.Message
 		})}
 	case !disk.Exists(opts.path(path)):
 		s.targets = nil
 	}
-	s.ref, s.scratch = ref, scratch
+	s.ref, s.scratch, s.top = ref, scratch, top
 	s.notes = s.named(s.notes)
 	return s, nil
 }
@@ -124,6 +124,11 @@ func (s *Side) Close() {
 
 // Keep leaves two sides only the targets of some names, each of which one must have. No names mean all.
 func Keep(names []string, old, now *Side) error {
+	// What a ref had may have been deleted since.
+	if old.ref != "" && len(old.targets) > 0 && len(now.targets) == 1 && now.targets[0].Name == "" && !disk.Exists(now.opts.path(now.targets[0].Path+now.targets[0].Program)) {
+		now.targets = nil
+	}
+	old.adopt(now)
 	var all []string
 	for _, s := range []*Side{old, now} {
 		for _, t := range s.targets {
@@ -134,14 +139,42 @@ func Keep(names []string, old, now *Side) error {
 	return checkNames(names, all)
 }
 
-// find returns the side's target of the same name as another side's. Two that are alone match if either has none.
-func (s *Side) find(t Target, of *Side) *Target {
-	for i, own := range s.targets {
-		if own.Name == t.Name || len(s.targets) == 1 && len(of.targets) == 1 && (own.Name == "" || t.Name == "") {
-			return &s.targets[i]
+// pairsOf matches the targets of two sides: by name, and the rest by their folders or their sources. Either of a pair may be nil.
+func pairsOf(old, now *Side) (pairs [][2]*Target) {
+	pairs, left := make([][2]*Target, len(now.targets)), slices.Clone(old.targets)
+	for _, match := range []func(a, b Target) bool{
+		func(a, b Target) bool { return a.Name == b.Name },
+		func(a, b Target) bool { return a.Output != "" && a.Output == b.Output },
+		func(a, b Target) bool {
+			return a.Path == b.Path && a.Program == b.Program && slices.Equal(a.Arguments, b.Arguments)
+		},
+		func(a, b Target) bool {
+			return len(old.targets) == 1 && len(now.targets) == 1 && (a.Name == "" || b.Name == "")
+		},
+	} {
+		for i, t := range now.targets {
+			pairs[i][1] = &now.targets[i]
+			if j := slices.IndexFunc(left, func(other Target) bool { return match(other, t) }); j >= 0 && pairs[i][0] == nil {
+				pairs[i][0] = new(left[j])
+				left = slices.Delete(left, j, j+1)
+			}
 		}
 	}
-	return nil
+	for i := range left {
+		pairs = append(pairs, [2]*Target{&left[i], nil})
+	}
+	return pairs
+}
+
+// adopt gives the side of a ref that had no targets those of the working tree whose sources it has.
+func (s *Side) adopt(now *Side) {
+	if s.ref == "" || len(s.targets) != 1 || s.targets[0].Name != "" || len(now.targets) == 0 || now.targets[0].Name == "" {
+		return
+	}
+	had := slices.DeleteFunc(slices.Clone(now.targets), func(t Target) bool { return !disk.Exists(s.Project.Root, t.Path+t.Program) })
+	if len(had) > 0 || s.targets[0].Path != "" {
+		s.targets = had
+	}
 }
 
 // named names the files of a copy as git does, such as main:envs/prod.k.

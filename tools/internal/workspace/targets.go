@@ -92,7 +92,7 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	}
 	opts.Existing, opts.Variables = slices.Concat(t.Existing, opts.Existing), maps.Clone(t.Substitute)
 	maps.Copy(opts.Variables, w.opts.Variables)
-	scoped := w.shared.with(opts, cmp.Or(t.K8s, w.minor))
+	scoped := w.with(opts, cmp.Or(t.K8s, w.minor))
 
 	fail := func(field, message string) (*Workspace, Target, error) {
 		return scoped, t, diag.List{{Pos: t.Pos, Field: field, Message: message}}
@@ -100,6 +100,9 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	if t.Path != "" {
 		if project.IsLocal(t.Path) && !disk.Leads(opts.path(t.Path)) {
 			return fail("path", t.Path+" does not exist")
+		}
+		if t.Output != "" && disk.Contains(disk.Real(opts.path(t.Path)), disk.Real(opts.path(t.Output))) {
+			return fail("path", "the output is inside it, so each render would read the last")
 		}
 		return scoped, t, nil
 	}
@@ -147,6 +150,8 @@ type Outcome struct {
 	IsFresh bool
 
 	inputs []string
+	// isVolatile means that it may depend on more than those.
+	isVolatile bool
 }
 
 // ErrOutdated is the error of a target whose folder is not what it renders.
@@ -198,25 +203,25 @@ func inTurns(n int, progress func(done, total int), work func(i int)) {
 
 func (w *Workspace) do(ctx context.Context, job Job, t Target) *Outcome {
 	if t.Name == "" || t.Output == "" && job != Validate || w.opts.plan != nil {
-		o, _, _ := w.perform(ctx, job, t)
+		o, _ := w.perform(ctx, job, t)
 		return o
 	}
 	settings := w.settingsKey(t, job)
 	if o := w.recall(t, settings); o != nil {
 		return o
 	}
-	o, files, isRepeatable := w.perform(ctx, job, t)
-	if o.Err == nil && isRepeatable {
+	o, files := w.perform(ctx, job, t)
+	if o.Err == nil && !o.isVolatile {
 		w.remember(t, settings, o, files)
 	}
 	return o
 }
 
-// perform also returns the files of the target's folder, and whether its inputs alone decide the outcome.
-func (w *Workspace) perform(ctx context.Context, job Job, t Target) (o *Outcome, files []output.File, isRepeatable bool) {
+// perform also returns the files of the target's folder.
+func (w *Workspace) perform(ctx context.Context, job Job, t Target) (o *Outcome, files []output.File) {
 	r, err := w.Render(ctx, t)
 	w.addSettings(r.inputs)
-	o = &Outcome{Err: err, Verdicts: []diag.Verdict{{Findings: r.Findings}}, Summary: r.Summary, inputs: r.inputs.list()}
+	o = &Outcome{Err: err, Verdicts: []diag.Verdict{{Findings: r.Findings}}, Summary: r.Summary, inputs: r.inputs.list(), isVolatile: r.inputs.volatile.Load()}
 	for _, f := range r.Files {
 		o.Files = append(o.Files, filepath.FromSlash(f.Path))
 	}
@@ -234,7 +239,7 @@ func (w *Workspace) perform(ctx context.Context, job Job, t Target) (o *Outcome,
 			o.Report, o.Rest, o.Err = w.compareFolder(ctx, r, files)
 		}
 	}
-	return o, files, !r.inputs.volatile.Load()
+	return o, files
 }
 
 // label gives the findings of an outcome the name of its target, and turns a failure into findings.

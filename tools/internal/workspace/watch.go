@@ -15,7 +15,7 @@ import (
 const pollInterval = 200 * time.Millisecond
 
 // AwaitChange returns once a file has changed that some outcomes depend on, or ctx has ended. A failure may have
-// come before all was read, so after one it watches the whole project at path. Since is when the jobs began.
+// come before all was read, and not every read is known, so in doubt it watches the whole project at path. Since is when the jobs began.
 func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since time.Time) {
 	var watched inputs
 	root, _ := project.FindRoot(FolderOf(path)) // Without a current folder, the jobs have failed too.
@@ -25,7 +25,7 @@ func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since ti
 			watched.add(input)
 		}
 	}
-	if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Err != nil }) {
+	if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Err != nil || o.isVolatile }) {
 		watched.addTree(root)
 	}
 	paths := watched.list()

@@ -43,7 +43,7 @@ func readStack(ctx context.Context, opts Options) (*stack, error) {
 		for _, in := range inputs {
 			if kustomize.IsFile(in.File(), func() ([]byte, error) { return in.Read(ctx) }) {
 				files = append(files, in.File())
-			} else {
+			} else if docs, _ := newInput().parse(ctx, in); len(docs) > 0 {
 				loose = append(loose, in.File())
 			}
 		}
@@ -93,6 +93,12 @@ func (s *stack) add(ctx context.Context, file string) (int, error) {
 	k, resources, err := kustomize.Rebase(file, s.opts.Workspace.Project.Root)
 	if err != nil {
 		return 0, err
+	}
+	if text, err := document.ReadFile(file); err == nil {
+		byLine, _ := commentsByLine(text)
+		for _, field := range k.Fields() {
+			attach(field, byLine, s.comments)
+		}
 	}
 	dir := filepath.Dir(file)
 	layer := gen.Layer{Name: filepath.Base(disk.Real(dir)), Kustomization: k}

@@ -55,7 +55,7 @@ func (c *Chart) keyOf(req request, isSurveyed bool) memo.Key {
 func recall(store *memo.Store, key memo.Key) (objects []*document.Node, notes diag.List, ok bool) {
 	var r record
 	if data, _ := store.Get(key); json.Unmarshal(data, &r) != nil {
-		return nil, nil, false
+		return nil, nil, false //nolint:nilerr // There is no entry.
 	}
 	for _, o := range r.Objects {
 		if o.CRD == nil {
@@ -77,11 +77,12 @@ func remember(store *memo.Store, key memo.Key, objects []object, notes diag.List
 		return
 	}
 	for _, o := range objects {
-		if o.key != nil {
+		switch {
+		case o.key != nil:
 			r.Objects = append(r.Objects, recorded{Source: o.source, CRD: o.key})
-		} else if o.Kind != crdKind && conceal.Finds(document.ToYAML(o.Root)) {
+		case o.Kind != crdKind && conceal.Finds(document.ToYAML(o.Root)):
 			return
-		} else {
+		default:
 			r.Objects = append(r.Objects, recorded{Source: o.source, JSON: o.Root.String()})
 		}
 	}

@@ -57,10 +57,11 @@ func (d *dice) funcs() template.FuncMap {
 				d.rolls = map[string][]reflect.Value{}
 			}
 			// Their arguments count, as a value may set a length.
-			key := fmt.Sprint(name, calls)
+			text := fmt.Append(nil, name, calls)
 			for _, arg := range args {
-				key += fmt.Sprint(" ", arg)
+				text = fmt.Append(text, " ", arg)
 			}
+			key := string(text)
 			if calls++; d.rolls[key] == nil {
 				d.rolls[key] = reflect.ValueOf(f).Call(args)
 			}

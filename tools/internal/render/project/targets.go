@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
@@ -43,7 +44,7 @@ func parseTargets(list *document.Node, folders claims) (targets []Target, proble
 		}
 		return n.Spelling()
 	}
-	lines := map[string]int{}
+	lines, paths := map[string]int{}, []*document.Node(nil)
 	for _, n := range list.Items() {
 		var written struct {
 			Name       string                    `yaml:"name" weft:"required"`
@@ -99,10 +100,14 @@ func parseTargets(list *document.Node, folders claims) (targets []Target, proble
 		} else if t.Output != "" {
 			problems = append(problems, folders.claim(output, path.Clean(t.Output))...)
 		}
-		if t.Path != "" && t.Output != "" && overlap(t.Path, t.Output) {
-			fail(n.Get("output"), "overlaps the target's own path, so each render would read the last")
+		if targets = append(targets, t); t.Path != "" {
+			paths = append(paths, n.Get("path"))
 		}
-		targets = append(targets, t)
+	}
+	for _, n := range paths {
+		if i := slices.IndexFunc(targets, func(t Target) bool { return t.Output != "" && overlap(n.Text(), t.Output) }); i >= 0 {
+			fail(n, "overlaps the output of %s, so each render would read the last", targets[i].Name)
+		}
 	}
 	return targets, problems
 }
@@ -130,12 +135,12 @@ func overlap(a, b string) bool {
 
 // Settings returns, as text, all of the configuration that bears on every target.
 func (c *Config) Settings() string {
-	text := fmt.Sprintf("%q %v %q", c.K8s, c.K8sTypes, c.Ignore)
+	parts := []string{fmt.Sprintf("%q %v %q", c.K8s, c.K8sTypes, c.Ignore)}
 	for _, s := range c.Schemas {
-		text += " " + s.Folder() + " " + s.digest()
+		parts = append(parts, s.Folder(), s.digest())
 	}
 	for _, chart := range c.Charts {
-		text += fmt.Sprintf(" %q", []string{chart.Folder(), chart.Repository, chart.ref().Name, chart.Version})
+		parts = append(parts, chart.Folder(), chart.Repository, chart.ref().Name, chart.Version)
 	}
-	return text
+	return fmt.Sprintf("%q", parts)
 }
