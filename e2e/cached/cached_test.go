@@ -64,6 +64,8 @@ var uses = map[string][]string{
 		`items = _all + [_note(str("maximum" in "${_all[0]}"))]`,
 		`items = _all + [_note(",".join([k for o in _all for _, v in o if v == o["sp" + "ec"] for k in v]))]`,
 		"_bare = lambda v: any -> any {\n    {k: _bare(x) for k, x in v if k != \"description\"} if typeof(v) == \"dict\" else [_bare(x) for x in v] if typeof(v) == \"list\" else v\n}\nitems = _bare([{**o} for o in _all])",
+		"import template\nitems = _all + [_note(template.execute(\"\"\"a\n{{#each o.spec.versions}}{{this.schema.openAPIV3Schema.type}}{{/each}}\"\"\", {o = _all[0]}))]",
+		`items = [o for o in kustomize.build({namespace = "n"}, _all) if o not in _all]`,
 		`items = kustomize.build({namePrefix = "p-", patches = [{path = "patch.yaml", target.kind = "CustomResourceDefinition"}]}, _all)`,
 	},
 	"pkl": {
@@ -77,6 +79,8 @@ var uses = map[string][]string{
 		`items = (all) { note(all[0].toMap().values.last.toMap().keys.join(",")) }`,
 		"output { value = all; renderer = new YamlRenderer { isStream = true; converters { [Int] = (it) -> it + 1 } } }",
 		"output { value = all; renderer = new YamlRenderer { isStream = true } }",
+		`items = kustomize.build(new kustomize.Kustomization { namespace = "n" }, all).toList().filter((o) -> !all.toList().contains(o))`,
+		`items = all.toList().sortBy((o) -> o.toString())`,
 		`items = kustomize.build(new kustomize.Kustomization { namePrefix = "p-"; patches { new { path = "patch.yaml"; target { kind = "CustomResourceDefinition" } } } }, all)`,
 	},
 }

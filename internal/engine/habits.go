@@ -10,7 +10,7 @@ import (
 // Beside naming the keys that lead there, a program has two ways to depend on what lies deep
 // in a value: to walk it, for which it must tell objects from scalars, and to look into its text.
 type Habits struct {
-	// Walks also stands for any effect that a second run would repeat.
+	// Walks also stands for comparing two values, of which neither is a constant, and for any effect that a second run would repeat.
 	Walks, MakesText, ReadsText bool
 	// ComputesKeys means that it can read a field without naming it, which takes it one level down.
 	ComputesKeys bool

@@ -10,6 +10,8 @@ import (
 var (
 	// openKey matches the keys that, by convention, hold Kubernetes' or an application's own fields.
 	openKey = lazily(`(?i)(resources|annotations|labels|selector|securityContext|probe|affinity|strategy|config|configuration|env)$`)
+	// mapKey matches the keys that Kubernetes has for maps.
+	mapKey = lazily(`(?i)(annotations|labels|selector|securityContext|affinity|resources)$`)
 	// dataKey matches a key that is data, such as a file's or a label's name.
 	dataKey = lazily(`[./]|^[A-Z][A-Z0-9_]+$`)
 	// switchKey matches the keys that templates only test.
@@ -37,8 +39,8 @@ func (l *loader) infer(at place) *schemas.Schema {
 		return s
 	case at.value == nil || kind == document.Null:
 		return anything()
-	case kind == document.Object && len(at.value.Children()) == 0:
-		// Many charts write {} for what their templates use as a list.
+	case len(at.value.Children()) == 0 && (kind == document.Object || kind == document.Array && mapKey().MatchString(at.key) && !at.use.loose && !at.within):
+		// Many charts write {} for what their templates use as a list, and some [] for a map.
 		s = union(schemas.Object, schemas.Array)
 	case kind == document.Object:
 		l.object(s, anything(), at)

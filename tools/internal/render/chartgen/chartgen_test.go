@@ -68,6 +68,7 @@ func TestWriting(t *testing.T) {
 			{want: `{}`},
 			{body: `releaseName = "a"; values { image = new demo.ValuesImage { tag = "b" } }`, want: `{"image":{"tag":"b"}}`},
 			{body: `values { pod { other { a = null }; dns { policy = "b" } } }`, want: `{"pod":{"dns":{"policy":"b"},"other":{"a":null}}}`},
+			{body: `values { pod { ["undeclared"] { a = 1 } } }`, want: `{"pod":{"undeclared":{"a":1}}}`},
 			{body: `values { undeclared_ = "b"; String_ = "c" }`, want: `{"String":"c","undeclared":"b"}`},
 			{body: `version = "2.0.0"`},
 			{body: `values { undeclared { extra = 1 }; image { undeclared { flavour = "a" } } }`, want: `{"extra":1,"image":{"flavour":"a"}}`},

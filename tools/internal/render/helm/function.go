@@ -123,12 +123,12 @@ func (r renderer) answer(ctx context.Context, call engine.Call, chart *Chart, re
 		}
 		outer := call
 		call.Warn = func(d diag.Diagnostic) { notes = append(notes, d); outer.Warn(d) }
-		call.Volatile = func() { mayKeep = false; outer.NoteVolatile() }
 		if outer.Refuse != nil {
 			call.Refuse = func(route document.Route, d diag.Diagnostic) { mayKeep = false; outer.Refuse(route, d) }
 		}
 	}
-	objects, err := r.render(ctx, call, chart, req)
+	var chance dice
+	objects, err := r.render(ctx, call, chart, req, &chance)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))
 	}
@@ -136,14 +136,13 @@ func (r renderer) answer(ctx context.Context, call engine.Call, chart *Chart, re
 		slices.SortStableFunc(objects, byIdentity)
 	}
 	slices.SortStableFunc(objects, byNeed)
-	if mayKeep && ctx.Err() == nil && !chart.refersOutside() && secretsIn(chart.Loaded, req.Values).IsEmpty() {
+	if mayKeep && !chance.isRolled() && ctx.Err() == nil && !chart.refersOutside() && secretsIn(chart.Loaded, req.Values).IsEmpty() {
 		remember(r.opts.Memos, key, objects, notes)
 	}
 	return document.ArrayOf(objects, func(o object) *document.Node { return o.Root }), nil
 }
 
-func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, req request) ([]object, error) {
-	var chance dice
+func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, req request, chance *dice) ([]object, error) {
 	enabled, files, err := req.execute(ctx, chart.Loaded, chance.funcs(), func(enabled *chartv2.Chart, merged map[string]any) error {
 		if req.SkipSchemaValidation {
 			return nil
@@ -158,7 +157,7 @@ func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, re
 		return nil, err
 	}
 	if call.Refuse != nil {
-		r.refuseUnused(ctx, call, chart, req, files, &chance)
+		r.refuseUnused(ctx, call, chart, req, files, chance)
 	}
 	if keep := req.KeepDeleteHooks; keep == nil || !*keep {
 		var left []string
@@ -170,11 +169,12 @@ func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, re
 	if call.Warn == nil || !chance.isRolled() {
 		return objects, nil
 	}
+	// Two renders may agree, and yet a third differ.
+	call.NoteVolatile()
 	for _, name := range req.unstable(ctx, chart.Loaded, files) {
 		if !slices.ContainsFunc(objects, func(o object) bool { return o.source == name }) {
 			continue
 		}
-		call.NoteVolatile()
 		advice := "it is a test, which skipTests leaves out"
 		if slices.ContainsFunc(objects, func(o object) bool { return o.source == name && !slices.Contains(o.events, releasev1.HookTest) }) {
 			advice = "set the values that it makes up"

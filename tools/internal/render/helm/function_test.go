@@ -26,6 +26,7 @@ type harness struct {
 	loads    int
 	warnings []string
 	notes    []string
+	volatile bool
 }
 
 func newHarness(t *testing.T, chart fetchtest.Files) *harness {
@@ -49,7 +50,7 @@ func (h *harness) names(t *testing.T, fields string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	list, err := h.function(t.Context(), engine.Call{Keywords: parsed[0], Warn: func(d diag.Diagnostic) {
+	list, err := h.function(t.Context(), engine.Call{Keywords: parsed[0], Volatile: func() { h.volatile = true }, Warn: func(d diag.Diagnostic) {
 		// A workspace says each thing once.
 		if first := strings.Fields(d.Message)[0]; d.Severity == diag.Warning && !slices.Contains(h.warnings, first) {
 			h.warnings = append(h.warnings, first)
@@ -147,6 +148,15 @@ func TestUnstableTemplates(t *testing.T) {
 	h.names(t, `, "skipTests": true`)
 	if diff := cmp.Diff([]string{"web/templates/clock.yaml", "web/templates/random.yaml"}, h.warnings); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAChartThatReadsTheClockIsVolatileThoughItSeemsSteady(t *testing.T) {
+	for name, want := range map[string]bool{`a{{ gt (now | unixEpoch | int) 1 }}`: true, "a": false} {
+		h := newHarness(t, fetchtest.Files{"templates/a.yaml": manifest("A", name)})
+		if h.names(t, ""); h.volatile != want || len(h.warnings) > 0 {
+			t.Errorf("%s: volatile is %v, with the warnings %v", name, h.volatile, h.warnings)
+		}
 	}
 }
 

@@ -88,6 +88,16 @@ func (p place) hasDefault(key string) bool {
 	})
 }
 
+// isOff reports whether a key is false: in the value that it is given, or else by default.
+func (p place) isOff(key string, given *document.Node) bool {
+	for _, v := range p.views {
+		if given == nil {
+			given = document.From(v.chart.Values).Follow(v.route.Field(key))
+		}
+	}
+	return given != nil && given.Type() == document.Bool && !given.Bool()
+}
+
 // isSpeltOut reports whether a template has the whole path of a key.
 func (p place) isSpeltOut(key string) bool {
 	return slices.ContainsFunc(p.views, func(v view) bool {
@@ -151,6 +161,7 @@ func (c *Chart) mentions(word string) bool {
 
 var (
 	action   = lazy.Regexp(`(?s)\{\{.*?\}\}`)
+	deepPath = lazy.Regexp(`\.Values(\.\w+){2,}`)
 	readName = lazy.Regexp(`\.[A-Za-z_]\w*|"[\w./-]+"`)
 )
 
@@ -171,9 +182,13 @@ func (c *Chart) readNames() []string {
 	return c.names
 }
 
-// reads reports whether any template has a name as a field or a constant.
-func (c *Chart) reads(name string) bool {
-	return c.anyText(func(text string) bool { return hasWordAfter(text, ".", name) || strings.Contains(text, `"`+name+`"`) })
+// readsAnywhere reports whether an action has a name as a constant, or as a field of a value that is not known by its path.
+func (c *Chart) readsAnywhere(name string) bool {
+	return c.anyText(func(text string) bool {
+		return hasWord(text, name) && slices.ContainsFunc(action().FindAllString(text, -1), func(code string) bool {
+			return strings.Contains(code, `"`+name+`"`) || hasWordAfter(code, ".", name) && hasWordAfter(deepPath().ReplaceAllString(code, ""), ".", name)
+		})
+	})
 }
 
 // Sources returns what tells about the values of a chart, or of a subchart.

@@ -17,6 +17,9 @@ import (
 // maxTrials bounds the further renders of one call. Keys that are still in doubt then pass.
 const maxTrials = 64
 
+// partSwitches are the keys that, by convention, switch on the object that they are in.
+var partSwitches = []string{"enabled", "enable", "create", "install"}
+
 // An unusedKey is one that is refused. Meant is a key that is near, or empty.
 type unusedKey struct {
 	route document.Route
@@ -137,23 +140,34 @@ func (s *survey) idleAmong(doubts []doubt) []doubt {
 // judge decides on a key that has no effect.
 func (s *survey) judge(d doubt) (meant string, isRefused bool) {
 	key, at := d.key(), d.in
-	// A template among the values may read it, as may a helper that is given its object.
-	if s.values.Any(func(n *document.Node) bool { return strings.Contains(n.Text(), "{{") && hasWord(n.Text(), key) }) || at.isOpen() && s.chart.reads(key) {
+	// A template among the values may read it.
+	if s.values.Any(func(n *document.Node) bool { return strings.Contains(n.Text(), "{{") && hasWord(n.Text(), key) }) {
 		return "", false
 	}
 	siblings := at.knownKeys()
-	if meant = suggest.Nearest(key, siblings); meant != "" || !at.isOpen() {
+	if meant = suggest.Nearest(key, siblings); !at.isOpen() {
 		return meant, true
 	}
-	if at.isShared() {
+	isSlip := meant != "" && suggest.Distance([]rune(strings.ToLower(key)), []rune(strings.ToLower(meant))) <= 1
+	switch {
+	case s.countsIfSet(d):
+		return "", false
+	case isSlip && s.countsAs(d, meant):
+		return meant, true
+	// A helper that is given its object may read it.
+	case s.chart.readsAnywhere(key):
+		return "", false
+	case isSlip:
+		return meant, true
+	case s.countsIfOn(d):
+		return "", false
+	case meant != "":
+		return meant, true
+	case at.isShared():
 		return "", false
 	}
-	// Another spelling has an effect where this has none.
-	if meant = suggest.Nearest(key, s.chart.readNames()); meant != "" && s.trials < maxTrials {
-		renamed := s.values.Put(d.route, nil).Put(at.route.Field(meant), s.values.Follow(d.route))
-		if !s.isSame(renamed) {
-			return meant, true
-		}
+	if meant = suggest.Nearest(key, s.chart.readNames()); meant != "" && meant != key && s.countsAs(d, meant) {
+		return meant, true
 	}
 	if len(siblings) == 0 || s.trials >= maxTrials {
 		return "", false
@@ -161,4 +175,54 @@ func (s *survey) judge(d doubt) (meant string, isRefused bool) {
 	// The object has an effect, so it is read key by key.
 	emptied := document.ArrayOf(siblings, func(key string) *document.Node { return document.NewNull().As(key) })
 	return "", len(at.route) == 0 || !s.isSame(s.values.Put(at.route, document.NewObject(emptied.Items()...)))
+}
+
+// countsAs reports whether a key has an effect under another name.
+func (s *survey) countsAs(d doubt, name string) bool {
+	return s.trials < maxTrials && !s.isSame(s.values.Put(d.route, nil).Put(d.in.route.Field(name), s.values.Follow(d.route)))
+}
+
+// countsIfSet reports whether a key lacks an effect only because its value is empty or false.
+func (s *survey) countsIfSet(d doubt) bool {
+	value := s.values.Follow(d.route)
+	set := filled(value)
+	return s.trials < maxTrials && !document.Equal(set, value) && !s.isSame(s.values.Put(d.route, set))
+}
+
+// filled returns a value in which each false is true, and no text is empty.
+func filled(value *document.Node) *document.Node {
+	switch {
+	case value.Type() == document.Bool:
+		return document.NewBool(true)
+	case value.Type() == document.String && value.Text() == "":
+		return document.NewString("x")
+	case value.Type() < document.Array:
+		return value
+	}
+	children := slices.Clone(value.Children())
+	for i, child := range children {
+		children[i] = filled(child).As(child.Key())
+	}
+	return value.Holding(children)
+}
+
+// countsIfOn reports whether a key has an effect once the parts that it lies in are switched on, or whether that cannot be told.
+func (s *survey) countsIfOn(d doubt) bool {
+	on, at := s.values, s.chart.rootPlace()
+	for _, step := range d.in.route {
+		at = at.inner(step)
+		for _, key := range at.knownKeys() {
+			if route := at.route.Field(key); slices.Contains(partSwitches, key) && at.isOff(key, s.values.Follow(route)) {
+				on = on.Put(route, document.NewBool(true))
+			}
+		}
+	}
+	if on == s.values {
+		return false
+	}
+	if s.trials += 2; s.trials > maxTrials {
+		return true
+	}
+	with := s.render(on)
+	return with == nil || !maps.Equal(with, s.render(on.Put(d.route, nil)))
 }
