@@ -141,7 +141,10 @@ func Keep(names []string, old, now *Side) error {
 
 // pairsOf matches the targets of two sides: by name, and the rest by their folders or their sources. Either of a pair may be nil.
 func pairsOf(old, now *Side) (pairs [][2]*Target) {
-	pairs, left := make([][2]*Target, len(now.targets)), slices.Clone(old.targets)
+	for i := range now.targets {
+		pairs = append(pairs, [2]*Target{nil, &now.targets[i]})
+	}
+	left := slices.Clone(old.targets)
 	for _, match := range []func(a, b Target) bool{
 		func(a, b Target) bool { return a.Name == b.Name },
 		func(a, b Target) bool { return a.Output != "" && a.Output == b.Output },
@@ -153,7 +156,6 @@ func pairsOf(old, now *Side) (pairs [][2]*Target) {
 		},
 	} {
 		for i, t := range now.targets {
-			pairs[i][1] = &now.targets[i]
 			if j := slices.IndexFunc(left, func(other Target) bool { return match(other, t) }); j >= 0 && pairs[i][0] == nil {
 				pairs[i][0] = new(left[j])
 				left = slices.Delete(left, j, j+1)

@@ -746,3 +746,8 @@ schema NameArgs:
 build = lambda kustomization: Kustomization, resources: [any] -> [kubernetes.Manifest] {
     host.build(kustomization, resources)
 }
+
+# Returns a kustomization as one of the resources of another, which builds it as Kustomize builds a base.
+base = lambda kustomization: Kustomization, resources: [any] -> {str:any} {
+    {apiVersion = "knit", kind = "Base", kustomization = kustomization, resources = resources}
+}
