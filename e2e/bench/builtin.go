@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -74,8 +73,7 @@ func medianTime(runs int, work func() error) (time.Duration, error) {
 		}
 		times[i] = time.Since(start)
 	}
-	slices.Sort(times)
-	return times[runs/2], nil
+	return median(times), nil
 }
 
 func servedSwagger(ctx context.Context) (data []byte, err error) {

@@ -70,16 +70,21 @@ func (w *Workspace) recall(t Target, settings memo.Key) *Outcome {
 	if data, _ := w.memos.Get(w.contentKey(settings, last.Inputs, outputs)); json.Unmarshal(data, &o.Verdicts) != nil {
 		return nil
 	}
-	o.IsFresh, o.Written.Unchanged, o.inputs = true, max(len(outputs)-1, 0), last.Inputs
+	o.IsFresh, o.Written.Unchanged = true, max(len(outputs)-1, 0)
+	o.inputs = func() ([]string, bool) { return last.Inputs, false }
 	return &o
 }
 
 // remember keeps the outcome of a job that has succeeded. Files are those that its folder now has.
 func (w *Workspace) remember(t Target, settings memo.Key, o *Outcome, files []output.File) {
-	if w.memos == nil || w.Project.Lock.HasNewPins() || !isSettled(o.inputs, w.opened) {
+	if w.memos == nil || w.Project.Lock.HasNewPins() {
 		return
 	}
-	now, outputs := trail{Inputs: o.inputs}, []string(nil)
+	paths, isVolatile := o.inputs()
+	if isVolatile || !isSettled(paths, w.opened) {
+		return
+	}
+	now, outputs := trail{Inputs: paths}, []string(nil)
 	for _, f := range files {
 		digest := sha256.Sum256(f.Data)
 		now.Outputs, outputs = append(now.Outputs, f.Path), append(outputs, string(digest[:]))

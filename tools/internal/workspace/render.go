@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/weft/weft/internal/lazy"
+
 	"github.com/weft/weft/schemas/check"
 
 	"github.com/weft/weft/tools/internal/render/standin"
@@ -51,6 +53,8 @@ type Rendering struct {
 	output   *engine.Output
 	standIns *standin.Set
 	computed document.Computed
+	// wholeCalls are made when a finding is traced through one.
+	wholeCalls lazy.Map[*engine.Call, wholeCall]
 }
 
 // ErrInvalid is the error of a rendering whose findings say why the cluster would not take it.

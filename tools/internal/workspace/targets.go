@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -149,9 +150,8 @@ type Outcome struct {
 	// IsFresh means that nothing has changed since the job was last done, so it was not done again.
 	IsFresh bool
 
-	inputs []string
-	// isVolatile means that it may depend on more than those.
-	isVolatile bool
+	// inputs returns the paths that it depends on, and whether it may depend on more. Only the cache and a watch ask.
+	inputs func() (paths []string, isVolatile bool)
 }
 
 // ErrOutdated is the error of a target whose folder is not what it renders.
@@ -170,7 +170,7 @@ func (w *Workspace) Do(ctx context.Context, job Job, targets []Target, progress 
 	outcomes := make([]*Outcome, len(targets))
 	inTurns(len(targets), progress, func(i int) {
 		scoped, t, err := w.scope(targets[i])
-		o := &Outcome{Err: err}
+		o := &Outcome{Err: err, inputs: func() ([]string, bool) { return nil, true }}
 		if err == nil {
 			o = scoped.do(ctx, job, t)
 		}
@@ -211,7 +211,7 @@ func (w *Workspace) do(ctx context.Context, job Job, t Target) *Outcome {
 		return o
 	}
 	o, files := w.perform(ctx, job, t)
-	if o.Err == nil && !o.isVolatile {
+	if o.Err == nil {
 		w.remember(t, settings, o, files)
 	}
 	return o
@@ -220,8 +220,12 @@ func (w *Workspace) do(ctx context.Context, job Job, t Target) *Outcome {
 // perform also returns the files of the target's folder.
 func (w *Workspace) perform(ctx context.Context, job Job, t Target) (o *Outcome, files []output.File) {
 	r, err := w.Render(ctx, t)
-	w.addSettings(r.inputs)
-	o = &Outcome{Err: err, Verdicts: []diag.Verdict{{Findings: r.Findings}}, Summary: r.Summary, inputs: r.inputs.list(), isVolatile: r.inputs.volatile.Load()}
+	o = &Outcome{Err: err, Verdicts: []diag.Verdict{{Findings: r.Findings}}, Summary: r.Summary}
+	read := r.inputs
+	o.inputs = sync.OnceValues(func() ([]string, bool) {
+		w.addSettings(read)
+		return read.list(), read.volatile.Load()
+	})
 	for _, f := range r.Files {
 		o.Files = append(o.Files, filepath.FromSlash(f.Path))
 	}

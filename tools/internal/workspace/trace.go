@@ -45,14 +45,11 @@ type lead struct {
 func (r *Rendering) leadsOf(v document.Found) []lead {
 	inside, object := v.Node.Route(), v.Document.Root
 	leads := []lead{{Spot: engine.Spot{Route: standin.Reach(document.NewArray(r.output.Documents...), slices.Concat(v.Document.Route, inside))}}}
-	whole := func(value *document.Node) *document.Node {
-		value, _ = r.standIns.Restore(value) // The run would have failed.
-		return value
-	}
 	// last is the call that is to blame if no earlier spot is.
 	var last []lead
 	for _, call := range slices.Backward(r.output.Calls) {
-		made, _ := forerunner(whole(call.Answer), object, inside)
+		whole := r.restored(call)
+		made, _ := forerunner(whole.answer, object, inside)
 		if made == nil {
 			continue
 		}
@@ -61,7 +58,7 @@ func (r *Rendering) leadsOf(v document.Found) []lead {
 			return append(leads, here)
 		}
 		// Kustomize passes on what it is given.
-		given, route := forerunner(whole(call.Arguments()), made, inside)
+		given, route := forerunner(whole.arguments, made, inside)
 		if last = []lead{here}; given == nil {
 			for _, spot := range here.given {
 				leads = append(leads, lead{Spot: spot})
@@ -71,6 +68,17 @@ func (r *Rendering) leadsOf(v document.Found) []lead {
 		object, leads = given, append(leads, lead{Spot: engine.Spot{Call: call, Route: standin.Reach(call.Arguments(), slices.Concat(route, inside))}})
 	}
 	return append(leads, last...)
+}
+
+// A wholeCall has the values of a call without stand-ins.
+type wholeCall struct{ arguments, answer *document.Node }
+
+func (r *Rendering) restored(call *engine.Call) wholeCall {
+	return r.wholeCalls.Get(call, func() (whole wholeCall) {
+		whole.arguments, _ = r.standIns.Restore(call.Arguments()) // The run would have failed.
+		whole.answer, _ = r.standIns.Restore(call.Answer)
+		return whole
+	})
 }
 
 // forerunner finds, in the lists and objects of a value, the object that became the given one and already had

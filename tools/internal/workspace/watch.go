@@ -20,12 +20,16 @@ func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since ti
 	var watched inputs
 	root, _ := project.FindRoot(FolderOf(path)) // Without a current folder, the jobs have failed too.
 	watched.add(filepath.Join(root, project.ConfigName))
+	var read []string
+	isInDoubt := len(outcomes) == 0
 	for _, o := range outcomes {
-		for _, input := range o.inputs {
-			watched.add(input)
-		}
+		paths, isVolatile := o.inputs()
+		read, isInDoubt = append(read, paths...), isInDoubt || isVolatile || o.Err != nil
 	}
-	if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Err != nil || o.isVolatile }) {
+	for _, path := range read {
+		watched.add(path)
+	}
+	if isInDoubt {
 		watched.addTree(root)
 	}
 	paths := watched.list()
@@ -38,13 +42,11 @@ func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since ti
 		return stamps
 	}
 	// What was saved while the jobs ran counts too, unless they wrote it.
-	last, changed := state(), false
-	for _, o := range outcomes {
-		changed = changed || slices.ContainsFunc(o.inputs, func(path string) bool {
-			info, err := os.Stat(path)
-			return err == nil && !info.IsDir() && info.ModTime().After(since) && info.ModTime().Before(time.Now()) && filepath.Base(path) != project.LockName
-		})
-	}
+	last := state()
+	changed := slices.ContainsFunc(read, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && !info.IsDir() && info.ModTime().After(since) && info.ModTime().Before(time.Now()) && filepath.Base(path) != project.LockName
+	})
 	// An editor or git may write several files, so the change must have come to rest.
 	for ticks := time.Tick(pollInterval); ; {
 		select {

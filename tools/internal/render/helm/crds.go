@@ -17,7 +17,7 @@ const minLargeCRD = 16 << 10
 // changes, and few look into its schemas, so it is kept with those packed.
 func readRemembering(store *memo.Store, source, text string) (docs []*document.Document, kept *memo.Key, problems diag.List) {
 	var key memo.Key
-	isLarge := store != nil && len(text) >= minLargeCRD && strings.Contains(text, "CustomResourceDefinition")
+	isLarge := store != nil && len(text) >= minLargeCRD && strings.Contains(text, crdKind)
 	if isLarge {
 		key = memo.KeyOf("the CRD of a text", text)
 		if data, ok := store.Get(key); ok {

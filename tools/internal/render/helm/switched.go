@@ -45,11 +45,11 @@ func (r request) switchedCRDs(ctx context.Context, chart *chartv2.Chart, add fun
 	slices.Sort(switches)
 	switches = slices.Compact(switches)
 	// Each is tried alone, as two may exclude each other, and then all together.
-	all := document.NewObject()
+	all, defaults := document.NewObject(), document.From(chart.Values)
 	var trials []*document.Node
 	for _, name := range switches[:min(len(switches), maxSwitches)] {
 		keys := strings.Split(name, ".")
-		if was := document.From(chart.Values).Get(keys...); name == "" {
+		if was := defaults.Get(keys...); name == "" {
 			trials = append(trials, document.NewObject())
 		} else if was.Type() <= document.Bool && !was.Bool() {
 			trials, all = append(trials, document.NewObject().With(document.NewBool(true), keys...)), all.With(document.NewBool(true), keys...)

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/lazy"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -30,7 +31,7 @@ type Target struct {
 	Pos diag.Position
 }
 
-var validTargetName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`).MatchString
+var targetName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // parseTargets reads the list of that name. Folders are those that Weft writes already, and gain the outputs.
 func parseTargets(list *document.Node, folders claims) (targets []Target, problems diag.List) {
@@ -71,7 +72,7 @@ func parseTargets(list *document.Node, folders claims) (targets []Target, proble
 		}
 		if line, taken := lines[strings.ToLower(t.Name)]; taken {
 			fail(n.Get("name"), "the target of line %d has this name too", line)
-		} else if lines[strings.ToLower(t.Name)] = n.Pos().Line; !validTargetName(t.Name) {
+		} else if lines[strings.ToLower(t.Name)] = n.Pos().Line; !targetName().MatchString(t.Name) {
 			fail(n.Get("name"), "must be letters, digits, and after the first also -, _ and .")
 		}
 		switch {
