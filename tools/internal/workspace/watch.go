@@ -24,10 +24,11 @@ func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since ti
 	isInDoubt := len(outcomes) == 0
 	for _, o := range outcomes {
 		paths, isVolatile := o.inputs()
-		read, isInDoubt = append(read, paths...), isInDoubt || isVolatile || o.Err != nil
-	}
-	for _, path := range read {
-		watched.add(path)
+		for _, input := range paths {
+			watched.add(input)
+		}
+		read = append(read, paths...)
+		isInDoubt = isInDoubt || isVolatile || o.Err != nil
 	}
 	if isInDoubt {
 		watched.addTree(root)
