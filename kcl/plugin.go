@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
 	"github.com/weft/weft/kcl/internal/jail"

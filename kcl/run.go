@@ -9,12 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
-
 	"google.golang.org/protobuf/proto"
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
 )

@@ -9,10 +9,9 @@ package check
 import (
 	"context"
 
-	"github.com/weft/weft/internal/memo"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/memo"
 	"github.com/weft/weft/schemas/admission"
 	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/links"

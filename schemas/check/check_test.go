@@ -9,10 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/diag"
-
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"

@@ -6,17 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/memo"
-	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/registry"
-	"github.com/weft/weft/schemas/validate/crdcheck"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/memo"
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/schemas/validate/crdcheck"
 )
 
 // A definition is a CRD or an XRD of the set or of the cluster.

@@ -3,14 +3,13 @@ package check
 import (
 	"context"
 
-	"github.com/weft/weft/schemas/gitops"
-
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
+	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/objects"
 )
 

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/pkl/internal/scan"
-
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/report"
+	"github.com/weft/weft/pkl/internal/scan"
 )
 
 // An answer is what a host function has made of a call.

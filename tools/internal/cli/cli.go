@@ -12,12 +12,11 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/weft/weft/internal/engine"
-
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/engine"
 )
 
 // The exit codes.

@@ -9,14 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/conceal"
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/tools/internal/review"
-
-	"github.com/weft/weft/internal/startup"
-
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/startup"
+	"github.com/weft/weft/tools/internal/review"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 

@@ -10,12 +10,11 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/archive"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/kustomize"
-
-	"github.com/weft/weft/schemas/check"
-	"github.com/weft/weft/schemas/registry"
 )
 
 // Checker returns a checker with the workspace's variables and silences.

@@ -9,21 +9,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch/cache"
-	"github.com/weft/weft/schemas/check"
-	"github.com/weft/weft/tools/internal/render/project"
-
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
-	"github.com/weft/weft/schemas/source"
-	"github.com/weft/weft/tools/internal/render/rendered"
-
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/schemas/validate"
+	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/render/rendered"
 	"github.com/weft/weft/tools/internal/review"
 )
 

@@ -6,16 +6,15 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft/weft/schemas/validate"
-	"github.com/weft/weft/tools/internal/render/project"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/schemas/validate"
 	"github.com/weft/weft/tools/internal/render/kustomize"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // manifests are the objects at some paths, with the result of each kustomization in place of its parts.

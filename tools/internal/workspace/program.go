@@ -9,11 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/schemas/source"
-
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 

@@ -9,22 +9,19 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/weft/weft/internal/lazy"
-
-	"github.com/weft/weft/schemas/check"
-
-	"github.com/weft/weft/tools/internal/render/standin"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/render/manifest"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/render/rendered"
+	"github.com/weft/weft/tools/internal/render/standin"
 )
 
 // A Rendering is what a target has yielded.

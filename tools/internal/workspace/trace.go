@@ -6,15 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/disk"
-	"github.com/weft/weft/tools/internal/render/project"
-
-	"github.com/weft/weft/tools/internal/render/standin"
-
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/render/standin"
 )
 
 // Place moves the findings about a rendering's values to the lines that set them. It asks the

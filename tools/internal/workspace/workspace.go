@@ -16,16 +16,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weft/weft/internal/lazy"
-
-	"github.com/weft/weft/internal/memo"
-
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/memo"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/helm"
 	"github.com/weft/weft/tools/internal/render/knit"

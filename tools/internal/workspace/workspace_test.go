@@ -9,16 +9,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/tools/internal/render/project"
-
-	"github.com/weft/weft/functions/engines"
-
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/testenv"
+	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 

@@ -11,15 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/lazy"
-
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 // A request is a call of helm.template, in whichever style it was made. Its exported

@@ -18,16 +18,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/internal/memo"
-
-	"github.com/weft/weft/internal/lazy"
-	"github.com/weft/weft/schemas"
-
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/memo"
+	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/objects"
 )
 

@@ -9,12 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/schemas"
-
-	"github.com/weft/weft/internal/lazy"
-	"github.com/weft/weft/internal/memo"
-	"github.com/weft/weft/schemas/archive"
-
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 
@@ -23,6 +17,10 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/memo"
+	"github.com/weft/weft/schemas"
+	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/builtin"
 )
 

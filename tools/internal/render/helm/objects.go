@@ -8,14 +8,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/weft/weft/internal/memo"
-
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/memo"
 	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/objects"
 )

@@ -5,11 +5,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/weft/weft/schemas/objects"
-
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // batchSize is how many objects are built together, if they can be split.

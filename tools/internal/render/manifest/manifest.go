@@ -10,11 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/schemas/objects"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/schemas/objects"
 )
 
 // A Result is what [Collect] found. All is in the program's order.

@@ -5,10 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/weft/weft/internal/lazy"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/compat"

@@ -13,12 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/schemas/compat"
-
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/schemas/compat"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/chartgen"
 	"github.com/weft/weft/tools/internal/render/helm"

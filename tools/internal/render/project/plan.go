@@ -11,14 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft/weft/tools/internal/render/helm"
-
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/tools/internal/render/helm"
 )
 
 // Options adjust [Project.Plan].

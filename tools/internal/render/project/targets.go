@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/lazy"
-
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/gitops"
 )

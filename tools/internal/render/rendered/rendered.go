@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weft/weft/internal/document"
-
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/objects"
