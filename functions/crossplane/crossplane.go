@@ -46,7 +46,8 @@ type Options struct {
 	// MaxReply is the size of the largest reply, in bytes. Zero means 4 MiB, which
 	// is the most that Crossplane's client takes.
 	MaxReply int
-	// DefaultSource is the program of a KCLInput that names none.
+	// DefaultSource is the program of a step whose input names none, or that has no input.
+	// It is KCL or Pkl, and a path must be absolute or begin with a dot.
 	DefaultSource string
 	// Dependencies are lines of a kcl.mod's table, for every KCL program.
 	Dependencies string
@@ -134,8 +135,8 @@ func (f *Function) answer(ctx context.Context, c *call) (rsp *fnv1.RunFunctionRe
 }
 
 func (f *Function) compute(ctx context.Context, c *call) (rsp *fnv1.RunFunctionResponse, err error) {
-	// As with function-kcl, an input of any other type is taken for a KCLInput.
-	if namesPkl(c.req.GetInput()) {
+	// As with function-kcl, an input of any other type is taken for that of the function's own language.
+	if in := c.req.GetInput(); namesPkl(in) || !Handles(in) && f.opts.defaultLanguage() == engines.Pkl {
 		rsp, err = f.runPkl(ctx, c.req)
 	} else {
 		rsp, err = f.runKCL(ctx, c.req)

@@ -28,7 +28,7 @@ func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	program.Credentials = f.stepLogin(ctx, in.Spec.Credentials, kclRegistry)
 	field := "spec.source"
 	if program.Source != in.Spec.Source {
-		field = "--default-source"
+		field = defaultField
 	}
 
 	env, explain := f.opts.Engines.EnvironmentInputs()

@@ -3,15 +3,18 @@ package crossplane
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/document"
 
 	"github.com/BurntSushi/toml"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
 )
+
+var targets = []string{"Default", "Resources", "PatchDesired", "PatchResources", "XR"}
 
 // A kclInput is a step's KCLInput. Its params are read from the request, when a program asks.
 type kclInput struct {
@@ -43,6 +46,10 @@ func readKCLInput(input *structpb.Struct) (*kclInput, error) {
 	if err := in.Spec.Config.Check().Err(); err != nil {
 		return nil, err
 	}
+	// Taken for Default, a misspelt PatchDesired would replace the resources that it was to patch.
+	if target := in.Spec.Target; target != "" && !slices.Contains(targets, target) {
+		return nil, fmt.Errorf("spec.target must be %s, not %q%s", suggest.Either(targets), target, suggest.Hint(target, targets))
+	}
 	if in.Spec.Target == "PatchResources" {
 		if len(in.Spec.Resources) == 0 {
 			return nil, errors.New("spec.resources must not be empty for the target PatchResources")
@@ -64,9 +71,9 @@ func (in *kclInput) program(opts Options) (engines.Program, error) {
 	source := in.Spec.Source
 	if strings.TrimSpace(source) == "" {
 		source = opts.DefaultSource
-	}
-	if strings.TrimSpace(source) == "" {
-		return engines.Program{}, errors.New("spec.source must not be empty, as the function has no default source")
+		if strings.TrimSpace(source) == "" || opts.defaultLanguage() != engines.KCL {
+			return engines.Program{}, errors.New("spec.source must not be empty, as the function has no default source in KCL")
+		}
 	}
 	return engines.Program{
 		Language:     engines.KCL,

@@ -70,6 +70,7 @@ func TestKCLInput(t *testing.T) {
 		"Mistyped":         {items: `{` + meta + `"Events", events = 1}`, fatal: "events: must be a list, not a number"},
 		"BadTTL":           {items: `{` + meta + `"TTL", ttl = 1}`, fatal: "ttl must be a duration"},
 		"UnknownField":     {spec: "matchConstraints: {}", fatal: "spec.matchConstraints: unknown field"},
+		"UnknownTarget":    {spec: "target: PatchDesierd", fatal: `not "PatchDesierd"; did you mean "PatchDesired"?`},
 		"SameName":         {items: `{` + a + `}, {` + a + `}`, fatal: `multiple composed resources with name "a"`},
 		"Unmatched":        {items: `{` + a + `}`, spec: "target: PatchDesired", fatal: `no desired resource is called "a"`},
 		"NotAnObject":      {items: `1`, fatal: "items[0] must be an object"},

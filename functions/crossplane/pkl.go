@@ -37,9 +37,13 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	if err := decodeFields(req.GetInput(), &in, document.UnknownFields); err != nil {
 		return nil, fmt.Errorf("invalid Pkl input: %w", err)
 	}
-	source, project, err := in.source(f.opts.Engines)
-	if err != nil {
-		return nil, fmt.Errorf("invalid Pkl input: %w", err)
+	source, project, field := f.opts.DefaultSource, "", defaultField
+	if in.namesProgram() || f.opts.defaultLanguage() != engines.Pkl {
+		var err error
+		if source, project, err = in.source(f.opts.Engines); err != nil {
+			return nil, fmt.Errorf("invalid Pkl input: %w", err)
+		}
+		field = "spec." + in.Spec.Type
 	}
 	program := engines.Program{
 		Language:     engines.Pkl,
@@ -49,7 +53,7 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 		Credentials:  f.stepLogin(ctx, in.Spec.Credentials, kclRegistry, pklRegistry),
 		Insecure:     allowsInsecure(req.GetInput()),
 	}
-	out, err := f.run(ctx, program, "spec."+in.Spec.Type, func(run *engine.Request) {
+	out, err := f.run(ctx, program, field, func(run *engine.Request) {
 		run.Project = project
 		run.Inputs = pklInputs(ctx, req)
 		run.Resources = map[string]func() ([]byte, error){
@@ -77,6 +81,10 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 		rsp.Context = proto.CloneOf(req.GetContext())
 	}
 	return rsp, nil
+}
+
+func (in *pklInput) namesProgram() bool {
+	return in.Spec.Type+in.Spec.URI+in.Spec.Inline+in.Spec.Local.File != ""
 }
 
 // source returns the source that spec.type picks, and the folder of its project if it names one.

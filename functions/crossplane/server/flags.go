@@ -58,7 +58,7 @@ func AddFlags(set *pflag.FlagSet) *Flags {
 	set.DurationVar(&c.Function.Cache.TTL, "cache-ttl", 0, "use a cached reply for `DURATION`; 0 is no limit ($FUNCTION_KCL_RENDER_CACHE_TTL)")
 	set.DurationVar(&c.Engines.RefreshAfter, "refresh-after", time.Minute, "ask again what a source's tag, branch or URL holds after `DURATION`; 0 is never")
 	set.StringVar(&f.dependencies, "dependencies", "", "give every KCL program the dependencies in `FILE`")
-	set.StringVar(&c.Function.DefaultSource, "default-source", "", "run `SOURCE` for a KCLInput that has none ($FUNCTION_KCL_DEFAULT_SOURCE)")
+	set.StringVar(&c.Function.DefaultSource, "default-source", "", "run `SOURCE` for a step that names no program ($FUNCTION_KCL_DEFAULT_SOURCE)")
 	f.engines = engines.AddFlags(set)
 	return f
 }
