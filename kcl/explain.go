@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/document"
-
 	"kcl-lang.io/lib/go/api"
 
 	"github.com/weft/weft/internal/diag"
@@ -138,11 +136,9 @@ func (r *run) rerunWith(ctx context.Context, entry int, text string) (string, bo
 func (r *run) rerun(ctx context.Context, change func(*api.ExecProgramArgs)) (again string, same bool, err error) {
 	same = true
 	replay := func(_ context.Context, frame child.Frame) []byte {
-		if answer := r.answers.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
-			return answer
-		}
-		same = false
-		return document.AppendJSON(nil, failure(errNewCall.Error()))
+		answer, known := r.answers.recall(frame)
+		same = same && known
+		return answer
 	}
 	err = r.onWorker(ctx, replay, func(call caller) error {
 		entries, err := r.prepare(call)

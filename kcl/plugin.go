@@ -44,6 +44,14 @@ type transcript struct {
 	results map[question]reply
 }
 
+// recall returns the answer that a call has had, or else one that fails it.
+func (t *transcript) recall(frame child.Frame) (answer []byte, known bool) {
+	if answer := t.byQuestion[questionOf(frame.Parts[:]...)]; answer != nil {
+		return answer, true
+	}
+	return document.AppendJSON(nil, failure(errNewCall.Error())), false
+}
+
 type reply struct {
 	value *document.Node
 	err   error
@@ -150,6 +158,9 @@ func (r *run) callFile(ctx context.Context, source, member string, call engine.C
 		module.Env = sandbox.Env
 	}
 	value, err := module.Call(ctx, member, call)
+	if r.purpose == forTests && errors.Is(err, jail.ErrReadOnly) {
+		return nil, fmt.Errorf("file.%s is refused: a test cannot change files", member)
+	}
 	if r.Jail == nil && errors.Is(err, jail.ErrReadOnly) { // The program itself makes the change, not its twin.
 		return document.NewNull(), nil
 	}

@@ -7,12 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/engine/enginetest"
 	"github.com/weft/weft/kcl"
 )
 
@@ -55,22 +58,22 @@ test_fails = lambda {
 	config := engine.Config{Functions: map[string]engine.Function{
 		"host.n": func(context.Context, engine.Call) (*document.Node, error) { return document.NewInt(3), nil },
 	}}
-	want := []kcl.TestResult{{Name: "test_passes", Log: "one\n"}, {Name: "test_fails", Diagnostics: diag.List{{
+	want := []engine.TestResult{{Name: "test_passes", Output: "one\n"}, {Name: "test_fails", Failure: diag.List{{
 		Code: diag.ProgramFailed, Pos: diag.Position{File: "main_test.k", Line: 9, Column: 5}, Message: "not two",
 		Excerpt: diag.Excerpt{Text: `    assert _n == 2, "not two"`, Column: 5},
 	}}}}
 	before, _ := os.Stat(dir)
 	inEachMode(t, config, func(t *testing.T, e *kcl.Engine) {
 		req := engine.Request{Dir: dir, File: ".", Arguments: []string{"sum=6"}}
-		got, err := e.Test(t.Context(), req)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		got, err := e.Test(t.Context(), req, nil)
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(engine.TestResult{}, "Pos", "Want", "Got", "Duration")); err != nil || diff != "" {
 			t.Errorf("%v (-want +got):\n%s", err, diff)
 		}
-		if got, err := e.Test(t.Context(), engine.Request{Dir: dir, File: "lib"}); got != nil || err != nil {
+		if got, err := e.Test(t.Context(), engine.Request{Dir: dir, File: "lib"}, nil); got != nil || err != nil {
 			t.Errorf("a folder without tests gives %v, %v", got, err)
 		}
 		req.Overlay = document.Overlay{filepath.Join(dir, "new_test.k"): "test_new = lambda { nope }"}
-		_, err = e.Test(t.Context(), req)
+		_, err = e.Test(t.Context(), req, nil)
 		if failed, ok := errors.AsType[*engine.ProgramError](err); !ok || failed.Diagnostics[0].Pos.String() != "new_test.k:1:21" {
 			t.Errorf("got %v, want a compile error", err)
 		}
@@ -79,8 +82,18 @@ test_fails = lambda {
 		t.Error("a file was written beside the tests")
 	}
 	reading := document.Overlay{filepath.Join(dir, "main_test.k"): "import file\ntest_reads = lambda { file.read('../x') }"}
-	got, err := open(t, engine.Config{Sandbox: &engine.Sandbox{}}).Test(t.Context(), engine.Request{Dir: dir, File: ".", Overlay: reading})
-	if err != nil || len(got) != 1 || !strings.Contains(got[0].Diagnostics.Error(), "--allow-read") {
+	got, err := open(t, engine.Config{Sandbox: &engine.Sandbox{}}).Test(t.Context(), engine.Request{Dir: dir, File: ".", Overlay: reading}, nil)
+	if err != nil || len(got) != 1 || !strings.Contains(got[0].Failure.Error(), "--allow-read") {
 		t.Errorf("a confined test gives %v, %v", got, err)
 	}
+}
+
+func TestUnits(t *testing.T) {
+	config := engine.Config{Functions: map[string]engine.Function{
+		"host.n": func(context.Context, engine.Call) (*document.Node, error) { return document.NewInt(3), nil },
+	}}
+	for _, name := range []string{"asserts", "syntax"} {
+		enginetest.RunUnits(t, open(t, config), "testdata/units/"+name+".txtar")
+	}
+	enginetest.RunUnits(t, open(t, engine.Config{Limits: engine.Limits{Timeout: 2 * time.Second}}), "testdata/units/limits.txtar")
 }

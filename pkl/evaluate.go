@@ -18,7 +18,7 @@ import (
 // The first promptTraces traces are shown at once, and the others in batches of traceBatch bytes.
 const promptTraces, traceBatch = 100, 256 << 10
 
-//go:embed render.pkl wire.pkl read.pkl project.pkl settings.pkl locate.pkl
+//go:embed render.pkl wire.pkl read.pkl project.pkl settings.pkl locate.pkl test.pkl
 var ownModules embed.FS
 
 // evaluate gives the program to a function of one of the engine's own modules, and returns the result.
@@ -27,8 +27,13 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 	if err != nil {
 		return "", trial{}, err
 	}
+	return e.try(ctx, run, callOf(run, module, function+"("+run.Entry()+")"), req.LogWriter())
+}
+
+// callOf returns a call of an expression in one of the engine's own modules.
+func callOf(run *link.Run, module, expr string) server.Call {
 	// The program is no place for the expression: Pkl 0.32 would declare its local names again, without their backticks.
-	call := server.Call{URI: link.EnginePrefix + module, Expr: function + "(" + run.Entry() + ")"}
+	call := server.Call{URI: link.EnginePrefix + module, Expr: expr}
 	settings := run.Settings()
 	call.Options = driver.Options{Modules: "file", Resources: link.ReadScheme, Library: run.Library, ModuleReaders: settings.ModuleReaders, ResourceReaders: settings.ResourceReaders}
 	call.Key, call.Options.Properties = run.Evaluator()
@@ -39,6 +44,11 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 		}
 		return run.Module(uri)
 	}
+	return call
+}
+
+// try makes a call, and explains its failure.
+func (e *Engine) try(ctx context.Context, run *link.Run, call server.Call, log io.Writer) (string, trial, error) {
 	// Any read may add secrets, and to work them out again for every trace would take quadratic time.
 	var (
 		logged strings.Builder
@@ -46,7 +56,7 @@ func (e *Engine) evaluate(ctx context.Context, program *link.Program, req engine
 	)
 	flush := func() {
 		if logged.Len() > 0 {
-			_, _ = io.WriteString(req.LogWriter(), run.Secrets().Hide(logged.String())) // A full log must not fail the program.
+			_, _ = io.WriteString(log, run.Secrets().Hide(logged.String())) // A full log must not fail the program.
 			logged.Reset()
 		}
 	}

@@ -52,7 +52,7 @@ func (t trial) explain(ctx context.Context, failure string) error {
 func (t trial) findValue(ctx context.Context, r *report.Report, converter, expr string) {
 	message, _, _ := strings.Cut(r.Message, "\n")
 	heard := &trail{run: t.run.Replay(link.Replay{Marked: true, Converter: converter})}
-	_ = t.repeat(ctx, heard, &question{Roots: []*node{{}}, Message: message, Member: r.Frames[0].Member}, expr) // It may fail as it did before.
+	_ = t.repeat(ctx, heard.run, heard.hear, &question{Roots: []*node{{}}, Message: message, Member: r.Frames[0].Member}, expr) // It may fail as it did before.
 	if r.Subject = heard.subject; len(heard.walks) > 0 {
 		r.Value, _ = heard.nearest(slices.Sorted(maps.Keys(heard.walks[0].nodes)))
 	}
@@ -71,7 +71,7 @@ func (t trial) findLiteral(ctx context.Context, r *report.Report) diag.Position 
 	}
 	for _, literal := range literals[:min(len(literals), maxLiterals)] {
 		again := t.run.Replay(link.Replay{Doubled: literal})
-		failure, _ := errors.AsType[server.Failure](t.repeat(ctx, &trail{run: again}, nil, t.call.Expr))
+		failure, _ := errors.AsType[server.Failure](t.repeat(ctx, again, func(bool, string, string) {}, nil, t.call.Expr))
 		if changed := again.Report(string(failure)); changed != nil {
 			if got, where := changed.Refused(); where == at && got != value && strings.TrimPrefix(got, "-") == literal.Written(2) {
 				return t.run.Place(literal, literal.Start).Position

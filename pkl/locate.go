@@ -98,23 +98,23 @@ func (t trial) bound(ctx context.Context) (context.Context, context.CancelFunc) 
 }
 
 // repeat evaluates an expression in a replay, with an evaluator of its own.
-func (t trial) repeat(ctx context.Context, heard *trail, q *question, expr string) error {
+func (t trial) repeat(ctx context.Context, again *link.Run, hear func(warning bool, text, uri string), q *question, expr string) error {
 	text, err := json.Marshal(q)
 	if err != nil {
 		return err
 	}
 	call := t.call
-	call.Key, call.Expr, call.Log = "", expr, heard.hear
+	call.Key, call.Expr, call.Log = "", expr, hear
 	call.Module = func(uri string) (string, error) {
 		switch name, isEngines := strings.CutPrefix(uri, link.EnginePrefix); {
 		case !isEngines:
-			return heard.run.Module(uri)
+			return again.Module(uri)
 		case name == "question.pkl":
 			return `const text = "` + base64.StdEncoding.EncodeToString(text) + `".base64Decoded`, nil
 		}
 		return t.call.Module(uri)
 	}
-	_, err = t.engine.send(ctx, heard.run, call)
+	_, err = t.engine.send(ctx, again, call)
 	return err
 }
 
@@ -159,7 +159,7 @@ func (t trial) locate(ctx context.Context, documents *document.Node, spots []eng
 		whole = fmt.Sprintf(`if (%s.locate(%s) || %t) %s else ""`, link.Locator, t.run.Entry(), len(roots) > 1, whole)
 	}
 	if len(spots) > 0 {
-		_ = t.repeat(ctx, heard, q, whole) // What was heard before a failure holds.
+		_ = t.repeat(ctx, heard.run, heard.hear, q, whole) // What was heard before a failure holds.
 	}
 	// The arguments of every call are walked for each that is asked about.
 	heard.walks = slices.DeleteFunc(heard.walks, func(w *walk) bool { return w.trusted && w.start != roots[nil].ID && w != arguments[w.start] })

@@ -42,15 +42,23 @@ type sighting struct {
 	sampled bool
 }
 
+// told returns at least four words of what one of the engine's modules has traced, and the second and third as
+// numbers. The words are empty for any other trace. What is not a number or base64 is not used as one.
+func told(text, uri string) (words []string, first, second int) {
+	if line, ok := strings.CutPrefix(text, `text = "`); ok && strings.HasPrefix(uri, link.EnginePrefix) {
+		words = strings.Fields(strings.TrimSuffix(line, `"`))
+	}
+	words = append(words, "", "", "", "")
+	first, _ = strconv.Atoi(words[1])
+	second, _ = strconv.Atoi(words[2])
+	return words, first, second
+}
+
 func (t *trail) hear(_ bool, text, uri string) {
-	line, ok := strings.CutPrefix(text, `text = "`)
-	if !ok || !strings.HasPrefix(uri, link.EnginePrefix) {
+	words, first, second := told(text, uri)
+	if words[0] == "" {
 		return
 	}
-	words := append(strings.Fields(strings.TrimSuffix(line, `"`)), "", "")
-	// What is not a number or base64 is not used as one.
-	first, _ := strconv.Atoi(words[1])
-	second, _ := strconv.Atoi(words[2])
 	decoded := func(word string) string {
 		data, _ := base64.StdEncoding.DecodeString(word)
 		return string(data)

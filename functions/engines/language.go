@@ -7,7 +7,9 @@ import (
 	"github.com/weft/weft/gen"
 	genkcl "github.com/weft/weft/gen/kcl"
 	genpkl "github.com/weft/weft/gen/pkl"
+	"github.com/weft/weft/kcl"
 	kclpackages "github.com/weft/weft/kcl/packages"
+	"github.com/weft/weft/pkl"
 	pklpackages "github.com/weft/weft/pkl/packages"
 )
 
@@ -25,6 +27,8 @@ type Language struct {
 	K8sRelease    string
 	Generate      gen.Generator
 	GenerateChart func(gen.Chart) (*gen.Package, error)
+	// IsTest reports whether a file has unit tests, without running it.
+	IsTest func(file string) bool
 
 	// carried holds the libraries for authors, a folder for each.
 	carried embed.FS
@@ -32,10 +36,13 @@ type Language struct {
 
 // The languages.
 var (
-	KCL = &Language{Name: "kcl", Manifest: "kcl.mod", Entry: "main.k", Generate: genkcl.Generate, GenerateChart: genkcl.GenerateChart, carried: kclpackages.FS}
+	KCL = &Language{
+		Name: "kcl", Manifest: "kcl.mod", Entry: "main.k", Generate: genkcl.Generate, GenerateChart: genkcl.GenerateChart, carried: kclpackages.FS,
+		IsTest: kcl.IsTest,
+	}
 	Pkl = &Language{
 		Name: "pkl", Manifest: "PklProject", Entry: "main.pkl", Generate: genpkl.Generate, GenerateChart: genpkl.GenerateChart, carried: pklpackages.FS,
-		PackageScheme: "package://", K8sRelease: "package://pkg.pkl-lang.org/pkl-k8s/k8s@",
+		PackageScheme: "package://", K8sRelease: "package://pkg.pkl-lang.org/pkl-k8s/k8s@", IsTest: pkl.IsTest,
 	}
 	Languages = []*Language{KCL, Pkl}
 )

@@ -85,7 +85,9 @@ func RunCases(t *testing.T, e engine.Engine) {
 	}
 }
 
-func runCase(t *testing.T, e engine.Engine, path string) {
+// unpack writes an archive to a new folder.
+func unpack(t *testing.T, path string) (*txtar.Archive, string) {
+	t.Helper()
 	archive, err := txtar.ParseFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -98,6 +100,11 @@ func runCase(t *testing.T, e engine.Engine, path string) {
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Fatal(err)
 	}
+	return archive, dir
+}
+
+func runCase(t *testing.T, e engine.Engine, path string) {
+	archive, dir := unpack(t, path)
 	want := map[string]string{}
 	for _, f := range archive.Files {
 		want[f.Name] = string(f.Data)

@@ -27,6 +27,8 @@ type Replay struct {
 	Called func(*engine.Call) error
 	// Doubled, if set, is a literal that is written twice.
 	Doubled Site
+	// Tested has the user's modules tell test.pkl of each element that is evaluated, and of what it compares.
+	Tested bool
 
 	callers map[string]bool
 }
@@ -98,6 +100,8 @@ func (r *Run) replayed(m *module, edits []edit) []edit {
 		edits = append(edits, edit{how.Doubled.Start, how.Doubled.End, how.Doubled.Written(2)})
 	case how.Marked:
 		edits = append(r.marks(m), edits...)
+	case how.Tested && r.isOwn(m):
+		edits = append(r.testMarks(m), edits...)
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	return edits

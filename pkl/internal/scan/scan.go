@@ -46,6 +46,9 @@ type Module struct {
 	Uses []Use
 	// Locates means that it may ask for a module's URI.
 	Locates bool
+	// Parent is the module that it amends or extends, if any.
+	Parent     string
+	IsAbstract bool
 }
 
 type token struct {
@@ -87,6 +90,8 @@ func Source(src string) Module {
 				line, counted = line+strings.Count(src[counted:t.start], "\n"), t.start
 				m.Uses = append(m.Uses, Use{Kind: Trace, Start: t.start, End: at(i + 1).end, Line: line})
 			}
+		case "abstract":
+			m.IsAbstract = m.IsAbstract || at(i+1).text == "module"
 		case "relativePathTo":
 			m.Locates = true
 		case "uri", "displayUri":
@@ -102,6 +107,9 @@ func Source(src string) Module {
 		case "import", "import*", "amends", "extends":
 			if !operand.constant {
 				continue
+			}
+			if t.text[0] != 'i' {
+				m.Parent = operand.value
 			}
 			reflects = reflects || operand.value == "pkl:reflect"
 			use := Use{Start: operand.start, End: operand.end, Target: operand.value, Clause: !called && t.text[0] == 'i'}

@@ -18,6 +18,7 @@ const (
 	Converted                // The name of a method such as toMap.
 	Called                   // A read, or a method's call from the start of its receiver.
 	Literal                  // A string without interpolation, or a whole number without its sign.
+	Compared                 // An element that is A == B, after any lets.
 )
 
 // A Site is a place where a module sets or passes on a value.
@@ -28,7 +29,7 @@ type Site struct {
 	Name string
 	// Member is where a member begins, and Object where its object does, or -1 in a class.
 	Member, Object int
-	// KeyEnd is where an amended entry has its closing bracket.
+	// KeyEnd is where an amended entry has its closing bracket, or a comparison its operator.
 	KeyEnd int
 }
 
@@ -37,6 +38,8 @@ var (
 	conversions = []string{"toManifest", "toMap", "toList", "toDynamic", "toTyped"}
 	// An operator comes before any that it begins with.
 	operators = []string{"??", "||", "&&", "==", "!=", "<=", ">=", "|>", "**", "~/", "->", "+", "-", "*", "/", "%", "<", ">"}
+
+	looseOperators = []string{"==", "!=", "&&", "||", "??", "|>", "->", "else"}
 )
 
 // Sites returns those of a module. A member comes before all that begins with its value. It follows Pkl's
@@ -164,8 +167,19 @@ func (p *parser) members(object int, declared bool) {
 			p.value(member, marked)
 		default:
 			p.mark(member, Assigned)
-			p.expression()
+			p.element(member)
 		}
+	}
+}
+
+func (p *parser) element(member Site) {
+	for p.take("let") {
+		p.group()
+	}
+	member.Role, member.Start = Compared, p.at(0).start
+	if loose := p.operations(); len(loose) == 1 && loose[0].text == "==" {
+		member.KeyEnd, member.End = loose[0].start, p.end
+		p.sites = append(p.sites, member)
 	}
 }
 
@@ -251,14 +265,22 @@ func (p *parser) types(closing string) {
 	}
 }
 
-func (p *parser) expression() {
+func (p *parser) expression() { p.operations() }
+
+// operations reads an expression, and returns its operators that bind no more tightly than ==.
+func (p *parser) operations() (loose []token) {
 	defer p.enter()()
 	for more := true; more; {
 		for p.operand(); p.take("is", "as"); {
 			p.typ()
 		}
+		start := p.at(0).start
 		more = p.take("else") || (!p.is("-") || p.ahead(0, "->") || p.follows("-")) && slices.ContainsFunc(operators, p.takeMarks)
+		if more && slices.Contains(looseOperators, p.src[start:p.end]) {
+			loose = append(loose, token{start: start, text: p.src[start:p.end]})
+		}
 	}
+	return loose
 }
 
 func (p *parser) operand() {
