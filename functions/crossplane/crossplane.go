@@ -3,7 +3,8 @@
 //
 // [Function.RunFunction] picks the language, and holds what both share. Replies
 // of pure programs are cached (cache.go). Observed resources are decoded, converted
-// and hashed only for a program that reads them (observed.go). All text that
+// and hashed only for a program that reads them (observed.go). A resource
+// that comes after others is held back once the program has run (order.go). All text that
 // leaves in a log, a result or a condition has the request's secrets taken out (secrets.go).
 //
 // Package server puts a [Function] on the network.
@@ -108,7 +109,7 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 	}
 	rsp.Meta.Tag = req.GetMeta().GetTag()
 	for _, result := range rsp.GetResults() {
-		if result.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
+		if isFatal(result) {
 			f.opts.Logger.WarnContext(ctx, "The step failed", "composite", c.composite(), "error", result.GetMessage())
 		}
 	}
@@ -118,6 +119,8 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 	}
 	return rsp, nil
 }
+
+func isFatal(r *fnv1.Result) bool { return r.GetSeverity() == fnv1.Severity_SEVERITY_FATAL }
 
 func (f *Function) answer(ctx context.Context, c *call) (rsp *fnv1.RunFunctionResponse, cached bool, err error) {
 	if f.cache == nil {
@@ -135,11 +138,15 @@ func (f *Function) answer(ctx context.Context, c *call) (rsp *fnv1.RunFunctionRe
 }
 
 func (f *Function) compute(ctx context.Context, c *call) (rsp *fnv1.RunFunctionResponse, err error) {
+	after := order{}
 	// As with function-kcl, an input of any other type is taken for that of the function's own language.
 	if in := c.req.GetInput(); namesPkl(in) || !Handles(in) && f.opts.defaultLanguage() == engines.Pkl {
-		rsp, err = f.runPkl(ctx, c.req)
+		rsp, err = f.runPkl(ctx, c.req, after)
 	} else {
 		rsp, err = f.runKCL(ctx, c.req)
+	}
+	if err == nil && !slices.ContainsFunc(rsp.GetResults(), isFatal) {
+		err = holdBack(ctx, c.req, rsp, after)
 	}
 	if err == nil && c.decodeErr != nil {
 		return nil, fmt.Errorf("cannot decode the observed resources: %w", c.decodeErr)

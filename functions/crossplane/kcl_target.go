@@ -59,10 +59,12 @@ type kclReply struct {
 	oxr *structpb.Struct
 	// composed holds the items that became composed resources, by name.
 	composed map[string]item
+	// held is what earlier steps have held back.
+	held order
 }
 
 func newKCLReply(req *fnv1.RunFunctionRequest) *kclReply {
-	r := &kclReply{rsp: newResponse(req), oxr: req.GetObserved().GetComposite().GetResource(), composed: map[string]item{}}
+	r := &kclReply{rsp: newResponse(req), oxr: req.GetObserved().GetComposite().GetResource(), composed: map[string]item{}, held: heldEarlier(req)}
 	r.rsp.Desired = cmp.Or(r.rsp.GetDesired(), &fnv1.State{})
 	if r.rsp.Desired.Resources == nil {
 		r.rsp.Desired.Resources = map[string]*fnv1.Resource{}
@@ -169,11 +171,15 @@ func (r *kclReply) compose(it item, base *structpb.Struct) error {
 		return fmt.Errorf("multiple composed resources with name %q returned: the first is items[%d]; give each its own metadata.name or annotation %s", it.name, first.index, nameAnnotation)
 	}
 	r.composed[it.name] = it
+	if r.held[it.name] != nil {
+		return nil
+	}
 	takeAnnotation(it.object, nameAnnotation)
 	resource := &fnv1.Resource{Resource: typedLike(nil, base)}
 	maps.Copy(resource.GetResource().GetFields(), it.object.GetFields())
+	mayWait := !hasObject(resource) && valueAt(it.object, "metadata", "annotations", afterAnnotation) != nil
 	for _, key := range []string{"apiVersion", "kind"} {
-		if stringAt(resource.GetResource(), key) == "" {
+		if stringAt(resource.GetResource(), key) == "" && !mayWait {
 			return fmt.Errorf("a composed resource needs the field %s", key)
 		}
 	}
@@ -182,6 +188,9 @@ func (r *kclReply) compose(it item, base *structpb.Struct) error {
 }
 
 func (r *kclReply) patchDesired(it item) error {
+	if r.held[it.name] != nil {
+		return nil
+	}
 	target := r.rsp.GetDesired().GetResources()[it.name]
 	if target == nil {
 		return fmt.Errorf("failed to match all resources: no desired resource is called %q", it.name)

@@ -23,6 +23,8 @@ type call struct {
 	observed     func() map[string]*fnv1.Resource
 	readObserved atomic.Bool
 	decodeErr    error
+	// A Pkl program has read the resources of earlier steps, or the whole request.
+	readDesired, readWhole atomic.Bool
 
 	proofs []*proof
 	impure bool

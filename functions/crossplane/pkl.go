@@ -31,8 +31,8 @@ type pklInput struct {
 	} `json:"spec"`
 }
 
-// runPkl runs the program of a Pkl input.
-func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+// runPkl runs the program of a Pkl input, and adds to after what that says of its resources.
+func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest, after order) (*fnv1.RunFunctionResponse, error) {
 	var in pklInput
 	if err := decodeFields(req.GetInput(), &in, document.UnknownFields); err != nil {
 		return nil, fmt.Errorf("invalid Pkl input: %w", err)
@@ -53,17 +53,18 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 		Credentials:  f.stepLogin(ctx, in.Spec.Credentials, kclRegistry, pklRegistry),
 		Insecure:     allowsInsecure(req.GetInput()),
 	}
+	var ran *engine.Request
 	out, err := f.run(ctx, program, field, func(run *engine.Request) {
-		run.Project = project
+		ran, run.Project = run, project
 		run.Inputs = pklInputs(ctx, req)
 		run.Resources = map[string]func() ([]byte, error){
-			"crossplane:request": func() ([]byte, error) { return pklWholeRequest(ctx, req) },
+			wholeRequest: func() ([]byte, error) { return pklWholeRequest(ctx, req) },
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	rsp, err := pklResponse(out.Documents)
+	rsp, err := pklResponse(ctx, out.Documents, after)
 	if err != nil {
 		return nil, fmt.Errorf("the program's output is not a response: %w", err)
 	}
@@ -80,7 +81,7 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest) (*f
 	if rsp.Context == nil {
 		rsp.Context = proto.CloneOf(req.GetContext())
 	}
-	return rsp, nil
+	return rsp, f.checkKept(ctx, rsp, *ran)
 }
 
 func (in *pklInput) namesProgram() bool {

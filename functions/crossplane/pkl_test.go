@@ -60,12 +60,13 @@ func TestPklInput(t *testing.T) {
 	const vpc = "apiVersion: ec2.aws.example.org/v1beta1, kind: VPC"
 	const xr = "apiVersion: platform.example.org/v1alpha1, kind: Network"
 	const earlier = "{desired: {resources: {a: {resource: {kind: X}, ready: READY_TRUE}}}, context: {k: v}}"
+	const whole = `import "pkl:yaml"; local r = new yaml.Parser {}.parse(read("crossplane:request")); `
 	// A case has a step, which follows pklStep, or a spec. A want after "! " is part of a fatal result.
 	for _, c := range []struct{ name, step, spec, request, want string }{
 		{name: "NoType", spec: "{}", want: "! spec.type must be"},
 		{name: "BadURI", spec: "{type: uri, uri: 'a b'}", want: "! spec.uri must be"},
 		{name: "NoLocal", spec: "{type: local}", want: "! spec.local.file"},
-		{name: "NoResponse", spec: "{type: inline, inline: 'results = 1'}", want: "! results cannot be this number"},
+		{name: "NoResponse", spec: "{type: inline, inline: 'results = 1'}", want: "! results: must be a list, not a number"},
 		{name: "MistypedField", spec: "{type: inline, inline: 'a = 1', credentials: me}", want: "! spec.credentials: must be an object, not a string"},
 		{name: "InlineLikeAPath", spec: "{type: inline, inline: './a.pkl'}", want: "! spec.inline line 1"},
 		{name: "Line", spec: `{type: inline, inline: "a = 1\nb = missing"}`, want: "! spec.inline line 2"},
@@ -74,7 +75,24 @@ func TestPklInput(t *testing.T) {
 		{name: "NoName", step: `desired { resources { [""] {} } }`, want: "! a name cannot be empty"},
 		{name: "NoConditionType", step: `conditions { new { type = ""; status = "True"; reason = "R" } }`, want: "! conditions[0].type is missing"},
 		{name: "PassesThrough", step: "meta {}", request: earlier, want: earlier},
-		{name: "DropsOnPurpose", step: "desired {}\ncontext {}", request: earlier, want: "{desired: {}, context: {}}"},
+		{name: "DropsOnPurpose", step: `desired = request.desiredWithout(List("a")); context {}`, request: earlier, want: "{desired: {}, context: {}}"},
+		{name: "DropsUnread", step: `desired { resources { ["b"] {} } }`, request: earlier, want: `! Crossplane would delete "a": to keep them`},
+		{name: "DropsForAStatus", step: `desired { composite = request.desired.composite }`, request: earlier, want: `! would delete "a"`},
+		{name: "ReplacesByName", step: `desired { resources { ["a"] { resource { kind = "Z" } } } }; context {}`, request: earlier, want: "{desired: {resources: {a: {resource: {kind: Z}}}}, context: {}}"},
+		{name: "DropsUnreadOfTheWhole", spec: `{type: inline, inline: '` + whole + `desired { resources {} }; context = r.context'}`, request: earlier, want: `! would delete "a"`},
+		{
+			name:    "FiltersTheWhole",
+			spec:    `{type: inline, inline: '` + whole + `desired { resources = r.desired.resources.toMap().remove("a") }'}`,
+			request: earlier,
+			want:    "{desired: {}, context: {k: v}}",
+		},
+		{name: "Misspelt", spec: "{type: inline, inline: 'desierd {}'}", want: `! desierd: unknown field; did you mean "desired"?`},
+		{name: "MisspeltBelow", spec: "{type: inline, inline: 'desired { resources { a { resorce {} } } }'}", want: `! desired.resources.a.resorce: unknown field`},
+		{name: "MisspeltInAmends", step: "desierd {}", want: "! desierd"},
+		{name: "MisspeltInExtends", spec: `{type: inline, inline: 'extends "@crossplane.contrib/CompositionResponse.pkl"; desierd {}'}`, want: `! did you mean "desired"?`},
+		{name: "PublicHelper", spec: "{type: inline, inline: 'region = 1'}", want: "! must be local or hidden"},
+		{name: "HiddenHelper", spec: `{type: inline, inline: 'extends "@crossplane.contrib/CompositionResponse.pkl"; hidden region = 1'}`, want: "{}"},
+		{name: "BigNumber", step: `context { ["id"] = 9007199254740993 }`, want: "! context: id: Crossplane's protocol cannot carry"},
 		{name: "OperationOutput", step: `output { value = (super.value as Map).put("output", Map("checked", 3)) }`, want: "output: {checked: 3}"},
 		{
 			name:    "LoginsAreHidden",

@@ -11,8 +11,11 @@ import (
 	"github.com/weft/weft/internal/engine"
 )
 
-// pklWholeRequest returns the YAML that a program reads at crossplane:request.
+const wholeRequest = "crossplane:request"
+
+// pklWholeRequest returns the YAML that a program reads at [wholeRequest].
 func pklWholeRequest(ctx context.Context, req *fnv1.RunFunctionRequest) ([]byte, error) {
+	callOf(ctx).readWhole.Store(true)
 	return document.FormatYAML((&pklWire{}).request(ctx, req))
 }
 
@@ -67,7 +70,12 @@ func (w *pklWire) request(ctx context.Context, req *fnv1.RunFunctionRequest) *do
 	if s := req.GetDesired(); s != nil {
 		resources := document.NewObject()
 		if len(s.GetResources()) > 0 {
-			resources = w.part("desired", func() *document.Node { return document.ObjectOf(s.GetResources(), w.resource) })
+			resources = w.part("desired", func() *document.Node {
+				if w.split {
+					callOf(ctx).readDesired.Store(true)
+				}
+				return document.ObjectOf(s.GetResources(), w.resource)
+			})
 		}
 		out = out.With(w.state(s.GetComposite(), resources), "desired")
 	}

@@ -1,33 +1,36 @@
 package crossplane
 
 import (
+	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/weft/weft/internal/document"
-
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 )
 
-// pklOutput is what a program renders. Enums are protobuf's numbers, and unknown keys are ignored.
+// pklOutput is what a program renders. Enums are protobuf's numbers.
 type pklOutput struct {
 	Meta struct {
 		TTL *durationpb.Duration `json:"ttl"`
+		// Tag is the request's, whatever the program says.
+		Tag string `json:"tag"`
 	} `json:"meta"`
 	Desired *struct {
 		Composite *pklResource           `json:"composite"`
-		Resources map[string]pklResource `json:"resources"`
+		Resources map[string]pklComposed `json:"resources"`
 	} `json:"desired"`
 	Results      []*fnv1.Result    `json:"results"`
 	Conditions   []*fnv1.Condition `json:"conditions"`
-	Context      *structpb.Struct  `json:"context"`
-	Output       *structpb.Struct  `json:"output"`
+	Context      pklObject         `json:"context"`
+	Output       pklObject         `json:"output"`
 	Requirements struct {
 		ExtraResources map[string]*pklSelector `json:"extraResources"`
 		Resources      map[string]*pklSelector `json:"resources"`
@@ -35,11 +38,28 @@ type pklOutput struct {
 	} `json:"requirements"`
 }
 
+// A pklObject has any fields.
+type pklObject struct{ fields *structpb.Struct }
+
+// DecodeNode implements [document.Decoder].
+func (o *pklObject) DecodeNode(n *document.Node) (err error) {
+	if n.Type() != document.Object {
+		return n.Mismatch(document.Object.String())
+	}
+	o.fields, err = toStruct(n)
+	return err
+}
+
 type pklResource struct {
-	Resource     *structpb.Struct  `json:"resource"`
+	Resource     pklObject         `json:"resource"`
 	Details      map[string]string `json:"connectionDetails"`
 	SnakeDetails map[string]string `json:"connection_details"`
 	Ready        fnv1.Ready        `json:"ready"`
+}
+
+type pklComposed struct {
+	pklResource
+	After []string `json:"after"`
 }
 
 type pklSelector struct {
@@ -52,8 +72,8 @@ type pklSelector struct {
 	} `json:"match"`
 }
 
-func pklResponse(docs []*document.Node) (*fnv1.RunFunctionResponse, error) {
-	out, err := decodePklOutput(docs)
+func pklResponse(ctx context.Context, docs []*document.Node, after order) (*fnv1.RunFunctionResponse, error) {
+	out, err := decodePklOutput(ctx, docs)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +84,8 @@ func pklResponse(docs []*document.Node) (*fnv1.RunFunctionResponse, error) {
 		Meta:       &fnv1.ResponseMeta{Ttl: durationpb.New(defaultTTL)},
 		Results:    slices.DeleteFunc(out.Results, func(r *fnv1.Result) bool { return r == nil }),
 		Conditions: slices.DeleteFunc(out.Conditions, func(c *fnv1.Condition) bool { return c == nil }),
-		Context:    out.Context,
-		Output:     out.Output,
+		Context:    out.Context.fields,
+		Output:     out.Output.fields,
 	}
 	if ttl := out.Meta.TTL; ttl != nil {
 		rsp.Meta.Ttl = durationpb.New(ttl.AsDuration())
@@ -94,6 +114,9 @@ func pklResponse(docs []*document.Node) (*fnv1.RunFunctionResponse, error) {
 	for _, name := range sortedKeys(out.Desired.Resources) {
 		if rsp.Desired.Resources[name], err = out.Desired.Resources[name].proto(); err != nil {
 			return nil, fmt.Errorf("desired.resources[%q].%w", name, err)
+		}
+		if names := out.Desired.Resources[name].After; len(names) > 0 {
+			after[name] = names
 		}
 	}
 	return rsp, nil
@@ -128,7 +151,7 @@ func (out *pklOutput) check() error {
 	return errors.Join(problems...)
 }
 
-func decodePklOutput(docs []*document.Node) (*pklOutput, error) {
+func decodePklOutput(ctx context.Context, docs []*document.Node) (*pklOutput, error) {
 	out := &pklOutput{}
 	if len(docs) == 0 {
 		return out, nil
@@ -137,22 +160,31 @@ func decodePklOutput(docs []*document.Node) (*pklOutput, error) {
 	if doc.Type() != document.Object || len(docs) > 1 {
 		return nil, errors.New("it must be one object; amend @crossplane.contrib/CompositionResponse.pkl")
 	}
-	// JSON would round a large number without a word.
-	if _, err := toStruct(doc); err != nil {
-		return nil, err
+	// A program may make its response by amending the whole request.
+	if c := callOf(ctx); c.readWhole.Load() {
+		for _, key := range []string{"observed", "input", "credentials", "extraResources", "extra_resources", "requiredResources", "requiredSchemas"} {
+			doc = doc.With(nil, key)
+		}
+		doc = doc.With(nil, "meta", "capabilities")
 	}
-	err := json.Unmarshal(document.AppendJSON(nil, doc), out)
-	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
-		return nil, fmt.Errorf("%s cannot be this %s", wrong.Field, wrong.Value)
-	}
-	return out, err
+	// A misspelt key would lose what it holds.
+	doc = document.Rooted(doc)
+	return out, document.Decode(doc, out, document.AnyCase).Map(func(p *diag.Diagnostic) {
+		field, _ := doc.Locate(p.Field)
+		if p.Code == diag.UnknownField && p.Fix == "" && field.Parent() == doc {
+			p.Message += "; a property that only helps the program must be local or hidden"
+		}
+		if step := stepOf(ctx); step.routes != nil {
+			p.Pos = step.Locate(ctx, slices.Concat(document.Route{}.Item(0), field.Route()))[0]
+		}
+	}).Err()
 }
 
 func (r pklResource) proto() (*fnv1.Resource, error) {
 	details := map[string]string{}
 	maps.Copy(details, r.SnakeDetails)
 	maps.Copy(details, r.Details)
-	out := &fnv1.Resource{Resource: r.Resource, Ready: r.Ready, ConnectionDetails: map[string][]byte{}}
+	out := &fnv1.Resource{Resource: r.Resource.fields, Ready: r.Ready, ConnectionDetails: map[string][]byte{}}
 	for _, key := range sortedKeys(details) {
 		value, err := base64.StdEncoding.DecodeString(details[key])
 		if err != nil {

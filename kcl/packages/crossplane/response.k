@@ -1,22 +1,28 @@
 """Names and readiness of composed resources, and the status of the composite."""
 
 # The annotations that give a composed resource its name in the composition, and say
-# whether it is ready. None leaves that to Crossplane or to a later step.
-annotations = lambda name: str, ready: bool = None -> {str:str} {
+# whether it is ready. None leaves that to Crossplane or to a later step. The resource is
+# not created until those that after names are ready.
+annotations = lambda name: str, ready: bool = None, after: [str] = [] -> {str:str} {
     assert name, "a composed resource needs a name"
+    assert all first in after { "," not in first }, "a name in after cannot hold a comma"
     {
         "krm.kcl.dev/composition-resource-name" = name
         if ready not in [None, Undefined]:
             "krm.kcl.dev/ready" = "True" if ready else "False"
+        if after:
+            "weft.dev/after" = ",".join(after)
     }
 }
 
-# A copy of an object with those annotations added to its own.
-resource = lambda name: str, object: any, ready: bool = None -> any {
-    own = object.metadata?.annotations or {}
-    merged = {key = value for part in [own, annotations(name, ready)] for key, value in part}
-    metadata = _with(object.metadata or {}, "annotations", merged)
-    _with(object, "metadata", metadata)
+# A copy of an object with those annotations added to its own. With after, the object
+# may be None for as long as what it needs of the others is not known.
+resource = lambda name: str, object: any, ready: bool = None, after: [str] = [] -> any {
+    assert object or after, "only a resource that comes after another may be None"
+    own = object?.metadata?.annotations or {}
+    merged = {key = value for part in [own, annotations(name, ready, after)] for key, value in part}
+    metadata = _with(object?.metadata or {}, "annotations", merged)
+    _with(object or {}, "metadata", metadata)
 }
 
 # The union operator would change its operand, or make a schema check it again.
