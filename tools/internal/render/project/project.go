@@ -33,6 +33,8 @@ type Project struct {
 	Lock   *Lock
 	// Declared is false for a folder that has no weft.yaml yet.
 	Declared bool
+	// Crossplane is nil unless the root has a crossplane-project.yaml or an upbound.yaml.
+	Crossplane *Crossplane
 
 	configPath string
 	// asRead holds the bytes of the configuration and the lock, by path.
@@ -67,8 +69,8 @@ func Declared(file string) (*Project, error) {
 }
 
 // FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
-// or else dir. A package's manifest gives way to a weft.yaml further up, within
-// one git repository.
+// or the file of a Crossplane project, or else dir. A package's manifest gives way
+// to one of the others further up, within one git repository.
 func FindRoot(dir string) (string, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -76,7 +78,7 @@ func FindRoot(dir string) (string, error) {
 	}
 	root := ""
 	for at := absolute; ; at = filepath.Dir(at) {
-		if disk.Exists(at, ConfigName) {
+		if disk.Exists(at, ConfigName) || projectFile(at) != "" {
 			return at, nil
 		}
 		if root == "" && (disk.Exists(at, engines.KCL.Manifest) || disk.Exists(at, engines.Pkl.Manifest)) {
@@ -111,6 +113,9 @@ func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 		return nil, err
 	}
 	if p.Config, err = parseConfig(Shown(configPath), data); err != nil {
+		return nil, err
+	}
+	if p.Crossplane, err = readCrossplane(root, overlay); err != nil {
 		return nil, err
 	}
 	if p.Lock, p.asRead[p.lockPath()], err = readLock(p.lockPath()); err != nil {
