@@ -22,8 +22,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weft/weft/internal/engine"
-
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -31,6 +29,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/worker"
 )
 
 // defaultTTL is how long Crossplane may reuse a reply, unless the program says otherwise.
@@ -81,6 +81,13 @@ func Handles(input *structpb.Struct) bool {
 	return kind == "KCLInput" || kind == "KCLRun" || strings.HasPrefix(stringAt(input, "apiVersion"), "krm.kcl.dev/") || namesPkl(input)
 }
 
+// ProgramOf returns a text that is the same for the calls of one program, whatever their
+// parameters. It may hold a login, so it is only for comparing.
+func ProgramOf(req *fnv1.RunFunctionRequest) string {
+	spec := valueAt(req.GetInput(), "spec").GetStructValue()
+	return stringAt(spec, "source") + stringAt(spec, "uri") + stringAt(spec, "inline") + stringAt(spec, "local", "projectDir") + stringAt(spec, "local", "file")
+}
+
 func namesPkl(input *structpb.Struct) bool {
 	return stringAt(input, "kind") == "Pkl" || strings.HasPrefix(stringAt(input, "apiVersion"), "pkl.fn.crossplane.io/")
 }
@@ -90,7 +97,7 @@ func namesPkl(input *structpb.Struct) bool {
 func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	start := time.Now()
 	c := newCall(req)
-	ctx = context.WithValue(ctx, callKey{}, c)
+	ctx = worker.WithOwner(context.WithValue(ctx, callKey{}, c), ProgramOf(req))
 	rsp, cached, err := f.answer(ctx, c)
 	if err != nil {
 		if ctx.Err() != nil {

@@ -3,7 +3,7 @@
 // A [Pool] lends one worker to one call at a time. While the call runs, the pool
 // watches the clock, the context and the process's memory, and kills the process
 // at a limit. A worker that has failed, grown or aged is replaced, so a leak in
-// a runtime never builds up.
+// a runtime never builds up. Calls that wait take turns by their owner (share.go).
 package worker
 
 import (
@@ -32,7 +32,7 @@ type Worker interface {
 // calls with that key, such as those with one set of rights.
 type Pool[W Worker] struct {
 	limits engine.Limits
-	slots  chan struct{}
+	share  *share
 	warm   sync.Once
 
 	mu              sync.Mutex
@@ -57,7 +57,7 @@ func NewPool[W Worker](limits engine.Limits) *Pool[W] {
 		Memory:  cmp.Or(limits.Memory, engine.DefaultMemory),
 		Workers: cmp.Or(limits.Workers, runtime.GOMAXPROCS(0)),
 	}
-	return &Pool[W]{limits: limits, slots: make(chan struct{}, limits.Workers), busy: map[*Process]bool{}}
+	return &Pool[W]{limits: limits, share: &share{size: limits.Workers, running: map[string]int{}}, busy: map[*Process]bool{}}
 }
 
 // Do runs call on a worker with the key, which start makes if none is idle. The
@@ -69,12 +69,11 @@ func (p *Pool[W]) Do(ctx context.Context, key string, start func() (W, error), c
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return ctx.Err()
+	leave, err := p.share.enter(ctx)
+	if err != nil {
+		return err
 	}
+	defer leave()
 	w, err := p.take(key, start)
 	if err != nil {
 		return err

@@ -16,13 +16,13 @@ spec:
         spec:
           containers:
             - name: package-runtime
-              # Two workers for each language, at 512Mi each, fit the limit below.
+              # Two workers and a spare for each language, at 512Mi each, fit the limit below.
               args: [--workers=2, --max-memory=512Mi]
               env:
                 - {name: XDG_CACHE_HOME, value: /tmp/cache}
               resources:
                 requests: {cpu: 250m, memory: 512Mi}
-                limits: {memory: 2560Mi}
+                limits: {memory: 3584Mi}
               # The kubelet's gRPC probe has no client certificate.
               readinessProbe:
                 tcpSocket: {port: 9443}

@@ -217,6 +217,38 @@ func TestDeadlineEndsTheProgram(t *testing.T) {
 	})
 }
 
+// No step waits for a time: the looping calls end only when the test ends them.
+func TestLoopingProgramLeavesRoom(t *testing.T) {
+	eachLanguage(t, func(t *testing.T, lang language) {
+		const seats = 5
+		f := start(t, nil, Options{Insecure: true, MaxCalls: seats})
+		client, looping := f.client(), make(chan error, seats+1)
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		for range seats + 1 {
+			go func() { _, err := client.RunFunction(ctx, request(t, `{"input":%s}`, lang.endless)); looping <- err }()
+		}
+		isShed := func(what string) {
+			if err := <-looping; status.Code(err) != codes.Unavailable {
+				t.Fatalf("%s got %v, want Unavailable", what, err)
+			}
+		}
+		isShed("the call that found all seats taken")
+		for f.engines.For(lang.name).Stats().Busy < 2 {
+			time.Sleep(time.Millisecond)
+		}
+		for i := range 3 {
+			if rsp, err := client.RunFunction(t.Context(), request(t, `{"observed":{"resources":{"r%d":{}}},"input":%s}`, i, lang.echo)); outcomeOf(rsp, err) != "ok" {
+				t.Fatalf("another program got %v, %v", rsp, err)
+			}
+		}
+		isShed("the call that gave up its seat")
+		if len(looping) > 0 {
+			t.Errorf("the other program has waited for a looping call, which got %v", <-looping)
+		}
+	})
+}
+
 // A held function answers when it is told to.
 type held struct {
 	fnv1.UnimplementedFunctionRunnerServiceServer
