@@ -44,13 +44,13 @@ type Engines struct {
 	// allowedEnv is as the user gave it, where the sandbox has * spelt out.
 	allowedEnv []string
 	fetch      fetch.Client
-	ages       ages
-	shelf      shelf
+	ages       *ages
+	shelf      *shelf
 }
 
 // New returns both engines. It starts no process and touches no file.
 func New(opts Options) *Engines {
-	e := &Engines{dir: opts.Dir, fetch: opts.Fetch, ages: ages{limit: opts.RefreshAfter, answers: map[[sha256.Size]byte]func() (string, error){}}, shelf: shelf{fetch: opts.Fetch}}
+	e := &Engines{dir: opts.Dir, fetch: opts.Fetch, ages: &ages{limit: opts.RefreshAfter, answers: map[[sha256.Size]byte]func() (string, error){}}, shelf: &shelf{fetch: opts.Fetch}}
 	if box := opts.Config.Sandbox; box != nil {
 		e.allowedEnv = box.Env
 		e.sandbox = &engine.Sandbox{Read: box.Read, Env: visibleVariables(box.Env), Network: box.Network}
@@ -65,6 +65,13 @@ func New(opts Options) *Engines {
 	}
 	e.kcl, e.pkl = kcl.New(config(KCL)), pkl.New(config(Pkl))
 	return e
+}
+
+// In returns the same engines for programs whose relative paths begin in another folder.
+func (e *Engines) In(dir string) *Engines {
+	other := *e
+	other.dir = dir
+	return &other
 }
 
 // For returns the engine of a language.

@@ -52,6 +52,10 @@ const (
 	SchemaChanged  Code = "schema-changed"
 	NotCompared    Code = "not-compared"
 
+	// Of a test.
+	TestFailed Code = "test-failed"
+	NeverReady Code = "never-ready"
+
 	// Of a program.
 	CompileError   Code = "compile-error"
 	ProgramFailed  Code = "program-failed"
@@ -70,5 +74,6 @@ var codes = []Code{
 	PodSecurity, PolicyFailed, NotEvaluated,
 	DuplicateObject, InexactUpdate, WrongScope, UnmatchedSelector, MissingPort, MissingKey, NearMiss,
 	RemovesData, RestartsPods, SchemaNarrowed, SchemaUnproven, SchemaChanged, NotCompared,
+	TestFailed, NeverReady,
 	CompileError, ProgramFailed, NotManifest, NoManifest, PrivateKey, UnreadArgument, HostFunction, UnusedValue,
 }

@@ -2,7 +2,8 @@
 //
 // Values are drawn so as to meet each keyword (values.go, text.go). CEL rules cannot be solved so, and are met by
 // repair: the validator says where an object fails, and that part is drawn again, with the fields and
-// constants that the rules name (hints.go). Only what the validator accepts is returned. A seed decides every choice.
+// constants that the rules name (hints.go). A series of objects tries each alternative of each field (series.go).
+// Only what the validator accepts is returned. A seed decides every choice.
 package example
 
 import (

@@ -76,13 +76,19 @@ func (m *Maker) chance(h Hints, oneIn int) bool { return h.Varied && m.random.In
 func (m *Maker) near(h Hints) float64 { return pick(m, h, h.Numbers) + float64(m.random.IntN(3)-1) }
 
 func (m *Maker) number(s *schemas.Schema, h Hints, isWhole bool) *document.Node {
-	value, step := 1.0, 0.5
+	value := 1.0
 	switch {
 	case len(h.Numbers) > 0 && m.chance(h, 2):
 		value = m.near(h)
 	case h.Varied:
 		value = pick(m, h, []float64{1, 2, 0, -1, 1.5, 1000, float64(m.random.IntN(1000))})
 	}
+	return nearest(s, value, isWhole)
+}
+
+// nearest returns a number that fits a schema, as close to a value as it can.
+func nearest(s *schemas.Schema, value float64, isWhole bool) *document.Node {
+	step := 0.5
 	if s.MultipleOf != nil && *s.MultipleOf > 0 {
 		step = *s.MultipleOf
 	} else if isWhole {

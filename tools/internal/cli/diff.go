@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/startup"
+	"github.com/weft/weft/tools/internal/composition/impact"
 	"github.com/weft/weft/tools/internal/review"
 	"github.com/weft/weft/tools/internal/workspace"
 )
@@ -16,12 +17,13 @@ break. It needs no cluster.
 
 OLD and NEW are files or folders of manifests, kustomizations, programs, or
 projects. With --base, the project's targets, or else PATH, are compared as they
-are at a git ref and as they are now.
+are at a git ref and as they are now. So is what a project's Compositions make of
+the XRs of its examples and tests.
 
 It is an error if the server would refuse an update, or if a CRD or an XRD no
 longer takes an object that it took. Such an object is shown. It is a warning if
-pods restart, or if a volume claim, a namespace or a CRD is removed. Secrets show
-only which keys changed.
+pods restart, or if a composed resource, a volume claim, a namespace or a CRD is
+removed. Secrets show only which keys changed.
 
 The exit code is 1 if there is an error, and 0 if there are only changes.`
 
@@ -86,12 +88,17 @@ func runDiff(cmd *cobra.Command, args []string, f diffFlags) error {
 		return err
 	}
 	defer now.Close()
+	xrs := impact.Open(cmd.Context(), old, now, f.strict)
+	defer xrs.Close()
 	if err := workspace.Keep(f.names, old, now); err != nil {
 		return err
 	}
 
 	bar := newProgressBar(cmd.ErrOrStderr())
 	report := workspace.Diff(cmd.Context(), old, now, bar.Step("Comparing"))
+	if len(f.names) == 0 {
+		report.Add(xrs.Compare(cmd.Context(), bar.Step("Composing")))
+	}
 	bar.Close()
 	if err := cmp.Or(cmd.Context().Err(), report.Print(cmd.OutOrStdout(), f.output, wantsColor(cmd.OutOrStdout()))); err != nil {
 		return err

@@ -29,7 +29,7 @@ import (
 func Diff(ctx context.Context, old, now *Side, progress func(done, total int)) *review.Report {
 	pairs := pairsOf(old, now)
 	reports := make([]*review.Report, len(pairs))
-	inTurns(len(pairs), progress, func(i int) {
+	InTurns(len(pairs), progress, func(i int) {
 		reports[i] = compare(ctx, old.run(ctx, pairs[i][0], true), now.run(ctx, pairs[i][1], false))
 	})
 	all := &review.Report{IsPartial: len(old.notes) > 0, Findings: slices.Concat(old.notes, now.Stale())}
@@ -85,7 +85,7 @@ func compare(ctx context.Context, old, now state) *review.Report {
 	}
 	target := cmp.Or(now.target.Name, old.target.Name)
 	failed := func(s state, err error) *review.Report {
-		return &review.Report{IsPartial: true, Findings: s.side.named(s.labelled(s.target, diag.Of(err)))}
+		return &review.Report{IsPartial: true, Findings: s.side.Named(s.labelled(s.target, diag.Of(err)))}
 	}
 	if old.err != nil && old.side.ref == "" {
 		return failed(old, old.err)
@@ -117,7 +117,7 @@ func compare(ctx context.Context, old, now state) *review.Report {
 // doubts returns why the state of a ref may not be what was there.
 func (s state) doubts() diag.List {
 	if s.err != nil {
-		cause := s.side.named(s.labelled(s.target, diag.Of(s.err)))[0]
+		cause := s.side.Named(s.labelled(s.target, diag.Of(s.err)))[0]
 		return diag.List{{
 			Code: diag.NotCompared, Message: "cannot tell what the change would break, as the objects of " + s.side.ref + " cannot be made",
 			Related: []diag.Related{{Message: diag.Diagnostic{Pos: cause.Pos, Field: cause.Field, Message: strings.SplitN(cause.Message, "\n", 2)[0]}.Error()}},

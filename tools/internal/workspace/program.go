@@ -70,11 +70,19 @@ func entryOf(dir string) string {
 
 func isProgram(file string) bool { return engines.LanguageOf(file) != nil }
 
+// DeclaredRoot returns the root of the project that the options' folder is in, if that has a project file, and else that folder.
+func DeclaredRoot(opts Options) string {
+	if root, err := project.FindRoot(opts.path(".")); err == nil && project.IsDeclared(root) {
+		return project.Shown(root)
+	}
+	return "."
+}
+
 // ProjectFolder returns the root of the project that the options' folder is in, if that has a weft.yaml, and else that folder.
 // It fails if a project lies below, whose programs would not run.
 func ProjectFolder(ctx context.Context, opts Options) (string, error) {
-	if root, err := project.FindRoot(opts.path(".")); err == nil && disk.Exists(root, project.ConfigName) {
-		return project.Shown(root), nil
+	if root := DeclaredRoot(opts); disk.Exists(opts.path(root), project.ConfigName) || root != "." {
+		return root, nil
 	}
 	inputs, _ := source.Inputs(ctx, []string{opts.path(".")}, source.Options{}) // Whoever reads them reports why not.
 	for _, in := range inputs {

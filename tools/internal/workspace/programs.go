@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -10,12 +11,13 @@ import (
 )
 
 // Programs stand where files can, for a command whose inputs may be in several projects.
-// They are for one goroutine, and must be closed.
+// Goroutines can share them. They must be closed.
 type Programs struct {
 	Options Options
-	// Stale has the warnings about each project whose programs have run.
+	// Stale has the warnings about each project whose programs have run. Read it once all have.
 	Stale diag.List
 
+	mu         sync.Mutex
 	open       []*Workspace
 	renderings []*Rendering
 }
@@ -26,6 +28,8 @@ func (p *Programs) Workspace(path string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if i := slices.IndexFunc(p.open, func(w *Workspace) bool { return w.Project.Root == root }); i >= 0 {
 		return p.open[i], nil
 	}
@@ -43,13 +47,18 @@ func (p *Programs) Objects(ctx context.Context, file string, arguments ...string
 		return nil, err
 	}
 	r, err := w.Run(ctx, Target{Target: project.Target{Program: file, Arguments: arguments}, onlyObjects: true})
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.Stale, p.renderings = append(p.Stale, w.Stale()...).Sorted(), append(p.renderings, r)
 	return r.Objects, err
 }
 
 // Place is [Rendering.Place] for all that have run.
 func (p *Programs) Place(ctx context.Context, found diag.List) diag.List {
-	for _, r := range p.renderings {
+	p.mu.Lock()
+	renderings := slices.Clone(p.renderings)
+	p.mu.Unlock()
+	for _, r := range renderings {
 		found = r.Place(ctx, found)
 	}
 	return found

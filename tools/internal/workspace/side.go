@@ -17,7 +17,11 @@ import (
 // A Side is one of two states that are compared. It must be closed.
 type Side struct {
 	*Workspace
+	// IsRoot means that it is a whole project, and no part of one.
+	IsRoot bool
+
 	targets []Target
+	flags   Target
 
 	// ref is set for the project at a commit, which is copied to scratch from the working tree at top. Notes say why it cannot be opened.
 	ref, scratch, top string
@@ -29,14 +33,14 @@ func OpenSide(path string, opts Options, flags Target) (*Side, error) {
 	at, from := opts.path(path), path
 	program := programAt(at)
 	hasProgram := isProgram(program) || disk.IsDir(program)
-	if !hasProgram && !disk.Exists(at, project.ConfigName) {
+	if !hasProgram && !project.IsDeclared(at) {
 		from = "."
 	}
 	w, err := Open(from, opts)
 	if err != nil {
 		return nil, err
 	}
-	s := &Side{Workspace: w}
+	s := &Side{Workspace: w, flags: flags, IsRoot: disk.Real(at) == disk.Real(w.Project.Root)}
 	switch {
 	case disk.Exists(at, project.ConfigName) && len(w.Project.Config.Targets) > 0:
 		s.targets, _ = w.Targets(nil, flags) // No name is asked for.
@@ -95,8 +99,41 @@ func OpenBase(ctx context.Context, ref, path string, opts Options, flags Target)
 		s.targets = nil
 	}
 	s.ref, s.scratch, s.top = ref, scratch, top
-	s.notes = s.named(s.notes)
+	s.notes = s.Named(s.notes)
 	return s, nil
+}
+
+// Options returns those that the side was opened with, for paths that begin at the current folder.
+func (s *Side) Options() Options {
+	opts := s.opts
+	opts.Dir = ""
+	return opts
+}
+
+// MainProgram returns the file or folder that stands for a project without targets, or "".
+func (s *Side) MainProgram() string {
+	if len(s.targets) != 1 || s.targets[0].Name != "" || s.targets[0].Program == "" {
+		return ""
+	}
+	return s.opts.path(s.targets[0].Program)
+}
+
+// Use makes a target of each of some programs and manifests, unless the project has targets of its own.
+func (s *Side) Use(paths ...string) {
+	if len(s.Project.Config.Targets) > 0 {
+		return
+	}
+	s.targets = nil
+	for _, path := range paths {
+		t := s.flags
+		name, _ := filepath.Rel(disk.Real(s.Project.Root), disk.Real(path)) // Both are absolute.
+		if t.Name, t.AllowEmpty = filepath.ToSlash(name), true; isProgram(path) {
+			t.Program = name
+		} else {
+			t.Path = name
+		}
+		s.targets = append(s.targets, t)
+	}
 }
 
 // regenerate makes the packages of a copy of a project that does not commit them.
@@ -179,8 +216,8 @@ func (s *Side) adopt(now *Side) {
 	}
 }
 
-// named names the files of a copy as git does, such as main:envs/prod.k.
-func (s *Side) named(found diag.List) diag.List {
+// Named names the files of a copy as git does, such as main:envs/prod.k.
+func (s *Side) Named(found diag.List) diag.List {
 	if s.ref == "" {
 		return found
 	}

@@ -168,7 +168,7 @@ func (o *Outcome) Findings() (found diag.List) {
 // Do does a job for each target, on every core, whatever comes of the others. It tells progress how many are done.
 func (w *Workspace) Do(ctx context.Context, job Job, targets []Target, progress func(done, total int)) []*Outcome {
 	outcomes := make([]*Outcome, len(targets))
-	inTurns(len(targets), progress, func(i int) {
+	InTurns(len(targets), progress, func(i int) {
 		scoped, t, err := w.scope(targets[i])
 		o := &Outcome{Err: err, inputs: func() ([]string, bool) { return nil, true }}
 		if err == nil {
@@ -184,8 +184,8 @@ func (w *Workspace) Do(ctx context.Context, job Job, targets []Target, progress 
 	return outcomes
 }
 
-// inTurns calls work with each number below n, as many at once as there are cores.
-func inTurns(n int, progress func(done, total int), work func(i int)) {
+// InTurns calls work with each number below n, as many at once as there are cores. Progress may be nil.
+func InTurns(n int, progress func(done, total int), work func(i int)) {
 	var (
 		group errgroup.Group
 		done  atomic.Int64
@@ -194,7 +194,9 @@ func inTurns(n int, progress func(done, total int), work func(i int)) {
 	for i := range n {
 		group.Go(func() error {
 			work(i)
-			progress(int(done.Add(1)), n)
+			if progress != nil {
+				progress(int(done.Add(1)), n)
+			}
 			return nil
 		})
 	}

@@ -1,11 +1,13 @@
 // Package compose does for one composite resource (XR) what Crossplane's
 // reconciler does, with files in place of a cluster.
 //
-// [Render] reads the inputs, and is the way in. [Job.Run] prepares the XR (composite.go), runs the
+// A [Renderer] has the projects and the engines, and makes a [Composer] for each Composition. [Render] uses
+// them once, for files. [Job.Run] prepares the XR (composite.go), runs the
 // Composition's steps (pipeline.go) until each has what it requires
 // (requirements.go), and gives the desired resources their names, labels and owner
 // (composed.go). [Functions] decides where a step runs, and [Schemas] defaults and
-// judges what goes in and comes out. place.go finds the lines that set what is refused.
+// judges what goes in and comes out. place.go finds the lines that set what is refused. play.go runs one
+// reconcile after another, with the status that status.go makes up, and operation.go runs an Operation.
 //
 // Crossplane's own code for this is internal to its module. The tests in
 // e2e/crossplane hold the two to the same output.
@@ -24,6 +26,7 @@ import (
 
 	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -46,6 +49,11 @@ type Job struct {
 
 	// Dir is the folder of the programs that Runner runs in this process.
 	Dir string
+	Surroundings
+}
+
+// Surroundings stand in for the cluster.
+type Surroundings struct {
 	// Observed are the composed resources that exist.
 	Observed []*document.Document
 	// Required are the objects that steps can ask for.
@@ -56,10 +64,23 @@ type Job struct {
 	OpenAPI OpenAPI
 	// Context is given to the first step, as decoded JSON.
 	Context map[string]any
+	// Loose takes the fixtures of a test, which need no name, and need not agree with the XR.
+	Loose bool
 }
 
 // An Event is what Crossplane would record about the XR.
-type Event struct{ Severity, Reason, Message string }
+type Event struct {
+	Severity, Reason, Message string
+	// Step is set for a step's result.
+	Step string
+}
+
+func (e Event) String() string {
+	if e.Step == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("Pipeline step %q: %s", e.Step, e.Message)
+}
 
 // The severities of events.
 const (
@@ -67,7 +88,7 @@ const (
 	Warning = "Warning"
 )
 
-// An Outcome is what Crossplane would apply.
+// An Outcome is what Crossplane would apply. An Operation stands in the place of the XR.
 type Outcome struct {
 	// XR has only its name, its references to composed resources and its status.
 	XR *Object
@@ -78,28 +99,43 @@ type Outcome struct {
 	Events   []Event
 	// Context is as the last step left it.
 	Context map[string]any
+	// Warnings are set even after an error.
+	Warnings diag.List
 
-	secrets *conceal.Set
-	steps   []*crossplane.Step
+	// unready names the composed resources that no step calls ready, and dropped those that exist and are not desired.
+	unready []string
+	dropped []*document.Document
+	// hasDetails means that the steps gave the XR connection details.
+	hasDetails bool
+	secrets    *conceal.Set
+	steps      []*crossplane.Step
+	known      *Schemas
 }
+
+func newOutcome() *Outcome {
+	return &Outcome{Composed: make(map[string]*Object), secrets: &conceal.Set{}}
+}
+
+// Hide takes the secrets of the pipeline's inputs and results out of findings.
+func (o *Outcome) Hide(found diag.List) diag.List { return found.Hidden(o.secrets) }
 
 // Run runs the pipeline. A step's fatal result is an error. The outcome is never
 // nil, but after an error it holds only events.
 func (j Job) Run(ctx context.Context) (*Outcome, error) {
-	out := &Outcome{Composed: make(map[string]*Object), secrets: &conceal.Set{}}
+	out := newOutcome()
 	if err := j.Composition.accepts(j.XR, j.Legacy); err != nil {
 		return out, err
 	}
 	xr := j.identified()
-	observed, err := observe(xr, j.Observed)
+	observed, err := j.observe(out, xr)
 	if err != nil {
 		return out, err
 	}
 	if err := j.prepare(xr); err != nil {
 		return out, err
 	}
-	out.Events = []Event{{Normal, "SelectComposition", "Successfully selected composition: " + j.Composition.Metadata.Name}}
-	p, err := j.newPipeline(xr, observed)
+	out.Events = []Event{{Severity: Normal, Reason: "SelectComposition", Message: "Successfully selected composition: " + j.Composition.Metadata.Name}}
+	p, err := j.newPipeline(j.Composition.steps, xr, observed)
 	if err != nil {
 		return out, err
 	}
@@ -108,27 +144,37 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 		return out, err
 	}
 	out.steps = p.steps
-	var unready []string
 	for _, name := range slices.Sorted(maps.Keys(p.desired.GetResources())) {
 		desired := p.desired.GetResources()[name]
 		if err := out.adopt(name, desired.GetResource().AsMap(), observed[name], xr); err != nil {
 			return out, out.refuse(ctx, name, desired.GetResource().AsMap(), err)
 		}
 		if desired.GetReady() != fnv1.Ready_READY_TRUE {
-			unready = append(unready, name)
-			out.Events = append(out.Events, Event{Normal, reasonCompose, fmt.Sprintf("Composed resource %q is not yet ready", name)})
+			out.unready = append(out.unready, name)
+			out.Events = append(out.Events, Event{Severity: Normal, Reason: reasonCompose, Message: fmt.Sprintf("Composed resource %q is not yet ready", name)})
 		}
 	}
-	out.Context = p.context.AsMap()
-	return out, j.finish(out, p, unready)
+	out.dropped = slices.DeleteFunc(slices.Clone(j.Observed), func(doc *document.Document) bool { return NameOf(doc) == "" || out.Composed[NameOf(doc)] != nil })
+	out.Context, out.hasDetails = p.context.AsMap(), len(p.desired.GetComposite().GetConnectionDetails()) > 0
+	return out, j.finish(out, p)
+}
+
+// Documents returns the composed resources, in the order of their names.
+func (o *Outcome) Documents() (docs []*document.Document) {
+	for _, name := range slices.Sorted(maps.Keys(o.Composed)) {
+		docs = append(docs, unplaced(o.Composed[name].Object))
+	}
+	return docs
 }
 
 // Include chooses what is printed besides the XR and the composed resources.
 type Include struct{ FullXR, Results, Context bool }
 
-// Print writes the outcome as crossplane render does, or nothing if it cannot be encoded.
-func (o *Outcome) Print(w io.Writer, include Include) error {
-	const apiVersion = "render.crossplane.io/v1beta1"
+// RenderVersion is the apiVersion of the results and the context among an outcome's objects.
+const RenderVersion = "render.crossplane.io/v1beta1"
+
+// Objects returns what crossplane render prints.
+func (o *Outcome) Objects(include Include) []map[string]any {
 	docs := []map[string]any{o.XR.Object}
 	if include.FullXR {
 		docs[0] = o.FullXR.Object
@@ -138,14 +184,19 @@ func (o *Outcome) Print(w io.Writer, include Include) error {
 	}
 	if include.Results {
 		for _, e := range o.Events {
-			docs = append(docs, map[string]any{"apiVersion": apiVersion, "kind": "Result", "severity": e.Severity, "reason": e.Reason, "message": e.Message})
+			docs = append(docs, map[string]any{"apiVersion": RenderVersion, "kind": "Result", "severity": e.Severity, "reason": e.Reason, "message": e.String()})
 		}
 	}
 	if include.Context {
-		docs = append(docs, map[string]any{"apiVersion": apiVersion, "kind": "Context", "fields": o.Context})
+		docs = append(docs, map[string]any{"apiVersion": RenderVersion, "kind": "Context", "fields": o.Context})
 	}
+	return docs
+}
+
+// Print writes the outcome's objects, or nothing if one cannot be encoded.
+func (o *Outcome) Print(w io.Writer, include Include) error {
 	var stream []byte
-	for _, doc := range docs {
+	for _, doc := range o.Objects(include) {
 		text, err := yaml.Marshal(doc)
 		if err != nil {
 			return fmt.Errorf("cannot encode a %s: %w", doc["kind"], err)

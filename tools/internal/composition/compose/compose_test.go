@@ -12,7 +12,6 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/weft/weft/internal/document"
 )
@@ -80,10 +79,11 @@ func TestRequirementsOverGRPC(t *testing.T) {
 			go rpc.Serve(listener) //nolint:errcheck // A failure shows in the calls.
 			defer rpc.Stop()
 
-			functions := &Functions{Handles: func(*structpb.Struct) bool { return false }}
+			functions := &Functions{}
 			must(functions.Declare(parse(t, "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: f}"),
 				map[string]string{annotationRuntime: "Development", annotationTarget: listener.Addr().String()}))
-			job := Job{Runner: functions, Secrets: parse(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: team}\ndata: {password: cHc=}")}
+			job := Job{Runner: functions}
+			job.Secrets = parse(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: team}\ndata: {password: cHc=}")
 			job.XR, err = ObjectOf(parse(t, "apiVersion: example.org/v1\nkind: App\nmetadata: {name: a}")[0])
 			must(err)
 			job.Composition, err = FindComposition("test.yaml", parse(t, `kind: Composition

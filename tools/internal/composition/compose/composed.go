@@ -1,17 +1,16 @@
 package compose
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/diag"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/diag"
 )
 
 const (
@@ -20,30 +19,6 @@ const (
 	labelClaimName      = "crossplane.io/claim-name"
 	labelClaimNamespace = "crossplane.io/claim-namespace"
 )
-
-// observe returns the composed resources that exist, by the names that steps know them by.
-func observe(xr *Object, docs []*document.Document) (map[string]*Object, error) {
-	observed := make(map[string]*Object)
-	for _, doc := range docs {
-		o, err := ObjectOf(doc)
-		if err != nil {
-			return nil, err
-		}
-		name := o.GetAnnotations()[annotationName]
-		switch owner := metav1.GetControllerOf(o); {
-		case name == "":
-			return nil, problem(doc, "metadata.annotations", "an observed resource needs %s", annotationName)
-		case observed[name] != nil:
-			return nil, problem(doc, "metadata.annotations", "another observed resource is also called %q", name)
-		case owner != nil && owner.UID != xr.GetUID():
-			return nil, problem(doc, "metadata.ownerReferences", "the controller is not the XR, whose uid is %s", xr.GetUID())
-		case xr.GetNamespace() != "" && o.GetNamespace() != xr.GetNamespace():
-			return nil, problem(doc, "metadata.namespace", "must be %q, as the XR's is", xr.GetNamespace())
-		}
-		observed[name] = o
-	}
-	return observed, nil
-}
 
 // adopt makes a desired resource the XR's. One that exists keeps its name.
 func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Object) error {
@@ -54,15 +29,15 @@ func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Obje
 	if err := checkMetadata(o); err != nil {
 		return err
 	}
-	if existing != nil {
-		o.SetNamespace(existing.GetNamespace())
+	if existing != nil && existing.GetName() != "" {
+		o.SetNamespace(cmp.Or(existing.GetNamespace(), o.GetNamespace()))
 		o.SetName(existing.GetName())
 		o.SetGenerateName(existing.GetGenerateName())
 	}
 	if namespace := xr.GetNamespace(); namespace != "" {
 		if own := o.GetNamespace(); own != "" && own != namespace {
 			message := fmt.Sprintf("cannot create composed resource %q in namespace %q, using XR namespace %q instead", name, own, namespace)
-			out.Events = append(out.Events, Event{Warning, "NamespaceOverridden", message})
+			out.Events = append(out.Events, Event{Severity: Warning, Reason: "NamespaceOverridden", Message: message})
 		}
 		o.SetNamespace(namespace)
 	}

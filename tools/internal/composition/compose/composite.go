@@ -28,10 +28,17 @@ func machinery(legacy bool, field ...string) []string {
 	return append([]string{"spec", "crossplane"}, field...)
 }
 
-// identified returns a copy of the XR with the identity that crossplane render gives it.
-// The names of composed resources derive from the UID.
+// identified returns a copy of the XR with a UID, from which the names of composed resources derive: its own,
+// the one that an observed resource knows it by, or the one that crossplane render gives it.
 func (j Job) identified() *Object {
 	xr := j.XR.DeepCopy()
+	for _, doc := range j.Observed {
+		for _, owner := range doc.Root.Get("metadata", "ownerReferences").Items() {
+			if xr.GetUID() == "" && owner.Get("kind").Text() == xr.GetKind() && owner.Get("name").Text() == xr.GetName() {
+				xr.SetUID(types.UID(owner.Get("uid").Text()))
+			}
+		}
+	}
 	if xr.GetUID() == "" {
 		seed := strings.Join([]string{xr.GroupVersionKind().String(), xr.GetNamespace(), xr.GetName()}, "\x00")
 		xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(seed)).String()))
@@ -52,7 +59,9 @@ func (j Job) prepare(xr *Object) error {
 	var refs []any
 	for _, doc := range j.Observed {
 		fields, _ := doc.Value().(map[string]any)
-		refs = append(refs, reference(&Object{Object: fields}, xr))
+		if o := (&Object{Object: fields}); o.GetName() != "" {
+			refs = append(refs, reference(o, xr))
+		}
 	}
 	if len(refs) > 0 {
 		err = cmp.Or(err, unstructured.SetNestedSlice(xr.Object, refs, machinery(j.Legacy, "resourceRefs")...))
@@ -77,7 +86,7 @@ func reference(o, xr *Object) map[string]any {
 }
 
 // finish gives the outcome its XR. Of what the steps desire for it, only the status counts.
-func (j Job) finish(out *Outcome, p *pipeline, unready []string) error {
+func (j Job) finish(out *Outcome, p *pipeline) error {
 	xr := &Object{Object: make(map[string]any)}
 	xr.SetGroupVersionKind(j.XR.GroupVersionKind())
 	xr.SetName(j.XR.GetName())
@@ -102,7 +111,7 @@ func (j Job) finish(out *Outcome, p *pipeline, unready []string) error {
 			forClaim = append(forClaim, c.GetType())
 		}
 	}
-	conditions = append(conditions, condition("Synced", "True", "ReconcileSuccess", ""), readiness(p.desired.GetComposite().GetReady(), unready))
+	conditions = append(conditions, condition("Synced", "True", "ReconcileSuccess", ""), readiness(p.desired.GetComposite().GetReady(), out.unready))
 	err := errors.Join(setConditions(xr, conditions...), unstructured.SetNestedSlice(xr.Object, refs, machinery(j.Legacy, "resourceRefs")...))
 	if err == nil && len(forClaim) > 0 {
 		err = unstructured.SetNestedStringSlice(xr.Object, forClaim, "status", "claimConditionTypes")

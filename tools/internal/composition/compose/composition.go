@@ -1,14 +1,17 @@
 package compose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -34,8 +37,16 @@ type Composition struct {
 		StoreConfig *document.Node `json:"publishConnectionDetailsWithStoreConfigRef"`
 	}
 
-	doc *document.Document
-	// text is that of the file, if the Composition was read from one.
+	steps
+}
+
+// steps are the pipeline of a Composition or an Operation.
+type steps struct {
+	list []step
+	// doc has them at field.
+	doc   *document.Document
+	field string
+	// text is that of the file, if doc was read from one.
 	text []byte
 }
 
@@ -89,33 +100,58 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 		return nil, fmt.Errorf("%s must hold one Composition, not %d", file, len(docs))
 	}
 	doc := docs[0]
-	c := &Composition{doc: doc}
+	c := &Composition{}
 	problems := append(document.Decode(doc.Root.Get("metadata"), &c.Metadata, document.UnknownFields), document.Decode(doc.Root.Get("spec"), &c.Spec, document.Strict)...)
-	if info, err := os.Stat(doc.Root.Pos().File); err == nil && info.Mode().IsRegular() && doc.Root.Pos().Line > 0 {
-		c.text, _ = os.ReadFile(doc.Root.Pos().File) // Without it, errors name fields and not lines.
+	c.steps = steps{list: c.Spec.Pipeline, doc: doc, field: "spec.pipeline"}
+	return c, c.open(c.Spec.Mode, problems)
+}
+
+// open checks the steps, which were decoded with some problems, and reads their file.
+func (p *steps) open(mode string, problems diag.List) error {
+	if pos := p.doc.Root.Pos(); pos.Line > 0 {
+		if info, err := os.Stat(pos.File); err == nil && info.Mode().IsRegular() {
+			p.text, _ = os.ReadFile(pos.File) // Without it, errors name fields and not lines.
+		}
 	}
-	if c.Spec.Mode != "" && c.Spec.Mode != "Pipeline" {
-		return nil, problem(doc, "spec.mode", "must be Pipeline, not %q", c.Spec.Mode)
+	if mode != "" && mode != "Pipeline" {
+		return problem(p.doc, strings.TrimSuffix(p.field, "pipeline")+"mode", "must be Pipeline, not %q", mode)
 	}
 	if err := problems.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	if len(c.Spec.Pipeline) == 0 {
-		return nil, problem(doc, "spec.pipeline", "must have a step")
+	if len(p.list) == 0 {
+		return problem(p.doc, p.field, "must have a step")
 	}
 	seen := make(map[string]bool)
-	for i, s := range c.Spec.Pipeline {
-		switch field := fmt.Sprintf("spec.pipeline[%d]", i); {
+	for i, s := range p.list {
+		switch field := fmt.Sprintf("%s[%d]", p.field, i); {
 		case s.Step == "":
-			return nil, problem(doc, field+".step", "is required")
+			return problem(p.doc, field+".step", "is required")
 		case seen[s.Step]:
-			return nil, problem(doc, field+".step", "%q is the name of an earlier step", s.Step)
+			return problem(p.doc, field+".step", "%q is the name of an earlier step", s.Step)
 		case s.FunctionRef.Name == "":
-			return nil, problem(doc, field+".functionRef.name", "is required")
+			return problem(p.doc, field+".functionRef.name", "is required")
 		}
 		seen[s.Step] = true
 	}
-	return c, nil
+	return nil
+}
+
+// Sources returns what the steps give as the place of their programs, of which some may be paths.
+func (p *steps) Sources() (sources []string) {
+	for _, s := range p.list {
+		spec := document.From(s.Input).Get("spec")
+		sources = append(sources, cmp.Or(spec.Get("source"), spec.Get("uri"), spec.Get("local", "file")).Text())
+	}
+	return sources
+}
+
+// Serves reports whether Crossplane could choose the Composition for an XR of any scope.
+func (c *Composition) Serves(xr *document.Document) bool {
+	fields, _ := xr.Value().(map[string]any)
+	o := &Object{Object: fields}
+	named := cmp.Or(text(o, machinery(false, "compositionRef", "name")...), text(o, machinery(true, "compositionRef", "name")...))
+	return (named == "" || named == c.Metadata.Name) && c.accepts(o, false) == nil && c.accepts(o, true) == nil
 }
 
 // accepts says why Crossplane would not choose the Composition for an XR.

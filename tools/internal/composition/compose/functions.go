@@ -3,6 +3,7 @@ package compose
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,28 +14,30 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const (
 	annotationRuntime = "render.crossplane.io/runtime"
 	annotationTarget  = "render.crossplane.io/runtime-development-target"
 	defaultTarget     = "localhost:9443"
-	autoReady         = "function-auto-ready"
 	// betaMethod is all that older functions serve. Its messages are the same on the wire.
 	betaMethod = "/apiextensions.fn.proto.v1beta1.FunctionRunnerService/RunFunction"
 )
 
+var errForeign = errors.New("Weft starts no containers") //nolint:staticcheck // It is a name.
+
 // Functions is a [Runner] that takes the first of: a function's entry in Addresses,
-// Own, a declared Development runtime, and a stand-in for function-auto-ready.
+// a project's own function, Own, a declared Development runtime, and a stand-in (standins.go).
 type Functions struct {
 	// Addresses are gRPC targets by function name. They are called without TLS.
 	Addresses map[string]string
-	// Own runs the steps whose input Handles accepts.
-	Own     func(context.Context, *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
-	Handles func(input *structpb.Struct) bool
+	// Own is what runs steps in this process, and Embedded are the functions of the project.
+	Own      crossplane.Options
+	Embedded []project.Function
 
 	targets, packages map[string]string
 }
@@ -62,21 +65,41 @@ func (f *Functions) Declare(docs []*document.Document, overrides map[string]stri
 
 // Run implements [Runner].
 func (f *Functions) Run(ctx context.Context, name string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	var embedded project.Function
+	if i := slices.IndexFunc(f.Embedded, func(e project.Function) bool { return e.Name == name }); i >= 0 {
+		embedded = f.Embedded[i]
+	}
 	repository, _, _ := strings.Cut(f.packages[name], "@")
+	is := func(function string) bool {
+		return strings.HasSuffix(name, function) || strings.Contains(repository+":", "/"+function+":")
+	}
 	switch {
 	case f.Addresses[name] != "":
 		return callAt(ctx, name, f.Addresses[name], req)
-	case f.Handles(req.GetInput()):
-		rsp, err := f.Own(ctx, req)
+	case embedded.Language != nil || crossplane.Handles(req.GetInput()):
+		opts := f.Own
+		opts.DefaultSource = embedded.Dir
+		rsp, err := crossplane.New(opts).RunFunction(ctx, req)
 		return rsp, cmp.Or(ctx.Err(), err) // A gRPC status would only puzzle, as there was no call.
 	case f.targets[name] != "":
 		return callAt(ctx, name, f.targets[name], req)
-	case strings.HasSuffix(name, autoReady) || strings.Contains(repository+":", "/"+autoReady+":"):
+	case is("function-auto-ready"):
 		return markReady(req), nil
-	default:
-		return nil, fmt.Errorf("its input is neither a KCLInput nor a Pkl, and Weft starts no containers: run %[1]s with --insecure, "+
-			"then pass --function-address %[1]s=HOST:PORT, or annotate it with %[2]s: Development in a functions file", name, annotationRuntime)
+	case is("function-environment-configs") || namesEnvironment(req.GetInput()):
+		return loadEnvironment(req), nil
 	}
+	why := "its input is neither a KCLInput nor a Pkl"
+	if embedded.Dir != "" {
+		why = project.Shown(embedded.Dir) + " is neither KCL nor Pkl"
+	} else if len(f.Embedded) > 0 && req.GetInput() == nil {
+		var names []string
+		for _, e := range f.Embedded {
+			names = append(names, e.Name)
+		}
+		why = fmt.Sprintf("it calls none of the project's functions (%s)", strings.Join(names, ", "))
+	}
+	return nil, fmt.Errorf("%[3]s, and %[4]w: run %[1]s with --insecure, "+
+		"then pass --function-address %[1]s=HOST:PORT, or annotate it with %[2]s: Development in a functions file", name, annotationRuntime, why, errForeign)
 }
 
 func callAt(ctx context.Context, name, target string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
@@ -99,16 +122,4 @@ func callAt(ctx context.Context, name, target string, req *fnv1.RunFunctionReque
 		return nil, fmt.Errorf("%s at %s failed: %w", name, target, err)
 	}
 	return rsp, nil
-}
-
-// markReady calls a resource ready if no step has said otherwise and its Ready condition is true.
-func markReady(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
-	for name, desired := range req.GetDesired().GetResources() {
-		conditions := conditionsOf(&Object{Object: req.GetObserved().GetResources()[name].GetResource().AsMap()})
-		ready := slices.ContainsFunc(conditions, func(c map[string]any) bool { return c["type"] == "Ready" && c["status"] == "True" })
-		if ready && desired.GetReady() == fnv1.Ready_READY_UNSPECIFIED {
-			desired.Ready = fnv1.Ready_READY_TRUE
-		}
-	}
-	return &fnv1.RunFunctionResponse{Desired: req.GetDesired(), Context: req.GetContext()}
 }

@@ -83,7 +83,24 @@ func problem(doc *document.Document, field, format string, args ...any) error {
 
 // ObjectOf returns a document that has an apiVersion, a kind and a name as an object.
 func ObjectOf(doc *document.Document) (*Object, error) {
-	for _, field := range []string{"apiVersion", "kind", "metadata.name"} {
+	return objectWith(doc, "apiVersion", "kind", "metadata.name")
+}
+
+func unnamedObjectOf(doc *document.Document) (*Object, error) {
+	return objectWith(doc, "apiVersion", "kind")
+}
+
+// DocumentOf returns a value as a document. Its places are those of the value.
+func DocumentOf(root *document.Node) *document.Document {
+	return &document.Document{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}
+}
+
+func unplaced(fields map[string]any) *document.Document {
+	return DocumentOf(document.Rooted(document.From(fields)))
+}
+
+func objectWith(doc *document.Document, required ...string) (*Object, error) {
+	for _, field := range required {
 		if n, rest := doc.Root.Locate(field); rest != "" || n.Text() == "" {
 			return nil, problem(doc, field, "is required, as a string")
 		}

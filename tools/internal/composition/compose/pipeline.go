@@ -20,6 +20,7 @@ import (
 
 const (
 	reasonCompose = "ComposeResources"
+	reasonOperate = "RunPipelineStep"
 	// maxCalls is how often Crossplane calls one step: once, and five times more for requirements.
 	maxCalls = 6
 )
@@ -34,7 +35,9 @@ var capabilities = []fnv1.Capability{
 
 // A pipeline is the state that passes from step to step.
 type pipeline struct {
-	job               Job
+	job Job
+	of  steps
+	// xr is nil in an Operation.
 	xr                *Object
 	cluster           *cluster
 	observed, desired *fnv1.State
@@ -43,22 +46,29 @@ type pipeline struct {
 	context    *structpb.Struct
 	conditions []*fnv1.Condition
 	events     []Event
-	steps      []*crossplane.Step
+	// outputs are what the steps of an Operation report, as its status lists them.
+	outputs []any
+	steps   []*crossplane.Step
 }
 
-func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, error) {
-	c, err := newCluster(xr, slices.Concat(j.Observed, j.Required, j.Secrets), j.OpenAPI)
+func (j Job) newPipeline(of steps, xr *Object, observed map[string]*Object) (*pipeline, error) {
+	c, err := newCluster(xr, j.Surroundings)
 	if err != nil {
 		return nil, err
 	}
-	p := &pipeline{job: j, xr: xr, cluster: c, desired: &fnv1.State{}, observed: &fnv1.State{Resources: make(map[string]*fnv1.Resource)}}
+	p := &pipeline{job: j, of: of, xr: xr, cluster: c, desired: &fnv1.State{}}
 	for _, doc := range slices.Concat(j.Observed, j.Required, j.Secrets) {
 		p.secrets.AddValue(doc.Value())
 	}
-	p.secrets.AddValue([]any{xr.Object, j.Context})
+	p.secrets.AddValue(j.Context)
 	if p.context, err = structpb.NewStruct(j.Context); err != nil {
 		return nil, fmt.Errorf("cannot encode the context: %w", err)
 	}
+	if xr == nil {
+		return p, nil
+	}
+	p.secrets.AddValue(xr.Object)
+	p.observed = &fnv1.State{Resources: make(map[string]*fnv1.Resource)}
 	if p.observed.Composite, err = c.state(xr); err != nil {
 		return nil, err
 	}
@@ -71,17 +81,21 @@ func (j Job) newPipeline(xr *Object, observed map[string]*Object) (*pipeline, er
 }
 
 func (p *pipeline) run(ctx context.Context) error {
-	for i, s := range p.job.Composition.Spec.Pipeline {
-		input := fmt.Sprintf("spec.pipeline[%d].input", i)
-		at := p.job.Composition.doc.Pos(input)
+	for i, s := range p.of.list {
+		input := fmt.Sprintf("%s[%d].input", p.of.field, i)
+		at := p.of.doc.Pos(input)
 		step := &crossplane.Step{Dir: p.job.Dir}
 		p.steps = append(p.steps, step)
-		if text := p.job.Composition.text; text != nil {
+		if text := p.of.text; text != nil {
 			step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
 		}
 		rsp, err := p.call(ctx, s, step)
 		if err != nil {
-			return diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
+			failure := diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
+			if errors.Is(err, errForeign) {
+				failure.Code = diag.NotEvaluated
+			}
+			return failure
 		}
 		if len(step.Failure) > 0 && step.Failure[0].Pos.Line > 0 {
 			in := diag.Related{Message: fmt.Sprintf("in the pipeline step %q at", s.Step), Pos: at}
@@ -89,6 +103,9 @@ func (p *pipeline) run(ctx context.Context) error {
 		}
 		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
 		p.conditions = append(p.conditions, rsp.GetConditions()...)
+		if rsp.GetOutput() != nil {
+			p.outputs = append(p.outputs, map[string]any{"step": s.Step, "output": rsp.GetOutput().AsMap()})
+		}
 		for _, r := range p.desired.GetResources() {
 			p.secrets.AddValue(r.GetResource().AsMap())
 		}
@@ -97,11 +114,14 @@ func (p *pipeline) run(ctx context.Context) error {
 				failure := diag.Diagnostic{Code: diag.ProgramFailed, Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
 				if step.Field != "" {
 					failure.Field = input + "." + step.Field
-					failure.Pos = p.job.Composition.doc.Pos(failure.Field)
+					failure.Pos = p.of.doc.Pos(failure.Field)
 				}
 				return failure
 			}
-			e := Event{Warning, cmp.Or(r.GetReason(), reasonCompose), fmt.Sprintf("Pipeline step %q: %s", s.Step, r.GetMessage())}
+			e := Event{Severity: Warning, Reason: cmp.Or(r.GetReason(), reasonCompose), Step: s.Step, Message: r.GetMessage()}
+			if p.xr == nil {
+				e.Reason = reasonOperate
+			}
 			if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
 				e.Severity = Normal
 			}

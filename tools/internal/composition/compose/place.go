@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,6 +53,11 @@ func (out *Outcome) place(ctx context.Context, computed *document.Computed, foun
 // refuse places a [misfit] of a desired resource.
 func (out *Outcome) refuse(ctx context.Context, name string, fields map[string]any, err error) diag.List {
 	var computed document.Computed
-	delete(fields, "kind") // A List would be taken apart.
-	return out.place(ctx, &computed, within(computed.Add(document.From(fields), document.Route{}.Field(name))[0], err))
+	value := document.From(fields).With(nil, "kind") // A List would be taken apart.
+	return out.place(ctx, &computed, within(computed.Add(value, document.Route{}.Field(name))[0], err))
+}
+
+// blame is [Outcome.refuse] for a resource that is composed, or for the XR if the name is empty.
+func (out *Outcome) blame(ctx context.Context, name string, err error) diag.List {
+	return out.refuse(ctx, name, cmp.Or(out.Composed[name], out.XR).Object, err)
 }

@@ -5,166 +5,129 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 
-	"github.com/weft/weft/functions/crossplane"
-	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/tools/internal/workspace"
 )
 
-// Options name the inputs of a render, as the flags of crossplane render do.
-type Options struct {
-	// Workspace has the schemas and the limits. Its timeout is also that of the pipeline.
-	Workspace workspace.Options
-	// XR, Composition and XRD are YAML files or programs. The last may be left out.
-	XR, Composition, XRD string
+// Files name the inputs of a render, as the arguments and flags of crossplane render do.
+type Files struct {
+	// Arguments are an XR and a Composition, or an Operation, and then perhaps a file of functions.
+	// All but the last are YAML files or programs, as XRD and Watched are.
+	Arguments    []string
+	XRD, Watched string
 
-	Functions, Observed, Required, Credentials []string
+	Observed, Required, Credentials []string
 	// OpenAPI is a folder.
 	OpenAPI string
 	// ContextFiles and ContextValues are as for [ReadContext].
 	ContextFiles, ContextValues []string
-	// Addresses are by function, and Annotations are for all functions.
-	Addresses, Annotations map[string]string
 
-	// Strict makes a kind without a schema an error, and Unchecked judges nothing.
-	Strict, Unchecked bool
+	// Unchecked judges nothing.
+	Unchecked bool
+	// Progress, if set, asks for reconciles until the XR is ready, and gets a line about each.
+	Progress io.Writer
 }
 
-// A render is one call of [Render].
-type render struct {
-	Options
-
-	programs  workspace.Programs
-	job       Job
-	functions *Functions
-	known     *Schemas
-	warnings  diag.List
-	// stopped is why the context of a pipeline that failed had ended, if it had.
-	stopped error
-}
-
-// Render runs a Composition for an XR, and judges what goes in and comes out. There may be warnings even after an error.
-func Render(ctx context.Context, opts Options) (out *Outcome, warnings diag.List, err error) {
-	r := &render{Options: opts, programs: workspace.Programs{Options: opts.Workspace}}
-	defer r.programs.Close()
-	out, err = r.run(ctx)
+// Render runs a Composition for an XR, or an Operation, and judges what goes in and comes out. There may be warnings even after an error.
+func Render(ctx context.Context, opts Options, files Files) (out *Outcome, warnings diag.List, err error) {
+	r := New(opts)
+	defer r.Close()
+	if out, err = r.render(ctx, files); out != nil {
+		warnings = r.Place(ctx, out.Warnings)
+	}
 	switch err.(type) { //nolint:errorlint // A wrapper has words of its own.
 	case diag.List, diag.Diagnostic:
-		err = r.programs.Place(ctx, diag.Of(err))
+		err = r.Place(ctx, diag.Of(err))
 	}
-	if errors.Is(r.stopped, context.DeadlineExceeded) {
-		err = fmt.Errorf("stopped after %s (--timeout): %w", opts.Workspace.Limits.Timeout, err)
-	}
-	return out, append(r.programs.Stale, r.programs.Place(ctx, r.warnings)...), cmp.Or(ctx.Err(), err)
+	return out, append(r.Warnings(), warnings...), cmp.Or(ctx.Err(), err)
 }
 
-func (r *render) run(ctx context.Context) (*Outcome, error) {
-	if err := r.readSurroundings(); err != nil {
-		return nil, err
-	}
-	docs, err := r.documents(ctx, r.Composition)
+func (r *Renderer) render(ctx context.Context, files Files) (*Outcome, error) {
+	around, err := files.surroundings()
 	if err != nil {
 		return nil, err
 	}
-	if r.job.Composition, err = FindComposition(r.Composition, docs); err != nil {
+	first, err := r.Source(ctx, files.Arguments[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case slices.ContainsFunc(first.Docs, IsOperation):
+		return r.renderOperation(ctx, first, around, files)
+	case len(files.Arguments) < 2:
+		return nil, diag.Usagef("%s holds no Operation, so it must be an XR, and be followed by a COMPOSITION", first.File)
+	case files.Watched != "":
+		return nil, diag.Usagef("--watched-resource is for an Operation")
+	}
+	if err := r.declare(files.Arguments[2:]); err != nil {
 		return nil, err
 	}
-	if err := r.readXR(ctx); err != nil {
-		return nil, err
-	}
-
-	// A step's source, project and dependencies begin at the Composition's folder.
-	r.job.Dir = workspace.FolderOf(r.Composition)
-	both := engines.New(engines.Options{Dir: r.job.Dir, Config: engine.Config{Limits: r.Workspace.Limits}})
-	defer both.Close()
-	r.functions.Own = crossplane.New(crossplane.Options{Engines: both, Output: r.Workspace.Log}).RunFunction
-	r.job.Runner = r.functions
-	limited, cancel := context.WithTimeout(ctx, r.Workspace.Limits.Timeout)
-	defer cancel()
-	out, err := r.job.Run(limited)
-	for _, e := range out.Events {
-		if e.Severity == Warning {
-			r.warnings = append(r.warnings, diag.Diagnostic{Severity: diag.Warning, Message: e.Message})
-		}
-	}
+	composition, err := r.Source(ctx, files.Arguments[1])
 	if err != nil {
-		r.stopped = limited.Err()
 		return nil, err
 	}
-	if r.Unchecked {
-		return out, nil
+	xrd, err := r.Source(ctx, files.XRD)
+	if err != nil {
+		return nil, err
 	}
-	return out, r.settle(r.known.Judge(ctx, out))
+	c, err := r.Composer(ctx, composition, xrd)
+	if err != nil {
+		return nil, err
+	}
+	xr, err := first.One("XR")
+	if c.Unchecked = files.Unchecked; err != nil {
+		return nil, err
+	}
+	if files.Progress == nil {
+		return c.Reconcile(ctx, xr, around)
+	}
+	play, err := c.UntilReady(ctx, xr, around)
+	for _, line := range play.Rounds {
+		_, _ = fmt.Fprintln(files.Progress, line) // It is no result.
+	}
+	return play.Last, err
 }
 
-// readSurroundings reads what stands in for the cluster.
-func (r *render) readSurroundings() (err error) {
+func (r *Renderer) renderOperation(ctx context.Context, source Source, around Surroundings, files Files) (*Outcome, error) {
+	if len(files.Arguments) > 2 || files.XRD != "" || len(files.Observed) > 0 || files.Progress != nil {
+		return nil, diag.Usagef("an Operation takes only FUNCTIONS after it, and none of --xrd, --observed-resources and --until-ready")
+	}
+	watched, err := r.Source(ctx, files.Watched)
+	var object *document.Document
+	if err == nil && files.Watched != "" {
+		object, err = watched.One("watched resource")
+	}
+	if err = cmp.Or(err, r.declare(files.Arguments[1:])); err != nil {
+		return nil, err
+	}
+	return r.Operate(ctx, source, object, around, files.Unchecked)
+}
+
+// One returns the only document.
+func (s Source) One(what string) (*document.Document, error) {
+	if len(s.Docs) != 1 {
+		return nil, fmt.Errorf("%s must hold one %s, not %d", s.File, what, len(s.Docs))
+	}
+	return s.Docs[0], nil
+}
+
+func (r *Renderer) declare(files []string) error {
+	docs, err := Read(files...)
+	return errors.Join(err, r.declared.Declare(docs, r.Annotations))
+}
+
+func (f Files) surroundings() (s Surroundings, err error) {
 	read := func(paths []string) []*document.Document {
 		docs, failure := Read(paths...)
 		err = errors.Join(err, failure)
 		return docs
 	}
-	r.job.Context, err = ReadContext(r.ContextFiles, r.ContextValues)
-	r.job.Observed, r.job.Required, r.job.Secrets = read(r.Observed), read(r.Required), read(r.Credentials)
-	declared := read(r.Functions)
-	if err == nil && r.OpenAPI != "" {
-		r.job.OpenAPI, err = ReadOpenAPI(r.OpenAPI)
+	s.Context, err = ReadContext(f.ContextFiles, f.ContextValues)
+	s.Observed, s.Required, s.Secrets = read(f.Observed), read(f.Required), read(f.Credentials)
+	if err == nil && f.OpenAPI != "" {
+		s.OpenAPI, err = ReadOpenAPI(f.OpenAPI)
 	}
-	r.functions = &Functions{Addresses: r.Addresses, Handles: crossplane.Handles}
-	return errors.Join(err, r.functions.Declare(declared, r.Annotations))
-}
-
-// readXR gives the job its XR, defaulted and judged by the schemas of the Composition's project.
-func (r *render) readXR(ctx context.Context) error {
-	docs, err := r.documents(ctx, r.XR)
-	if err != nil {
-		return err
-	}
-	if len(docs) != 1 {
-		return fmt.Errorf("%s must hold one XR, not %d", r.XR, len(docs))
-	}
-	if r.job.XR, err = ObjectOf(docs[0]); err != nil {
-		return err
-	}
-	w, err := r.programs.Workspace(r.Composition)
-	if err != nil {
-		return err
-	}
-	known, warnings, err := w.TrustedSchemas(ctx)
-	if r.known, r.warnings = (&Schemas{Registry: known, Workspace: w, Strict: r.Strict}), append(r.warnings, warnings...); err != nil {
-		return err
-	}
-	if r.XRD != "" {
-		definitions, err := r.documents(ctx, r.XRD)
-		if err != nil {
-			return err
-		}
-		if err := r.known.Define(r.XRD, definitions, r.job.XR); err != nil {
-			return err
-		}
-		if err := Misnamed(definitions...).Err(); err != nil && !r.Unchecked {
-			return err
-		}
-	}
-	if r.job.Legacy, err = r.known.Default(r.job.XR); err != nil || r.Unchecked {
-		return err
-	}
-	return r.settle(r.known.JudgeXR(ctx, docs[0]))
-}
-
-// documents reads a file, or runs it if it is a program.
-func (r *render) documents(ctx context.Context, file string) ([]*document.Document, error) {
-	if engines.LanguageOf(file) == nil {
-		return Read(file)
-	}
-	return r.programs.Objects(ctx, file)
-}
-
-// settle keeps the warnings, and returns the errors.
-func (r *render) settle(found diag.List) error {
-	r.warnings = append(r.warnings, found.Warnings()...)
-	return found.Errors().Err()
+	return s, err
 }

@@ -23,19 +23,30 @@ type cluster struct {
 
 type secretKey struct{ namespace, name string }
 
-// newCluster holds the XR and docs. Of two with one identity, the later counts.
-func newCluster(xr *Object, docs []*document.Document, openAPI OpenAPI) (*cluster, error) {
-	c := &cluster{secrets: make(map[secretKey]map[string][]byte), openAPI: openAPI}
-	key := func(o *Object) string {
-		return o.GetNamespace() + "/" + o.GetName() + "\x00" + o.GroupVersionKind().String()
+// newCluster holds the XR, which may be nil, and what surrounds it. Of two with one identity, the later counts.
+func newCluster(xr *Object, s Surroundings) (*cluster, error) {
+	c := &cluster{secrets: make(map[secretKey]map[string][]byte), openAPI: s.OpenAPI}
+	objects := map[string]*Object{}
+	add := func(o *Object) {
+		key := o.GetNamespace() + "/" + o.GetName() + "\x00" + o.GroupVersionKind().String()
+		if o.GetName() == "" {
+			key += fmt.Sprintf("%9d", len(objects))
+		}
+		objects[key] = o
 	}
-	objects := map[string]*Object{key(xr): xr}
-	for _, doc := range docs {
-		o, err := ObjectOf(doc)
+	if xr != nil {
+		add(xr)
+	}
+	for i, doc := range slices.Concat(s.Observed, s.Required, s.Secrets) {
+		read := ObjectOf
+		if s.Loose || i < len(s.Observed) {
+			read = unnamedObjectOf
+		}
+		o, err := read(doc)
 		if err != nil {
 			return nil, err
 		}
-		objects[key(o)] = o
+		add(o)
 		if doc.APIVersion == "v1" && doc.Kind == "Secret" {
 			if c.secrets[secretKey{o.GetNamespace(), o.GetName()}], err = secretData(doc); err != nil {
 				return nil, err
@@ -74,7 +85,9 @@ func (c *cluster) state(o *Object) (*fnv1.Resource, error) {
 		return nil, err
 	}
 	const ref = "writeConnectionSecretToRef"
-	r.ConnectionDetails = c.secrets[secretKey{cmp.Or(o.GetNamespace(), text(o, "spec", ref, "namespace")), text(o, "spec", ref, "name")}]
+	if name := text(o, "spec", ref, "name"); name != "" {
+		r.ConnectionDetails = c.secrets[secretKey{cmp.Or(o.GetNamespace(), text(o, "spec", ref, "namespace")), name}]
+	}
 	return r, nil
 }
 

@@ -18,39 +18,46 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-// Schemas are a registry's kinds, under those of the XR's own definition.
+// Schemas are a project's kinds, under those of the XR's own definition.
 type Schemas struct {
 	*registry.Registry
-	Workspace *workspace.Workspace
-	// Strict makes a kind without a schema an error.
-	Strict bool
+	// defined are the kinds of the XR's definition.
+	defined []*schemas.Kind
+	// objects judges as the server does, and statuses judges a status too.
+	objects, statuses *check.Checker
 }
 
-// Define adds the XRDs among the documents of a file, of which one must define the XR.
-func (s *Schemas) Define(file string, docs []*document.Document, xr *Object) error {
-	var defined []*schemas.Kind
-	for _, doc := range docs {
+// newSchemas adds the XRDs among some documents to what a workspace knows. Strict makes a kind without a schema an error.
+func newSchemas(ctx context.Context, w *workspace.Workspace, definitions []*document.Document, strict bool) (*Schemas, error) {
+	known, _, err := w.TrustedSchemas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Schemas{}
+	for _, doc := range definitions {
 		if def := source.Define(doc); def != nil && len(def.Problems) > 0 {
-			return def.Problems
+			return nil, def.Problems
 		} else if def != nil {
-			defined = append(defined, def.Kinds...)
+			s.defined = append(s.defined, def.Kinds...)
 		}
 	}
-	if !slices.ContainsFunc(defined, func(k *schemas.Kind) bool { return k.APIVersion() == xr.GetAPIVersion() && k.Name == xr.GetKind() }) {
-		return fmt.Errorf("%s does not define %s (%s)", file, xr.GetKind(), xr.GetAPIVersion())
-	}
-	s.Registry = s.Preferring(defined)
-	return nil
+	s.Registry = known.Preferring(s.defined)
+	opts := check.Options{Strict: strict, EachMissing: true}
+	opts.Existing, err = w.Existing(ctx, s.Registry)
+	s.objects = w.Checker(s.Registry, opts)
+	opts.JudgeStatus = true
+	s.statuses = w.Checker(s.Registry, opts)
+	return s, err
 }
 
-// check returns the findings in some objects, which messages name by their places.
-func (s *Schemas) check(ctx context.Context, opts validate.Options, docs ...*document.Document) diag.List {
-	existing, err := s.Workspace.Existing(ctx, s.Registry)
-	if err != nil {
-		return diag.Of(err)
-	}
-	checker := s.Workspace.Checker(s.Registry, check.Options{Options: opts, Existing: existing, Strict: s.Strict, EachMissing: true})
-	return checker.Findings(ctx, docs...).Map(func(d *diag.Diagnostic) {
+func (s *Schemas) defines(xr *Object) bool {
+	return slices.ContainsFunc(s.defined, func(k *schemas.Kind) bool { return k.APIVersion() == xr.GetAPIVersion() && k.Name == xr.GetKind() })
+}
+
+// findings returns those in some objects, which messages name by their places. Any that is in old is an update.
+func findings(ctx context.Context, checker *check.Checker, old []*document.Document, docs ...*document.Document) (found diag.List) {
+	_, _ = checker.Run(ctx, objects.Of(docs...), objects.Of(old...), func(v diag.Verdict) { found = append(found, v.Findings...) }) // Callers look at ctx.
+	return found.Map(func(d *diag.Diagnostic) {
 		if d.Object = (diag.Object{}); d.Code == diag.NoSchema {
 			d.Field, d.Message = "", "not checked: "+d.Message
 		}
@@ -85,8 +92,36 @@ func (s *Schemas) Default(xr *Object) (legacy bool, err error) {
 	if err := validate.Default(k, xr.Object); err != nil {
 		return false, fmt.Errorf("cannot use the defaults of %s: %w", k, err)
 	}
-	spec := k.Schema.Property("spec")
-	return spec != nil && spec.Property("resourceRefs") != nil && spec.Property("crossplane") == nil, nil
+	return isLegacy(k), nil
+}
+
+func isLegacy(xr *schemas.Kind) bool {
+	spec := xr.Schema.Property("spec")
+	return spec != nil && spec.Property("resourceRefs") != nil && spec.Property("crossplane") == nil
+}
+
+// Defaulted returns one of the outcome's objects with the defaults of its kind, if that is a custom one.
+func (out *Outcome) Defaulted(doc *document.Document) *document.Node {
+	fields, _ := doc.Value().(map[string]any)
+	out.known.fillIn(&Object{Object: fields})
+	return document.From(fields)
+}
+
+func (s *Schemas) fillIn(o *Object) {
+	if kind, _ := s.kindOf(o); kind != nil && !kind.IsBuiltin() {
+		_ = validate.Default(kind, o.Object) // The check reports a fault in the schema.
+	}
+}
+
+// UsersSpec returns the schema of an XR's spec without Crossplane's own fields.
+func UsersSpec(xr *schemas.Kind) *schemas.Schema {
+	spec, own := *xr.Schema.Property("spec"), []string{"crossplane"}
+	if isLegacy(xr) {
+		own = strings.Fields(`claimRef compositionRef compositionRevisionRef compositionRevisionSelector compositionSelector
+			compositionUpdatePolicy publishConnectionDetailsTo resourceRefs writeConnectionSecretToRef`)
+	}
+	spec.Properties = slices.DeleteFunc(slices.Clone(spec.Properties), func(p schemas.Property) bool { return slices.Contains(own, p.Name) })
+	return &spec
 }
 
 // JudgeXR judges an XR as it was written.
@@ -101,12 +136,12 @@ func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) diag.List
 	case !k.Namespaced && namespace != "":
 		warnings.Addf(doc.Pos(field), field, "is ignored, as %s is cluster-scoped", k.Name)
 	}
-	return append(s.check(ctx, validate.Options{}, doc), warnings.Coded(diag.WrongScope).AsWarnings()...)
+	return append(findings(ctx, s.objects, nil, doc), warnings.Coded(diag.WrongScope).AsWarnings()...)
 }
 
-// Judge judges the composed resources, and the status that the steps give the XR. A finding is
-// at the line that set its field, if a step of this process did.
-func (s *Schemas) Judge(ctx context.Context, out *Outcome) diag.List {
+// Judge judges the composed resources, as updates of those that were applied before, and the status that the
+// steps give the XR. A finding is at the line that set its field, if a step of this process did.
+func (s *Schemas) Judge(ctx context.Context, out *Outcome, applied []*document.Document) diag.List {
 	var (
 		computed document.Computed
 		docs     []*document.Document
@@ -127,8 +162,8 @@ func (s *Schemas) Judge(ctx context.Context, out *Outcome) diag.List {
 			scopes = append(scopes, added[0].Root.ProblemAt("kind", diag.WrongScope, "a namespaced XR cannot compose %s (%s), which is cluster-scoped", k.Name, o.GetAPIVersion()))
 		}
 	}
-	status := s.check(ctx, validate.Options{JudgeStatus: true}, computed.Add(document.From(out.FullXR.Object), document.Route{}.Field(""))...)
+	status := findings(ctx, s.statuses, nil, computed.Add(document.From(out.FullXR.Object), document.Route{}.Field(""))...)
 	status = status.Errors().Filter(func(d diag.Diagnostic) bool { return strings.HasPrefix(d.Field, "status") && d.Pos.Ordinal > 0 })
-	found := slices.Concat(s.check(ctx, validate.Options{}, docs...), scopes, status).Sorted()
+	found := slices.Concat(findings(ctx, s.objects, applied, docs...), scopes, status).Sorted()
 	return out.place(ctx, &computed, found)
 }

@@ -68,6 +68,9 @@ func Declared(file string) (*Project, error) {
 	return p, err
 }
 
+// IsDeclared reports whether a folder has a weft.yaml, or the project file of Crossplane or Upbound.
+func IsDeclared(dir string) bool { return disk.Exists(dir, ConfigName) || projectFile(dir) != "" }
+
 // FindRoot returns the nearest folder with a weft.yaml, a kcl.mod or a PklProject,
 // or the file of a Crossplane project, or else dir. A package's manifest gives way
 // to one of the others further up, within one git repository.
@@ -78,7 +81,7 @@ func FindRoot(dir string) (string, error) {
 	}
 	root := ""
 	for at := absolute; ; at = filepath.Dir(at) {
-		if disk.Exists(at, ConfigName) || projectFile(at) != "" {
+		if IsDeclared(at) {
 			return at, nil
 		}
 		if root == "" && (disk.Exists(at, engines.KCL.Manifest) || disk.Exists(at, engines.Pkl.Manifest)) {

@@ -1,0 +1,163 @@
+package compose
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/functions/crossplane"
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/tools/internal/workspace"
+)
+
+// Options are the same for all that a renderer does.
+type Options struct {
+	// Workspace has the schemas and the limits. Its timeout is also that of a pipeline.
+	Workspace workspace.Options
+	// Addresses are by function, and Annotations are for all that a file declares.
+	Addresses, Annotations map[string]string
+	// Strict makes errors of a kind without a schema, and of what would be lost.
+	Strict bool
+	// TimeoutName says where the timeout is set, if not by --timeout.
+	TimeoutName string
+}
+
+// A Renderer reads the inputs of pipelines, and has the engines that run their steps. Goroutines can share one, and it must be closed.
+type Renderer struct {
+	Options
+	*shared
+}
+
+// shared is what the copies of a renderer have in common. A copy may have another log and a shorter timeout.
+type shared struct {
+	programs workspace.Programs
+	// engines offer steps only what the function does.
+	engines  *engines.Engines
+	declared Functions
+
+	files    lazy.Map[string, result[[]*document.Document]]
+	projects lazy.Map[*workspace.Workspace, error]
+	schemas  lazy.Map[schemasKey, result[*Schemas]]
+
+	mu       sync.Mutex
+	warnings diag.List
+}
+
+type result[T any] struct {
+	value T
+	err   error
+}
+
+func resultOf[T any](value T, err error) result[T] { return result[T]{value, err} }
+
+type schemasKey struct {
+	w   *workspace.Workspace
+	xrd *document.Document
+}
+
+// New returns a renderer. It starts no process.
+func New(opts Options) *Renderer {
+	return &Renderer{opts, &shared{
+		programs: workspace.Programs{Options: opts.Workspace},
+		engines:  engines.New(engines.Options{Config: engine.Config{Limits: opts.Workspace.Limits}}),
+	}}
+}
+
+// Close ends the engines' processes.
+func (r *Renderer) Close() {
+	r.programs.Close()
+	_ = r.engines.Close() // No result depends on it.
+}
+
+// Project returns the workspace of the project that holds a path, with its models and its schemas.
+func (r *Renderer) Project(ctx context.Context, path string) (*workspace.Workspace, error) {
+	w, err := r.programs.Workspace(path)
+	if err != nil {
+		return nil, err
+	}
+	return w, r.projects.Get(w, func() error {
+		_, warnings, err := w.TrustedSchemas(ctx)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.warnings = append(r.warnings, warnings...)
+		return err
+	})
+}
+
+// Warnings returns those about the projects, once all else is done.
+func (r *Renderer) Warnings() diag.List { return slices.Concat(r.programs.Stale, r.warnings) }
+
+// Documents reads a file, or runs it if it is a program. It does so once.
+func (r *Renderer) Documents(ctx context.Context, file string) ([]*document.Document, error) {
+	if engines.LanguageOf(file) != nil {
+		return r.Objects(ctx, file)
+	}
+	read := r.files.Get(file, func() result[[]*document.Document] { return resultOf(Read(file)) })
+	return read.value, read.err
+}
+
+// Objects is [Renderer.Documents] for a program, which may be a folder.
+func (r *Renderer) Objects(ctx context.Context, program string) ([]*document.Document, error) {
+	if _, err := r.Project(ctx, program); err != nil {
+		return nil, err
+	}
+	ran := r.files.Get(program, func() result[[]*document.Document] { return resultOf(r.programs.Objects(ctx, program)) })
+	return ran.value, ran.err
+}
+
+// Place moves the findings about the objects of programs to their lines.
+func (r *Renderer) Place(ctx context.Context, found diag.List) diag.List {
+	return r.programs.Place(ctx, found)
+}
+
+// A Source is the documents of a file, or some that are written inside it.
+type Source struct {
+	File string
+	Docs []*document.Document
+}
+
+// Source reads a file, or nothing if its name is empty.
+func (r *Renderer) Source(ctx context.Context, file string) (s Source, err error) {
+	if s.File = file; file != "" {
+		s.Docs, err = r.Documents(ctx, file)
+	}
+	return s, err
+}
+
+// A stage is where the pipeline of one file runs.
+type stage struct {
+	*Renderer
+	// Unchecked judges nothing.
+	Unchecked bool
+
+	w     *workspace.Workspace
+	known *Schemas
+	// job has no XR and no surroundings yet.
+	job Job
+}
+
+// stage prepares for the steps of a file, whose sources, projects and dependencies begin at its folder.
+func (r *Renderer) stage(ctx context.Context, file string, xrd Source) (s stage, err error) {
+	s = stage{Renderer: r, job: Job{Dir: workspace.FolderOf(file)}}
+	if s.w, err = r.Project(ctx, file); err != nil {
+		return s, err
+	}
+	functions := r.declared
+	functions.Addresses, functions.Own = r.Addresses, crossplane.Options{Engines: r.engines.In(s.job.Dir), Output: r.Workspace.Log}
+	if p := s.w.Project.Crossplane; p != nil {
+		if functions.Embedded, err = p.Embedded(); err != nil {
+			return s, err
+		}
+	}
+	key := schemasKey{w: s.w}
+	if len(xrd.Docs) > 0 {
+		key.xrd = xrd.Docs[0]
+	}
+	known := r.schemas.Get(key, func() result[*Schemas] { return resultOf(newSchemas(ctx, s.w, xrd.Docs, r.Strict)) })
+	s.job.Runner, s.known = &functions, known.value
+	return s, known.err
+}

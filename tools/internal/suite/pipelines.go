@@ -1,0 +1,69 @@
+package suite
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/tools/internal/composition/cases"
+	"github.com/weft/weft/tools/internal/composition/compose"
+)
+
+// rendererFor returns the renderer with a test's timeout, if that is the shorter, and a log of its own.
+func (r *run) rendererFor(c *cases.Case, log io.Writer) *compose.Renderer {
+	own := *r.renderer
+	if own.Workspace.Log = log; c.Timeout > 0 && c.Timeout < own.Workspace.Limits.Timeout {
+		own.Workspace.Limits.Timeout, own.TimeoutName = c.Timeout, "timeoutSeconds"
+	}
+	return &own
+}
+
+// try runs the test of a Composition or an Operation.
+func (r *run) try(ctx context.Context, c *cases.Case) (result Result, isLoaded bool) {
+	result = Result{File: c.File, Name: c.Name, Skip: c.Skip}
+	if c.Skip != "" {
+		return result, false
+	}
+	var log strings.Builder
+	start := time.Now()
+	err := c.Load(ctx, r.renderer)
+	if result.Findings = diag.Of(err); err == nil {
+		result.Findings = r.check(ctx, r.rendererFor(c, &log), c)
+	}
+	result.Findings, result.Output, result.Duration = r.renderer.Place(ctx, result.Findings), log.String(), time.Since(start)
+	return result, err == nil
+}
+
+func (r *run) check(ctx context.Context, renderer *compose.Renderer, c *cases.Case) diag.List {
+	if c.XR == nil {
+		out, err := renderer.Operate(ctx, c.Pipeline, c.Watched, c.Surroundings, c.Unchecked)
+		return verdict(c, out, err)
+	}
+	composer, err := renderer.Composer(ctx, c.Pipeline, c.XRD)
+	if err != nil {
+		return diag.Of(err)
+	}
+	composer.Unchecked = c.Unchecked
+	out, err := composer.Reconcile(ctx, c.XR, c.Surroundings)
+	found := verdict(c, out, err)
+	if r.UntilReady && len(found.Errors()) == 0 {
+		_, err := composer.UntilReady(ctx, c.XR, c.Surroundings)
+		found = append(found, diag.Of(err)...)
+	}
+	return found
+}
+
+func verdict(c *cases.Case, out *compose.Outcome, err error) diag.List {
+	found := slices.Concat(out.Warnings.AsWarnings(), diag.Of(err))
+	if out.XR == nil {
+		return found
+	}
+	m := newMatcher(out)
+	for _, want := range c.Asserts {
+		found = append(found, out.Hide(m.match(want))...)
+	}
+	return found
+}
