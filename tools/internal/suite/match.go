@@ -33,7 +33,7 @@ func newMatcher(out *compose.Outcome) matcher {
 		}
 	}
 	for _, object := range all {
-		m.rendered = append(m.rendered, compose.DocumentOf(document.From(object)))
+		m.rendered = append(m.rendered, compose.DocumentOf(document.From(object).Canonical()))
 	}
 	return m
 }
