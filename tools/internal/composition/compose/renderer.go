@@ -2,6 +2,7 @@ package compose
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
@@ -111,7 +113,12 @@ func (r *Renderer) Objects(ctx context.Context, program string) ([]*document.Doc
 
 // Place moves the findings about the objects of programs to their lines.
 func (r *Renderer) Place(ctx context.Context, found diag.List) diag.List {
-	return r.programs.Place(ctx, found)
+	// An embedded function is run by its absolute path.
+	return r.programs.Place(ctx, found).Moved(func(pos *diag.Position) {
+		if filepath.IsAbs(pos.File) {
+			pos.File = project.Shown(pos.File)
+		}
+	})
 }
 
 // A Source is the documents of a file, or some that are written inside it.

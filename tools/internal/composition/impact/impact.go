@@ -1,12 +1,13 @@
 // Package impact says what a change of a project does to the resources that its XRs have composed.
 //
 // The XRs are those of its examples and tests (side.go). Each is reconciled with the old project until it
-// settles, and from there with the new one, as it would be in a cluster.
+// settles, and from there with the new one, as it would be in a cluster (life.go).
 package impact
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +15,6 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/objects"
-	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/tools/internal/composition/cases"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/review"
@@ -24,7 +24,7 @@ import (
 // A Change is from one state of a project to another. It must be closed.
 type Change struct {
 	old, now *side
-	// strict makes a deletion an error.
+	// strict makes an error of a deletion, and of an XR that is not compared.
 	strict bool
 }
 
@@ -69,42 +69,12 @@ func (c *Change) Compare(ctx context.Context, progress func(done, total int)) *r
 		report.Findings = report.Findings.Filter(func(d diag.Diagnostic) bool { return !all.Findings.Has(d) })
 		all.Add(report)
 	}
-	if c.now.Workspace != nil {
-		all.Findings = all.Findings.Silenced(c.now.Project.Config.Ignore)
-	}
+	all.Findings = all.Findings.Silenced(c.now.Project.Config.Ignore).Map(func(d *diag.Diagnostic) {
+		if c.strict && (d.Code == diag.RemovesData || d.Code == diag.NotCompared) {
+			d.Severity = diag.Error
+		}
+	})
 	return all
-}
-
-// A life is what became of an XR.
-type life struct {
-	*compose.Play
-	known *registry.Registry
-	// unsettled is why it had only one reconcile, if it did.
-	unsettled error
-}
-
-// live reconciles an XR until it settles, from where an earlier life ended unless that is nil. A first life that
-// does not settle, as may be due to made-up status, has one reconcile instead, and so does what follows it.
-func (s *subject) live(ctx context.Context, before *life, unchecked bool) (*life, error) {
-	c, err := s.side.renderer.Composer(ctx, s.Pipeline, s.XRD)
-	if err != nil {
-		return nil, err
-	}
-	c.Unchecked, before = unchecked, cmp.Or(before, &life{})
-	l := &life{known: c.Known(), unsettled: before.unsettled}
-	if l.unsettled == nil {
-		if l.Play, err = c.Settle(ctx, s.XR, s.Surroundings, before.Play); err == nil || before.Play != nil {
-			return l, err
-		}
-		l.unsettled = err
-	}
-	out, err := c.Reconcile(ctx, s.XR, s.Surroundings)
-	if l.Play = (&compose.Play{Last: out, Dropped: map[string]bool{}}); before.Play != nil {
-		for name := range before.Last.Composed {
-			l.Dropped[name] = out.Composed[name] == nil
-		}
-	}
-	return l, err
 }
 
 // compare takes nil for an XR that the old side lacks.
@@ -121,31 +91,41 @@ func (c *Change) compare(ctx context.Context, old, now *subject) (report *review
 		}
 	}
 	after, err := now.live(ctx, before, now.Unchecked)
-	// What was invalid before the change is no reason to hide it.
-	if err != nil && old != nil && !now.Unchecked {
-		if l, earlier := old.live(ctx, nil, false); l != nil && isAlike(err, cmp.Or(earlier, l.unsettled)) {
-			after, err = now.live(ctx, before, true)
-		}
-	}
-	switch {
-	case err != nil && diag.Of(err)[0].Code == diag.NotEvaluated:
+	if err != nil && diag.Of(err)[0].Code == diag.NotEvaluated {
 		return &review.Report{IsPartial: true, Findings: now.side.doubt(ctx, unknown, err)}
-	case err != nil:
-		return &review.Report{IsPartial: true, Findings: now.side.placed(ctx, err)}
+	}
+	// What the server would refuse is shown all the same. It is no finding if it was so before.
+	var refused diag.List
+	if err != nil {
+		refused = now.side.placed(ctx, err)
+		if errors.Is(err, compose.ErrTimeout) {
+			return &review.Report{IsPartial: true, Findings: refused}
+		}
+		if after, err = now.live(ctx, before, true); err != nil {
+			return &review.Report{IsPartial: true, Findings: refused}
+		}
+		if old != nil {
+			earlier := old.refusals(ctx)
+			refused = refused.Filter(func(d diag.Diagnostic) bool {
+				return !slices.ContainsFunc(earlier, func(e diag.Diagnostic) bool { return e.Object == d.Object && e.Field == d.Field && e.Message == d.Message })
+			})
+		}
 	}
 	// What stays is given too, so that its secrets are hidden in what changes.
 	sides := [2][]review.Object{}
 	for i, play := range []*life{before, after} {
 		docs := slices.Concat(now.Secrets, now.Required)
 		if play != nil {
-			docs = append(docs, play.Last.Documents()...)
+			for _, doc := range play.Last.Documents() {
+				docs = append(docs, shown(doc))
+			}
 		}
 		for _, doc := range docs {
 			sides[i] = append(sides[i], review.Object{Document: doc})
 		}
 	}
 	report = review.Compare(ctx, now.label, sides[0], sides[1], after.known)
-	report.Findings = append(c.deletions(before, after), report.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.RemovesData })...)
+	report.Findings = slices.Concat(refused, deletions(before, after), report.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.RemovesData }))
 	if after.unsettled != nil {
 		report.IsPartial = true
 		report.Findings = append(report.Findings, cmp.Or(old, now).side.doubt(ctx, "only the first reconcile of this XR is compared, as it does not settle", after.unsettled)...)
@@ -153,8 +133,18 @@ func (c *Change) compare(ctx context.Context, old, now *subject) (report *review
 	return report
 }
 
-func isAlike(err, other error) bool {
-	return other != nil && diag.Of(err)[0].Message == diag.Of(other)[0].Message
+// shown returns a composed resource without what derives from the XR's uid, which a cluster has another of.
+// If its name does, it goes by its name in the Composition, in brackets.
+func shown(doc *document.Document) *document.Document {
+	metadata := doc.Root.Get("metadata")
+	owners := slices.DeleteFunc(slices.Clone(metadata.Get("ownerReferences").Items()), func(owner *document.Node) bool { return owner.Get("controller").Bool() })
+	if metadata = metadata.With(nil, "ownerReferences"); len(owners) > 0 {
+		metadata = metadata.With(document.NewArray(owners...), "ownerReferences")
+	}
+	if metadata.Get("generateName") != nil {
+		metadata = metadata.With(nil, "generateName").With(document.NewString("["+compose.NameOf(doc)+"]"), "name")
+	}
+	return compose.DocumentOf(doc.Root.With(metadata, "metadata"))
 }
 
 // survive tries an XR that the new side has changed or lacks, since a cluster may still have one like it.
@@ -173,14 +163,14 @@ func (c *Change) survive(ctx context.Context, old *subject) *review.Report {
 	if after, err := (&subject{Case: served[i], side: c.now}).live(ctx, before, true); err != nil {
 		report.Findings = c.now.doubt(ctx, "cannot tell what the change does to this XR as it was", err)
 	} else {
-		report.Findings = c.deletions(before, after)
+		report.Findings = deletions(before, after)
 	}
 	report.Findings = report.Findings.Map(func(d *diag.Diagnostic) { d.Target = old.label })
 	return report
 }
 
 // deletions takes nil for a life before the first.
-func (c *Change) deletions(before, after *life) (found diag.List) {
+func deletions(before, after *life) (found diag.List) {
 	if before == nil {
 		return nil
 	}
@@ -189,14 +179,11 @@ func (c *Change) deletions(before, after *life) (found diag.List) {
 		if o == nil || !after.Dropped[name] {
 			continue
 		}
-		d := diag.Diagnostic{Code: diag.RemovesData, Object: objects.Named(document.From(o.Object)), Message: fmt.Sprintf("Crossplane deletes it, as no step composes %q any more", name)}
+		d := diag.Diagnostic{Code: diag.RemovesData, Object: objects.Named(shown(compose.DocumentOf(document.From(o.Object))).Root), Message: fmt.Sprintf("Crossplane deletes it, as no step composes %q any more", name)}
 		if after.Last.Composed[name] != nil {
 			d.Message = fmt.Sprintf("Crossplane deletes it and makes it anew, as for a while no step composes %q", name)
 		}
 		found = append(found, d)
 	}
-	if !c.strict {
-		found = found.AsWarnings()
-	}
-	return after.Last.Hide(found)
+	return after.Last.Hide(found.AsWarnings())
 }

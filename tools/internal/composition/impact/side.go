@@ -59,7 +59,11 @@ func open(ctx context.Context, of *workspace.Side) *side {
 	found, problems := cases.Examples(ctx, s.renderer, p, s.definitions)
 	s.note(ctx, problems.Err())
 	for _, c := range found {
-		s.add(c, s.relative(c.File))
+		label := s.relative(c.File)
+		if slices.ContainsFunc(found, func(other *cases.Case) bool { return other != c && other.File == c.File }) {
+			label += fmt.Sprintf(" (%s by %s)", objects.Named(c.XR.Root).Name, c.Name)
+		}
+		s.add(c, label)
 	}
 	if disk.IsDir(tests) {
 		s.addTests(ctx, project.Shown(tests))

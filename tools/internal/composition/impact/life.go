@@ -1,0 +1,50 @@
+package impact
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/schemas/registry"
+	"github.com/weft/weft/tools/internal/composition/compose"
+)
+
+// A life is what became of an XR.
+type life struct {
+	*compose.Play
+	known *registry.Registry
+	// unsettled is why it had only one reconcile, if it did.
+	unsettled error
+}
+
+// live reconciles an XR until it settles, from where an earlier life ended unless that is nil. A first life that
+// does not settle, as may be due to made-up status, has one reconcile instead, and so does what follows it.
+func (s *subject) live(ctx context.Context, before *life, unchecked bool) (*life, error) {
+	c, err := s.side.renderer.Composer(ctx, s.Pipeline, s.XRD)
+	if err != nil {
+		return nil, err
+	}
+	c.Unchecked, before = unchecked, cmp.Or(before, &life{})
+	l := &life{known: c.Known(), unsettled: before.unsettled}
+	if l.unsettled == nil {
+		if l.Play, err = c.Settle(ctx, s.XR, s.Surroundings, before.Play); err == nil || before.Play != nil {
+			return l, err
+		}
+		l.unsettled = err
+	}
+	out, err := c.Reconcile(ctx, s.XR, s.Surroundings)
+	if l.Play = (&compose.Play{Last: out, Dropped: map[string]bool{}}); before.Play != nil {
+		for name := range before.Last.Composed {
+			l.Dropped[name] = out.Composed[name] == nil
+		}
+	}
+	return l, err
+}
+
+func (s *subject) refusals(ctx context.Context) diag.List {
+	l, err := s.live(ctx, nil, false)
+	if l == nil {
+		return nil
+	}
+	return append(diag.Of(err), diag.Of(l.unsettled)...)
+}
