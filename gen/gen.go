@@ -28,6 +28,9 @@ type Options struct {
 	// Augments add to the shipped ones. They give rules of single values, and the
 	// targets of references, which doc comments name.
 	Augments []*augment.File
+	// Models makes the package that the programs of a Crossplane project import. It has the names that
+	// Crossplane's CLI gives, and takes what those types take. It has no archive of schemas.
+	Models bool
 	// Progress, if set, is called after each kind. Calls do not overlap.
 	Progress func(done, total int)
 }

@@ -102,7 +102,7 @@ func (e *Engine) Run(ctx context.Context, req engine.Request) (*engine.Output, e
 	if err != nil {
 		return nil, err
 	}
-	req.Report(req.UnreadArguments(p.readsOption), r.unreadKeys())
+	req.Report(req.UnreadArguments(p.readsOption), r.unreadKeys(), p.absentModels())
 	locate := func(ctx context.Context, spots []engine.Spot) []engine.Origin { return r.locate(ctx, docs, spots) }
 	return &engine.Output{Documents: docs, Calls: r.answers.calls, Locate: locate}, nil
 }

@@ -97,7 +97,7 @@ func (g *generator) valueChecks(t *layout.Type, written *expr.Expr) []check.Chec
 	case layout.List:
 		item := &expr.Var{Hint: "item"}
 		guard := expr.New(expr.OpNotNull, expr.Ref(item))
-		if !t.HoldsNull() {
+		if !t.HoldsNull() && !g.Options.Models {
 			// None passes for a value of any type.
 			demand(expr.Not(expr.New(expr.OpIn, expr.Null, written)), "must not hold None")
 			guard = expr.True

@@ -33,7 +33,11 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 
 	var paths []string
 	files := map[string][]*layout.Unit{}
-	units := layout.Build(kinds, naming, opts.Augments, opts.Definitions...)
+	names := naming
+	if opts.Models {
+		names = naming.AsModels(true)
+	}
+	units := layout.Build(kinds, names, opts.Augments, opts.Definitions...)
 	for _, unit := range units {
 		if g.IsExternal(unit) {
 			continue
@@ -54,6 +58,7 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 			g.Index(unit, strings.ReplaceAll(strings.TrimSuffix(name, "/"+definitionsFile), "/", "."))
 		}
 	}
+	g.addOtherDirs(units)
 	runtime, err := linkRuntime(g.used, hidingNames(units...))
 	if err != nil {
 		return nil, err

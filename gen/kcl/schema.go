@@ -32,7 +32,7 @@ func (f *file) schema(o *layout.Object) {
 	}
 
 	f.line(0)
-	if notice, deprecated := emit.UnitDeprecation(o.Unit); deprecated && o.IsRoot() {
+	if notice, deprecated := emit.UnitDeprecation(o.Unit); deprecated && o.IsRoot() && !f.Options.Models {
 		f.line(0, deprecation(notice))
 	}
 	f.line(0, "schema ", o.Name, f.bases[o], ":")
@@ -75,7 +75,7 @@ func (f *file) docstring(o *layout.Object, attributes []attribute) {
 }
 
 func (f *file) attribute(a attribute) {
-	if notice, deprecated := emit.FieldDeprecation(a.Field); deprecated {
+	if notice, deprecated := emit.FieldDeprecation(a.Field); deprecated && !f.Options.Models {
 		f.line(1, deprecation(notice))
 	}
 	switch {
@@ -83,6 +83,8 @@ func (f *file) attribute(a attribute) {
 		f.line(1, a.name, ": ", a.typ, " = ", a.typ)
 	case a.required:
 		f.line(1, a.name, ": ", a.typ)
+	case f.Options.Models && a.Type.Default != nil:
+		f.line(1, a.name, "?: ", a.typ, " = ", f.value(a.Type.Default))
 	default:
 		f.line(1, a.name, "?: ", a.typ)
 	}

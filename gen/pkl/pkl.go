@@ -37,7 +37,11 @@ func Generate(kinds []*schemas.Kind, opts gen.Options) (*gen.Package, error) {
 		}
 		return ""
 	}
-	units := layout.Build(kinds, naming, opts.Augments, opts.Definitions...)
+	names := naming
+	if opts.Models {
+		names = naming.AsModels(false)
+	}
+	units := layout.Build(kinds, names, opts.Augments, opts.Definitions...)
 	g.reexports = reexports(units)
 	all := templates{}
 	for _, unit := range units {

@@ -63,6 +63,7 @@ const (
 	NoManifest     Code = "no-manifest"
 	PrivateKey     Code = "private-key"
 	UnreadArgument Code = "unread-argument"
+	MissingModel   Code = "missing-model"
 	HostFunction   Code = "host-function"
 	UnusedValue    Code = "unused-value"
 )
@@ -75,5 +76,5 @@ var codes = []Code{
 	DuplicateObject, InexactUpdate, WrongScope, UnmatchedSelector, MissingPort, MissingKey, NearMiss,
 	RemovesData, RestartsPods, SchemaNarrowed, SchemaUnproven, SchemaChanged, NotCompared,
 	TestFailed, NeverReady,
-	CompileError, ProgramFailed, NotManifest, NoManifest, PrivateKey, UnreadArgument, HostFunction, UnusedValue,
+	CompileError, ProgramFailed, NotManifest, NoManifest, PrivateKey, UnreadArgument, MissingModel, HostFunction, UnusedValue,
 }

@@ -74,6 +74,9 @@ type Config struct {
 	Libraries map[string]func(context.Context) (dir string, err error)
 }
 
+// Models is the name under which the programs of a Crossplane project import their types.
+const Models = "models"
+
 // Limits bound a call. A zero field takes its default.
 type Limits struct {
 	// Timeout does not count the wait for a worker, or fetching.

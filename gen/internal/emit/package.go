@@ -67,12 +67,14 @@ func (p *Package) Finish() (*gen.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := archive.Encode(p.kinds, archive.Options{})
-	if err != nil {
-		return nil, fmt.Errorf("cannot store the source schemas: %w", err)
-	}
 	p.Add(index.Path, index.Data)
-	p.Add(archive.FileName, sources)
+	if !p.Options.Models {
+		sources, err := archive.Encode(p.kinds, archive.Options{})
+		if err != nil {
+			return nil, fmt.Errorf("cannot store the source schemas: %w", err)
+		}
+		p.Add(archive.FileName, sources)
+	}
 	slices.SortFunc(p.files, func(a, b gen.File) int { return cmp.Compare(a.Path, b.Path) })
 	return &gen.Package{Files: p.files, Limits: p.Checks.Limits.Sorted(), Rules: p.Checks.Rules}, nil
 }

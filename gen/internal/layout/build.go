@@ -23,6 +23,8 @@ func Build(kinds []*schemas.Kind, naming Naming, augments []*augment.File, defin
 		dir, name := []string{groups[kind.Group], naming.Folder(kind.Version)}, kind.Name
 		if kind.IsBuiltin() {
 			dir, name = definitionPlace(kind.Schema.Ref, naming)
+		} else if naming.models != nil {
+			dir = naming.models.kindDir(kind)
 		}
 		unit := p.addUnit(dir, name, kind.Schema.Resolved())
 		unit.Kind = kind
@@ -41,7 +43,11 @@ func Build(kinds []*schemas.Kind, naming Naming, augments []*augment.File, defin
 		if kind := b.unit.Kind; kind != nil && kind.Scale != nil {
 			narrowReplicas(b.unit.Root, kind.Scale)
 		}
-		nameObjects(b.unit, naming)
+		if naming.models != nil {
+			naming.models.finish(b.unit, naming)
+		} else {
+			nameObjects(b.unit, naming)
+		}
 	}
 	slices.SortFunc(p.units, func(a, b *Unit) int {
 		return cmp.Or(slices.Compare(a.Dir, b.Dir), cmp.Compare(a.Name, b.Name))
@@ -146,6 +152,10 @@ func (b *unitBuilder) typeAs(site, s *schemas.Schema, path string, element bool)
 	if t.Default == nil {
 		t.Default = s.Default
 	}
+	// A model takes any object where it could say nothing of one.
+	if b.naming.models != nil && t.Shape == Struct && site.Ref == nil && (len(s.Properties) == 0 || s.EmbeddedResource && s.PreserveUnknownFields) {
+		t.Shape = FreeObject
+	}
 	// An object that differs from its definition is a type of its own.
 	if site.Ref != nil && !b.unit.IsValues && (t.Shape != Struct || s == site.Resolved()) {
 		if t.Shape == Struct {
@@ -199,7 +209,7 @@ func (b *unitBuilder) object(s *schemas.Schema, path string, element bool) *Obje
 	}
 	id := b.shapes.of(s)
 	o := b.objects[id]
-	if o == nil {
+	if m := b.naming.models; o == nil || m != nil && m.wholePaths && b.unit.Kind != nil {
 		o = &Object{Unit: b.unit, Path: path, Schema: s}
 		b.objects[id] = o
 		b.fill(o)

@@ -55,6 +55,9 @@ func definitionPlace(def *schemas.Definition, naming Naming) (dir []string, type
 	for _, segment := range segments[:len(segments)-1] {
 		dir = append(dir, naming.Folder(segment))
 	}
+	if naming.models != nil {
+		dir = naming.models.builtinDir(dir)
+	}
 	return dir, typeName
 }
 
@@ -75,5 +78,5 @@ func Identifier(name string) string {
 
 // IsMeta reports whether the unit is ObjectMeta or lies beside it.
 func (u *Unit) IsMeta() bool {
-	return strings.Join(u.Dir, ".") == strings.TrimPrefix(schemas.MetaPackage, "io.k8s.")
+	return slices.Equal(u.Dir, metaDir[1:]) || slices.Equal(u.Dir, metaDir)
 }

@@ -12,6 +12,8 @@ import (
 type Unit struct {
 	// Dir is the unit's folder below the package root. Segments are identifiers.
 	Dir []string
+	// OtherDir, if set, is a second folder from which the programs of a Crossplane project import it.
+	OtherDir []string
 	// Name is the name of Root, unique in Dir whatever the case of its letters.
 	Name string
 	// Kind is nil for a definition.

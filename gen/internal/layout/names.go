@@ -15,6 +15,9 @@ type Naming struct {
 	Unit func(name string) string
 	// Nested gets the name of an object inside the unit of that name.
 	Nested func(unit, name string) string
+
+	// models is set by [Naming.AsModels].
+	models *models
 }
 
 // A place is a field at which a nested object appears.

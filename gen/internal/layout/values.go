@@ -11,7 +11,7 @@ func BuildValues(values *schemas.Schema, naming Naming) *Unit {
 	holder := &schemas.Schema{Type: schemas.Object, Properties: []schemas.Property{{Name: "values", Schema: values}}}
 	unit := &Unit{Name: "Chart", IsValues: true}
 	unit.Root = &Object{Unit: unit, Name: unit.Name, Schema: holder}
-	b := unitBuilder{unit: unit, own: map[*schemas.Schema]*Object{}}
+	b := unitBuilder{packageBuilder: &packageBuilder{naming: naming}, unit: unit, own: map[*schemas.Schema]*Object{}}
 	b.fill(unit.Root)
 
 	taken := fieldNames(unit.Root, map[string]*Object{}, map[*Object]bool{})

@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/kcl/internal/jail"
 	"github.com/weft/weft/kcl/internal/watch"
 )
@@ -102,6 +104,9 @@ func (r *Resolver) permit(d *dependency, local string) (string, error) {
 	return local, err
 }
 
+// linkAsText matches what git checks out for a link where there can be none. An archive is never such text.
+var linkAsText = lazy.Regexp(`^[\pL\pN._ -]*/[\pL\pN._ /-]+$`)
+
 func (r *Resolver) onDisk(ctx context.Context, d *dependency, local string) (string, error) {
 	local, err := r.permit(d, local)
 	if err != nil {
@@ -111,8 +116,12 @@ func (r *Resolver) onDisk(ctx context.Context, d *dependency, local string) (str
 		return local, nil
 	}
 	// Reading the archive is how a change to it is noticed.
-	if _, err := r.Files.Read(local); err != nil {
+	text, err := r.Files.Read(local)
+	if err != nil {
 		return "", err
+	}
+	if target := strings.TrimSpace(text); linkAsText().MatchString(target) {
+		return r.permit(d, filepath.Join(filepath.Dir(local), filepath.FromSlash(target)))
 	}
 	return r.Fetch.Tree(ctx, local)
 }
@@ -122,6 +131,9 @@ func (r *Resolver) choose(tree string, d *dependency) (string, error) {
 	name, version := cmp.Or(d.source["package"], d.key), d.source["version"]
 	if !d.source.located() || d.source["package"] == "" && version == "" {
 		if !r.Files.IsFile(filepath.Join(tree, FileName)) {
+			if d.key == engine.Models && d.source["path"] != "" {
+				return "", fmt.Errorf("%s is not a folder with a %s; in a Crossplane project, weft generate writes the models", tree, FileName)
+			}
 			return "", fmt.Errorf("%s is not a folder with a %s", tree, FileName)
 		}
 		return tree, nil

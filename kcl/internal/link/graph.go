@@ -55,7 +55,7 @@ func newGraph(p Program) *graph {
 	for i, f := range g.files {
 		for _, n := range f.nodes {
 			switch members := p.Files[i].Targets[n.path]; {
-			case n.kind != importing:
+			case n.kind != importing || slices.Contains(p.Files[i].Absent, n.path):
 			case IsSystem(n.path):
 				n.system = n.path
 			case len(members) == 0 || slices.Min(members) < len(p.Entries):

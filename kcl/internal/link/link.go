@@ -51,6 +51,8 @@ type Source struct {
 	Package string
 	// Targets has the files that each of its imports names, as indexes of [Program.Files].
 	Targets map[string][]int
+	// Absent has the imports of models that are not there. The runtime takes each for an empty package.
+	Absent []string
 }
 
 // Name returns the path of an entry as the runtime must be given it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
-
+	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/kclmod"
 	"github.com/weft/weft/kcl/internal/link"
 )
@@ -25,6 +25,9 @@ func (l *loader) follow(ctx context.Context) error {
 			members, err := l.resolve(ctx, file, in.Path)
 			if file.Targets[in.Path] = members; members == nil {
 				file.Missing[in.Path] = in.Line
+				if strings.HasPrefix(in.Path, engine.Models+".") && l.Packages[engine.Models] != "" {
+					file.Absent = append(file.Absent, in.Path)
+				}
 			}
 			if ctx.Err() != nil {
 				return ctx.Err()

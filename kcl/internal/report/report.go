@@ -96,7 +96,11 @@ func (p *Program) compileProblem(d diagnostic) problem {
 	// The runtime takes a module that a dependency lacks for an empty one.
 	for path, line := range source.Missing {
 		if strings.Contains(first.message, "'module '"+path+"''") || d.kind == "CannotFindModule" && line == first.line {
-			return problem{place: source.at(line, 0), message: "cannot import " + path + ": there is no such file, folder or dependency"}
+			why := "there is no such file, folder or dependency"
+			if slices.Contains(source.Absent, path) {
+				why = "the models have no such group or version; name its package among the project's dependencies, or give its CRDs to --schema, and run weft generate"
+			}
+			return problem{place: source.at(line, 0), message: "cannot import " + path + ": " + why}
 		}
 	}
 	found := problem{place: source.at(first.line, first.column), message: first.message, notes: d.notes}

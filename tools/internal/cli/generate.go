@@ -17,14 +17,20 @@ is removed. If anything is wrong, nothing is written.
 
 If a schema or a chart changes, the project is rendered against the new one, and
 its objects and values that would be refused are listed on stdout. After those
-come the changes of the schemas that could break a program.`
+come the changes of the schemas that could break a program.
+
+In a folder with crossplane-project.yaml or upbound.yaml, it writes the models
+that the project's functions and tests import, from its XRDs and dependencies.`
 
 const generateExample = `  # Fail in CI if the committed packages are stale
   weft generate --check
 
   # See what newer versions would change, and then take them
   weft generate --update --check
-  weft generate --update`
+  weft generate --update
+
+  # Write the models of a Crossplane project, offline
+  weft generate --schema ../provider-aws/package/crds`
 
 func newGenerateCommand() *cobra.Command {
 	var (
@@ -43,6 +49,9 @@ func newGenerateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if opts.Models, opts.Stdin = p.Crossplane != nil, cmd.InOrStdin(); !opts.Models && len(opts.Schemas) > 0 {
+				return diag.UsageError("--schema stands in for the dependencies of a Crossplane project, and this is none; weft add schemas adds a source")
+			}
 			plan, err := planProject(cmd, p, opts)
 			if err != nil {
 				return err
@@ -59,6 +68,7 @@ func newGenerateCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a file would change")
 	cmd.Flags().BoolVar(&opts.Update, "update", false, "move each pin to what its version range, tag or branch now stands for")
+	cmd.Flags().StringArrayVar(&opts.Schemas, "schema", nil, "take the kinds of a Crossplane project's dependencies from `SOURCE`, and fetch none; may be repeated")
 	cmd.Flags().Bool("all", false, "list every change that could break a program")
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read `FILE` in place of weft.yaml; its paths start at the current folder")
 	return cmd
@@ -117,6 +127,9 @@ func generateCall(file string, opts project.Options) string {
 	}
 	if file != "" {
 		call += " -f " + file
+	}
+	for _, text := range opts.Schemas {
+		call += " --schema " + project.WithoutCredentials(text)
 	}
 	return call
 }

@@ -20,7 +20,6 @@ import (
 var notContent = []string{"examples", "vendored", "vendor", "knit", project.ConfigName, "kcl.yaml"}
 
 var (
-	lineComment = lazy.Regexp(`(?m)(^|\s)(#\s|//).*$`)
 	// namesKind finds a kind as a string, a type or an import. It passes over the likes
 	// of CompositionResponse and composition-resource-name, which are what steps name.
 	namesKind = lazy.Regexp(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
@@ -72,7 +71,7 @@ func (j *job) runs(f file, place string) bool {
 		return matches(j.Programs, f.path)
 	case strings.HasSuffix(f.path, "_test.k"):
 		return false
-	case namesKind().Match(lineComment().ReplaceAll(f.data, nil)):
+	case namesKind().Match(project.WithoutComments(f.data)):
 		return true
 	default:
 		j.Warnings.Addf(diag.Position{File: place}, "", "not run, as it names no XRD or Composition; --program chooses the programs")

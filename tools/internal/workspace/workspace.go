@@ -26,7 +26,6 @@ import (
 	"github.com/weft/weft/internal/memo"
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/helm"
-	"github.com/weft/weft/tools/internal/render/knit"
 	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -62,6 +61,8 @@ type Options struct {
 
 	// plan, if set, has the schemas and the charts to use in place of the vendored ones.
 	plan *project.Plan
+	// sibling, for a copy of a git ref, is the project of the working tree.
+	sibling *project.Project
 }
 
 // A Workspace is a project as it was when it was opened. It must be closed.
@@ -91,6 +92,7 @@ type shared struct {
 	memos         *memo.Store
 	charts        helm.Options
 	schemaSources func() ([]string, bool)
+	prepared      prepared
 	fingerprints  lazy.Map[string, string]
 	// registries are by what their options differ in.
 	registries lazy.Map[string, *trustedSchemas]
@@ -112,7 +114,7 @@ func Open(path string, opts Options) (*Workspace, error) {
 		s.charts.Load = helm.Once(opts.plan.LoadChart)
 	}
 	w := s.with(opts, p.Config.K8s)
-	s.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: knit.Libraries, Config: engine.Config{Limits: opts.Limits, Functions: w.functions}})
+	s.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: s.libraries, Config: engine.Config{Limits: opts.Limits, Functions: w.functions}})
 	return w, nil
 }
 

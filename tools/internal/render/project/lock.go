@@ -26,6 +26,8 @@ type Lock struct {
 	Packages map[string]Locked `yaml:"packages,omitempty"`
 	// Remotes pin what programs fetch while they are rendered.
 	Remotes map[string]string `yaml:"remotes,omitempty"`
+	// Dependencies pin those of a Crossplane project, and what they depend on.
+	Dependencies map[string]Pin `yaml:"dependencies,omitempty"`
 
 	mu    sync.Mutex
 	added bool

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -30,6 +31,13 @@ type Options struct {
 	Login fetch.Credential
 	// Programs run the local sources that are programs.
 	Programs source.Runners
+
+	// Models asks for those of a Crossplane project too. Schemas stand in for its dependencies, and Stdin is read for "-".
+	Models  bool
+	Schemas []string
+	Stdin   io.Reader
+	// Sibling is another checkout, whose models may spare [Project.Prepare] the fetching.
+	Sibling *Project
 }
 
 // A Plan is every file that a project should have.
@@ -53,12 +61,20 @@ type Plan struct {
 	sharesMeta bool
 }
 
+func (p *Project) newPlan(opts Options) *Plan {
+	return &Plan{
+		project: p, opts: opts, charts: map[string]*helm.Chart{}, packages: map[string][]gen.File{}, edits: map[string][]byte{},
+		lock: &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: p.Lock.Remotes, Dependencies: p.Lock.Dependencies},
+	}
+}
+
 // Plan fetches and generates. It writes nothing to the project.
 func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
-	plan := &Plan{
-		project: p, opts: opts, charts: map[string]*helm.Chart{}, packages: map[string][]gen.File{}, edits: map[string][]byte{p.configPath: p.Config.text},
-		lock: &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: p.Lock.Remotes},
+	plan := p.newPlan(opts)
+	if opts.Models && !p.Declared {
+		return plan, plan.onlyModels(ctx)
 	}
+	plan.edits[p.configPath] = p.Config.text
 	if opts.Update {
 		for _, key := range slices.Sorted(maps.Keys(p.Lock.Remotes)) {
 			plan.Moved = append(plan.Moved, key+": the next render pins it anew")
@@ -75,6 +91,9 @@ func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		if !plan.keep(c.Folder()) {
 			errs = append(errs, plan.placed(c.pos, c.Folder(), c.Name, plan.chart(ctx, c)))
 		}
+	}
+	if opts.Models {
+		errs = append(errs, plan.models(ctx))
 	}
 	if err := errors.Join(append(errs, plan.k8s(ctx))...); err != nil {
 		return nil, err
@@ -162,9 +181,14 @@ func (plan *Plan) Apply(ctx context.Context) (int, error) {
 			_, _ = os.Remove(filepath.Join(dir, output.RecordName)), os.Remove(dir)
 		}
 	}
+	if plan.opts.Models {
+		if err := plan.project.Crossplane.link(); err != nil {
+			return changed, err
+		}
+	}
 	lock := plan.project.lockPath()
 	for _, file := range append(slices.DeleteFunc(slices.Sorted(maps.Keys(plan.edits)), func(file string) bool { return file == lock }), lock) {
-		if !holds(file, plan.edits[file]) {
+		if data, planned := plan.edits[file]; planned && !holds(file, data) {
 			if err := output.Replace(Shown(file), plan.edits[file]); err != nil {
 				return changed, err
 			}

@@ -53,7 +53,8 @@ func FindUnsaved(dir string, overlay document.Overlay) (*Project, error) {
 	return open(root, filepath.Join(root, ConfigName), overlay)
 }
 
-// Declared returns the project of a file that stands for weft.yaml, or without one that of the current folder. The file must exist.
+// Declared returns the project of a file that stands for weft.yaml, or without one that of the current folder. The file must exist,
+// unless it is a Crossplane project.
 func Declared(file string) (*Project, error) {
 	if file != "" {
 		if _, err := os.Stat(file); err != nil {
@@ -62,7 +63,7 @@ func Declared(file string) (*Project, error) {
 		return open(".", file, nil)
 	}
 	p, err := Find(".")
-	if err == nil && !p.Declared {
+	if err == nil && !p.Declared && p.Crossplane == nil {
 		return nil, fmt.Errorf("there is no %s here or above; weft init makes one", ConfigName)
 	}
 	return p, err

@@ -24,6 +24,7 @@ import (
 // sources are pinned, and are not read. Programs is nil for a command that may run none.
 func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]source.Renewal, diag.List) {
 	return func(ctx context.Context) (renewals []source.Renewal, warnings diag.List) {
+		renewals, warnings = p.Crossplane.renewals(ctx, programs)
 		// A package that is only perhaps behind is used if its sources cannot be read.
 		renew := func(pos diag.Position, name, folder string, behind, partial bool, load func() (*source.Result, error)) {
 			r := source.Renewal{Archive: filepath.Join(p.path(folder), archive.FileName), Partial: partial}
@@ -103,6 +104,9 @@ func (p *Project) SchemaSources() (paths []string, complete bool) {
 		if p.chartDigest(c) != p.Lock.Packages[c.Folder()].Local || p.hasTemplatedCRDs(c) {
 			paths = append(paths, p.chartRoots(c)...)
 		}
+	}
+	if c := p.Crossplane; c != nil {
+		paths, complete = append(append(paths, c.APIs), c.archives()...), complete && !slices.ContainsFunc(c.definitions(), isProgram)
 	}
 	return paths, complete
 }

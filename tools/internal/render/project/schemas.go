@@ -143,12 +143,16 @@ func (plan *Plan) k8s(ctx context.Context) error {
 }
 
 // vendoredKinds returns what a package was last generated from, as far as it can be read.
-func (plan *Plan) vendoredKinds(folder string) (kinds []*schemas.Kind) {
+func (plan *Plan) vendoredKinds(folder string) []*schemas.Kind {
 	data, _ := os.ReadFile(filepath.Join(plan.project.path(folder), archive.FileName))
 	a, err := archive.Open(data)
 	if err != nil {
 		return nil
 	}
+	return kindsOf(a)
+}
+
+func kindsOf(a *archive.Archive) (kinds []*schemas.Kind) {
 	for _, id := range a.List() {
 		if k, err := a.Kind(id.APIVersion, id.Kind); err == nil {
 			kinds = append(kinds, k)
@@ -206,7 +210,7 @@ func (p *Project) Archives() (paths []string) {
 			paths = append(paths, Shown(path))
 		}
 	}
-	return paths
+	return append(paths, p.Crossplane.archives()...)
 }
 
 // AugmentSources returns the project's local sources that are files of augments.

@@ -75,6 +75,10 @@ func (p *Project) localSources(s Schemas) (paths []string, all bool) {
 
 func (p *Project) schemasDigest(s Schemas) string {
 	roots, _ := p.localSources(s)
+	return definitionsDigest(roots)
+}
+
+func definitionsDigest(roots []string) string {
 	named := func(name string) bool {
 		return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) && path.Base(name) != ConfigName
 	}

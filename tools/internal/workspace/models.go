@@ -1,0 +1,45 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"sync"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/tools/internal/render/knit"
+	"github.com/weft/weft/tools/internal/render/project"
+)
+
+type prepared struct {
+	sync.Once
+	warnings diag.List
+	err      error
+}
+
+// Prepare is [project.Project.Prepare] with the options' schemas, once. Call it before a program runs or schemas are opened.
+func (w *Workspace) Prepare(ctx context.Context) (diag.List, error) {
+	p := &w.prepared
+	p.Do(func() {
+		p.warnings, p.err = w.Project.Prepare(ctx, project.Options{Schemas: w.opts.paths(w.opts.Schemas), Programs: w.runners(io.Discard), Sibling: w.opts.sibling})
+	})
+	return p.warnings, p.err
+}
+
+// libraries are knit's, and the models of a Crossplane project, which its programs then need not declare.
+func (s *shared) libraries(language string) map[string]func(context.Context) (string, error) {
+	all, lang := maps.Clone(knit.Libraries(language)), engines.LanguageNamed(language)
+	if c := s.Project.Crossplane; c != nil {
+		all[engine.Models] = func(context.Context) (string, error) {
+			if !disk.Exists(c.Models(lang), lang.Manifest) {
+				return "", errors.New("the project has no models yet; run weft generate")
+			}
+			return c.Models(lang), nil
+		}
+	}
+	return all
+}
