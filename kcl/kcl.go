@@ -35,7 +35,8 @@ type Engine struct {
 	config   engine.Config
 	unlinked bool
 	// Twins have workers of their own, as a program may wait for its twin.
-	pool, twins *worker.Pool[*runtime]
+	// Either may wait for a parser.
+	pool, twins, parsers *worker.Pool[*runtime]
 
 	sweeping sync.WaitGroup
 
@@ -61,6 +62,7 @@ func New(config engine.Config, options ...Option) *Engine {
 		unlinked: os.Getenv("WEFT_KCL_LINK") == "off",
 		pool:     worker.NewPool[*runtime](config.Limits),
 		twins:    worker.NewPool[*runtime](config.Limits),
+		parsers:  worker.NewPool[*runtime](config.Limits),
 		disown:   func() {},
 		plans:    lru.NewWithEvictionFunc(maxPlans, func(_ lru.Key, p any) { p.(*plan).release() }), //nolint:errcheck // It holds only plans.
 	}
@@ -139,14 +141,18 @@ func (e *Engine) Bundled(ctx context.Context, req engine.Request, name string) (
 
 // Stats implements [engine.Engine].
 func (e *Engine) Stats() engine.Stats {
-	a, b := e.pool.Stats(), e.twins.Stats()
-	return engine.Stats{PIDs: append(a.PIDs, b.PIDs...), Busy: a.Busy + b.Busy, Started: a.Started + b.Started, Failed: a.Failed + b.Failed}
+	var a engine.Stats
+	for _, b := range []engine.Stats{e.pool.Stats(), e.twins.Stats(), e.parsers.Stats()} {
+		a = engine.Stats{PIDs: append(a.PIDs, b.PIDs...), Busy: a.Busy + b.Busy, Started: a.Started + b.Started, Failed: a.Failed + b.Failed}
+	}
+	return a
 }
 
 // Close implements [engine.Engine].
 func (e *Engine) Close() error {
 	e.pool.Close()
 	e.twins.Close()
+	e.parsers.Close()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true

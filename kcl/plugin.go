@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/kcl/internal/child"
 	"github.com/weft/weft/kcl/internal/jail"
 	"github.com/weft/weft/kcl/internal/link"
+	"github.com/weft/weft/kcl/internal/openapi"
 )
 
 const (
@@ -138,6 +139,9 @@ func (r *run) invoke(ctx context.Context, call engine.Call) (value *document.Nod
 	}()
 	if function := r.req.Function(r.engine.config, name); function != nil {
 		return function(ctx, call)
+	}
+	if pluginPrefix+name == openapi.Plugin+".of" {
+		return r.openAPI(ctx, call.Args.Items())
 	}
 	if member, ok := strings.CutPrefix(name, "filepath."); ok {
 		return callFilepath(member, call.Args.Items())
