@@ -78,7 +78,12 @@ func TestOpenAPI(t *testing.T) {
 				`c: {type: array, minItems: 1, x-kubernetes-list-type: set, items: {type: string, maxLength: 9, pattern: '^a\d$'}},` +
 				`d: {type: object, additionalProperties: {type: string}, minProperties: 2, maxProperties: 2}`,
 		},
-		"Alternatives":    {pkl: `a: String(matches(Regex("a|\\d")))?`, want: `a: {type: string, pattern: '^(?:a|\d)$'}`},
+		"Alternatives": {pkl: `a: String(matches(Regex("a|\\d")))?`, want: `a: {type: string, pattern: '^(?:a|\d)$'}`},
+		"Unions": {
+			pkl:      `a: Tier; b: "x"|"y"?; c: Listing<*"x"|"y">`,
+			want:     `a: {type: string, enum: [small, large]}, b: {type: string, enum: [x, "y"]}, c: {type: array, items: {type: string, enum: [x, "y"]}}`,
+			required: ", a, c",
+		},
 		"StricterBound":   {pkl: "a: UInt8(this >= 1, this <= 300)?", want: "a: {type: integer, minimum: 1, maximum: 255}"},
 		"OtherCheck":      {kcl: "a: int\ncheck:\n    a % 2 == 0", pkl: "a: Int\n\nb: Int(isEven)", want: "! OpenAPI has no keyword"},
 		"HalfACheck":      {kcl: "a: int\ncheck:\n    a > 1 or a < 0", pkl: "a: Int(this > 1 || this < 0)", want: "! OpenAPI has no keyword"},

@@ -13,8 +13,8 @@ _name = _xr.metadata.name
 _region = _xr.spec.region
 _tags = {"network" = _name}
 
-_annotations = lambda name: str -> {str:str} {
-    crossplane.annotations(name, crossplane.isReady(name))
+_annotations = lambda name: str, after: [str] = [] -> {str:str} {
+    crossplane.annotations(name, crossplane.isReady(name), after)
 }
 
 _vpc = vpc.VPC {
@@ -28,7 +28,7 @@ _vpc = vpc.VPC {
 }
 
 _subnets = [subnet.Subnet {
-    metadata = {name = "${_name}-subnet-${s.zone}", annotations = _annotations("subnet-${s.zone}")}
+    metadata = {name = "${_name}-subnet-${s.zone}", annotations = _annotations("subnet-${s.zone}", after=["vpc"])}
     spec.forProvider = {
         region = _region
         availabilityZone = _region + s.zone
@@ -40,7 +40,7 @@ _subnets = [subnet.Subnet {
 } for s in _xr.spec.subnets]
 
 _gateways = [internetgateway.InternetGateway {
-    metadata = {name = "${_name}-gateway", annotations = _annotations("gateway")}
+    metadata = {name = "${_name}-gateway", annotations = _annotations("gateway", after=["vpc"])}
     spec.forProvider = {region = _region, vpcIdSelector.matchControllerRef = True, tags = _tags}
 }] if any s in _xr.spec.subnets { s.public } else []
 

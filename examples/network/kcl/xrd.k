@@ -1,32 +1,31 @@
 import crossplane.apis.apiextensions.v2.compositeresourcedefinition as xrd
+import crossplane.openapi
+import regex
 
-_subnet = {
-    type = "object"
-    required = ["zone", "cidrBlock"]
-    properties = {
-        zone = {type = "string", pattern = "^[a-z]$", description = "The letter of the availability zone."}
-        cidrBlock = {type = "string"}
-        public = {type = "boolean", default = False}
-    }
-}
+schema Subnet:
+    # The letter of the availability zone.
+    zone: str
+    cidrBlock: str
+    public: bool = False
 
-_spec = {
-    type = "object"
-    required = ["region", "subnets"]
-    properties = {
-        region = {type = "string"}
-        cidrBlock = {type = "string", default = "10.0.0.0/16"}
-        subnets = {type = "array", minItems = 1, maxItems = 6, items = _subnet}
-    }
-}
+    check:
+        regex.match(zone, "^[a-z]$")
 
-_status = {
-    type = "object"
-    properties = {
-        vpcId = {type = "string"}
-        readySubnets = {type = "integer"}
-    }
-}
+schema Spec:
+    region: str
+    cidrBlock: str = "10.0.0.0/16"
+    subnets: [Subnet]
+
+    check:
+        1 <= len(subnets) <= 6
+
+schema Status:
+    vpcId?: str
+    readySubnets?: int
+
+schema Network:
+    spec: Spec
+    status?: Status
 
 definition = xrd.CompositeResourceDefinition {
     metadata.name = "networks.platform.example.org"
@@ -38,11 +37,7 @@ definition = xrd.CompositeResourceDefinition {
             name = "v1alpha1"
             served = True
             referenceable = True
-            $schema.openAPIV3Schema = {
-                type = "object"
-                required = ["spec"]
-                properties = {spec = _spec, status = _status}
-            }
+            $schema.openAPIV3Schema = openapi.of("Network")
         }]
     }
 }
