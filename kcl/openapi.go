@@ -16,7 +16,7 @@ func (r *run) openAPI(ctx context.Context, args []*document.Node) (*document.Nod
 	if len(args) != 1 || args[0].Type() != document.String {
 		return nil, errors.New(`give the name of the schema in quotes, as in openapi.of("Spec")`)
 	}
-	schema, problems := openapi.Of(r.Program, func(text string) (string, error) {
+	schema, problems := openapi.Of(r.written, func(text string) (string, error) {
 		var parsed api.ParseFileResult
 		err := r.engine.parsers.Do(ctx, r.scratch, r.engine.starter(r.scratch), func(_ context.Context, rt *runtime) error {
 			return rt.call("ParseFile", &api.ParseFileArgs{Path: r.standIn, Source: text}, &parsed, "", nil)

@@ -23,6 +23,8 @@ const inlineName = engine.InlineName + ".k"
 // A plan is a program made ready to run.
 type plan struct {
 	*load.Program
+	// written is the program as the user wrote it, also in the plan of a marked copy.
+	written *load.Program
 	engine  *Engine
 	workDir string
 	// scratch is the engine's scratch folder.
@@ -92,6 +94,7 @@ func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
 	if p.Program, err = load.Load(ctx, p.engine.config, req, p.purpose == forTests); err != nil {
 		return load.Explain(err, p.named)
 	}
+	p.written = p.Program
 	p.Seen.IsDir(p.dir)
 	p.digest = sync.OnceValue(p.Digest)
 	p.keys = sync.OnceValue(func() *link.Keys {

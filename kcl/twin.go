@@ -31,7 +31,7 @@ func (p *plan) rewritten(why purpose, dir string, mark func(source int, file *lo
 		program.Files = append(program.Files, &marked)
 	}
 	program.Entries = program.Files[:len(p.Entries)]
-	other := &plan{Program: &program, engine: p.engine, workDir: p.workDir, scratch: p.scratch, dir: dir, inline: p.inline, keys: p.keys, purpose: why}
+	other := &plan{Program: &program, written: p.written, engine: p.engine, workDir: p.workDir, scratch: p.scratch, dir: dir, inline: p.inline, keys: p.keys, purpose: why}
 	if other.arrange() != nil {
 		return nil
 	}

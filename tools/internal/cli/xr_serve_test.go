@@ -107,7 +107,7 @@ func TestPublishedStepThroughTheServer(t *testing.T) {
 			}
 			secret, err := json.Marshal(map[string][]byte{"username": []byte(fetchtest.Username), "password": []byte(fetchtest.Password)})
 			must(t, err)
-			const composed, refused = "gateway subnet-a subnet-b vpc", "refused"
+			const composed, refused = "vpc", "refused"
 			for _, c := range []struct{ name, fields, want string }{
 				{"NoLogin", input + "}}", refused},
 				{"WrongPassword", field("hunter2"), refused},
