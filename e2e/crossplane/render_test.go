@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,17 +22,23 @@ import (
 
 func TestMain(m *testing.M) { weft.Main(m) }
 
-func TestSameAsCrossplane(t *testing.T) {
+const own = "e2e/crossplane/testdata"
+
+func programs(t *testing.T) (cli, core, ours string) {
+	t.Helper()
 	if os.Getenv("WEFT_CROSSPLANE") == "" {
 		t.Skip("run `go tool mage test:crossplane`")
 	}
-	cli, core := testenv.Program(t, "crossplane"), testenv.Program(t, "crossplane-core")
 	ours, err := weft.Path()
 	if err != nil {
 		t.Fatal(err)
 	}
+	return testenv.Program(t, "crossplane"), testenv.Program(t, "crossplane-core"), ours
+}
+
+func TestSameAsCrossplane(t *testing.T) {
+	cli, core, ours := programs(t)
 	const (
-		own      = "e2e/crossplane/testdata"
 		observed = "-o ../observed.yaml"
 		asked    = `-e required.yaml --context-values region={"name":"north"} -c`
 	)
@@ -53,30 +60,61 @@ func TestSameAsCrossplane(t *testing.T) {
 				}
 				return save(t, output(t, dir, ours, "render", file))
 			}
-			functions := save(t, fmt.Appendf(nil, functionsFile, serve(t, dir, ours)))
+			functions := save(t, fmt.Appendf(nil, functionsFile, "weft", serve(t, dir, ours)))
 			inProcess := []string{"xr", "render", c.xr, c.composition}
 			theirs := []string{"composition", "render", c.xr, asYAML(c.composition), functions, "--crossplane-binary", core}
 			if c.xrd != "" {
 				inProcess, theirs = append(inProcess, "--xrd", c.xrd), append(theirs, "--xrd", asYAML(c.xrd))
 			}
 			flags := strings.Fields(c.flags)
-			want := objects(t, output(t, dir, cli, slices.Concat(theirs, flags)...))
-			if len(want) < 2 {
-				t.Fatalf("Crossplane composed nothing: %v", want)
-			}
-			got := objects(t, output(t, dir, ours, slices.Concat(inProcess, flags)...))
-			if diff := cmp.Diff(want, got); diff != "" {
-				t.Errorf("(-crossplane +weft):\n%s", diff)
-			}
-			t.Logf("compared %d documents", len(want))
+			compare(t, output(t, dir, cli, slices.Concat(theirs, flags)...), output(t, dir, ours, slices.Concat(inProcess, flags)...))
 		})
 	}
+}
+
+// Crossplane calls a server for each embedded function, which runs its folder as its image would.
+func TestProjectIsSameAsInCrossplane(t *testing.T) {
+	cli, core, ours := programs(t)
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), own, "project"))); err != nil {
+		t.Fatal(err)
+	}
+	inputs := []string{"examples/store.yaml", "apis/composition.yaml"}
+	got := output(t, dir, ours, slices.Concat([]string{"xr", "render"}, inputs)...)
+	var functions []byte
+	for _, name := range []string{"store", "label"} {
+		address := serve(t, dir, ours, "--default-source", filepath.Join(dir, "functions", name))
+		functions = fmt.Appendf(functions, "---\n"+functionsFile, "acme-platform"+name, address)
+	}
+	compare(t, output(t, dir, cli, slices.Concat([]string{"composition", "render"}, inputs, []string{save(t, functions), "--xrd", "apis/xrd.yaml", "--crossplane-binary", core})...), got)
+}
+
+func TestOperationIsSameAsInCrossplane(t *testing.T) {
+	cli, core, ours := programs(t)
+	dir := filepath.Join(testenv.Root(t), own)
+	functions := save(t, fmt.Appendf(nil, functionsFile, "weft", serve(t, dir, ours)))
+	theirs := output(t, dir, cli, "operation", "render", "operation.yaml", functions, "-r", "-w", "namespaced.yaml", "--crossplane-binary", core)
+	// That command prints the present time.
+	theirs = regexp.MustCompile(`lastTransitionTime: .*`).ReplaceAll(theirs, []byte(`lastTransitionTime: "2024-01-01T00:00:00Z"`))
+	compare(t, theirs, output(t, dir, ours, "xr", "render", "operation.yaml", "-r", "-w", "namespaced.yaml"))
+}
+
+func compare(t *testing.T, theirs, ours []byte) {
+	t.Helper()
+	want := objects(t, theirs)
+	if len(want) < 2 {
+		t.Fatalf("Crossplane composed nothing: %v", want)
+	}
+	if diff := cmp.Diff(want, objects(t, ours)); diff != "" {
+		t.Errorf("(-crossplane +weft):\n%s", diff)
+	}
+	t.Logf("compared %d documents", len(want))
 }
 
 const functionsFile = `apiVersion: pkg.crossplane.io/v1
 kind: Function
 metadata:
-  name: weft
+  name: %s
   annotations:
     render.crossplane.io/runtime: Development
     render.crossplane.io/runtime-development-target: %s
@@ -84,7 +122,7 @@ spec: {package: example.org/function-weft:v0}
 `
 
 // serve starts the function in dir, on loopback, and returns its address.
-func serve(t *testing.T, dir, program string) string {
+func serve(t *testing.T, dir, program string, flags ...string) string {
 	t.Helper()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -94,7 +132,7 @@ func serve(t *testing.T, dir, program string) string {
 	if err := free.Close(); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), program, "xr", "serve", "--insecure", "--address", address, "--metrics-address=", "--allow-read", dir)
+	cmd := exec.CommandContext(t.Context(), program, append([]string{"xr", "serve", "--insecure", "--address", address, "--metrics-address=", "--allow-read", dir}, flags...)...)
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = dir, t.Output(), 10*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if err := cmd.Start(); err != nil {

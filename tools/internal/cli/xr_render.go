@@ -95,7 +95,7 @@ func newXRRenderCommand() *cobra.Command {
 	flags.StringArrayVarP(&f.annotations, "function-annotations", "a", nil, "annotate every function of FUNCTIONS with `KEY=VALUE`; may be repeated")
 	flags.BoolVarP(&f.include.Results, "include-function-results", "r", false, "also print the steps' results")
 	flags.BoolVarP(&f.include.Context, "include-context", "c", false, "also print the context")
-	flags.BoolVarP(&f.include.FullXR, "include-full-xr", "x", false, "print the XR or the Operation with its metadata and spec")
+	flags.BoolVarP(&f.include.FullXR, "include-full-xr", "x", false, "print the XR with its metadata and spec")
 	flags.BoolVar(&f.files.Unchecked, "no-validate", false, "do not judge the XR or what is composed")
 	f.register(cmd, "fail if a kind has no schema, or Crossplane would delete or drop something", "stop the pipeline after `DURATION`")
 	return cmd

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -96,7 +97,7 @@ func (c *Composer) reconcile(ctx context.Context, job Job, applied []*document.D
 
 // Operate runs the Operation in a source, and judges what it would apply. Watched may be nil. The outcome is never nil.
 func (r *Renderer) Operate(ctx context.Context, source Source, watched *document.Document, around Surroundings, unchecked bool) (*Outcome, error) {
-	op, err := FindOperation(source.File, source.Docs)
+	op, err := findOperation(source, watched)
 	if err != nil {
 		return newOutcome(), err
 	}
@@ -104,8 +105,10 @@ func (r *Renderer) Operate(ctx context.Context, source Source, watched *document
 	if err != nil {
 		return newOutcome(), err
 	}
-	s.job.Surroundings = around
-	out, err := s.timed(ctx, func(ctx context.Context) (*Outcome, error) { return s.job.operate(ctx, op, watched) })
+	if s.job.Surroundings = around; watched != nil {
+		s.job.Required = append(slices.Clip(around.Required), watched)
+	}
+	out, err := s.timed(ctx, func(ctx context.Context) (*Outcome, error) { return s.job.operate(ctx, op) })
 	if err != nil || unchecked {
 		return out, err
 	}

@@ -14,8 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// transitionTime is the time of every condition, as in crossplane render, so that output holds still.
-const transitionTime = "2024-01-01T00:00:00Z"
+// These are fixed, as in crossplane render, so that output holds still.
+const (
+	transitionTime  = "2024-01-01T00:00:00Z"
+	resourceVersion = "999"
+)
 
 // systemConditions are those that functions cannot set.
 var systemConditions = []string{"Ready", "Synced", "Healthy", "UpToDate", "Responsive"}
@@ -43,7 +46,7 @@ func (j Job) identified() *Object {
 		seed := strings.Join([]string{xr.GroupVersionKind().String(), xr.GetNamespace(), xr.GetName()}, "\x00")
 		xr.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(seed)).String()))
 	}
-	xr.SetResourceVersion("999")
+	xr.SetResourceVersion(resourceVersion)
 	if xr.GetLabels()[labelComposite] == "" {
 		xr.SetLabels(with(xr.GetLabels(), labelComposite, xr.GetName()))
 	}

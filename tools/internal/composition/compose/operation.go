@@ -3,7 +3,6 @@ package compose
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -14,8 +13,8 @@ import (
 // watchedName is the requirement by which a WatchOperation passes its object.
 const watchedName = "ops.crossplane.io/watched-resource"
 
-// An Operation is one, or what a CronOperation or a WatchOperation would make.
-type Operation struct {
+// An operation is one, or what a CronOperation or a WatchOperation would make.
+type operation struct {
 	object *Object
 	steps
 }
@@ -25,19 +24,24 @@ func IsOperation(doc *document.Document) bool {
 	return slices.Contains([]string{"Operation", "CronOperation", "WatchOperation"}, doc.Kind)
 }
 
-// FindOperation returns the one Operation among the documents of a file.
-func FindOperation(file string, docs []*document.Document) (*Operation, error) {
-	docs = slices.DeleteFunc(slices.Clone(docs), func(d *document.Document) bool { return !IsOperation(d) })
-	if len(docs) != 1 {
-		return nil, fmt.Errorf("%s must hold one Operation, CronOperation or WatchOperation, not %d", file, len(docs))
+// findOperation returns the one Operation of a source. Each of its steps requires the watched object, unless that is nil.
+func findOperation(source Source, watched *document.Document) (op *operation, err error) {
+	source.Docs = slices.DeleteFunc(slices.Clone(source.Docs), func(d *document.Document) bool { return !IsOperation(d) })
+	doc, err := source.One("Operation, CronOperation or WatchOperation")
+	if err != nil {
+		return nil, err
 	}
-	doc, field := docs[0], "spec.pipeline"
 	if _, err := ObjectOf(doc); err != nil {
 		return nil, err
 	}
-	root := doc.Root
+	root, field := doc.Root, "spec.pipeline"
 	if doc.Kind != "Operation" {
 		root, field = cmp.Or(root.Get("spec", "operationTemplate"), document.NewObject()), "spec.operationTemplate."+field
+	}
+	if watched != nil {
+		if root, err = watching(root, watched); err != nil {
+			return nil, err
+		}
 	}
 	var spec struct {
 		Mode       string `json:"mode"`
@@ -45,31 +49,32 @@ func FindOperation(file string, docs []*document.Document) (*Operation, error) {
 		RetryLimit int64  `json:"retryLimit"`
 	}
 	problems := document.Decode(root.Get("spec"), &spec, document.Strict)
-	op := &Operation{steps: steps{list: spec.Pipeline, doc: doc, field: field}}
+	op = &operation{steps: steps{list: spec.Pipeline, doc: doc, field: field}}
 	if err := op.open(spec.Mode, problems); err != nil {
 		return nil, err
 	}
 	root = root.With(doc.Root.Get("apiVersion"), "apiVersion").With(document.NewString("Operation"), "kind").With(doc.Root.Get("metadata", "name"), "metadata", "name")
-	var err error
 	op.object, err = ObjectOf(DocumentOf(root))
 	return op, err
 }
 
-// operate runs an Operation's pipeline. Watched may be nil. The outcome is never nil.
-func (j Job) operate(ctx context.Context, op *Operation, watched *document.Document) (*Outcome, error) {
-	out, of := newOutcome(), op.steps
-	if watched != nil {
-		o, err := ObjectOf(watched)
-		if err != nil {
-			return out, err
-		}
-		wanted := requirement{kindRequirement: kindRequirement{watchedName, o.GetAPIVersion(), o.GetKind()}, Name: new(o.GetName()), Namespace: new(o.GetNamespace())}
-		j.Required, of.list = append(slices.Clip(j.Required), watched), slices.Clone(of.list)
-		for i := range of.list {
-			of.list[i].Requirements.RequiredResources = append(slices.Clip(of.list[i].Requirements.RequiredResources), wanted)
-		}
+func watching(root *document.Node, watched *document.Document) (*document.Node, error) {
+	o, err := ObjectOf(watched)
+	if err != nil {
+		return nil, err
 	}
-	p, err := j.newPipeline(of, nil, nil)
+	wanted := document.From(with[any](reference(o, &Object{}), "requirementName", watchedName))
+	for i, s := range root.Get("spec", "pipeline").Items() {
+		required := document.NewArray(append(slices.Clone(s.Get("requirements", "requiredResources").Items()), wanted)...)
+		root = root.Put(document.Route{}.Field("spec").Field("pipeline").Item(i), s.With(required, "requirements", "requiredResources"))
+	}
+	return root, nil
+}
+
+// operate runs an Operation's pipeline. The outcome is never nil.
+func (j Job) operate(ctx context.Context, op *operation) (*Outcome, error) {
+	out := newOutcome()
+	p, err := j.newPipeline(op.steps, nil, nil)
 	if err != nil {
 		return out, err
 	}
@@ -99,12 +104,10 @@ func (j Job) operate(ctx context.Context, op *Operation, watched *document.Docum
 			status[field] = list
 		}
 	}
-	out.FullXR = op.object.DeepCopy()
-	out.FullXR.Object["status"] = status
-	err = setConditions(out.FullXR, condition("Succeeded", "True", "PipelineSuccess", ""), condition("ValidPipeline", "True", "ValidPipeline", ""), condition("Synced", "True", "ReconcileSuccess", ""))
-	out.XR = out.FullXR.DeepCopy()
-	delete(out.XR.Object, "spec")
-	return out, err
+	op.object.Object["status"], out.XR, out.FullXR = status, op.object, op.object
+	op.object.SetResourceVersion(resourceVersion)
+	return out, setConditions(op.object,
+		condition("Succeeded", "True", "PipelineSuccess", ""), condition("ValidPipeline", "True", "ValidPipeline", ""), condition("Synced", "True", "ReconcileSuccess", ""))
 }
 
 // JudgePatches judges what an Operation applies. Each may be a part of an object that exists, so only the values that it has count.

@@ -1,0 +1,6 @@
+[package]
+name = "store"
+version = "0.0.1"
+
+[dependencies]
+models = { path = "./model" }
