@@ -143,12 +143,12 @@ func TestOrderOfPatches(t *testing.T) {
 func TestLastApplied(t *testing.T) {
 	const (
 		head = "apiVersion: v1, kind: A, "
-		rest = "name: a, uid: u, resourceVersion: '1', labels: {ours: a, theirs: b}}, spec: {id: i, late: 1, ports: [{port: 1}]}, status: {id: s}"
-		ours = `{manager: apiextensions.crossplane.io/composed/0f, apiVersion: v1, fieldsV1: {"f:metadata": {"f:labels": {"f:ours": {}}}, "f:spec": {"f:id": {}, "f:ports": {'k:{"port":1}': {".": {}, "f:port": {}}}}}}`
+		rest = "name: a, uid: u, resourceVersion: '1', labels: {ours: a, theirs: b}}, spec: {id: i, late: 1, atomic: {a: {b: c}}, empty: {}, ports: [{port: 1}]}, status: {id: s}"
+		ours = `{manager: apiextensions.crossplane.io/composed/0f, apiVersion: v1, fieldsV1: {"f:metadata": {"f:labels": {"f:ours": {}}}, "f:spec": {"f:id": {}, "f:atomic": {}, "f:empty": {}, "f:gone": {}, "f:ports": {'k:{"port":1}': {".": {}, "f:port": {}}}}}}`
 	)
 	for observed, want := range map[string]string{
-		"metadata: {" + rest: "metadata: {name: a, labels: {ours: a, theirs: b}}, spec: {id: i, late: 1, ports: [{port: 1}]}",
-		"metadata: {managedFields: [{manager: provider}, " + ours + "], " + rest: "metadata: {name: a, labels: {ours: a}}, spec: {id: i, ports: [{port: 1}]}",
+		"metadata: {" + rest: "metadata: {name: a, labels: {ours: a, theirs: b}}, spec: {id: i, late: 1, atomic: {a: {b: c}}, empty: {}, ports: [{port: 1}]}",
+		"metadata: {managedFields: [{manager: provider}, " + ours + "], " + rest: "metadata: {name: a, labels: {ours: a}}, spec: {id: i, atomic: {a: {b: c}}, empty: {}, ports: [{port: 1}]}",
 	} {
 		got := lastApplied(fromYAML(t, &structpb.Struct{}, "{"+head+observed+"}"))
 		if diff := cmp.Diff(fromYAML(t, &structpb.Struct{}, "{"+head+want+"}"), got, protocmp.Transform()); diff != "" {
