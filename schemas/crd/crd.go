@@ -1,4 +1,4 @@
-// Package crd loads CustomResourceDefinitions, v1 and v1beta1, into the model.
+// Package crd loads CustomResourceDefinitions, v1 and v1beta1, and Crossplane's ManagedResourceDefinitions into the model.
 //
 // It refuses a definition for the faults that bear on its types, as the API
 // server would. It does not compile CEL rules, and does not look at printer
@@ -49,6 +49,8 @@ type loader struct {
 	*decode.Decoder
 	spec *document.Node
 	beta bool
+	// managed is set for a ManagedResourceDefinition.
+	managed bool
 	// keepsUnknown is spec.preserveUnknownFields, which turns pruning off.
 	keepsUnknown bool
 	// shared is the schema of spec.validation, once a version has used it.
@@ -59,6 +61,9 @@ func (l *loader) kinds() []*schemas.Kind {
 	known := []string{"group", "names", "scope", "versions", "conversion", "preserveUnknownFields"}
 	if l.beta {
 		known = append(known, "version", "validation", "subresources", "additionalPrinterColumns", "selectableFields")
+	}
+	if l.managed {
+		known = append(known, "connectionDetails", "state")
 	}
 	l.Known(l.spec, known...)
 	base := definition.Names(l.Decoder, l.Require(l.spec, "names", document.Object), definition.Group(l.Decoder, l.spec))
@@ -80,7 +85,7 @@ func (l *loader) kinds() []*schemas.Kind {
 
 func (l *loader) namespaced() bool {
 	read := l.Require
-	if l.beta {
+	if l.beta || l.managed {
 		read = l.Optional
 	}
 	return l.Choice(read(l.spec, "scope", document.String), "Namespaced", "Cluster") != "Cluster"

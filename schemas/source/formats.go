@@ -23,6 +23,7 @@ type format struct {
 
 var formats = []format{
 	{crd.Is, crd.Load},
+	{crd.IsManaged, crd.LoadManaged},
 	{xrd.Is, xrd.Load},
 }
 
@@ -164,7 +165,7 @@ type Definition struct {
 	Warnings diag.List
 }
 
-// Define loads one document, and returns nil if it is not a CRD or an XRD.
+// Define loads one document, and returns nil if it is not a CRD, an MRD or an XRD.
 func Define(doc *document.Document) *Definition {
 	var o outcome
 	if o.loadDefinition(doc, nil); len(o.skipped) > 0 {
