@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -103,6 +104,7 @@ func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (tex
 		if began || !errors.Is(err, engine.ErrCrashed) {
 			break
 		}
+		call.Options.Elsewhere = true
 	}
 	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), engine.ErrTimeout) {
 		err = context.Cause(ctx)
@@ -112,6 +114,9 @@ func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (tex
 
 func (e *Engine) start() (*server.Server, error) {
 	command, err := Find()
+	if err == nil {
+		command, err = filepath.Abs(command)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ type driver struct {
 	current atomic.Int64
 	process atomic.Pointer[os.Process]
 	ending  sync.Mutex
+	// left is the folder in which it began, if it has left that.
+	left string
 }
 
 func serve(command string) {
@@ -113,6 +115,10 @@ func (d *driver) evaluate(call Request) (text string, err error) {
 	defer d.current.Store(0)
 	evaluator := d.evaluators[call.Evaluator]
 	if evaluator == nil {
+		if call.Options.Elsewhere && d.left == "" && d.process.Load() == nil {
+			d.left, _ = os.Getwd() // Without either folder, pkl fails as it did before.
+			_ = os.Chdir(string(os.PathSeparator))
+		}
 		// Pkl-go has started pkl by the time that it asks for the options.
 		evaluator, err = d.manager.NewEvaluator(context.Background(), d.watch, host{d, call.Evaluator}.options(call.Options))
 		if evaluator == nil {

@@ -8,6 +8,9 @@ type Options struct {
 	Library                        string
 	Properties                     map[string]string
 	ModuleReaders, ResourceReaders map[string]External
+	// Elsewhere starts pkl, if it does not run yet, outside the current folder. As it starts it evaluates the
+	// PklProject there, and ends if that fails. It is not the rule, as a version manager may choose pkl by the folder.
+	Elsewhere bool
 }
 
 // An External is a program that pkl starts to serve a scheme.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -89,7 +90,7 @@ func (m modules) Read(uri url.URL) (string, error) {
 const readerFlag = "--weft-pkl-reader"
 
 func (d *driver) external(e External) pkl.ExternalReader {
-	if e.WorkingDir == "" {
+	if e.WorkingDir = cmp.Or(e.WorkingDir, d.left); e.WorkingDir == "" {
 		return pkl.ExternalReader{Executable: e.Executable, Arguments: e.Arguments}
 	}
 	self, err := os.Executable()
