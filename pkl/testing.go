@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,17 +25,11 @@ import (
 
 // IsTest reports whether a file amends or extends pkl:test, itself or through other local files, and is not abstract.
 func IsTest(file string) bool {
-	const maxParents = 16
-	for depth := range maxParents {
-		text, err := document.ReadFile(file)
-		m := scan.Source(string(text))
-		if err != nil || m.Parent == "" || m.IsAbstract && depth == 0 {
-			return false
+	text, _ := document.ReadFile(file) // What cannot be read amends nothing.
+	for _, parent := range lineage(file, string(text)) {
+		if parent == "pkl:test" {
+			return !scan.Source(string(text)).IsAbstract
 		}
-		if m.Parent == "pkl:test" {
-			return true
-		}
-		file = filepath.Join(filepath.Dir(file), filepath.FromSlash(m.Parent))
 	}
 	return false
 }

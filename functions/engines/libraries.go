@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing/fstest"
@@ -58,24 +60,41 @@ func (s *shelf) libraries(lang *Language) map[string]library {
 // fillers returns, for each library, what writes it to a folder.
 func fillers(lang *Language) map[string]func(dir string) error {
 	all := map[string]func(string) error{"k8s": func(dir string) error { return writeK8s(dir, lang.Generate) }}
-	entries, _ := lang.carried.ReadDir(".") // An embedded folder can always be read.
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-		name := entry.Name()
-		if lang == KCL {
-			name = strings.ReplaceAll(name, "-", "_")
-		}
-		all[name] = func(dir string) error {
-			files, err := fs.Sub(lang.carried, entry.Name())
-			if err != nil {
-				return err
-			}
-			return os.CopyFS(dir, files)
-		}
+	for _, name := range lang.Libraries() {
+		all[name] = func(dir string) error { return writeFiles(dir, lang.Library(name)) }
 	}
 	return all
+}
+
+// Libraries returns the names by which programs import the libraries that Weft carries. K8s is generated, and not among them.
+func (l *Language) Libraries() []string { return slices.Sorted(maps.Keys(l.libraryFolders())) }
+
+func (l *Language) libraryFolders() map[string]string {
+	folders := map[string]string{}
+	entries, _ := l.carried.ReadDir(".") // An embedded folder can always be read.
+	for _, entry := range entries {
+		name := entry.Name()
+		if l == KCL {
+			name = strings.ReplaceAll(name, "-", "_")
+		}
+		if entry.IsDir() {
+			folders[name] = entry.Name()
+		}
+	}
+	return folders
+}
+
+// Library returns the files of one of [Language.Libraries], and nil for another name.
+func (l *Language) Library(name string) (files []gen.File) {
+	folder := l.libraryFolders()[name]
+	_ = fs.WalkDir(l.carried, folder, func(file string, entry fs.DirEntry, err error) error { // Only the folder can be missing.
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			data, _ := l.carried.ReadFile(file)
+			files = append(files, gen.File{Path: strings.TrimPrefix(file, folder+"/"), Data: data})
+		}
+		return nil
+	})
+	return files
 }
 
 // library remembers only a folder outside the cache. The cache is asked each time, as it repairs its own.
@@ -182,8 +201,12 @@ func writeK8s(dir string, generate gen.Generator) error {
 	if err != nil {
 		return err
 	}
+	return writeFiles(dir, pkg.Files)
+}
+
+func writeFiles(dir string, all []gen.File) error {
 	files := fstest.MapFS{}
-	for _, file := range pkg.Files {
+	for _, file := range all {
 		files[file.Path] = &fstest.MapFile{Data: file.Data}
 	}
 	return os.CopyFS(dir, files)

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,26 +59,39 @@ func (r *Run) makeCall(ctx context.Context, text string) answer {
 	if function == nil {
 		return answer{err: fmt.Errorf("there is no host function `%s` here", name)}
 	}
-	call := &engine.Call{Function: name, Log: r.req.LogWriter(), Warn: r.req.Warn, Source: r.req.Source, Volatile: r.req.Volatile, Sight: r.sight}
-	if query != "" {
-		docs, err := document.ParseJSON([]byte(query))
-		ok := err == nil && len(docs) == 1 && docs[0].Type() == document.Object
-		if ok {
-			call.Args, call.Keywords = docs[0].Get("args"), docs[0].Get("keywords")
-			ok = !slices.ContainsFunc(docs[0].Fields(), func(f *document.Node) bool {
-				return (f != call.Args || f.Type() != document.Array) && (f != call.Keywords || f.Type() != document.Object)
-			})
-		}
-		if !ok {
-			return answer{err: fmt.Errorf(`%s: after the question mark, want JSON such as {"args": [], "keywords": {}}`, name)}
-		}
+	parsed, err := ParseCall(name, query)
+	if err != nil {
+		return answer{err: err}
 	}
+	call := &parsed
+	call.Log, call.Warn, call.Source, call.Volatile, call.Sight = r.req.LogWriter(), r.req.Warn, r.req.Source, r.req.Volatile, r.sight
 	result, err := function(ctx, *call)
 	if err != nil {
 		return answer{call: call, err: fmt.Errorf("%s: %w", name, err)}
 	}
 	call.Answer, r.calls = result, append(r.calls, call)
 	return answer{call: call, data: document.AppendJSON(nil, result)}
+}
+
+// ParseCall reads what follows the question mark of a call: JSON, or the same in base64, as the stock pkl wants a valid URI.
+func ParseCall(name, query string) (engine.Call, error) {
+	call := engine.Call{Function: name}
+	if query == "" {
+		return call, nil
+	}
+	text, err := base64.StdEncoding.DecodeString(query)
+	if err != nil {
+		text = []byte(query)
+	}
+	if docs, err := document.ParseJSON(text); err == nil && len(docs) == 1 && docs[0].Type() == document.Object {
+		call.Args, call.Keywords = docs[0].Get("args"), docs[0].Get("keywords")
+		if !slices.ContainsFunc(docs[0].Fields(), func(f *document.Node) bool {
+			return (f != call.Args || f.Type() != document.Array) && (f != call.Keywords || f.Type() != document.Object)
+		}) {
+			return call, nil
+		}
+	}
+	return call, fmt.Errorf(`%s: after the question mark, want JSON such as {"args": [], "keywords": {}}`, name)
 }
 
 // sight leaves out generated types and knit's modules, which pass on what they are given.

@@ -21,6 +21,9 @@ import (
 // libraryBase is where the engine's libraries are published.
 const libraryBase = "pkg.pkl-lang.org/github.com/weft/weft/"
 
+// LibraryBase is the same as a URI.
+const LibraryBase = "package://" + libraryBase
+
 var packageURI = lazy.Regexp(`^(?:project)?package://([^/@\s]+/[^\s#?]*@\d+\.\d+\.\d+[\w.+-]*)(?:::sha256:([0-9a-fA-F]{64}))?$`)
 
 // A dependency is a published package, or else a project on this machine.

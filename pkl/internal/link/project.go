@@ -125,6 +125,8 @@ func (r *resolver) declare(d described, program *Program) (dep dependency, err e
 	if !r.mayDeclare(disk.Real(dir)) {
 		return dep, fmt.Errorf("cannot depend on %s: %w", dir, errOutside)
 	}
+	// That reader is for the stock pkl. Here it would cost a process and an evaluator for each run.
+	delete(d.Settings.ResourceReaders, HostScheme)
 	dep.local = &project{dir: dir, version: dep.version(), settings: d.Settings, dependencies: map[string]dependency{}}
 	for name, child := range d.Dependencies {
 		if dep.local.dependencies[name], err = r.declare(child, program); err != nil {

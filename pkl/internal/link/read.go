@@ -23,9 +23,12 @@ import (
 // with RUN/MODULE/VERB/ and the program's own URI in base64.
 const ReadScheme = "weft-read"
 
+// HostScheme is that of a run's inputs, and of its calls of the host.
+const HostScheme = "weft"
+
 const (
-	inputPrefix = "weft:input/"
-	callPrefix  = "weft:call/"
+	inputPrefix = HostScheme + ":input/"
+	callPrefix  = HostScheme + ":call/"
 )
 
 // errExternal has read.pkl leave a read to one of the project's external readers.

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/pkl/internal/report"
@@ -107,7 +109,7 @@ func (r *Run) isOwn(m *module) bool {
 	return m == entry || !isLibrary && !r.isGenerated(m)
 }
 
-// isGenerated reports whether a module says that it is, or its folder lists it among the files that Weft wrote.
+// isGenerated reports whether a module says that it is, or its folder or project lists it among the files that Weft wrote.
 func (r *Run) isGenerated(m *module) bool {
 	if generated().MatchString(m.text) {
 		return true
@@ -115,9 +117,12 @@ func (r *Run) isGenerated(m *module) bool {
 	if m.place.scheme != "file" {
 		return false
 	}
-	dir, name := filepath.Split(m.place.file())
-	list, _ := readFile(confined{r.program.resolver.forRun(r.req.Fetch), dir}, output.RecordName) // Most folders have none.
-	return slices.Contains(strings.Fields(string(list)), name)
+	file, res := disk.Real(m.place.file()), r.program.resolver.forRun(r.req.Fetch)
+	return slices.ContainsFunc(append(slices.Collect(maps.Keys(res.locals)), filepath.Dir(file)), func(dir string) bool {
+		name, err := filepath.Rel(dir, file)
+		list, _ := readFile(confined{res, dir}, output.RecordName) // Most folders have none.
+		return err == nil && slices.Contains(strings.Fields(string(list)), filepath.ToSlash(name))
+	})
 }
 
 // offsetOf returns where a frame is in a module's own text, or -1.

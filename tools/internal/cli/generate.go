@@ -13,7 +13,8 @@ import (
 
 const generateHelp = `Generate every package that weft.yaml lists, from what weft.lock pins. An entry
 that is new or changed is fetched and pinned, and the package of one that is gone
-is removed. If anything is wrong, nothing is written.
+is removed. Each of Weft's libraries that a program imports is copied to vendored/
+and declared in its kcl.mod or PklProject. If anything is wrong, nothing is written.
 
 If a schema or a chart changes, the project is rendered against the new one, and
 its objects and values that would be refused are listed on stdout. After those
@@ -75,7 +76,7 @@ func newGenerateCommand() *cobra.Command {
 }
 
 func planProject(cmd *cobra.Command, p *project.Project, opts project.Options) (*project.Plan, error) {
-	opts.Programs = workspace.Runners(cmd.ErrOrStderr())
+	opts.Programs = workspace.RunnersOver(cmd.ErrOrStderr())
 	plan, err := p.Plan(cmd.Context(), opts)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,8 @@ import (
 const initHelp = `Start a project in the current folder, or in a new one called NAME. It gets a
 weft.yaml with the newest version of Kubernetes, the language's own manifest, a
 first program, and the knit modules that call Helm and Kustomize. A file that is
-there already is never changed.`
+there already stays, but the manifest gains lines for those of Weft's libraries
+that programs import.`
 
 func newInitCommand() *cobra.Command {
 	var lang, version string

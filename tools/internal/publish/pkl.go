@@ -91,8 +91,11 @@ func (p *pklPacker) pack(ctx context.Context, proj pklProject) (pklDependency, e
 		dependency := proj.Dependencies[name]
 		dependency.imported = imported[name]
 		resolve := p.pack
-		if dependency.File == "" {
+		switch {
+		case dependency.File == "":
 			resolve = p.remote
+		case dependency.isLibrary() && p.BaseURI == "":
+			resolve = p.library
 		}
 		if meta.Dependencies[name], err = resolve(ctx, dependency); err != nil {
 			return pklDependency{}, fmt.Errorf("dependency %s: %w", name, err)
@@ -177,6 +180,9 @@ func (p *pklPacker) remote(ctx context.Context, dep pklProject) (pklDependency, 
 		return pklDependency{}, fmt.Errorf("%s must be package://HOST/PATH@VERSION, without credentials", fetch.Redact(uri))
 	}
 	if sum = cmp.Or(dep.Checksums.SHA256, sum); sum == "" {
+		if carried, err := p.carried(ctx, uri); carried.URI == uri || err != nil {
+			return carried, err
+		}
 		got, err := p.Fetch.Download(ctx, metadataURL(uri), "")
 		if err != nil {
 			return pklDependency{}, fmt.Errorf("cannot get %s: %w", uri, err)
@@ -200,7 +206,7 @@ func (p *pklPacker) files(ctx context.Context, dir string, proj pklProject) ([]f
 		excluded = append(excluded, g)
 	}
 	files, err := p.read(ctx, dir, filter{essential: proj.imported, needs: pklNeeds, skip: func(name string, _ bool) bool {
-		return slices.ContainsFunc(excluded, func(g glob.Glob) bool { return g.Match(name) })
+		return slices.ContainsFunc(excluded, func(g glob.Glob) bool { return g.Match(name) }) || proj.hasCopyAt(dir, name)
 	}})
 	if err != nil {
 		return nil, err
@@ -227,7 +233,7 @@ func (p *pklPacker) imports(dir string, proj pklProject, files []file) map[strin
 			if !ok || !isDependency {
 				continue
 			}
-			if _, declared := proj.Dependencies[name]; !declared && all[name] == nil {
+			if _, declared := proj.Dependencies[name]; !declared && all[name] == nil && !proj.isLibrary() {
 				p.Warnings.Addf(diag.Position{File: filepath.Join(dir, f.path)}, "",
 					"@%s is not a declared dependency, so this module runs only in Weft, and only if Weft carries that library", name)
 			}

@@ -10,7 +10,9 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/knit"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -25,7 +27,8 @@ type prepared struct {
 func (w *Workspace) Prepare(ctx context.Context) (diag.List, error) {
 	p := &w.prepared
 	p.Do(func() {
-		p.warnings, p.err = w.Project.Prepare(ctx, project.Options{Schemas: w.opts.paths(w.opts.Schemas), Programs: w.runners(io.Discard), Sibling: w.opts.sibling})
+		programs := func(document.Overlay) source.Runners { return w.runners(io.Discard) } // It plans no library.
+		p.warnings, p.err = w.Project.Prepare(ctx, project.Options{Schemas: w.opts.paths(w.opts.Schemas), Programs: programs, Sibling: w.opts.sibling})
 	})
 	return p.warnings, p.err
 }

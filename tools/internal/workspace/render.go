@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/render/manifest"
+	"github.com/weft/weft/tools/internal/render/modulegen"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/render/rendered"
 	"github.com/weft/weft/tools/internal/render/standin"
@@ -136,7 +137,7 @@ func (w *Workspace) run(ctx context.Context, t Target, withStandIns bool) (r *Re
 	req.Source, req.Volatile = r.inputs.add, func() { r.inputs.volatile.Store(true) }
 	req.Log = noticedLog{w.opts.Log, req.Volatile}
 	for name, function := range w.functions {
-		if withStandIns {
+		if withStandIns && name != modulegen.Name { // That gives no manifests.
 			function = r.standIns.Wrap(function)
 		}
 		req.Functions[name] = func(ctx context.Context, call engine.Call) (*document.Node, error) {

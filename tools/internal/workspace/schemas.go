@@ -88,6 +88,11 @@ type trustedSchemas struct {
 // in either language. Each runs in a workspace of its own, so no process outlives it. What it prints goes to log.
 func Runners(log io.Writer) source.Runners { return runners(Options{Log: log}) }
 
+// RunnersOver is [Runners] for a project's plan, which has files that are not written yet.
+func RunnersOver(log io.Writer) func(document.Overlay) source.Runners {
+	return func(overlay document.Overlay) source.Runners { return runners(Options{Log: log, Overlay: overlay}) }
+}
+
 func runners(opts Options) source.Runners {
 	run := func(ctx context.Context, file string, use func([]*document.Document, func(diag.List) diag.List)) error {
 		programs := Programs{Options: opts}

@@ -143,7 +143,7 @@ func regenerate(ctx context.Context, dir string) error {
 	if err != nil || !p.LacksPackages() {
 		return err
 	}
-	plan, err := p.Plan(ctx, project.Options{Programs: Runners(nil)})
+	plan, err := p.Plan(ctx, project.Options{Programs: RunnersOver(nil)})
 	if err == nil {
 		_, err = plan.Apply(ctx)
 	}

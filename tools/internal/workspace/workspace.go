@@ -27,6 +27,7 @@ import (
 	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/helm"
 	"github.com/weft/weft/tools/internal/render/kustomize"
+	"github.com/weft/weft/tools/internal/render/modulegen"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -124,9 +125,13 @@ func (s *shared) with(opts Options, minor string) *Workspace {
 	w.functions = map[string]engine.Function{
 		"helm.template":   helm.Function(charts),
 		"kustomize.build": kustomize.Function(w.KustomizeOptions()),
+		modulegen.Name:    modulegen.Function,
 	}
 	return w
 }
+
+// Functions are those that programs can call, by name.
+func (w *Workspace) Functions() map[string]engine.Function { return w.functions }
 
 // KustomizeOptions are those with which programs build.
 func (w *Workspace) KustomizeOptions() kustomize.Options {

@@ -16,8 +16,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/gen/kcl"
@@ -28,6 +27,7 @@ import (
 	"github.com/weft/weft/schemas/archive"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/crd"
+	"github.com/weft/weft/tools/internal/render/modulegen"
 )
 
 // release has the CRDs, which Crossplane's module of API types lacks.
@@ -104,8 +104,6 @@ func run(dir string) error {
 	return err
 }
 
-var rootImport = regexp.MustCompile(`(?m)^(import|extends) "\.\./\.\./`)
-
 func load(files fs.FS, source string) ([]*schemas.Kind, error) {
 	data, err := fs.ReadFile(files, source)
 	if err != nil {
@@ -124,16 +122,7 @@ func (l library) generate(kinds []*schemas.Kind) ([]output.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []output.File
-	for _, file := range pkg.Files {
-		if place, moves := l.places[file.Path]; moves {
-			up := strings.Repeat("../", strings.Count(place, "/"))
-			files = append(files, output.File{Path: place, Data: rootImport.ReplaceAll(file.Data, []byte(`$1 "`+up+"generated/"))})
-		} else if path.Ext(file.Path) == ".pkl" && file.Path != "k8sSchema.pkl" {
-			files = append(files, output.File{Path: path.Join("generated", file.Path), Data: file.Data})
-		} else if file.Path == archive.FileName { // By it, weft render judges what a program makes of these types.
-			files = append(files, file)
-		}
-	}
-	return files, nil
+	// By the archive, weft render judges what a program makes of these types.
+	schemasAt := slices.IndexFunc(pkg.Files, func(f output.File) bool { return f.Path == archive.FileName })
+	return append(modulegen.Rearrange(pkg.Files, l.places, "generated"), pkg.Files[schemasAt]), nil
 }

@@ -70,20 +70,22 @@ func withLineEndsOf(model, text []byte) []byte {
 
 var dependenciesTable = regexp.MustCompile(`(?m)^[ \t]*\[dependencies\][^\n]*(\n|\z)`)
 
-// withK8sDependency returns a kcl.mod that depends on the project's k8s package.
-// Own is false if it already takes k8s from elsewhere, which is left so.
-func withK8sDependency(file string, text []byte) (edited []byte, own bool, err error) {
+// withDependency returns a kcl.mod that depends on its package's copy of a library.
+// Own is false if it already takes that name from elsewhere, which is left so.
+func withDependency(file string, text []byte, name string) (edited []byte, own bool, err error) {
+	dir := vendoredDir + "/" + name
 	var mod struct {
 		Dependencies map[string]any `toml:"dependencies"`
 	}
 	if err := toml.Unmarshal(text, &mod); err != nil {
 		return nil, false, fmt.Errorf("%s: %w", file, err)
 	}
-	if declared, ok := mod.Dependencies["k8s"]; ok {
-		table, _ := declared.(map[string]any)
-		return text, table["path"] == k8sDir || table["path"] == "./"+k8sDir, nil
+	for key, declared := range mod.Dependencies {
+		if table, _ := declared.(map[string]any); identifier(key) == name {
+			return text, table["path"] == dir || table["path"] == "./"+dir, nil
+		}
 	}
-	line := fmt.Sprintf("k8s = { path = %q }\n", k8sDir)
+	line := fmt.Sprintf("%s = { path = %q }\n", name, dir)
 	at := dependenciesTable.FindIndex(text)
 	if at == nil {
 		return withLineEndsOf(text, slices.Concat(bytes.TrimRight(text, "\r\n"), []byte("\n\n[dependencies]\n"+line))), true, nil

@@ -41,7 +41,7 @@ items: Listing = new {
 }
 `
 
-// Init plans a project in dir, and leaves every file that is there as it is. A nil
+// Init plans a project in dir, and replaces no file that is there. A nil
 // language is that of the files in dir, or else KCL.
 func Init(ctx context.Context, dir string, language *engines.Language, version string) (*Project, *Plan, error) {
 	p, err := open(dir, filepath.Join(dir, ConfigName), nil)
@@ -71,7 +71,7 @@ func Init(ctx context.Context, dir string, language *engines.Language, version s
 		engines.KCL.Manifest: modFile(NameFor(filepath.Base(p.Root)), cmp.Or(version, defaultVersion)), "kcl.mod.lock": nil, engines.KCL.Entry: []byte(kclStarter),
 	}
 	if p.Config.Language == engines.Pkl {
-		starters = map[string][]byte{engines.Pkl.Manifest: []byte("amends \"pkl:Project\"\n"), engines.Pkl.Entry: []byte(pklStarter)}
+		starters = map[string][]byte{engines.Pkl.Manifest: []byte(pklProjectStarter), engines.Pkl.Entry: []byte(pklStarter)}
 	}
 	for name, data := range starters {
 		if _, planned := plan.edits[p.path(name)]; !planned && !disk.Exists(p.Root, name) {

@@ -42,6 +42,8 @@ type Locked struct {
 	// that were read. They pin nothing: they show that the package is stale.
 	Entry string `yaml:"entry,omitempty"`
 	Local string `yaml:"local,omitempty"`
+	// Library is the language and the digest of a copy of one of Weft's libraries.
+	Library string `yaml:"library,omitempty"`
 
 	Repository string `yaml:"repository,omitempty"`
 	Chart      string `yaml:"chart,omitempty"`

@@ -113,7 +113,7 @@ func (plan *Plan) models(ctx context.Context) error {
 			return fmt.Errorf("another tool has written %s; remove that folder, and Weft's models take its place", Shown(p.Crossplane.Models(language)))
 		}
 	}
-	own, err := p.Crossplane.ownKinds(ctx, plan.opts.Programs)
+	own, err := p.Crossplane.ownKinds(ctx, plan.programs)
 	if err != nil {
 		return err
 	}
@@ -130,15 +130,18 @@ func (plan *Plan) models(ctx context.Context) error {
 	return plan.addModels(ctx, p.modelLanguages(), now, own.Kinds, others)
 }
 
-// onlyModels plans a Crossplane project without a weft.yaml, which gains no file but its models, and a lock if it has pins.
-func (plan *Plan) onlyModels(ctx context.Context) (err error) {
+// onlyModels plans a Crossplane project without a weft.yaml, which gains only its models, the libraries that it imports, and a lock if it has pins.
+func (plan *Plan) onlyModels(ctx context.Context) error {
 	p := plan.project
-	if err := plan.models(ctx); err != nil || maps.Equal(plan.lock.Dependencies, p.Lock.Dependencies) {
+	for folder, locked := range p.Lock.Packages {
+		if _, planned := plan.lock.Packages[folder]; !planned && locked.Library == "" {
+			plan.lock.Packages[folder] = locked
+		}
+	}
+	if err := plan.models(ctx); err != nil || maps.Equal(plan.lock.Dependencies, p.Lock.Dependencies) && len(plan.lock.Packages)+len(p.Lock.Packages) == 0 {
 		return err
 	}
-	plan.lock.Packages = p.Lock.Packages
-	plan.edits[p.lockPath()], err = plan.lock.encode()
-	return err
+	return plan.finish()
 }
 
 // Prepare writes the models of a Crossplane project if they are missing or stale. It writes no pin. Unless the project's dependencies
@@ -172,7 +175,7 @@ func (p *Project) Prepare(ctx context.Context, opts Options) (diag.List, error) 
 
 func (plan *Plan) renewModels(ctx context.Context, languages []*engines.Language) error {
 	p, c := plan.project, plan.project.Crossplane
-	own, err := c.ownKinds(ctx, plan.opts.Programs)
+	own, err := c.ownKinds(ctx, plan.programs)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/source"
@@ -29,8 +30,8 @@ type Options struct {
 	Only string
 	// Login, if it has a password, is for that entry.
 	Login fetch.Credential
-	// Programs run the local sources that are programs.
-	Programs source.Runners
+	// Programs, if set, returns what runs the local sources that are programs, with files that are not written yet.
+	Programs func(document.Overlay) source.Runners
 
 	// Models asks for those of a Crossplane project too. Schemas stand in for its dependencies, and Stdin is read for "-".
 	Models  bool
@@ -59,18 +60,27 @@ type Plan struct {
 	charts   map[string]*helm.Chart
 	// sharesMeta is set once a package takes ObjectMeta from the project's k8s.
 	sharesMeta bool
+	// importsK8s means that a program imports that package as a library, and so may want any kind.
+	importsK8s bool
+	// programs run with the libraries that are planned.
+	programs source.Runners
 }
 
 func (p *Project) newPlan(opts Options) *Plan {
-	return &Plan{
+	plan := &Plan{
 		project: p, opts: opts, charts: map[string]*helm.Chart{}, packages: map[string][]gen.File{}, edits: map[string][]byte{},
 		lock: &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: p.Lock.Remotes, Dependencies: p.Lock.Dependencies},
 	}
+	plan.readyPrograms()
+	return plan
 }
 
 // Plan fetches and generates. It writes nothing to the project.
 func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 	plan := p.newPlan(opts)
+	if err := plan.libraries(ctx); err != nil {
+		return nil, err
+	}
 	if opts.Models && !p.Declared {
 		return plan, plan.onlyModels(ctx)
 	}
@@ -99,14 +109,19 @@ func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	plan.library()
+	return plan, plan.finish()
+}
+
+// finish adds the lock, and removes the packages that it no longer has.
+func (plan *Plan) finish() (err error) {
+	p := plan.project
 	for folder := range p.Lock.Packages {
 		if _, wanted := plan.lock.Packages[folder]; !wanted && disk.Exists(p.path(folder), output.RecordName) {
 			plan.packages[folder] = nil
 		}
 	}
-	var err error
 	plan.edits[p.lockPath()], err = plan.lock.encode()
-	return plan, err
+	return err
 }
 
 // keep carries over the pins of a package that is not to be generated.

@@ -2,7 +2,8 @@
 //
 // weft.yaml (config.go) says what the user wants, and weft.lock (lock.go) what that
 // stood for when it was fetched. [Project.Plan] works out every file in memory, and
-// only [Plan.Apply] writes, so a failure leaves the project as it was.
+// only [Plan.Apply] writes, so a failure leaves the project as it was. Weft's own libraries
+// are found by the imports of programs (libraries.go).
 package project
 
 import (

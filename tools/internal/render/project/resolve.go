@@ -106,7 +106,7 @@ func (plan *Plan) dependencies(ctx context.Context) ([]*schemas.Kind, error) {
 		problems diag.List
 	)
 	if standsIn {
-		kinds, err := r.load(ctx, plan.opts.Schemas, source.Options{Programs: plan.opts.Programs, Stdin: plan.opts.Stdin})
+		kinds, err := r.load(ctx, plan.opts.Schemas, source.Options{Programs: plan.programs, Stdin: plan.opts.Stdin})
 		if err != nil {
 			return nil, err
 		}

@@ -46,7 +46,7 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 		return nil
 	}
 	client := plan.client(folder, s.Login, s.Sources...)
-	opts := source.Options{Include: s.Include, Fetch: &client, Pins: map[string]string{}, Programs: plan.opts.Programs}
+	opts := source.Options{Include: s.Include, Fetch: &client, Pins: map[string]string{}, Programs: plan.programs}
 	sources := slices.Clone(s.Sources)
 	for i, text := range sources {
 		if IsLocal(text) {
@@ -101,19 +101,16 @@ func (plan *Plan) generate(folder, name string, own *engines.Language, loaded *s
 func (plan *Plan) k8s(ctx context.Context) error {
 	p := plan.project
 	_, had := p.Lock.Packages[k8sDir]
-	if p.Config.Language == nil || !p.Config.K8sTypes && !plan.sharesMeta && !had {
+	whole := p.Config.K8sTypes || plan.importsK8s
+	if p.Config.Language == nil || plan.packages[k8sDir] != nil || !whole && !plan.sharesMeta && !had {
 		return nil
 	}
 	if p.Config.Language == engines.KCL {
-		file := p.path(engines.KCL.Manifest)
-		text, err := os.ReadFile(file)
-		if errors.Is(err, fs.ErrNotExist) {
-			text, err = modFile(NameFor(filepath.Base(p.Root)), defaultVersion), nil
-		}
+		file, text, err := plan.manifest(consumer{".", engines.KCL})
 		if err != nil {
 			return err
 		}
-		edited, own, err := withK8sDependency(Shown(file), text)
+		edited, own, err := withDependency(Shown(file), text, k8sName)
 		if err == nil && !own && p.Config.K8sTypes {
 			err = fmt.Errorf("%s already has a dependency k8s; remove it, so that the project's own takes its place", Shown(file))
 		}
@@ -127,7 +124,7 @@ func (plan *Plan) k8s(ctx context.Context) error {
 		// The package stays as it is when the default moves.
 		minor = cmp.Or(p.Lock.Packages[k8sDir].Version, minor)
 	}
-	if !p.Config.K8sTypes {
+	if !whole {
 		opts.Include = baseKinds
 	}
 	loaded, err := source.Load(ctx, []string{source.BuiltinPrefix + minor}, opts)

@@ -45,7 +45,7 @@ func (p *Project) Stale() (warnings diag.List) {
 			behind(c.pos, c.Name, "its values or CRDs have changed since %s was generated", c.Folder())
 		}
 	}
-	return warnings.Coded(diag.StaleTypes).AsWarnings()
+	return append(warnings, p.staleLibraries()...).Coded(diag.StaleTypes).AsWarnings()
 }
 
 // differs lets a checkout do without the sources of its packages.
