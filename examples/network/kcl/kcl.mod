@@ -4,4 +4,5 @@ edition = "v0.12.0"
 version = "0.0.1"
 
 [dependencies]
+crossplane = { path = "vendored/crossplane" }
 k8s = { path = "vendored/k8s" }
