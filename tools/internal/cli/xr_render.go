@@ -127,5 +127,6 @@ func (f *xrRenderFlags) render(cmd *cobra.Command, args []string) error {
 	if printWarnings(cmd, warnings); err != nil {
 		return err
 	}
+	printFindings(cmd, out.Notes())
 	return out.Print(cmd.OutOrStdout(), f.include)
 }

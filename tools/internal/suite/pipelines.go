@@ -31,35 +31,44 @@ func (r *run) try(ctx context.Context, c *cases.Case) (result Result, isLoaded b
 	start := time.Now()
 	err := c.Load(ctx, r.renderer)
 	if result.Findings = diag.Of(err); err == nil {
-		result.Findings = r.check(ctx, r.rendererFor(c, &log), c)
+		result.Findings = r.check(ctx, &log, c)
 	}
 	result.Findings, result.Output, result.Duration = r.renderer.Place(ctx, result.Findings), log.String(), time.Since(start)
 	return result, err == nil
 }
 
-func (r *run) check(ctx context.Context, renderer *compose.Renderer, c *cases.Case) diag.List {
+// check holds the assertions to the XR as it is written, and then judges it as a cluster would have it.
+func (r *run) check(ctx context.Context, log io.Writer, c *cases.Case) diag.List {
 	if c.XR == nil {
-		out, err := renderer.Operate(ctx, c.Pipeline, c.Watched, c.Surroundings, c.Unchecked)
-		return verdict(c, out, err)
+		out, err := r.rendererFor(c, log).Operate(ctx, c.Pipeline, c.Watched, c.Surroundings, c.Unchecked)
+		return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err), mismatches(c, out))
 	}
-	composer, err := renderer.Composer(ctx, c.Pipeline, c.XRD)
+	composer, err := r.rendererFor(c, log).Composer(ctx, c.Pipeline, c.XRD)
 	if err != nil {
 		return diag.Of(err)
 	}
-	composer.Unchecked = c.Unchecked
+	composer.Unchecked, composer.Literal = true, true
 	out, err := composer.Reconcile(ctx, c.XR, c.Surroundings)
-	found := verdict(c, out, err)
-	if r.UntilReady && len(found.Errors()) == 0 {
-		_, err := composer.UntilReady(ctx, c.XR, c.Surroundings)
-		found = append(found, diag.Of(err)...)
+	unmet := mismatches(c, out)
+	if err != nil {
+		return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err))
 	}
-	return found
+	// What steps print is kept only once.
+	if composer, err = r.rendererFor(c, io.Discard).Composer(ctx, c.Pipeline, c.XRD); err != nil {
+		return diag.Of(err)
+	}
+	if composer.Unchecked = c.Unchecked; !c.Unchecked {
+		out, err = composer.Reconcile(ctx, c.XR, c.Surroundings)
+	}
+	if r.UntilReady && err == nil && len(unmet) == 0 {
+		_, err = composer.UntilReady(ctx, c.XR, c.Surroundings)
+	}
+	return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err), unmet)
 }
 
-func verdict(c *cases.Case, out *compose.Outcome, err error) diag.List {
-	found := slices.Concat(out.Warnings.AsWarnings(), diag.Of(err))
+func mismatches(c *cases.Case, out *compose.Outcome) (found diag.List) {
 	if out.XR == nil {
-		return found
+		return nil
 	}
 	m := newMatcher(out)
 	for _, want := range c.Asserts {

@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const (
@@ -104,7 +105,7 @@ type commonSpec struct {
 	TimeoutSeconds          int64            `json:"timeoutSeconds"`
 	Validate                *bool            `json:"validate"`
 	FunctionCredentialsPath string           `json:"functionCredentialsPath"`
-	Context                 map[string]any   `json:"context"`
+	Context                 *document.Node   `json:"context"`
 	AssertResources         []*document.Node `json:"assertResources"`
 }
 
@@ -120,7 +121,11 @@ func (c *Case) Load(ctx context.Context, r *compose.Renderer) error {
 	} else {
 		common = l.composition()
 	}
-	c.Secrets, c.Context, c.Loose = l.file("functionCredentialsPath").Docs, common.Context, true
+	c.Secrets, c.Loose = l.file("functionCredentialsPath").Docs, true
+	// An earlier form of the kind had a list there, which was always empty.
+	if len(common.Context.Children()) > 0 || common.Context.Type() < document.Array {
+		l.problems = append(l.problems, document.Decode(common.Context, &c.Context, document.Strict)...)
+	}
 	c.Asserts, c.Unchecked = common.AssertResources, common.Validate != nil && !*common.Validate
 	c.Timeout = time.Duration(min(max(common.TimeoutSeconds, 0), 1<<20)) * time.Second
 	for _, wanted := range c.Asserts {
@@ -154,7 +159,10 @@ func (l *loader) composition() commonSpec {
 	l.problems = document.Decode(l.doc.Root.Get("spec"), &spec, document.Strict)
 	l.Pipeline, l.XRD = l.required("composition"), l.source("xrd")
 	l.Observed, l.Required = documents(spec.ObservedResources), documents(spec.ExtraResources)
-	if l.XR = l.one(l.required("xr"), "XR"); l.XR != nil && l.XR.Root.Get("metadata", "name") == nil {
+	// The file of an example may go on with what the XR needs.
+	xr := l.required("xr")
+	xr.Docs = xr.Docs[:min(len(xr.Docs), 1)]
+	if l.XR = l.one(xr, "XR"); l.XR != nil && l.XR.Root.Get("metadata", "name") == nil {
 		l.XR = compose.DocumentOf(l.XR.Root.With(document.NewString("example"), "metadata", "name"))
 	}
 	return spec.commonSpec
@@ -198,7 +206,9 @@ func (l *loader) file(field string) compose.Source {
 		return compose.Source{}
 	}
 	path := disk.Under(l.root, named.Text())
-	if !disk.Exists(path) {
+	if near := disk.Under(workspace.FolderOf(l.File), named.Text()); !disk.Exists(path) && disk.Exists(near) {
+		path = disk.Real(near)
+	} else if !disk.Exists(path) {
 		l.problems = append(l.problems, named.Problem(diag.InvalidValue, "%s does not exist; paths begin at the project's root", project.Shown(path)))
 		return compose.Source{}
 	}

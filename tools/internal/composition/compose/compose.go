@@ -36,6 +36,8 @@ type Object = unstructured.Unstructured
 // A Runner calls the function that a step names.
 type Runner interface {
 	Run(ctx context.Context, function string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error)
+	// Dir is the folder from which a function in this process names the files of its programs.
+	Dir(function string) string
 }
 
 // A Job is one reconciliation. Only XR, Composition and Runner are needed.
@@ -46,10 +48,10 @@ type Job struct {
 	Legacy      bool
 	Composition *Composition
 	Runner      Runner
-
-	// Dir is the folder of the programs that Runner runs in this process.
-	Dir string
 	Surroundings
+
+	// literal is as in [Composer].
+	literal bool
 }
 
 // Surroundings stand in for the cluster.
@@ -135,7 +137,12 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 		return out, err
 	}
 	out.Events = []Event{{Severity: Normal, Reason: "SelectComposition", Message: "Successfully selected composition: " + j.Composition.Metadata.Name}}
-	p, err := j.newPipeline(j.Composition.steps, xr, observed)
+	seen := xr
+	if j.literal {
+		seen = xr.DeepCopy()
+		seen.SetUID(j.XR.GetUID())
+	}
+	p, err := j.newPipeline(j.Composition.steps, seen, observed)
 	if err != nil {
 		return out, err
 	}
@@ -146,7 +153,11 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 	out.steps = p.steps
 	for _, name := range slices.Sorted(maps.Keys(p.desired.GetResources())) {
 		desired := p.desired.GetResources()[name]
-		if err := out.adopt(name, desired.GetResource().AsMap(), observed[name], xr); err != nil {
+		err := out.adopt(name, desired.GetResource().AsMap(), observed[name], xr)
+		if err == nil && !j.literal {
+			err = checkName(out.Composed[name])
+		}
+		if err != nil {
 			return out, out.refuse(ctx, name, desired.GetResource().AsMap(), err)
 		}
 		if desired.GetReady() != fnv1.Ready_READY_TRUE {
@@ -157,6 +168,16 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 	out.dropped = slices.DeleteFunc(slices.Clone(j.Observed), func(doc *document.Document) bool { return NameOf(doc) == "" || out.Composed[NameOf(doc)] != nil })
 	out.Context, out.hasDetails = p.context.AsMap(), len(p.desired.GetComposite().GetConnectionDetails()) > 0
 	return out, j.finish(out, p)
+}
+
+// Notes say which resources are held back, and why.
+func (o *Outcome) Notes() (notes diag.List) {
+	for _, e := range o.Events {
+		if e.Reason == crossplane.HeldBack {
+			notes = append(notes, diag.Diagnostic{Severity: diag.Info, Message: e.String()})
+		}
+	}
+	return notes
 }
 
 // Documents returns the composed resources, in the order of their names.

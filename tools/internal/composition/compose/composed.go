@@ -57,6 +57,11 @@ func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Obje
 		}
 		o.SetName(generatedName(o.GetGenerateName(), string(xr.GetUID())+name))
 	}
+	out.Composed[name] = o
+	return nil
+}
+
+func checkName(o *Object) error {
 	plain := o.GetName()
 	if o.GroupVersionKind().Group == "rbac.authorization.k8s.io" {
 		plain = strings.ReplaceAll(plain, ":", "")
@@ -64,7 +69,6 @@ func (out *Outcome) adopt(name string, fields map[string]any, existing, xr *Obje
 	if len(validation.IsDNS1123Subdomain(plain)) > 0 {
 		return misfit("metadata.name", diag.InvalidValue, "%q is not an RFC 1123 subdomain, which Crossplane requires", o.GetName())
 	}
-	out.Composed[name] = o
 	return nil
 }
 

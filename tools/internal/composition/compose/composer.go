@@ -21,6 +21,9 @@ var ErrTimeout = errors.New("stopped")
 type Composer struct {
 	stage
 	*Composition
+	// Literal takes an XR as it is written, as the tests of Upbound's CLI expect: steps see no uid
+	// that it lacks, it keeps any namespace, and a composed resource may have any name.
+	Literal bool
 
 	xrd Source
 }
@@ -61,7 +64,10 @@ func (c *Composer) Reconcile(ctx context.Context, xr *document.Document, around 
 // admit returns the job for an XR, which is defaulted and judged as it was written.
 func (c *Composer) admit(ctx context.Context, doc *document.Document, around Surroundings) (job Job, warnings diag.List, err error) {
 	job = c.job
-	job.Surroundings = around
+	job.Surroundings, job.literal = around, c.Literal
+	if len(c.unknown) > 0 && !c.Unchecked {
+		return job, nil, c.unknown.Err()
+	}
 	if job.XR, err = ObjectOf(doc); err != nil {
 		return job, nil, err
 	}
@@ -71,8 +77,12 @@ func (c *Composer) admit(ctx context.Context, doc *document.Document, around Sur
 	if err := Misnamed(c.xrd.Docs...).Err(); err != nil && !c.Unchecked {
 		return job, nil, err
 	}
-	if job.Legacy, err = c.known.Default(job.XR); err != nil || c.Unchecked {
-		return job, nil, err
+	namespace := job.XR.GetNamespace()
+	if job.Legacy, err = c.known.Default(job.XR); c.Literal {
+		job.XR.SetNamespace(namespace)
+	}
+	if err != nil || c.Unchecked {
+		return job, c.unknown.AsWarnings(), err
 	}
 	found := c.known.JudgeXR(ctx, doc)
 	return job, found.Warnings(), found.Errors().Err()
@@ -98,6 +108,9 @@ func (c *Composer) reconcile(ctx context.Context, job Job, applied []*document.D
 // Operate runs the Operation in a source, and judges what it would apply. Watched may be nil. The outcome is never nil.
 func (r *Renderer) Operate(ctx context.Context, source Source, watched *document.Document, around Surroundings, unchecked bool) (*Outcome, error) {
 	op, err := findOperation(source, watched)
+	if err == nil && !unchecked {
+		err = op.unknown.Err()
+	}
 	if err != nil {
 		return newOutcome(), err
 	}

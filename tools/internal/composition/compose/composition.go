@@ -48,6 +48,8 @@ type steps struct {
 	field string
 	// text is that of the file, if doc was read from one.
 	text []byte
+	// unknown has the fields that Crossplane does not know.
+	unknown diag.List
 }
 
 type step struct {
@@ -103,7 +105,10 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 	c := &Composition{}
 	problems := append(document.Decode(doc.Root.Get("metadata"), &c.Metadata, document.UnknownFields), document.Decode(doc.Root.Get("spec"), &c.Spec, document.Strict)...)
 	c.steps = steps{list: c.Spec.Pipeline, doc: doc, field: "spec.pipeline"}
-	return c, c.open(c.Spec.Mode, problems)
+	if err := c.open(c.Spec.Mode, problems); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // open checks the steps, which were decoded with some problems, and reads their file.
@@ -116,9 +121,14 @@ func (p *steps) open(mode string, problems diag.List) error {
 	if mode != "" && mode != "Pipeline" {
 		return problem(p.doc, strings.TrimSuffix(p.field, "pipeline")+"mode", "must be Pipeline, not %q", mode)
 	}
-	if err := problems.Err(); err != nil {
-		return err
+	p.unknown = problems.Filter(func(d diag.Diagnostic) bool { return d.Code == diag.UnknownField })
+	if err := p.check(); err != nil || len(problems) > len(p.unknown) {
+		return cmp.Or(problems.Err(), err)
 	}
+	return nil
+}
+
+func (p *steps) check() error {
 	if len(p.list) == 0 {
 		return problem(p.doc, p.field, "must have a step")
 	}

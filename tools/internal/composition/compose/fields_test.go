@@ -18,8 +18,11 @@ func TestCompositionFields(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := FindComposition("test.yaml", parse(t, "kind: Composition\nspec:\n  pipeline:\n  - step: a\n    functionRef: {name: f}\n    "+c.fields))
-			if diff := cmp.Diff(c.want, fmt.Sprint(err)); diff != "" {
+			found, err := FindComposition("test.yaml", parse(t, "kind: Composition\nspec:\n  pipeline:\n  - step: a\n    functionRef: {name: f}\n    "+c.fields))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(c.want, fmt.Sprint(found.unknown.Err())); diff != "" {
 				t.Error(diff)
 			}
 		})

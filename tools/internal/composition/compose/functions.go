@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/weft/weft/functions/crossplane"
+	"github.com/weft/weft/functions/crossplane/health"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -31,13 +33,15 @@ const (
 var errForeign = errors.New("Weft starts no containers") //nolint:staticcheck // It is a name.
 
 // Functions is a [Runner] that takes the first of: a function's entry in Addresses,
-// a project's own function, Own, a declared Development runtime, and a stand-in (standins.go).
+// a project's own function, Own, a declared Development runtime, and a stand-in.
 type Functions struct {
 	// Addresses are gRPC targets by function name. They are called without TLS.
 	Addresses map[string]string
 	// Own is what runs steps in this process, and Embedded are the functions of the project.
 	Own      crossplane.Options
 	Embedded []project.Function
+	// Folder is where the relative paths in the inputs of steps begin.
+	Folder string
 
 	targets, packages map[string]string
 }
@@ -63,12 +67,24 @@ func (f *Functions) Declare(docs []*document.Document, overrides map[string]stri
 	return nil
 }
 
+func (f *Functions) embedded(name string) project.Function {
+	if i := slices.IndexFunc(f.Embedded, func(e project.Function) bool { return e.Name == name }); i >= 0 {
+		return f.Embedded[i]
+	}
+	return project.Function{}
+}
+
+// Dir implements [Runner].
+func (f *Functions) Dir(name string) string {
+	if f.embedded(name).Dir != "" {
+		return ""
+	}
+	return f.Folder
+}
+
 // Run implements [Runner].
 func (f *Functions) Run(ctx context.Context, name string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
-	var embedded project.Function
-	if i := slices.IndexFunc(f.Embedded, func(e project.Function) bool { return e.Name == name }); i >= 0 {
-		embedded = f.Embedded[i]
-	}
+	embedded := f.embedded(name)
 	repository, _, _ := strings.Cut(f.packages[name], "@")
 	is := func(function string) bool {
 		return strings.HasSuffix(name, function) || strings.Contains(repository+":", "/"+function+":")
@@ -78,7 +94,12 @@ func (f *Functions) Run(ctx context.Context, name string, req *fnv1.RunFunctionR
 		return callAt(ctx, name, f.Addresses[name], req)
 	case embedded.Language != nil || crossplane.Handles(req.GetInput()):
 		opts := f.Own
-		opts.DefaultSource = embedded.Dir
+		if opts.Engines = opts.Engines.In(f.Dir(name)); embedded.Dir != "" {
+			// A source that is a relative path must begin with a dot.
+			if opts.DefaultSource = project.Shown(embedded.Dir); filepath.IsLocal(opts.DefaultSource) {
+				opts.DefaultSource = "./" + opts.DefaultSource
+			}
+		}
 		rsp, err := crossplane.New(opts).RunFunction(ctx, req)
 		return rsp, cmp.Or(ctx.Err(), err) // A gRPC status would only puzzle, as there was no call.
 	case f.targets[name] != "":
@@ -122,4 +143,14 @@ func callAt(ctx context.Context, name, target string, req *fnv1.RunFunctionReque
 		return nil, fmt.Errorf("%s at %s failed: %w", name, target, err)
 	}
 	return rsp, nil
+}
+
+// markReady stands in for function-auto-ready. It calls a healthy resource ready if no step has said otherwise.
+func markReady(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
+	for name, desired := range req.GetDesired().GetResources() {
+		if desired.GetReady() == fnv1.Ready_READY_UNSPECIFIED && health.Healthy(req.GetObserved().GetResources()[name].GetResource().AsMap()) {
+			desired.Ready = fnv1.Ready_READY_TRUE
+		}
+	}
+	return &fnv1.RunFunctionResponse{Desired: req.GetDesired(), Context: req.GetContext()}
 }

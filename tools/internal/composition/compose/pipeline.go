@@ -84,7 +84,7 @@ func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.of.list {
 		input := fmt.Sprintf("%s[%d].input", p.of.field, i)
 		at := p.of.doc.Pos(input)
-		step := &crossplane.Step{Dir: p.job.Dir}
+		step := &crossplane.Step{Dir: p.job.Runner.Dir(s.FunctionRef.Name)}
 		p.steps = append(p.steps, step)
 		if text := p.of.text; text != nil {
 			step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}

@@ -2,7 +2,6 @@ package compose
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/lazy"
-	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
@@ -41,9 +39,8 @@ type shared struct {
 	engines  *engines.Engines
 	declared Functions
 
-	files    lazy.Map[string, result[[]*document.Document]]
-	projects lazy.Map[*workspace.Workspace, error]
-	schemas  lazy.Map[schemasKey, result[*Schemas]]
+	files   lazy.Map[string, result[[]*document.Document]]
+	schemas lazy.Map[schemasKey, result[*Schemas]]
 
 	mu       sync.Mutex
 	warnings diag.List
@@ -75,19 +72,21 @@ func (r *Renderer) Close() {
 	_ = r.engines.Close() // No result depends on it.
 }
 
-// Project returns the workspace of the project that holds a path, with its models and its schemas.
+// Project returns the workspace of the project that holds a path, whose models are then written.
 func (r *Renderer) Project(ctx context.Context, path string) (*workspace.Workspace, error) {
 	w, err := r.programs.Workspace(path)
 	if err != nil {
 		return nil, err
 	}
-	return w, r.projects.Get(w, func() error {
-		_, warnings, err := w.TrustedSchemas(ctx)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.warnings = append(r.warnings, warnings...)
-		return err
-	})
+	warnings, err := w.Prepare(ctx)
+	r.warn(warnings)
+	return w, err
+}
+
+func (r *Renderer) warn(found diag.List) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.warnings = append(r.warnings, found.Filter(func(d diag.Diagnostic) bool { return !r.warnings.Has(d) })...)
 }
 
 // Warnings returns those about the projects, once all else is done.
@@ -113,12 +112,7 @@ func (r *Renderer) Objects(ctx context.Context, program string) ([]*document.Doc
 
 // Place moves the findings about the objects of programs to their lines.
 func (r *Renderer) Place(ctx context.Context, found diag.List) diag.List {
-	// An embedded function is run by its absolute path.
-	return r.programs.Place(ctx, found).Moved(func(pos *diag.Position) {
-		if filepath.IsAbs(pos.File) {
-			pos.File = project.Shown(pos.File)
-		}
-	})
+	return r.programs.Place(ctx, found)
 }
 
 // A Source is the documents of a file, or some that are written inside it.
@@ -149,22 +143,27 @@ type stage struct {
 
 // stage prepares for the steps of a file, whose sources, projects and dependencies begin at its folder.
 func (r *Renderer) stage(ctx context.Context, file string, xrd Source) (s stage, err error) {
-	s = stage{Renderer: r, job: Job{Dir: workspace.FolderOf(file)}}
+	s = stage{Renderer: r}
 	if s.w, err = r.Project(ctx, file); err != nil {
 		return s, err
 	}
 	functions := r.declared
-	functions.Addresses, functions.Own = r.Addresses, crossplane.Options{Engines: r.engines.In(s.job.Dir), Output: r.Workspace.Log}
+	functions.Addresses, functions.Folder = r.Addresses, workspace.FolderOf(file)
+	functions.Own = crossplane.Options{Engines: r.engines, Output: r.Workspace.Log}
 	if p := s.w.Project.Crossplane; p != nil {
 		if functions.Embedded, err = p.Embedded(); err != nil {
 			return s, err
 		}
 	}
+	registry, warnings, err := s.w.TrustedSchemas(ctx)
+	if r.warn(warnings); err != nil {
+		return s, err
+	}
 	key := schemasKey{w: s.w}
 	if len(xrd.Docs) > 0 {
 		key.xrd = xrd.Docs[0]
 	}
-	known := r.schemas.Get(key, func() result[*Schemas] { return resultOf(newSchemas(ctx, s.w, xrd.Docs, r.Strict)) })
+	known := r.schemas.Get(key, func() result[*Schemas] { return resultOf(newSchemas(ctx, s.w, registry, xrd.Docs, r.Strict)) })
 	s.job.Runner, s.known = &functions, known.value
 	return s, known.err
 }

@@ -28,12 +28,8 @@ type Schemas struct {
 }
 
 // newSchemas adds the XRDs among some documents to what a workspace knows. Strict makes a kind without a schema an error.
-func newSchemas(ctx context.Context, w *workspace.Workspace, definitions []*document.Document, strict bool) (*Schemas, error) {
-	known, _, err := w.TrustedSchemas(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s := &Schemas{}
+func newSchemas(ctx context.Context, w *workspace.Workspace, known *registry.Registry, definitions []*document.Document, strict bool) (s *Schemas, err error) {
+	s = &Schemas{}
 	for _, doc := range definitions {
 		if def := source.Define(doc); def != nil && len(def.Problems) > 0 {
 			return nil, def.Problems

@@ -107,7 +107,9 @@ func (c *Change) compare(ctx context.Context, old, now *subject) (report *review
 		if old != nil {
 			earlier := old.refusals(ctx)
 			refused = refused.Filter(func(d diag.Diagnostic) bool {
-				return !slices.ContainsFunc(earlier, func(e diag.Diagnostic) bool { return e.Object == d.Object && e.Field == d.Field && e.Message == d.Message })
+				return !slices.ContainsFunc(earlier, func(e diag.Diagnostic) bool {
+					return e.Object == d.Object && e.Field == d.Field && e.Message == d.Message
+				})
 			})
 		}
 	}

@@ -5,25 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/weft/weft/functions/crossplane/health"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 )
-
-// markReady stands in for function-auto-ready. It calls a healthy resource ready if no step has said otherwise.
-func markReady(req *fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse {
-	for name, desired := range req.GetDesired().GetResources() {
-		if desired.GetReady() == fnv1.Ready_READY_UNSPECIFIED && health.Healthy(req.GetObserved().GetResources()[name].GetResource().AsMap()) {
-			desired.Ready = fnv1.Ready_READY_TRUE
-		}
-	}
-	return &fnv1.RunFunctionResponse{Desired: req.GetDesired(), Context: req.GetContext()}
-}
 
 const environmentKey = "apiextensions.crossplane.io/environment"
 
@@ -84,7 +74,7 @@ func (spec environmentSpec) load(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunc
 	isAnswered := true
 	for i, source := range spec.EnvironmentConfigs {
 		key := fmt.Sprintf("environment-config-%d", i)
-		selector, err := source.selector(req.GetObserved().GetComposite().GetResource().AsMap())
+		selector, err := source.selector(req.GetObserved().GetComposite())
 		found, isThere := req.GetRequiredResources()[key]
 		if selector != nil {
 			rsp.Requirements.Resources[key], isAnswered = selector, isAnswered && isThere
@@ -109,7 +99,7 @@ func (spec environmentSpec) load(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunc
 }
 
 // selector returns nil if all of the labels are optional and absent.
-func (s environmentSource) selector(xr map[string]any) (*fnv1.ResourceSelector, error) {
+func (s environmentSource) selector(xr *fnv1.Resource) (*fnv1.ResourceSelector, error) {
 	wanted := requirement{kindRequirement: kindRequirement{APIVersion: "apiextensions.crossplane.io/v1beta1", Kind: "EnvironmentConfig"}}
 	switch s.Type {
 	case "", "Reference":
@@ -122,10 +112,10 @@ func (s environmentSource) selector(xr map[string]any) (*fnv1.ResourceSelector, 
 	for _, label := range s.Selector.MatchLabels {
 		if label.Type == "Value" {
 			wanted.MatchLabels = with(wanted.MatchLabels, label.Key, label.Value)
-		} else if value, err := fieldpath.Pave(xr).GetString(label.ValueFromFieldPath); err == nil {
-			wanted.MatchLabels = with(wanted.MatchLabels, label.Key, value)
+		} else if value := valueAt(xr, label.ValueFromFieldPath); value.Type() == document.String {
+			wanted.MatchLabels = with(wanted.MatchLabels, label.Key, value.Text())
 		} else if label.FromFieldPathPolicy != "Optional" {
-			return nil, fmt.Errorf("cannot take the label %s from the XR: %w", label.Key, err)
+			return nil, fmt.Errorf("the XR has no string at %q for the label %s", label.ValueFromFieldPath, label.Key)
 		}
 	}
 	if len(wanted.MatchLabels) == 0 {
@@ -147,10 +137,9 @@ func (s environmentSource) merge(environment map[string]any, found []*fnv1.Resou
 		return fmt.Errorf("the labels must match at least %d EnvironmentConfigs, and match %d%s", selector.MinMatch, len(found), remedy)
 	default:
 		rank := func(r *fnv1.Resource) (number float64, text string) {
-			value, _ := fieldpath.Pave(r.GetResource().AsMap()).GetValue(cmp.Or(selector.SortByFieldPath, "metadata.name")) // One without it comes first.
-			number, _ = value.(float64)
-			text, _ = value.(string)
-			return number, text
+			value := valueAt(r, cmp.Or(selector.SortByFieldPath, "metadata.name"))
+			number, _ = value.Float()
+			return number, value.Text()
 		}
 		slices.SortStableFunc(found, func(a, b *fnv1.Resource) int {
 			aNumber, aText := rank(a)
@@ -163,14 +152,33 @@ func (s environmentSource) merge(environment map[string]any, found []*fnv1.Resou
 	}
 	for _, config := range found {
 		data, _ := config.GetResource().AsMap()["data"].(map[string]any)
-		if s.ToFieldPath != "" {
-			nested := map[string]any{}
-			if err := fieldpath.Pave(nested).SetValue(s.ToFieldPath, data); err != nil {
-				return fmt.Errorf("toFieldPath: %w", err)
-			}
-			data = nested
+		for _, key := range slices.Backward(segments(s.ToFieldPath)) {
+			data = map[string]any{key: data}
 		}
 		overlay(environment, data)
 	}
 	return nil
+}
+
+var segment = lazy.Regexp(`\[[^\]]*\]|[^.\[]+`)
+
+// segments splits a field path of Crossplane's, whose package for those would link all of controller-runtime.
+func segments(path string) []string {
+	all := segment().FindAllString(path, -1)
+	for i, s := range all {
+		all[i] = strings.Trim(s, `[]'"`)
+	}
+	return all
+}
+
+func valueAt(r *fnv1.Resource, path string) *document.Node {
+	value := document.From(r.GetResource().AsMap())
+	for _, key := range segments(path) {
+		index, err := strconv.Atoi(key)
+		if err != nil || value.Type() != document.Array {
+			index = -1
+		}
+		value = value.Follow(document.Route{{Key: key, Index: index}})
+	}
+	return value
 }
