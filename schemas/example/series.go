@@ -84,7 +84,7 @@ func (m *Maker) Series(ctx context.Context, like *document.Node, spec *schemas.S
 			d := &drawing{Maker: m, style: min(style(round), mixed), texts: map[*tally][]string{}}
 			count := 0
 			d.plain = func(string) string { count++; return "a" + strconv.Itoa(count) }
-			object := m.repair(ctx, like.With(d.value(spec, "", root), "spec"), nil, nil, maxRepairs)
+			object := m.repair(ctx, like.With(d.value(spec, "", root), "spec"), document.Route{}.Field("spec"), nil, maxRepairs)
 			if misses++; object == nil || seen[object.String()] {
 				continue
 			}
