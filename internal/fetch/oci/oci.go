@@ -155,20 +155,29 @@ func (r *remote) unknownTag(ctx context.Context, tag string) error {
 	}
 }
 
+// ManifestText returns a manifest or an index of the artifact's repository.
+func (a *Artifact) ManifestText(ctx context.Context, d digest.Digest) ([]byte, error) {
+	return a.remote.manifestText(ctx, d)
+}
+
+func (r *remote) manifestText(ctx context.Context, d digest.Digest) ([]byte, error) {
+	file, err := r.store.Load(ctx, d, func() ([]byte, error) {
+		data, _, err := r.fetchManifest(ctx, d.String())
+		return data, missing(err, "manifest", d)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file)
+}
+
 // manifest reads a manifest, or follows an index to one. Docker's formats have the same fields.
 func (r *remote) manifest(ctx context.Context, d digest.Digest, indexes int) (ocispec.Manifest, error) {
 	var doc struct {
 		ocispec.Manifest
 		Manifests []ocispec.Descriptor `json:"manifests"`
 	}
-	file, err := r.store.Load(ctx, d, func() ([]byte, error) {
-		data, _, err := r.fetchManifest(ctx, d.String())
-		return data, missing(err, "manifest", d)
-	})
-	if err != nil {
-		return doc.Manifest, err
-	}
-	data, err := os.ReadFile(file)
+	data, err := r.manifestText(ctx, d)
 	if err != nil {
 		return doc.Manifest, err
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/tools/internal/publish"
@@ -18,13 +20,25 @@ One with a PklProject goes to a folder that any https server can host, with the
 local projects that it depends on. XRDs and Compositions, in YAML, KCL or Pkl, go
 to an oci:// repository or an .xpkg file as a Crossplane Configuration.
 
+A Crossplane project becomes a Function package for each of its KCL and Pkl
+functions, and a Configuration that depends on them. Without DEST, they go to
+the project's repository.
+
 A version that is there with other content is replaced only with --force. The
 same content is a success, so a publish that was interrupted can be run again.
 Without flags, the login is that of docker login or helm registry login.`
 
 const publishExample = `  weft publish . oci://ghcr.io/acme/network
   weft publish . ../site --base-uri package://pkl.acme.example --version 1.0.0
-  weft publish apis oci://ghcr.io/acme/platform:v1.0.0 --as configuration`
+  weft publish apis oci://ghcr.io/acme/platform:v1.0.0 --as configuration
+  weft publish --version v1.0.0`
+
+const functionImage = "ghcr.io/weft/function-weft"
+
+// isRelease reports whether a version of weft has images.
+func isRelease(version string) bool {
+	return semver.IsValid(version) && semver.Build(version) == "" && !module.IsPseudoVersion(version)
+}
 
 func newPublishCommand() *cobra.Command {
 	var (
@@ -33,8 +47,8 @@ func newPublishCommand() *cobra.Command {
 		dependencies []string
 	)
 	cmd := &cobra.Command{
-		Use: "publish DIR DEST", Short: "Publish a KCL, Pkl or Crossplane Configuration package", Long: publishHelp, Example: publishExample,
-		Args: cobra.ExactArgs(2),
+		Use: "publish [DIR [DEST]]", Short: "Publish a KCL, Pkl or Crossplane Configuration package", Long: publishHelp, Example: publishExample,
+		Args: cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Log, opts.Dependencies = cmd.ErrOrStderr(), map[string]string{}
 			for _, dependency := range dependencies {
@@ -53,6 +67,13 @@ func newPublishCommand() *cobra.Command {
 			if login != (loginFlags{}) && (opts.Login.Username == "" || opts.Login.Password == "") {
 				return usagef("a login needs a user and a password, and one of them is missing or empty")
 			}
+			if len(args) == 2 && args[1] == "" {
+				return usagef("the destination is empty")
+			}
+			if version != "" || isRelease(buildVersion()) {
+				opts.DefaultImage = functionImage + ":" + buildVersion()
+			}
+			args = append(args, []string{".", ""}[len(args):]...)
 			result, err := publish.Publish(cmd.Context(), args[0], args[1], opts)
 			printWarnings(cmd, result.Warnings.Sorted())
 			if err != nil {
@@ -81,6 +102,8 @@ func newPublishCommand() *cobra.Command {
 	flags.StringArrayVar(&dependencies, "dependency", nil, "Pkl: declare `NAME=SOURCE`, a folder or a package URI; may be repeated")
 	flags.StringArrayVar(&opts.Programs, "program", nil, "Configuration: run only the programs that match `GLOB`; may be repeated")
 	flags.StringArrayVarP(&opts.Arguments, "argument", "D", nil, "Configuration: give the programs `NAME=VALUE`; may be repeated")
+	flags.StringVar(&opts.BaseImage, "base-image", "", "project: build functions on `IMAGE`, a reference or an OCI layout in a tar (default: this release's function-weft)")
+	flags.StringArrayVar(&opts.Schemas, "schema", nil, "project: let `SOURCE` stand in for dependencies that have no models yet; may be repeated")
 	login.register(cmd, "", "")
 	complete(cmd, "as", []string{"kcl", "pkl", "configuration"})
 	cmd.MarkFlagsMutuallyExclusive("username", "username-env")

@@ -40,15 +40,20 @@ func tarOf(files []file) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// layerOf returns a gzipped tar, and its descriptor with one annotation.
-func layerOf(archive []byte, key, value string) ([]byte, ocispec.Descriptor) {
+func gzipped(archive []byte) []byte {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
 	_, _ = w.Write(archive) // A buffer takes every write.
 	_ = w.Close()
-	layer := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, out.Bytes())
+	return out.Bytes()
+}
+
+// layerOf returns a gzipped tar, and its descriptor with one annotation.
+func layerOf(archive []byte, key, value string) ([]byte, ocispec.Descriptor) {
+	archive = gzipped(archive)
+	layer := content.NewDescriptorFromBytes(ocispec.MediaTypeImageLayerGzip, archive)
 	layer.Annotations = map[string]string{key: value}
-	return out.Bytes(), layer
+	return archive, layer
 }
 
 func zipOf(files []file) ([]byte, error) {

@@ -42,12 +42,13 @@ var admitted = map[string][]string{
 }
 
 // packageYAML returns the package's name, and the stream of its metadata and objects.
-func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
-	programs := &workspace.Programs{Options: workspace.Options{Fetch: j.Fetch, Log: j.Log}}
-	defer programs.Close()
+func (j *job) packageYAML(ctx context.Context, programs *workspace.Programs, functions []function) (string, []byte, error) {
 	docs, err := j.documents(ctx, programs)
 	if err != nil {
 		return "", nil, err
+	}
+	if j.project != nil {
+		docs = j.projectDocuments(docs, functions)
 	}
 	var (
 		problems diag.List
@@ -79,7 +80,7 @@ func (j *job) packageYAML(ctx context.Context) (string, []byte, error) {
 		default:
 			checkSteps(doc, &problems)
 			problems = append(problems, compose.Misnamed(doc)...)
-			members, judged = append(members, doc.Value()), append(judged, doc)
+			members, judged = append(members, renamed(doc, functions).Value()), append(judged, doc)
 		}
 		seen[key] = doc.Pos("metadata.name")
 	}
@@ -171,9 +172,14 @@ func checkMeta(doc *document.Document, problems *diag.List) {
 	}
 }
 
+// pipelineOf returns the steps of a Composition, or of any kind of Operation.
+func pipelineOf(doc *document.Document) *document.Node {
+	return cmp.Or(doc.Root.Get("spec", "operationTemplate", "spec", "pipeline"), doc.Root.Get("spec", "pipeline"))
+}
+
 // checkSteps refuses a step whose program is a file of the author's.
 func checkSteps(doc *document.Document, problems *diag.List) {
-	for _, step := range doc.Root.Get("spec").Get("pipeline").Children() {
+	for _, step := range pipelineOf(doc).Items() {
 		input := step.Get("input")
 		field := map[string]string{"KCLInput": "source", "Pkl": "uri"}[input.Get("kind").Text()]
 		source := input.Get("spec").Get(field)

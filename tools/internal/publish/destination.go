@@ -49,13 +49,23 @@ func parseDestination(dest string) (destination, error) {
 
 // push tags an artifact with its version, unless the destination has a tag.
 func (j *job) push(ctx context.Context, version string, manifest ocispec.Manifest, blobs ...[]byte) error {
-	ref, client := j.dest.ref, j.Fetch
+	ref := j.dest.ref
 	ref.Tag = cmp.Or(ref.Tag, version)
-	if j.Login != (fetch.Credential{}) {
-		client.Credentials = fetch.Credentials{ref.Host: j.Login}
-	}
 	manifest.SchemaVersion, manifest.MediaType = 2, ocispec.MediaTypeImageManifest
-	pushed, err := oci.Push(ctx, client, ref, manifest, blobs, j.Force)
+	pushed, err := oci.Push(ctx, j.client(), ref, manifest, blobs, j.Force)
+	return j.notePush(ref, pushed, err)
+}
+
+// client has the login, for the destination's host alone.
+func (j *job) client() fetch.Client {
+	client := j.Fetch
+	if j.Login != (fetch.Credential{}) {
+		client.Credentials = fetch.Credentials{j.dest.ref.Host: j.Login}
+	}
+	return client
+}
+
+func (j *job) notePush(ref oci.Reference, pushed oci.Pushed, err error) error {
 	if errors.Is(err, oci.ErrTagTaken) {
 		return fmt.Errorf("%s %w", ref, ErrExists)
 	} else if err != nil {

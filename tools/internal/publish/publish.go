@@ -9,6 +9,8 @@
 //	configuration  oci://HOST/REPO[:TAG] a Crossplane Configuration package
 //	configuration  FILE.xpkg, a folder   the same, as crossplane xpkg build writes it
 //
+// The Configuration of a Crossplane project comes with a package for each embedded function (project.go).
+//
 // For Pkl, --base-uri package://HOST/PATH puts each package at PATH/NAME@VERSION,
 // --base-url https://HOST/PATH is the folder of the zips and may hold {name} and
 // {version}, and --dependency NAME=DIR|URI declares what PklProject does not.
@@ -33,6 +35,7 @@ import (
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 // A Form is a sort of package.
@@ -66,6 +69,10 @@ type Options struct {
 	Programs []string
 	// Arguments are NAME=VALUE, for those programs.
 	Arguments []string
+	// Schemas stand in for the dependencies of a Crossplane project.
+	Schemas []string
+	// BaseImage is what its functions are built on, and DefaultImage the one to take without it.
+	BaseImage, DefaultImage string
 
 	// Login, if set, is used in place of the stored credentials.
 	Login fetch.Credential
@@ -95,20 +102,31 @@ type job struct {
 	Result
 	dir  string
 	dest destination
+	// project is nil unless dir is the root of a Crossplane project.
+	project *project.Crossplane
 	// ignoredAny is set once a file has been left out because git ignores it.
 	ignoredAny bool
 }
 
-// Publish publishes the package in dir. The result has the warnings even after an error.
+// Publish publishes the package in dir. An empty dest is the repository of a Crossplane project. The result has the warnings even after an error.
 func Publish(ctx context.Context, dir, dest string, opts Options) (Result, error) {
 	if !disk.IsDir(dir) {
 		return Result{}, fmt.Errorf("%s is not a folder", shown(dir))
+	}
+	own, err := project.CrossplaneAt(dir)
+	if err != nil {
+		return Result{}, err
+	}
+	if dest == "" && own == nil {
+		return Result{}, diag.UsageError("give DIR and DEST; only a Crossplane project says where it goes")
+	} else if dest == "" {
+		dest = "oci://" + own.Qualified(own.Repository)
 	}
 	to, err := parseDestination(dest)
 	if err != nil {
 		return Result{}, err
 	}
-	j := &job{Options: opts, dir: dir, dest: to}
+	j := &job{Options: opts, dir: dir, dest: to, project: own}
 	form, err := j.form()
 	if err != nil {
 		return Result{}, err
@@ -118,6 +136,8 @@ func Publish(ctx context.Context, dir, dest string, opts Options) (Result, error
 		err = diag.UsageError("--base-uri, --base-url and --dependency are only for a Pkl package")
 	case form != Configuration && (len(j.Programs)+len(j.Arguments) > 0 || to.xpkg):
 		err = diag.UsageError("--program, -D and an .xpkg file are only for a Configuration")
+	case (form != Configuration || own == nil) && (j.BaseImage != "" || len(j.Schemas) > 0):
+		err = diag.UsageError("--base-image and --schema are only for a Crossplane project")
 	case form == Pkl && to.registry:
 		err = diag.UsageError("a Pkl package is served over https, so publish it to a folder")
 	case form == KCL:
@@ -149,6 +169,8 @@ func (j *job) form() (Form, error) {
 		return Configuration, nil
 	case j.BaseURI != "":
 		return Pkl, nil
+	case j.project != nil:
+		return Configuration, nil
 	case kcl && !meta && (registry || !pkl):
 		return KCL, nil
 	case pkl && !registry && !kcl && !meta:

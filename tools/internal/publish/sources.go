@@ -32,7 +32,7 @@ func (j *job) documents(ctx context.Context, programs *workspace.Programs) ([]*d
 	files, err := j.read(ctx, j.dir, filter{essential: []string{metaFile}, skip: func(name string, isDir bool) bool {
 		ext := path.Ext(name)
 		// A name without an extension may be a link to a folder, which must not be lost in silence.
-		return slices.Contains(notContent, name) || !isDir && engines.LanguageOf(name) == nil && ext != ".yaml" && ext != ".yml" && ext != ""
+		return slices.Contains(notContent, name) || j.project != nil && !j.isProjectContent(name) || !isDir && engines.LanguageOf(name) == nil && ext != ".yaml" && ext != ".yml" && ext != ""
 	}})
 	if err != nil {
 		return nil, err

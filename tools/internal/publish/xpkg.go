@@ -3,24 +3,20 @@ package publish
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/Masterminds/semver/v3"
-	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"oras.land/oras-go/v2/content"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/fetch/oci"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const (
-	// xpkgAnnotation, with the value base, marks the layer that Crossplane reads.
-	xpkgAnnotation = "io.crossplane.xpkg"
-	// maxStream is Crossplane's limit on package.yaml.
-	maxStream = 200 << 20
-)
+// maxStream is Crossplane's limit on package.yaml.
+const maxStream = 200 << 20
 
 func (j *job) configuration(ctx context.Context) error {
 	version := cmp.Or(j.Version, j.dest.ref.Tag)
@@ -30,50 +26,73 @@ func (j *job) configuration(ctx context.Context) error {
 	if _, err := semver.NewVersion(j.Version); j.Version != "" && err != nil {
 		return diag.Usagef("--version must be a semantic version, such as v1.2.3, not %q", j.Version)
 	}
-	name, stream, err := j.packageYAML(ctx)
+	programs := &workspace.Programs{Options: workspace.Options{Fetch: j.Fetch, Log: j.Log, Schemas: j.Schemas}}
+	defer programs.Close()
+	functions, err := j.functions(ctx, programs, version)
+	if err != nil {
+		return err
+	}
+	name, stream, err := j.packageYAML(ctx, programs, functions)
 	if err != nil {
 		return err
 	}
 	if len(stream) > maxStream {
 		return fmt.Errorf("the package is larger than Crossplane's limit of %d MiB", maxStream>>20)
 	}
-	plain, err := tarOf([]file{{"package.yaml", stream}})
-	if err != nil {
-		return err
-	}
-	archive, layer := layerOf(plain, xpkgAnnotation, "base")
-	config, err := json.Marshal(ocispec.Image{
-		Platform: ocispec.Platform{OS: "linux", Architecture: "amd64"},
-		// An .xpkg file has no annotations. Crossplane's CLI restores them from this label.
-		Config: ocispec.ImageConfig{Labels: map[string]string{xpkgAnnotation + ":" + layer.Digest.String(): "base"}},
-		RootFS: ocispec.RootFS{Type: "layers", DiffIDs: []digest.Digest{digest.FromBytes(plain)}},
-	})
+	own, err := image{config: ocispec.Image{Platform: ocispec.Platform{OS: "linux", Architecture: "amd64"}}}.asPackage(stream)
 	if err != nil {
 		return err
 	}
 	if j.dest.registry {
-		manifest := ocispec.Manifest{Config: content.NewDescriptorFromBytes(ocispec.MediaTypeImageConfig, config), Layers: []ocispec.Descriptor{layer}}
-		return j.push(ctx, version, manifest, config, archive)
+		return j.pushPackages(ctx, cmp.Or(j.dest.ref.Tag, version), functions, own)
 	}
-	saved, err := savedImage(config, archive)
+	dir, file := j.dest.path, name+"-"+version+".xpkg"
+	if j.dest.xpkg {
+		dir, file = filepath.Dir(dir), filepath.Base(dir)
+	}
+	var bundles []bundle
+	for _, f := range functions {
+		for _, img := range f.images {
+			b, err := img.saved(dir, fmt.Sprintf("%s_%s-%s-%s%s.xpkg", name, f.folder, version, img.config.Architecture, img.config.Variant))
+			if bundles = append(bundles, b); err != nil {
+				return err
+			}
+		}
+	}
+	b, err := own.saved(dir, file)
 	if err != nil {
 		return err
 	}
 	if j.dest.xpkg {
-		return j.writeFile(j.dest.path, saved)
+		b.address = j.dest.path
 	}
-	return j.writeFile(filepath.Join(j.dest.path, name+"-"+version+".xpkg"), saved)
+	return j.write(dir, append(bundles, b)...)
 }
 
-// savedImage returns an image of one layer in the form of docker save.
-func savedImage(config, layer []byte) ([]byte, error) {
-	configName, layerName := digest.FromBytes(config).String(), digest.FromBytes(layer).Encoded()+".tar.gz"
-	manifest, err := json.Marshal([]struct {
-		Config           string
-		RepoTags, Layers []string
-	}{{Config: configName, Layers: []string{layerName}}})
+// pushPackages pushes the Configuration after its functions, and none if the tag of any is taken.
+func (j *job) pushPackages(ctx context.Context, tag string, functions []function, own image) error {
+	parts, err := own.parts()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return tarOf([]file{{configName, config}, {layerName, layer}, {"manifest.json", manifest}})
+	all := append(slices.Clip(functions), function{parts: parts})
+	refOf := func(f function) oci.Reference {
+		ref := j.dest.ref
+		if ref.Tag = tag; f.folder != "" {
+			ref.Repository += "_" + f.folder
+		}
+		return ref
+	}
+	for _, f := range all {
+		if pushed, err := oci.Preview(ctx, j.client(), refOf(f), f.parts, j.Force); err != nil {
+			return j.notePush(refOf(f), pushed, err)
+		}
+	}
+	for _, f := range all {
+		pushed, err := oci.PushParts(ctx, j.client(), refOf(f), f.parts, j.Force)
+		if err := j.notePush(refOf(f), pushed, err); err != nil {
+			return err
+		}
+	}
+	return nil
 }

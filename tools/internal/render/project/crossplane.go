@@ -44,7 +44,9 @@ type Crossplane struct {
 	// Architectures are empty unless the file limits them.
 	Architectures []string
 
-	root string
+	// Root is the folder of the file.
+	Root string
+
 	// schemas has a folder of models for each language.
 	schemas  string
 	declared []declaredFunction
@@ -84,6 +86,15 @@ func projectFile(dir string) string {
 	return ""
 }
 
+// CrossplaneAt returns the Crossplane project whose root is dir, or nil.
+func CrossplaneAt(dir string) (*Crossplane, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return readCrossplane(root, nil)
+}
+
 // readCrossplane returns nil for a folder that is no such project. Fields that are only for other tools are passed over.
 func readCrossplane(root string, overlay document.Overlay) (*Crossplane, error) {
 	name := projectFile(root)
@@ -98,7 +109,7 @@ func readCrossplane(root string, overlay document.Overlay) (*Crossplane, error) 
 	if err != nil {
 		return nil, err
 	}
-	c := &Crossplane{File: Shown(file), root: root}
+	c := &Crossplane{File: Shown(file), Root: root}
 	docs, problems := document.Read(c.File, data)
 	if len(problems) == 0 && (len(docs) != 1 || docs[0].Kind != "Project" || !slices.Contains(projectVersions[name], docs[0].APIVersion)) {
 		problems.Addf(diag.Position{File: c.File}, "", "must hold one Project of %s", strings.Join(projectVersions[name], " or "))
@@ -129,11 +140,11 @@ func (c *Crossplane) decode(upbound bool) diag.List {
 		if !filepath.IsLocal(dir) {
 			problems = append(problems, c.Node.ProblemAt("spec.paths."+key, diag.InvalidValue, "must be a folder inside the project"))
 		}
-		return filepath.Join(c.root, dir)
+		return filepath.Join(c.Root, dir)
 	}
 	c.APIs, c.Functions, c.Examples, c.Tests, c.Operations = folder("apis"), folder("functions"), folder("examples"), folder("tests"), folder("operations")
 	if c.schemas = folder("schemas"); upbound {
-		c.schemas = filepath.Join(c.root, ".up")
+		c.schemas = filepath.Join(c.Root, ".up")
 	}
 	for _, f := range c.declared {
 		if source := cmp.Or(f.Directory, f.Tarball); source == nil {
@@ -143,6 +154,16 @@ func (c *Crossplane) decode(upbound bool) diag.List {
 		}
 	}
 	return append(problems, c.decodeDependencies()...)
+}
+
+// IsLegacy reports whether the project is in the format for Crossplane 1.
+func (c *Crossplane) IsLegacy() bool {
+	return c.Node.Get("apiVersion").Text() == upboundGroup+"v1alpha1"
+}
+
+// OtherFolders returns those that hold no part of the Configuration.
+func (c *Crossplane) OtherFolders() []string {
+	return []string{c.Functions, c.Examples, c.Tests, c.schemas}
 }
 
 // Embedded returns the functions that the project declares, or else one for each folder of its functions.

@@ -263,15 +263,21 @@ func (r *resolver) choose(ctx context.Context, ref oci.Reference, version string
 	return Pin{Version: ref.Tag, Digest: artifact.Reference.Digest.String()}, nil
 }
 
-// Address returns where an image is fetched from: with a registry, and from the mirror with the longest prefix that matches.
-func (c *Crossplane) Address(image string) string {
-	if host, _, ok := strings.Cut(image, "/"); !ok || !isRegistry(host) {
-		if filepath.Base(c.File) == UpboundName {
-			image = "xpkg.upbound.io/" + image
-		} else {
-			image = "xpkg.crossplane.io/" + image
-		}
+// Qualified returns the name of an image with a registry, which by default is that of the project's own CLI.
+func (c *Crossplane) Qualified(image string) string {
+	switch host, _, ok := strings.Cut(image, "/"); {
+	case ok && isRegistry(host):
+		return image
+	case filepath.Base(c.File) == UpboundName:
+		return "xpkg.upbound.io/" + image
+	default:
+		return "xpkg.crossplane.io/" + image
 	}
+}
+
+// Address returns where an image is fetched from: the mirror with the longest prefix that matches, or else its own registry.
+func (c *Crossplane) Address(image string) string {
+	image = c.Qualified(image)
 	from, to := "", ""
 	for _, m := range c.mirrors {
 		for _, match := range m.Match {
