@@ -83,7 +83,7 @@ func (g *generator) valueChecks(t *layout.Type, written *expr.Expr) []check.Chec
 	demand := func(holds *expr.Expr, message string) {
 		checks = append(checks, check.Check{Holds: holds, Message: expr.Const(message)})
 	}
-	if takesAny(t) && t.Shape != layout.Free {
+	if takesAny(t) && t.Shape != layout.Free && !g.Options.Models {
 		demand(expr.Call("isObject", written), "must be an object")
 	}
 	switch t.Shape {

@@ -32,7 +32,11 @@ func (g *generator) addOtherDirs(units []*layout.Unit) {
 	}
 }
 
-// value returns a default as a literal. Models fill defaults in, since the programs of Crossplane projects read them.
+// fillsDefault reports whether a model sets a field to its default. Those of Crossplane's CLI do so for all but an
+// object with fields. Programs read the defaults, and a test's partial object must not gain a providerConfigRef.
+func fillsDefault(t *layout.Type) bool { return t.Default != nil && t.Shape != layout.Struct }
+
+// value returns a default as a literal.
 func (f *file) value(v schemas.Value) string {
 	var parts []string
 	switch v := v.(type) {

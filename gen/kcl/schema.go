@@ -83,7 +83,7 @@ func (f *file) attribute(a attribute) {
 		f.line(1, a.name, ": ", a.typ, " = ", a.typ)
 	case a.required:
 		f.line(1, a.name, ": ", a.typ)
-	case f.Options.Models && a.Type.Default != nil:
+	case f.Options.Models && fillsDefault(a.Type):
 		f.line(1, a.name, "?: ", a.typ, " = ", f.value(a.Type.Default))
 	default:
 		f.line(1, a.name, "?: ", a.typ)
