@@ -25,6 +25,8 @@ func TestConfiguration(t *testing.T) {
 	script(t, "configuration", "PKL_EXEC="+testenv.Program(t, "pkl"))
 }
 
+func TestProject(t *testing.T) { script(t, "project", "PKL_EXEC="+testenv.Program(t, "pkl")) }
+
 func TestCrossplaneReads(t *testing.T) {
 	if os.Getenv("WEFT_CROSSPLANE") == "" {
 		t.Skip("run `go tool mage test:crossplane`")
@@ -55,7 +57,7 @@ func script(t *testing.T, name string, vars ...string) {
 		"HOME="+t.TempDir(), "KCL_LIB_HOME="+t.TempDir(), "EXAMPLES="+filepath.Join(testenv.Root(t), "examples"))
 	testscript.Run(t, testscript.Params{
 		Files: []string{filepath.Join("testdata", name+".txtar")},
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"expand": expand},
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"expand": expand, "base": base, "unpack": unpackImage, "function": function},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, vars...)
 			return nil

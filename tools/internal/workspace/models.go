@@ -33,9 +33,15 @@ func (w *Workspace) Prepare(ctx context.Context) (diag.List, error) {
 	return p.warnings, p.err
 }
 
-// libraries are knit's, and the models of a Crossplane project, which its programs then need not declare.
 func (s *shared) libraries(language string) map[string]func(context.Context) (string, error) {
-	all, lang := maps.Clone(knit.Libraries(language)), engines.LanguageNamed(language)
+	all := s.models(language)
+	maps.Copy(all, knit.Libraries(language))
+	return all
+}
+
+// models are a library in a Crossplane project, whose programs then need not declare them.
+func (s *shared) models(language string) map[string]func(context.Context) (string, error) {
+	all, lang := map[string]func(context.Context) (string, error){}, engines.LanguageNamed(language)
 	if c := s.Project.Crossplane; c != nil {
 		all[engine.Models] = func(context.Context) (string, error) {
 			if !disk.Exists(c.Models(lang), lang.Manifest) {

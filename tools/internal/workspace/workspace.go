@@ -86,6 +86,8 @@ type shared struct {
 	Project *project.Project
 	// Engines trust their programs, and offer them Helm and Kustomize.
 	Engines *engines.Engines
+	// Steps offer their programs only what the Crossplane function does, and the project's models.
+	Steps *engines.Engines
 	// Stale is [project.Project.Stale], less what is silenced.
 	Stale func() diag.List
 
@@ -116,6 +118,7 @@ func Open(path string, opts Options) (*Workspace, error) {
 	}
 	w := s.with(opts, p.Config.K8s)
 	s.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: s.libraries, Config: engine.Config{Limits: opts.Limits, Functions: w.functions}})
+	s.Steps = engines.New(engines.Options{Libraries: s.models, Config: engine.Config{Limits: opts.Limits}})
 	return w, nil
 }
 
@@ -139,7 +142,7 @@ func (w *Workspace) KustomizeOptions() kustomize.Options {
 }
 
 // Close ends the engines' processes.
-func (w *Workspace) Close() { _ = w.Engines.Close() } // No result depends on it.
+func (w *Workspace) Close() { _, _ = w.Engines.Close(), w.Steps.Close() } // No result depends on it.
 
 // FolderOf returns a path if it is a folder, and else the folder that it is in.
 func FolderOf(path string) string {
