@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,7 +33,9 @@ func TestCrossplaneReads(t *testing.T) {
 	if os.Getenv("WEFT_CROSSPLANE") == "" {
 		t.Skip("run `go tool mage test:crossplane`")
 	}
-	script(t, "crossplane", "CROSSPLANE="+testenv.Program(t, "crossplane"))
+	cli := "CROSSPLANE=" + testenv.Program(t, "crossplane")
+	script(t, "crossplane", cli)
+	script(t, "project", cli, "PKL_EXEC="+testenv.Program(t, "pkl"))
 }
 
 // script runs a script that has a private registry at $REGISTRY, a Docker
@@ -57,7 +61,11 @@ func script(t *testing.T, name string, vars ...string) {
 		"HOME="+t.TempDir(), "KCL_LIB_HOME="+t.TempDir(), "EXAMPLES="+filepath.Join(testenv.Root(t), "examples"))
 	testscript.Run(t, testscript.Params{
 		Files: []string{filepath.Join("testdata", name+".txtar")},
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"expand": expand, "base": base, "unpack": unpackImage, "function": function},
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"expand": expand, "base": base, "unpack": unpack, "await": await},
+		// The only condition is [crossplane], for a script that is given Crossplane's CLI.
+		Condition: func(string) (bool, error) {
+			return slices.ContainsFunc(vars, func(v string) bool { return strings.HasPrefix(v, "CROSSPLANE=") }), nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, vars...)
 			return nil
