@@ -146,6 +146,9 @@ func (c *Crossplane) decode(upbound bool) diag.List {
 	if c.schemas = folder("schemas"); upbound {
 		c.schemas = filepath.Join(c.Root, ".up")
 	}
+	if strings.ContainsAny(c.Repository, "@?") {
+		problems = append(problems, c.Node.ProblemAt("spec.repository", diag.InvalidValue, "must be a repository, without credentials or a digest"))
+	}
 	for _, f := range c.declared {
 		if source := cmp.Or(f.Directory, f.Tarball); source == nil {
 			problems = append(problems, f.Node.Problem(diag.Required, "needs a directory or a tarball"))

@@ -67,13 +67,14 @@ func TestAManifestNamedUpboundIsNoProject(t *testing.T) {
 
 func TestCrossplaneProjectMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"  paths: {apis: ../x}":                    "6:11: spec.paths.apis: must be a folder inside the project",
-		"  dependsOn: [{provider: a/b}]":           "spec.dependsOn[0]: needs apiVersion, kind, package and version",
-		"  dependsOn: [null]":                      "must name one package",
-		"  apiDependencies: [null]":                "must name one package",
-		"  apiDependencies: [{type: crd}]":         "spec.apiDependencies[0]: must name one package",
-		"  apiDependencies: [{git: {ref: a}}]":     "spec.apiDependencies[0].git.repository: is required",
-		"  functions: [{directory: {name: ../a}}]": "spec.functions[0]: its name must be that of one folder",
+		"  paths: {apis: ../x}":                               "6:11: spec.paths.apis: must be a folder inside the project",
+		"  dependsOn: [{provider: a/b}]":                      "spec.dependsOn[0]: needs apiVersion, kind, package and version",
+		"  dependsOn: [{provider: 'u:p@a.b/c', version: v1}]": "without credentials",
+		"  dependsOn: [null]":                                 "must name one package",
+		"  apiDependencies: [null]":                           "must name one package",
+		"  apiDependencies: [{type: crd}]":                    "spec.apiDependencies[0]: must name one package",
+		"  apiDependencies: [{git: {ref: a}}]":                "spec.apiDependencies[0].git.repository: is required",
+		"  functions: [{directory: {name: ../a}}]":            "spec.functions[0]: its name must be that of one folder",
 	} {
 		if _, err := Find(folderWith(t, map[string]string{UpboundName: upboundHead + text})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)

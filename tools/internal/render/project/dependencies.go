@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -49,6 +50,10 @@ func (p *Package) DecodeNode(n *document.Node) error {
 	}
 	if slices.Contains([]string{p.APIVersion, p.Kind, p.Repository, p.Version}, "") {
 		return diag.List{n.Problem(diag.Required, "needs apiVersion, kind, package and version")}
+	}
+	// It is written to the lock, and to the Configuration.
+	if strings.ContainsAny(p.Repository, "@?") {
+		return diag.List{n.Problem(diag.InvalidValue, "its package must be a repository, without credentials or a digest")}
 	}
 	return nil
 }

@@ -203,7 +203,7 @@ func (r *resolver) fetchPackage(ctx context.Context, d wanted, pin Pin) ([]*sche
 		pin, err = r.choose(ctx, ref, d.Xpkg.Version)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot fetch %s: %w", fetch.Redact(d.key()), err)
+		return nil, fmt.Errorf("cannot fetch %s: %w", d.key(), err)
 	}
 	r.taken[repository], r.pins[d.key()] = pin.Version, pin
 
@@ -242,7 +242,7 @@ func (r *resolver) choose(ctx context.Context, ref oci.Reference, version string
 	if pinned, err := digest.Parse(version); err == nil {
 		return Pin{Digest: pinned.String()}, nil
 	}
-	ref.Tag = version
+	tag := version
 	if within, err := semver.NewConstraint(version); err == nil {
 		tags, err := oci.Tags(ctx, r.client, ref)
 		if err != nil {
@@ -252,10 +252,11 @@ func (r *resolver) choose(ctx context.Context, ref oci.Reference, version string
 			v, err := semver.NewVersion(tag)
 			return err != nil || !within.Check(v)
 		}))
-		if ref.Tag = cmp.Or(highest, version); !slices.Contains(tags, ref.Tag) {
+		if tag = cmp.Or(highest, version); !slices.Contains(tags, tag) {
 			return Pin{}, errors.New("no tag is within that range")
 		}
 	}
+	ref.Tag = tag
 	artifact, err := oci.Pull(ctx, r.client, ref, "")
 	if err != nil {
 		return Pin{}, err
