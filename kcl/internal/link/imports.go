@@ -53,7 +53,8 @@ func (s span) importAt(i int) (in Import, end int) {
 		return Import{}, i
 	}
 	in.Start = s.at(i + 1).start
-	for i++; !s.at(i).first && (s.at(i).is(".") || s.at(i).kind == name && s.at(i-1).kind != name); i++ {
+	// After a dot a keyword is a name, as in aws.lambda.v1.
+	for i++; !s.at(i).first && (s.at(i).is(".") || s.at(i).kind == name && (in.Path == "" || in.Name == ".") || s.at(i).kind == keyword && in.Name == "."); i++ {
 		in.Name, in.End = s.at(i).text, s.at(i).end
 		in.Path += in.Name
 	}
