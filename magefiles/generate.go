@@ -43,12 +43,14 @@ func (Generate) Builtin(ctx context.Context) error {
 func (Generate) Tidy(ctx context.Context) error { return tidy(ctx) }
 
 func generateIn(ctx context.Context, root string, env []string) error {
-	if err := generateProjects(ctx, root, env); err != nil {
-		return err
-	}
-	return eachModule(func(dir string) error {
+	err := eachModule(func(dir string) error {
 		return run(ctx, filepath.Join(root, dir), env, "go", "generate", "./...")
 	})
+	if err != nil {
+		return err
+	}
+	// These come last, as the examples have copies of libraries that go generate writes.
+	return generateProjects(ctx, root, env)
 }
 
 // generateProjects runs weft generate on the published packages and on each example that is a project.
