@@ -20,8 +20,9 @@ import (
 
 const (
 	cliFolder = "tools/internal/cli"
-	// kclWorker serves one program at a time, in a process of its own.
+	// Each worker serves one program at a time, in a process of its own.
 	kclWorker = "kcl/internal/child"
+	pklWorker = "pkl/internal/driver"
 )
 
 // cliMayUse lists all that the command line may use of the packages that reach files, programs and servers.
@@ -60,7 +61,7 @@ func misplacedWork(fsys fs.FS) (wrong []string, err error) {
 			allowed, limited := cliMayUse[u.from]
 			if inCLI && limited && !slices.Contains(strings.Fields(allowed), u.name) ||
 				!inCLI && file.Name.Name != "main" && u.from == "github.com/spf13/cobra" ||
-				u.name == "Chdir" && path.Dir(name) != kclWorker {
+				u.name == "Chdir" && path.Dir(name) != kclWorker && path.Dir(name) != pklWorker {
 				wrong = append(wrong, fmt.Sprintf("%s may not use %s.%s", name, path.Base(u.from), u.name))
 			}
 		}

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,13 +25,8 @@ func newPklReaderCommand() *cobra.Command {
 		Example: "  # Use it without a PklProject\n  pkl eval --external-resource-reader 'weft=weft pkl-reader' main.pkl",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path := append(args, ".")[0]
-			if uri, err := url.Parse(path); err == nil && uri.Scheme == "file" {
-				if path = uri.Path; filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
-					path = path[1:]
-				}
-			}
-			w, err := workspace.Open(filepath.FromSlash(path), workspace.Options{})
+			path, _ := pkl.PathOf(append(args, ".")[0])
+			w, err := workspace.Open(path, workspace.Options{})
 			if err != nil {
 				return fmt.Errorf("cannot serve pkl: %w", err)
 			}

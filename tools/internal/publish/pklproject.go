@@ -94,13 +94,9 @@ func loadProject(ctx context.Context, dir string) (pklProject, error) {
 
 // folder returns where a project is on this machine.
 func (p pklProject) folder() (string, error) {
-	u, err := url.Parse(p.File)
-	if err != nil || u.Scheme != "file" {
+	name, isFile := pkl.PathOf(p.File)
+	if !isFile {
 		return "", fmt.Errorf("%s is not a project on this machine", shown(p.File))
 	}
-	name := u.Path
-	if filepath.VolumeName(strings.TrimPrefix(name, "/")) != "" {
-		name = name[1:]
-	}
-	return filepath.Dir(filepath.FromSlash(name)), nil
+	return filepath.Dir(name), nil
 }

@@ -45,9 +45,9 @@ func (p *Project) consumers() map[consumer]needs {
 	if p.Crossplane == nil {
 		all[consumer{".", p.Config.Language}] = needs{}
 	}
-	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be read cannot be run.
+	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, _ error) error { // What cannot be read cannot be run.
 		switch language := engines.LanguageOf(name); {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && name != "." && p.isForeign(name):
 			return fs.SkipDir
 		case entry.IsDir():
