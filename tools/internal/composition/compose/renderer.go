@@ -9,7 +9,6 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/tools/internal/workspace"
 )
@@ -35,8 +34,6 @@ type Renderer struct {
 // shared is what the copies of a renderer have in common. A copy may have another log and a shorter timeout.
 type shared struct {
 	programs workspace.Programs
-	// engines offer steps only what the function does.
-	engines  *engines.Engines
 	declared Functions
 
 	files   lazy.Map[string, result[[]*document.Document]]
@@ -60,17 +57,11 @@ type schemasKey struct {
 
 // New returns a renderer. It starts no process.
 func New(opts Options) *Renderer {
-	return &Renderer{opts, &shared{
-		programs: workspace.Programs{Options: opts.Workspace},
-		engines:  engines.New(engines.Options{Config: engine.Config{Limits: opts.Workspace.Limits}}),
-	}}
+	return &Renderer{opts, &shared{programs: workspace.Programs{Options: opts.Workspace}}}
 }
 
 // Close ends the engines' processes.
-func (r *Renderer) Close() {
-	r.programs.Close()
-	_ = r.engines.Close() // No result depends on it.
-}
+func (r *Renderer) Close() { r.programs.Close() }
 
 // Project returns the workspace of the project that holds a path, whose models are then written.
 func (r *Renderer) Project(ctx context.Context, path string) (*workspace.Workspace, error) {
@@ -149,7 +140,7 @@ func (r *Renderer) stage(ctx context.Context, file string, xrd Source) (s stage,
 	}
 	functions := r.declared
 	functions.Addresses, functions.Folder = r.Addresses, workspace.FolderOf(file)
-	functions.Own = crossplane.Options{Engines: r.engines, Output: r.Workspace.Log}
+	functions.Own = crossplane.Options{Engines: s.w.Steps, Output: r.Workspace.Log}
 	if p := s.w.Project.Crossplane; p != nil {
 		if functions.Embedded, err = p.Embedded(); err != nil {
 			return s, err
