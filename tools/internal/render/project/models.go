@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/archive"
@@ -67,10 +68,27 @@ func walk(visit func(file string), dirs ...string) {
 	}
 }
 
+func (c *Crossplane) programs() (files []string) {
+	walk(func(file string) {
+		if isProgram(file) {
+			files = append(files, file)
+		}
+	}, c.Functions, c.Tests, c.APIs, c.Operations, c.Examples)
+	return files
+}
+
+var namesModels = lazy.Regexp(`\bimport +models\b|["/@]models?/|/pkl/`)
+
+func (c *Crossplane) mayImportModels() bool {
+	return slices.ContainsFunc(c.programs(), func(file string) bool { return namesModels().Match(regularFile(file)) })
+}
+
 // modelLanguages returns those in which the project has programs or models, or else its own.
 func (p *Project) modelLanguages() []*engines.Language {
 	c, used := p.Crossplane, map[*engines.Language]bool{}
-	walk(func(file string) { used[engines.LanguageOf(file)] = true }, c.Functions, c.Tests, c.APIs, c.Operations, c.Examples)
+	for _, file := range c.programs() {
+		used[engines.LanguageOf(file)] = true
+	}
 	languages := slices.DeleteFunc(slices.Clone(engines.Languages), func(l *engines.Language) bool {
 		return !used[l] && !disk.Exists(c.Models(l), StampName)
 	})
@@ -161,8 +179,11 @@ func (p *Project) Prepare(ctx context.Context, opts Options) (diag.List, error) 
 		return c.isForeign(language)
 	})
 	if len(languages) > 0 {
-		if err := plan.renewModels(ctx, languages); err != nil {
+		if err := plan.renewModels(ctx, languages); err != nil && (ctx.Err() != nil || c.mayImportModels()) {
 			return nil, err
+		} else if err != nil {
+			// Only the schemas are missed, and each object that then goes unchecked is reported.
+			plan.Warnings = append(plan.Warnings, diag.Of(err)...)
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(plan.packages)) {
