@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -122,17 +123,17 @@ func printBreaks(cmd *cobra.Command, breaks []project.Break, affected diag.List)
 
 // generateCall returns the command that makes the changes which a check has found.
 func generateCall(file string, opts project.Options) string {
-	call := "weft generate"
+	words := []string{"weft generate"}
 	if opts.Update {
-		call += " --update"
+		words = append(words, "--update")
 	}
 	if file != "" {
-		call += " -f " + file
+		words = append(words, "-f", file)
 	}
 	for _, text := range opts.Schemas {
-		call += " --schema " + project.WithoutCredentials(text)
+		words = append(words, "--schema", project.WithoutCredentials(text))
 	}
-	return call
+	return strings.Join(words, " ")
 }
 
 func checkPlan(cmd *cobra.Command, plan *project.Plan, remedy string) error {

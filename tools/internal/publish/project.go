@@ -108,7 +108,7 @@ func (j *job) build(ctx context.Context, f *function, bases []image) error {
 	}
 	for _, img := range bases {
 		env := slices.DeleteFunc(slices.Clone(img.config.Config.Env), func(pair string) bool { return strings.HasPrefix(pair, defaultSource) })
-		img.config.Config.Env = append(env, defaultSource+"/"+sourceDir)
+		img.config.Config.Env = slices.Concat(env, []string{defaultSource + "/" + sourceDir})
 		if img, err = img.with(files); err != nil {
 			return err
 		}

@@ -54,10 +54,10 @@ func (c *Crossplane) Models(language *engines.Language) string {
 // walk visits the files below some folders, but for those that are hidden, generated or behind a link.
 func walk(visit func(file string), dirs ...string) {
 	for _, dir := range dirs {
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be read cannot be run.
+		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error { // What cannot be read cannot be run.
 			file := filepath.Join(dir, name)
 			switch {
-			case err != nil || name == ".":
+			case name == ".":
 			case entry.IsDir() && (entry.Name()[0] == '.' || disk.Exists(file, output.RecordName)):
 				return fs.SkipDir
 			case !entry.IsDir() && entry.Name()[0] != '.':
