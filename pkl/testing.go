@@ -26,6 +26,7 @@ import (
 // IsTest reports whether a file amends or extends pkl:test, itself or through other local files, and is not abstract.
 func IsTest(file string) bool {
 	text, _ := document.ReadFile(file) // What cannot be read amends nothing.
+	text = document.Text(text)
 	for _, parent := range lineage(file, string(text)) {
 		if parent == "pkl:test" {
 			return !scan.Source(string(text)).IsAbstract

@@ -63,6 +63,9 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if opts.Generate < 0 || opts.Generate > suite.MaxGenerated {
 		return usagef("--generate must be from 0 to %d", suite.MaxGenerated)
 	}
+	if opts.Update && f.filter != "" {
+		return usagef("--update writes all the examples of a file, so it cannot be combined with --run; give the file as PATH")
+	}
 	if opts.Filter, err = regexp.Compile(f.filter); err != nil {
 		return usagef("--run must be a regular expression: %v", err)
 	}

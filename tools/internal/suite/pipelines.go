@@ -33,7 +33,7 @@ func (r *run) try(ctx context.Context, c *cases.Case) (result Result, isLoaded b
 	if result.Findings = diag.Of(err); err == nil {
 		result.Findings = r.check(ctx, &log, c)
 	}
-	result.Findings, result.Output, result.Duration = r.renderer.Place(ctx, result.Findings), log.String(), time.Since(start)
+	result.Findings, result.Output, result.Duration = c.Place(ctx, r.renderer, result.Findings), log.String(), time.Since(start)
 	return result, err == nil
 }
 
@@ -72,7 +72,10 @@ func mismatches(c *cases.Case, out *compose.Outcome) (found diag.List) {
 	}
 	m := newMatcher(out)
 	for _, want := range c.Asserts {
-		found = append(found, out.Hide(m.match(want))...)
+		found = append(found, out.Hide(m.match(want.Root))...)
+	}
+	if len(found) > 0 {
+		found = append(found, out.Notes()...)
 	}
 	return found
 }

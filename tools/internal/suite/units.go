@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"context"
 	"strings"
 
@@ -17,6 +18,9 @@ func (r *run) units(ctx context.Context, f cases.File) (results []Result) {
 	tested, err := r.test(ctx, f)
 	if err != nil {
 		results = []Result{{File: f.Path, Findings: diag.Of(err)}}
+	}
+	if err == nil && len(tested) == 0 && r.wants(f.Path, "") {
+		results = []Result{{File: f.Path, Findings: diag.List{{Code: diag.TestFailed, Pos: diag.Position{File: f.Path}, Message: "has no test"}}}}
 	}
 	for _, t := range tested {
 		result := Result{File: f.Path, Name: t.Name, Findings: t.Failure, Output: t.Output, Duration: t.Duration}
@@ -52,7 +56,11 @@ func (r *run) test(ctx context.Context, f cases.File) ([]engine.TestResult, erro
 	for _, t := range tested {
 		for _, file := range t.Expected {
 			if !written[file.Place] {
-				if err := output.Replace(file.Place, file.Data); err != nil {
+				replace := output.Replace
+				if bytes.Contains(file.Data, []byte(`kind = "Secret"`)) {
+					replace = output.ReplacePrivate
+				}
+				if err := replace(file.Place, file.Data); err != nil {
 					return nil, err
 				}
 			}

@@ -20,9 +20,8 @@ import (
 )
 
 const (
-	group = "meta.dev.upbound.io/"
-	// NeedsCluster is why an E2ETest does not run.
-	NeedsCluster = "needs a cluster"
+	group        = "meta.dev.upbound.io/"
+	needsCluster = "needs a cluster"
 )
 
 var kinds = []string{"CompositionTest", "OperationTest", "E2ETest"}
@@ -39,7 +38,7 @@ type Case struct {
 	Pipeline, XRD compose.Source
 	compose.Surroundings
 	// Asserts are parts of the objects that must come out.
-	Asserts []*document.Node
+	Asserts []*document.Document
 	// Unchecked judges no object.
 	Unchecked bool
 	// Timeout is zero unless the test has one.
@@ -57,10 +56,10 @@ func Read(ctx context.Context, r *compose.Renderer, f File) (all []*Case, err er
 		read = r.Objects
 	}
 	docs, err := read(ctx, f.Path)
-	if f.mayBeHelper && slices.ContainsFunc(diag.Of(err), func(d diag.Diagnostic) bool { return d.Code == diag.NoManifest }) {
-		return nil, nil
-	}
-	if err != nil {
+	switch {
+	case err != nil && f.namesOnlyE2E:
+		return []*Case{{File: f.Path, Skip: needsCluster}}, nil
+	case err != nil && !slices.ContainsFunc(diag.Of(err), func(d diag.Diagnostic) bool { return d.Code == diag.NoManifest }):
 		return nil, err
 	}
 	var problems diag.List
@@ -69,7 +68,7 @@ func Read(ctx context.Context, r *compose.Renderer, f File) (all []*Case, err er
 		case isOurs && slices.Contains(kinds, doc.Kind):
 			c := &Case{File: f.Path, Name: cmp.Or(doc.Root.Get("metadata", "name").Text(), doc.Kind), doc: doc, root: f.root}
 			if doc.Kind == "E2ETest" {
-				c.Skip = NeedsCluster
+				c.Skip = needsCluster
 			}
 			all = append(all, c)
 		case isOurs && doc.Kind != "Project":
@@ -77,6 +76,9 @@ func Read(ctx context.Context, r *compose.Renderer, f File) (all []*Case, err er
 		case slices.Contains(kinds, doc.Kind):
 			problems = append(problems, doc.Root.ProblemAt("apiVersion", diag.UnknownKind, "must be %sv1alpha1", group))
 		}
+	}
+	if len(all) == 0 && len(problems) == 0 && f.mustYield {
+		problems = diag.List{{Code: diag.NoManifest, Pos: diag.Position{File: f.Path}, Message: "has no test, and no other file among the tests uses it"}}
 	}
 	return all, problems.Err()
 }
@@ -115,6 +117,11 @@ func (c *Case) Load(ctx context.Context, r *compose.Renderer) error {
 		return nil
 	}
 	l := &loader{ctx: ctx, r: r, Case: c}
+	for _, field := range c.doc.Root.Fields() {
+		if known := []string{"apiVersion", "kind", "metadata", "spec", "status"}; !slices.Contains(known, field.Key()) {
+			l.problems = append(l.problems, field.Unknown(known))
+		}
+	}
 	var common commonSpec
 	if c.doc.Kind == "OperationTest" {
 		common = l.operation()
@@ -126,14 +133,18 @@ func (c *Case) Load(ctx context.Context, r *compose.Renderer) error {
 	if len(common.Context.Children()) > 0 || common.Context.Type() < document.Array {
 		l.problems = append(l.problems, document.Decode(common.Context, &c.Context, document.Strict)...)
 	}
-	c.Asserts, c.Unchecked = common.AssertResources, common.Validate != nil && !*common.Validate
+	c.Asserts, c.Unchecked = l.objects("assertResources"), common.Validate != nil && !*common.Validate
 	c.Timeout = time.Duration(min(max(common.TimeoutSeconds, 0), 1<<20)) * time.Second
-	for _, wanted := range c.Asserts {
-		if wanted.Get("apiVersion").Text() == "" || wanted.Get("kind").Text() == "" {
-			l.problems = append(l.problems, wanted.Problem(diag.Required, "needs an apiVersion and a kind"))
-		}
-	}
 	return append(l.problems, c.doc.Duplicates...).Err()
+}
+
+// Place puts at the test the findings that have no place, and moves those in programs to their lines.
+func (c *Case) Place(ctx context.Context, r *compose.Renderer, found diag.List) diag.List {
+	return r.Place(ctx, found.Map(func(d *diag.Diagnostic) {
+		if d.Pos.File == "" && d.Severity.Fails() && c.doc != nil {
+			d.Pos = c.doc.Root.Pos()
+		}
+	}))
 }
 
 // A loader gathers all that is wrong with a test.
@@ -156,9 +167,9 @@ func (l *loader) composition() commonSpec {
 		ObservedResources []*document.Node `json:"observedResources"`
 		ExtraResources    []*document.Node `json:"extraResources"`
 	}
-	l.problems = document.Decode(l.doc.Root.Get("spec"), &spec, document.Strict)
+	l.problems = append(l.problems, document.Decode(l.doc.Root.Get("spec"), &spec, document.Strict)...)
 	l.Pipeline, l.XRD = l.required("composition"), l.source("xrd")
-	l.Observed, l.Required = documents(spec.ObservedResources), documents(spec.ExtraResources)
+	l.Observed, l.Required = l.objects("observedResources"), l.objects("extraResources")
 	// The file of an example may go on with what the XR needs.
 	xr := l.required("xr")
 	xr.Docs = xr.Docs[:min(len(xr.Docs), 1)]
@@ -178,16 +189,29 @@ func (l *loader) operation() commonSpec {
 		RequiredResources     []*document.Node `json:"requiredResources"`
 		RequiredResourcesPath string           `json:"requiredResourcesPath"`
 	}
-	l.problems = document.Decode(l.doc.Root.Get("spec"), &spec, document.Strict)
+	l.problems = append(l.problems, document.Decode(l.doc.Root.Get("spec"), &spec, document.Strict)...)
 	l.Pipeline, l.Watched = l.required("operation"), l.one(l.source("watchedResource"), "watched resource")
-	l.Required = slices.Concat(l.file("requiredResourcesPath").Docs, documents(spec.RequiredResources))
+	l.Required = slices.Concat(l.file("requiredResourcesPath").Docs, l.objects("requiredResources"))
 	return spec.commonSpec
+}
+
+// objects returns those of a list.
+func (l *loader) objects(field string) []*document.Document {
+	docs := documents(l.doc.Root.Get("spec", field).Items())
+	for _, doc := range docs {
+		if doc.APIVersion == "" || doc.Kind == "" {
+			l.problems = append(l.problems, doc.Root.Problem(diag.Required, "needs an apiVersion and a kind"))
+		}
+	}
+	return docs
 }
 
 // source returns the object in a field, or else the documents of the file in its twin.
 func (l *loader) source(field string) compose.Source {
 	if inline := l.doc.Root.Get("spec", field); len(inline.Fields()) > 0 {
 		return compose.Source{File: l.File, Docs: []*document.Document{compose.DocumentOf(inline)}}
+	} else if inline.Type() != document.Null && inline.Type() != document.Object {
+		l.problems = append(l.problems, inline.Mismatch("an object"))
 	}
 	return l.file(field + "Path")
 }

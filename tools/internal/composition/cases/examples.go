@@ -2,6 +2,7 @@ package cases
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -56,7 +57,10 @@ func Examples(ctx context.Context, r *compose.Renderer, p *project.Project, defi
 	}
 	var others []*document.Document
 	err := walk(project.Shown(examples), func(dir string, names []string) {
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return !isData(name) }) {
+		for _, name := range names {
+			if !isData(name) && (engines.LanguageOf(name) == nil || !namesXR(textOf(dir, name), definitions)) {
+				continue
+			}
 			docs, err := r.Documents(ctx, filepath.Join(dir, name))
 			problems = append(problems, diag.Of(err)...)
 			for _, doc := range docs {
@@ -77,22 +81,60 @@ func Examples(ctx context.Context, r *compose.Renderer, p *project.Project, defi
 	return all, append(problems, diag.Of(err)...)
 }
 
-// For returns a case for each Composition that can serve an XR, under the Composition's name.
-func For(xr *document.Document, definitions []compose.Source) (all []*Case) {
-	var xrd compose.Source
+// namesXR reports whether a text has the kind of an XR or a claim that is defined.
+func namesXR(text []byte, definitions []compose.Source) bool {
 	for _, s := range definitions {
 		for _, doc := range s.Docs {
-			one := compose.Source{File: s.File, Docs: []*document.Document{doc}}
-			spec := doc.Root.Get("spec")
-			if c, err := compose.FindComposition(s.File, one.Docs); err == nil && c.Serves(xr) {
-				all = append(all, &Case{Name: c.Metadata.Name, XR: xr, Pipeline: one})
-			} else if doc.Kind == "CompositeResourceDefinition" && spec.Get("names", "kind").Text() == xr.Kind && strings.HasPrefix(xr.APIVersion, spec.Get("group").Text()+"/") {
-				xrd = one
+			for _, field := range []string{"compositeTypeRef", "claimNames"} {
+				if kind := doc.Root.Get("spec", field, "kind").Text(); kind != "" && bytes.Contains(text, []byte(kind)) {
+					return true
+				}
 			}
 		}
 	}
-	for _, c := range all {
-		c.XRD = xrd
+	return false
+}
+
+// For returns a case for each Composition that can serve an XR or a claim, under the Composition's name.
+func For(xr *document.Document, definitions []compose.Source) (all []*Case) {
+	var (
+		xrd          compose.Source
+		compositions []compose.Source
+	)
+	for _, s := range definitions {
+		for _, doc := range s.Docs {
+			one, spec := compose.Source{File: s.File, Docs: []*document.Document{doc}}, doc.Root.Get("spec")
+			switch {
+			case doc.Kind == "Composition":
+				compositions = append(compositions, one)
+			case doc.Kind != "CompositeResourceDefinition" || !strings.HasPrefix(xr.APIVersion, spec.Get("group").Text()+"/"):
+			case spec.Get("names", "kind").Text() == xr.Kind:
+				xrd = one
+			case spec.Get("claimNames", "kind").Text() == xr.Kind:
+				xrd, xr = one, claimed(xr, spec.Get("names", "kind"))
+			}
+		}
+	}
+	for _, s := range compositions {
+		if ref := s.Docs[0].Root.Get("spec", "compositeTypeRef"); ref.Get("kind").Text() != xr.Kind {
+			continue
+		}
+		if c, err := compose.FindComposition(s.File, s.Docs); err == nil && c.Serves(xr) {
+			all = append(all, &Case{Name: c.Metadata.Name, XR: xr, Pipeline: s, XRD: xrd})
+		}
 	}
 	return all
+}
+
+// claimed returns the XR that Crossplane would make for a claim.
+func claimed(claim *document.Document, kind *document.Node) *document.Document {
+	name := document.NewString(claim.Root.Get("metadata", "name").Text())
+	namespace := cmp.Or(claim.Root.Get("metadata", "namespace"), document.NewString("default"))
+	xr := claim.Root.With(kind, "kind").With(nil, "metadata", "namespace").
+		With(name, "metadata", "labels", "crossplane.io/claim-name").With(namespace, "metadata", "labels", "crossplane.io/claim-namespace").
+		With(document.NewObject(claim.Root.Get("apiVersion"), claim.Root.Get("kind"), name.As("name"), namespace.As("namespace")), "spec", "claimRef")
+	for _, field := range []string{"compositeDeletePolicy", "resourceRef", "writeConnectionSecretToRef"} {
+		xr = xr.With(nil, "spec", field)
+	}
+	return compose.DocumentOf(xr)
 }

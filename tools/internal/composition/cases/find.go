@@ -26,8 +26,10 @@ type File struct {
 
 	// root is where the paths in them begin.
 	root string
-	// mayBeHelper means that it is a program which may only be there to be imported.
-	mayBeHelper bool
+	// mustYield means that it would be of no use without a test.
+	mustYield bool
+	// namesOnlyE2E excuses a program that fails, as such a test often needs credentials even to be read.
+	namesOnlyE2E bool
 }
 
 const testsFolder = "tests"
@@ -35,11 +37,17 @@ const testsFolder = "tests"
 var (
 	namesTest     = lazy.Regexp(`\b(Composition|Operation|E2E)Test\b|meta\.dev\.upbound\.io/v1alpha1`)
 	namesRunnable = lazy.Regexp(`\b(Composition|Operation)Test\b`)
+	hasLambda     = lazy.Regexp(`(?m)^test_\w*[^=\n]*=\s*lambda\b`)
+	comment       = lazy.Regexp(`(?m)^\s*(#|//).*$`)
+	// reference finds an import, the name of a program, or a path dependency.
+	reference = lazy.Regexp(`(?m)^\s*import\s+\S+|[\w.-]+\.(?:k|pkl)\b|\bpath\s*=\s*"[^"]*"`)
+	separator = lazy.Regexp(`[\s./"]+`)
 )
 
 // Find returns the tests at some paths, in the order of their names. Unit tests and YAML may be anywhere.
 // A program that yields tests is run only if it is named, or lies below a folder for tests.
 func Find(paths ...string) (files []File, err error) {
+	f := &finder{}
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -49,7 +57,7 @@ func Find(paths ...string) (files []File, err error) {
 			files = append(files, named(path))
 			continue
 		}
-		err = walk(filepath.Clean(path), func(dir string, names []string) { files = append(files, inFolder(dir, names)...) })
+		err = walk(filepath.Clean(path), func(dir string, names []string) { files = append(files, f.inFolder(dir, names)...) })
 		if err != nil {
 			return nil, err
 		}
@@ -82,106 +90,132 @@ func walk(dir string, visit func(dir string, names []string)) error {
 	return nil
 }
 
-// place returns where the paths in the tests of a folder begin, and whether that folder is for tests.
-func place(dir string) (root string, isForTests bool) {
+// place returns where the paths in the tests of a folder begin, and the folder for tests that it is in, if any.
+func place(dir string) (root, tests string) {
 	absolute, _ := filepath.Abs(dir) // Then reading fails too.
-	here, _ := filepath.Abs(".")
+	root, _ = filepath.Abs(".")
+	top := root
 	p, err := project.Find(dir)
-	isProject := err == nil && (p.Declared || p.Crossplane != nil)
-	if isProject && p.Crossplane != nil && disk.Contains(p.Crossplane.Tests, absolute) {
-		return p.Root, true
-	}
-	top := here
-	if isProject {
-		top = p.Root
-	} else if !disk.Contains(here, absolute) {
+	isProject := err == nil && project.IsDeclared(p.Root)
+	switch {
+	case isProject && p.Crossplane != nil && disk.Contains(p.Crossplane.Tests, absolute):
+		return p.Root, p.Crossplane.Tests
+	case isProject:
+		root, top = p.Root, p.Root
+	case !disk.Contains(top, absolute):
 		top = filepath.Dir(filepath.Dir(absolute))
 	}
 	for at := absolute; disk.Contains(top, at) && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if filepath.Base(at) == testsFolder && isProject {
-			return p.Root, at != p.Root
-		} else if filepath.Base(at) == testsFolder {
-			return filepath.Dir(at), true
+		switch {
+		case filepath.Base(at) != testsFolder:
+		case !isProject:
+			return filepath.Dir(at), at
+		case at != root:
+			return root, at
 		}
 	}
-	if isProject {
-		return p.Root, false
-	}
-	return here, false
+	return root, ""
 }
 
 func named(file string) File {
 	f := File{Path: filepath.Clean(file)}
-	if lang := engines.LanguageOf(file); lang != nil && lang.IsTest(file) {
-		f.Units = lang
+	if hasUnits(file) {
+		f.Units = engines.LanguageOf(file)
 	} else {
 		f.root, _ = place(filepath.Dir(file))
+		f.mustYield = true
 	}
 	return f
+}
+
+func hasUnits(file string) bool {
+	lang := engines.LanguageOf(file)
+	return lang != nil && lang.IsTest(file) && (lang != engines.KCL || hasLambda().Match(textOf("", file)))
 }
 
 func isData(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
 }
 
+// textOf returns the text of some files, without their lines of comment.
 func textOf(dir string, names ...string) (text []byte) {
 	for _, name := range names {
 		data, _ := document.ReadFile(filepath.Join(dir, name)) // One that cannot be read names nothing.
 		text = append(append(text, document.Text(data)...), '\n')
 	}
-	return text
+	return comment().ReplaceAll(text, nil)
 }
 
-func inFolder(dir string, names []string) (files []File) {
-	var data []string
-	programs := map[*engines.Language][]string{}
-	for _, name := range names {
-		switch path, lang := filepath.Join(dir, name), engines.LanguageOf(name); {
-		case lang == engines.KCL && lang.IsTest(path):
-			files = append(files, File{Path: dir, Units: lang})
-		case lang != nil && lang.IsTest(path):
-			files = append(files, File{Path: path, Units: lang})
-		case lang != nil:
-			programs[lang] = append(programs[lang], name)
-		case isData(name) && name != "upbound.yaml" && namesTest().Match(textOf(dir, name)):
-			data = append(data, name)
-		}
-	}
-	isForeign := func(name string) bool {
-		return slices.Contains([]string{".py", ".go", ".gotmpl", ".tmpl"}, filepath.Ext(name))
-	}
-	if len(data) == 0 && len(programs) == 0 && !slices.ContainsFunc(names, isForeign) {
-		return files
-	}
-	root, isForTests := place(dir)
-	add := func(f File, text []byte) {
-		// Such a test often needs credentials even to be read.
-		if f.root = root; bytes.Contains(text, []byte("E2ETest")) && !namesRunnable().Match(text) {
-			f.Skip = NeedsCluster
-		}
-		files = append(files, f)
-	}
-	for _, name := range data {
-		add(File{Path: filepath.Join(dir, name)}, nil)
-	}
-	if !isForTests {
-		return files
-	}
-	for _, lang := range engines.Languages {
-		switch all := programs[lang]; {
-		case len(all) == 0:
-		case lang == engines.KCL && slices.Contains(names, lang.Manifest) && (slices.Contains(all, lang.Entry) || namesTest().Match(textOf(dir, all...))):
-			add(File{Path: dir, mayBeHelper: !slices.Contains(all, lang.Entry)}, textOf(dir, all...))
-		default:
-			for _, name := range all {
-				if text := textOf(dir, name); name == lang.Entry || namesTest().Match(text) {
-					add(File{Path: filepath.Join(dir, name), mayBeHelper: name != lang.Entry}, text)
+// A finder knows, for each folder of tests, the words in what its files import or name.
+type finder struct {
+	used lazy.Map[string, map[string]bool]
+}
+
+// isUsed reports whether the tests seem to import or name a file or a folder.
+func (f *finder) isUsed(tests, path string) bool {
+	used := f.used.Get(tests, func() map[string]bool {
+		words := map[string]bool{}
+		_ = walk(tests, func(dir string, names []string) { // The walk that finds tests reports an error.
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return !isData(name) && engines.LanguageOf(name) == nil && name != engines.KCL.Manifest
+			})
+			for _, found := range reference().FindAll(textOf(dir, names...), -1) {
+				for _, word := range separator().Split(string(found), -1) {
+					words[word] = true
 				}
 			}
+		})
+		return words
+	})
+	name, folder := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), filepath.Base(filepath.Dir(path))
+	return name != "main" && used[name] || filepath.Ext(path) == engines.KCL.Extension() && folder != testsFolder && used[folder]
+}
+
+func (f *finder) inFolder(dir string, names []string) (files []File) {
+	var data, programs, foreign []string
+	for _, name := range names {
+		switch path, lang := filepath.Join(dir, name), engines.LanguageOf(name); {
+		case lang == engines.KCL && hasUnits(path):
+			files = append(files, File{Path: dir, Units: lang})
+		case hasUnits(path):
+			files = append(files, File{Path: path, Units: lang})
+		case lang != nil:
+			programs = append(programs, name)
+		case isData(name) && name != "upbound.yaml" && namesTest().Match(textOf(dir, name)):
+			data = append(data, name)
+		case slices.Contains([]string{".py", ".go", ".gotmpl", ".tmpl"}, filepath.Ext(name)):
+			foreign = append(foreign, name)
 		}
 	}
-	if foreign := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isForeign(name) }); namesTest().Match(textOf(dir, foreign...)) {
-		add(File{Path: dir, Skip: "is not written in YAML, KCL or Pkl"}, textOf(dir, foreign...))
+	if len(data)+len(programs)+len(foreign) == 0 {
+		return files
+	}
+	root, tests := place(dir)
+	// The KCL files of a folder are one package to its unit tests.
+	servesUnits := slices.ContainsFunc(files, func(f File) bool { return f.Units == engines.KCL })
+	for _, name := range data {
+		files = append(files, File{Path: filepath.Join(dir, name), root: root})
+	}
+	add := func(path string, isKCL bool, text []byte) {
+		isHelper := isKCL && servesUnits || tests != "" && f.isUsed(tests, path)
+		if !isHelper || namesTest().Match(text) {
+			files = append(files, File{Path: path, root: root, mustYield: !isHelper, namesOnlyE2E: bytes.Contains(text, []byte("E2ETest")) && !namesRunnable().Match(text)})
+		}
+	}
+	var whole []string
+	for _, name := range programs {
+		switch path, lang := filepath.Join(dir, name), engines.LanguageOf(name); {
+		case lang == engines.KCL && tests != "" && slices.Contains(names, lang.Manifest) && !lang.IsTest(path):
+			whole = append(whole, name)
+		case tests != "" || lang.IsTest(path):
+			add(path, lang == engines.KCL, textOf(dir, name))
+		}
+	}
+	if len(whole) > 0 {
+		add(dir, true, textOf(dir, whole...))
+	}
+	if tests != "" && namesTest().Match(textOf(dir, foreign...)) {
+		files = append(files, File{Path: dir, Skip: "is not written in YAML, KCL or Pkl"})
 	}
 	return files
 }

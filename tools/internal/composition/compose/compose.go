@@ -104,8 +104,9 @@ type Outcome struct {
 	// Warnings are set even after an error.
 	Warnings diag.List
 
-	// unready names the composed resources that no step calls ready, and dropped those that exist and are not desired.
-	unready []string
+	// unready has the composed resources that no step calls ready, and is true of those that one calls unready.
+	unready map[string]bool
+	// dropped are those that exist and are not kept.
 	dropped []*document.Document
 	// hasDetails means that the steps gave the XR connection details.
 	hasDetails bool
@@ -161,11 +162,11 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 			return out, out.refuse(ctx, name, desired.GetResource().AsMap(), err)
 		}
 		if desired.GetReady() != fnv1.Ready_READY_TRUE {
-			out.unready = append(out.unready, name)
+			out.unready = with(out.unready, name, desired.GetReady() == fnv1.Ready_READY_FALSE)
 			out.Events = append(out.Events, Event{Severity: Normal, Reason: reasonCompose, Message: fmt.Sprintf("Composed resource %q is not yet ready", name)})
 		}
 	}
-	out.dropped = slices.DeleteFunc(slices.Clone(j.Observed), func(doc *document.Document) bool { return NameOf(doc) == "" || out.Composed[NameOf(doc)] != nil })
+	out.dropped = slices.DeleteFunc(slices.Clone(j.Observed), func(doc *document.Document) bool { return NameOf(doc) == "" || out.Keeps(doc) })
 	out.Context, out.hasDetails = p.context.AsMap(), len(p.desired.GetComposite().GetConnectionDetails()) > 0
 	return out, j.finish(out, p)
 }

@@ -72,7 +72,7 @@ func (c *Composer) admit(ctx context.Context, doc *document.Document, around Sur
 		return job, nil, err
 	}
 	if c.xrd.File != "" && !c.known.defines(job.XR) {
-		return job, nil, fmt.Errorf("%s does not define %s (%s)", c.xrd.File, doc.Kind, doc.APIVersion)
+		return job, nil, doc.Root.ProblemAt("kind", diag.UnknownKind, "%s does not define %s (%s)", c.xrd.File, doc.Kind, doc.APIVersion)
 	}
 	if err := Misnamed(c.xrd.Docs...).Err(); err != nil && !c.Unchecked {
 		return job, nil, err

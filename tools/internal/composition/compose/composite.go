@@ -114,7 +114,7 @@ func (j Job) finish(out *Outcome, p *pipeline) error {
 			forClaim = append(forClaim, c.GetType())
 		}
 	}
-	conditions = append(conditions, condition("Synced", "True", "ReconcileSuccess", ""), readiness(p.desired.GetComposite().GetReady(), out.unready))
+	conditions = append(conditions, condition("Synced", "True", "ReconcileSuccess", ""), readiness(p.desired.GetComposite().GetReady(), slices.Sorted(maps.Keys(out.unready))))
 	err := errors.Join(setConditions(xr, conditions...), unstructured.SetNestedSlice(xr.Object, refs, machinery(j.Legacy, "resourceRefs")...))
 	if err == nil && len(forClaim) > 0 {
 		err = unstructured.SetNestedStringSlice(xr.Object, forClaim, "status", "claimConditionTypes")

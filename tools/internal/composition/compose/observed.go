@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -45,13 +46,24 @@ func (j Job) observe(out *Outcome, xr *Object) (map[string]*Object, error) {
 	return observed, nil
 }
 
-// deletions returns a finding for each resource that exists and is not desired.
+// Keeps reports whether a composed resource that exists is still composed, under its name and as its kind.
+func (out *Outcome) Keeps(doc *document.Document) bool {
+	now := out.Composed[NameOf(doc)]
+	return now != nil && now.GroupVersionKind().GroupKind() == schema.FromAPIVersionAndKind(doc.APIVersion, doc.Kind).GroupKind()
+}
+
+// Fate says what becomes of a resource that an outcome does not keep.
+func (out *Outcome) Fate(doc *document.Document) string {
+	if now := out.Composed[NameOf(doc)]; now != nil {
+		return fmt.Sprintf("Crossplane would abandon it and make a new resource, as %q is now a %s (%s)", NameOf(doc), now.GetKind(), now.GetAPIVersion())
+	}
+	return fmt.Sprintf("Crossplane would delete it, as no step composes %q any more", NameOf(doc))
+}
+
+// deletions returns a finding for each resource that exists and is not kept.
 func (out *Outcome) deletions() (found diag.List) {
 	for _, doc := range out.dropped {
-		found = append(found, diag.Diagnostic{
-			Code: diag.RemovesData, Pos: doc.Root.Pos(), Object: objects.Named(doc.Root),
-			Message: fmt.Sprintf("Crossplane would delete it, as no step composes %q any more", NameOf(doc)),
-		})
+		found = append(found, diag.Diagnostic{Code: diag.RemovesData, Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Message: out.Fate(doc)})
 	}
 	return out.Hide(found)
 }

@@ -38,6 +38,9 @@ func findOperation(source Source, watched *document.Document) (op *operation, er
 	if doc.Kind != "Operation" {
 		root, field = cmp.Or(root.Get("spec", "operationTemplate"), document.NewObject()), "spec.operationTemplate."+field
 	}
+	if watch := doc.Root.Get("spec", "watch"); watched != nil && watch != nil && (watch.Get("apiVersion").Text() != watched.APIVersion || watch.Get("kind").Text() != watched.Kind) {
+		return nil, watch.Problem(diag.InvalidValue, "does not name the watched resource's kind, %s (%s)", watched.Kind, watched.APIVersion)
+	}
 	if watched != nil {
 		if root, err = watching(root, watched); err != nil {
 			return nil, err

@@ -19,8 +19,6 @@ const (
 	maxRounds = 100
 	// maxIdle is how many reconciles in a row may only change what there was.
 	maxIdle = 10
-	// maxRelapses is how many resources turn unready one by one, after all have at once.
-	maxRelapses = 100
 )
 
 // A Play is the life of an XR in a cluster where all goes well. A resource has no status
@@ -32,29 +30,14 @@ type Play struct {
 	Rounds []string
 	// Drops has an error for each resource that existed, and then was not composed.
 	Drops diag.List
-	// Dropped has the names of those.
-	Dropped map[string]bool
+	// Fates says what became of those, by their names.
+	Fates map[string]string
 
 	c   *Composer
 	job Job
 	// phases has every resource that exists, and given those that a user described.
 	phases map[string]phase
 	given  map[string]*document.Document
-}
-
-// UntilReady is [Composer.Settle] for a Composition that must drop nothing and become ready, and that must
-// then keep all its resources whichever turns unready again.
-func (c *Composer) UntilReady(ctx context.Context, xr *document.Document, around Surroundings) (*Play, error) {
-	p, err := c.Settle(ctx, xr, around, nil)
-	switch {
-	case len(p.Drops) > 0:
-		return p, p.Drops
-	case err != nil:
-		return p, err
-	case !p.Last.isReady():
-		return p, p.neverReady(ctx)
-	}
-	return p, p.relapse(ctx)
 }
 
 // Settle reconciles until nothing changes. It goes on from where another play ended, unless that is nil. The play is never nil.
@@ -83,7 +66,8 @@ func (c *Composer) Settle(ctx context.Context, xr *document.Document, around Sur
 		news := p.news(before, out)
 		p.Last, p.Drops = out, append(p.Drops, drops(ctx, before, out, fmt.Sprintf("in reconcile %d", round))...)
 		for _, doc := range out.dropped {
-			p.Dropped = with(p.Dropped, NameOf(doc), true)
+			p.Fates = with(p.Fates, NameOf(doc), out.Fate(doc))
+			delete(p.phases, NameOf(doc))
 		}
 		if idle++; p.advance(furthest) {
 			idle = 0
@@ -96,7 +80,10 @@ func (c *Composer) Settle(ctx context.Context, xr *document.Document, around Sur
 		if !isRestless {
 			return p, nil
 		}
-		if idle == maxIdle || round == maxRounds {
+		if round == maxRounds {
+			return p, c.doc.Root.ProblemAt(c.field, diag.Limit, "does not settle within the limit of %d reconciles", maxRounds)
+		}
+		if idle == maxIdle {
 			return p, out.blame(ctx, name, misfit(field, diag.NeverReady, "never settles: it still changes in reconcile %d", round))
 		}
 	}
@@ -157,7 +144,8 @@ func (p *Play) news(before, out *Outcome) string {
 		case old != nil && !document.Equal(document.From(old.Object), document.From(out.Composed[name].Object)):
 			changed = append(changed, name)
 		}
-		if !slices.Contains(out.unready, name) && (before.Composed[name] == nil || slices.Contains(before.unready, name)) {
+		_, wasUnready := before.unready[name]
+		if _, isUnready := out.unready[name]; !isUnready && (before.Composed[name] == nil || wasUnready) {
 			nowReady = append(nowReady, name)
 		}
 	}
@@ -180,9 +168,10 @@ func (out *Outcome) isReady() bool { return out.XR != nil && health.Healthy(out.
 // drops returns the deletions of an outcome, each at the line that composed it in the one before.
 func drops(ctx context.Context, before, out *Outcome, when string) (found diag.List) {
 	for i, d := range out.deletions() {
-		if name := NameOf(out.dropped[i]); before.Composed[name] != nil && before.steps != nil {
+		if name := NameOf(out.dropped[i]); before.Composed[name] != nil && before.steps != nil && out.Composed[name] == nil {
 			found = append(found, before.blame(ctx, name, misfit("", diag.RemovesData, "exists, and is no longer composed %s, so Crossplane would delete it", when))...)
 		} else {
+			d.Related = []diag.Related{{Message: when}}
 			found = append(found, d)
 		}
 	}
@@ -195,50 +184,4 @@ func during(err error, when string) error {
 		return fmt.Errorf("%s: %w", when, err)
 	}
 	return diag.Of(err).Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, diag.Related{Message: when}) })
-}
-
-func (p *Play) neverReady(ctx context.Context) (found diag.List) {
-	for _, doc := range p.job.Observed {
-		why := "no step says that it is ready; end the pipeline with function-auto-ready, or set its readiness"
-		if fields, _ := doc.Value().(map[string]any); !health.Healthy(fields) {
-			why = "it has no Ready condition and no health check, so a step must say that it is ready"
-		}
-		if slices.Contains(p.Last.unready, NameOf(doc)) {
-			found = append(found, p.Last.blame(ctx, NameOf(doc), misfit("", diag.NeverReady, "keeps the XR unready: %s", why))...)
-		}
-	}
-	if len(found) == 0 {
-		found = diag.List{p.c.doc.Root.ProblemAt(p.c.field, diag.NeverReady, "a step keeps the XR unready, though all that is composed is ready")}
-	}
-	return found
-}
-
-// relapse reconciles with each resource unready again, and then with all.
-func (p *Play) relapse(ctx context.Context) error {
-	all := slices.Sorted(maps.Keys(p.phases))
-	var trials [][]string
-	for _, name := range all[:min(len(all), maxRelapses)] {
-		trials = append(trials, []string{name})
-	}
-	for _, names := range append(trials, all) {
-		phases, when := maps.Clone(p.phases), "while all resources are unready again"
-		for _, name := range names {
-			phases[name] = relapsed
-		}
-		job := p.next(p.Last, phases)
-		if _, _, differ := difference(p.job, job); !differ {
-			continue
-		}
-		if len(names) == 1 {
-			when = fmt.Sprintf("while %q is unready again", names[0])
-		}
-		out, err := p.c.reconcile(ctx, job, p.Last.Documents())
-		if err != nil {
-			return during(err, when)
-		}
-		if err := drops(ctx, p.Last, out, when).Err(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -38,7 +38,7 @@ func newSchemas(ctx context.Context, w *workspace.Workspace, known *registry.Reg
 		}
 	}
 	s.Registry = known.Preferring(s.defined)
-	opts := check.Options{Strict: strict, EachMissing: true}
+	opts := check.Options{Strict: strict, EachMissing: true, Distinct: true}
 	opts.Existing, err = w.Existing(ctx, s.Registry)
 	s.objects = w.Checker(s.Registry, opts)
 	opts.JudgeStatus = true

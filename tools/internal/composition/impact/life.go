@@ -33,18 +33,28 @@ func (s *subject) live(ctx context.Context, before *life, unchecked bool) (*life
 		l.unsettled = err
 	}
 	out, err := c.Reconcile(ctx, s.XR, s.Surroundings)
-	if l.Play = (&compose.Play{Last: out, Dropped: map[string]bool{}}); before.Play != nil {
-		for name := range before.Last.Composed {
-			l.Dropped[name] = out.Composed[name] == nil
+	if l.Play = (&compose.Play{Last: out, Fates: map[string]string{}}); before.Play != nil {
+		for _, doc := range before.Last.Documents() {
+			if !out.Keeps(doc) {
+				l.Fates[compose.NameOf(doc)] = out.Fate(doc)
+			}
 		}
 	}
 	return l, err
 }
 
-func (s *subject) refusals(ctx context.Context) diag.List {
-	l, err := s.live(ctx, nil, false)
-	if l == nil {
-		return nil
+// faults returns the life of a new XR, unless it fails, and what goes wrong in it. What it would delete is a warning.
+func (s *subject) faults(ctx context.Context) (*life, diag.List) {
+	l, err := s.live(ctx, nil, s.Unchecked)
+	switch {
+	case err != nil:
+		return nil, diag.Of(err)
+	case l.unsettled != nil:
+		return l, diag.Of(l.unsettled)
 	}
-	return append(diag.Of(err), diag.Of(l.unsettled)...)
+	return l, append(l.Drops, diag.Of(l.Relapse(ctx))...).Map(func(d *diag.Diagnostic) {
+		if d.Code == diag.RemovesData {
+			d.Severity = diag.Warning
+		}
+	})
 }

@@ -23,7 +23,9 @@ type side struct {
 	*workspace.Side
 	renderer    *compose.Renderer
 	definitions []compose.Source
-	subjects    []*subject
+	// main is the program that would stand for the project.
+	main     string
+	subjects []*subject
 	// doubts say what could not be read.
 	doubts diag.List
 }
@@ -32,8 +34,8 @@ type side struct {
 type subject struct {
 	*cases.Case
 	side *side
-	// label names it in a report, and key is the same on both sides.
-	label, key, composition string
+	// label names it in a report, and place says where it is written.
+	label, place, composition string
 }
 
 func open(ctx context.Context, of *workspace.Side) *side {
@@ -43,7 +45,7 @@ func open(ctx context.Context, of *workspace.Side) *side {
 	}
 	p := of.Project
 	tests, examples := cases.Folders(p)
-	if !s.isCrossplane() && !disk.IsDir(tests) && !disk.IsDir(examples) {
+	if !s.isCrossplane() && !disk.IsDir(tests) && !disk.IsDir(examples) && of.MainProgram() == "" {
 		return s
 	}
 	opts := of.Options()
@@ -65,16 +67,26 @@ func open(ctx context.Context, of *workspace.Side) *side {
 		}
 		s.add(c, label)
 	}
-	if disk.IsDir(tests) {
-		s.addTests(ctx, project.Shown(tests))
-	}
-	if s.isCrossplane() {
-		programs := slices.DeleteFunc(files, func(file string) bool { return engines.LanguageOf(file) == nil })
-		of.Use(append(slices.DeleteFunc([]string{p.Crossplane.APIs, p.Crossplane.Operations}, func(dir string) bool { return !disk.IsDir(dir) }), programs...)...)
-	} else if s.isStep(of.MainProgram()) {
-		of.Use(files...)
+	if s.main = of.MainProgram(); len(files) > 0 {
+		s.addTests(ctx, project.Shown(p.Root))
 	}
 	return s
+}
+
+// retarget makes targets of the definitions of a Crossplane project, or of one whose main program is a step.
+func (s *side) retarget(hasStep bool) {
+	var paths []string
+	if s.isCrossplane() {
+		paths = slices.DeleteFunc([]string{s.Project.Crossplane.APIs, s.Project.Crossplane.Operations}, func(dir string) bool { return !disk.IsDir(dir) })
+	} else if !hasStep || s.main == "" {
+		return
+	}
+	for _, source := range s.definitions {
+		if !s.isCrossplane() || engines.LanguageOf(source.File) != nil {
+			paths = append(paths, source.File)
+		}
+	}
+	s.Use(paths...)
 }
 
 func (s *side) isCrossplane() bool { return s.Workspace != nil && s.Project.Crossplane != nil }
@@ -100,7 +112,7 @@ func (s *side) add(c *cases.Case, label string) {
 	if composition, err := compose.FindComposition(c.Pipeline.File, c.Pipeline.Docs); err == nil {
 		added.composition = composition.Metadata.Name
 	}
-	added.key = fmt.Sprintf("%q", []string{s.relative(c.File), c.Name, objects.Named(c.XR.Root).String()})
+	added.place = s.relative(c.File) + "\x00" + c.Name
 	s.subjects = append(s.subjects, added)
 }
 
@@ -109,15 +121,15 @@ func (s *side) relative(file string) string {
 	return filepath.ToSlash(name)
 }
 
-// isStep reports whether a Composition runs a program, which then cannot run by itself.
-func (s *side) isStep(program string) bool {
+// hasStep reports whether a Composition runs the main program, which then cannot run by itself.
+func (s *side) hasStep() bool {
 	for _, source := range s.definitions {
 		c, err := compose.FindComposition(source.File, source.Docs)
-		if err != nil || program == "" {
+		if err != nil || s.main == "" {
 			continue
 		}
 		for _, path := range c.Sources() {
-			if at := disk.Real(disk.Under(filepath.Dir(source.File), path)); path != "" && (at == disk.Real(program) || at == disk.Real(filepath.Dir(program))) {
+			if at := disk.Real(disk.Under(filepath.Dir(source.File), path)); path != "" && (at == disk.Real(s.main) || at == disk.Real(filepath.Dir(s.main))) {
 				return true
 			}
 		}
