@@ -38,7 +38,7 @@ func newMatcher(out *compose.Outcome) matcher {
 	return m
 }
 
-// match returns nothing if an object has all that is wanted, as it is rendered or with the server's defaults.
+// match returns nothing if an object has all that is wanted, as it is rendered or completed.
 // Otherwise it says how the nearest differs.
 func (m matcher) match(want *document.Node) diag.List {
 	var (
@@ -56,7 +56,7 @@ func (m matcher) match(want *document.Node) diag.List {
 		if names = append(names, compose.NameOf(doc)); compose.NameOf(wanted) != "" && compose.NameOf(wanted) != compose.NameOf(doc) {
 			continue
 		}
-		for _, got := range []*document.Node{doc.Root, m.out.Defaulted(doc)} {
+		for _, got := range []*document.Node{doc.Root, m.completed(doc)} {
 			cut, err := cutTo(want, got, "")
 			if err != nil {
 				return diag.Of(err)
@@ -89,6 +89,15 @@ func (m matcher) match(want *document.Node) diag.List {
 		found = append(found, diag.Diagnostic{Code: diag.TestFailed, Pos: at.Pos(), Object: subject, Field: field.Path, Message: "differs " + legend, Related: lines(field.Lines)})
 	}
 	return found
+}
+
+// completed returns an object with the server's defaults, and the generateName that Upbound's CLI gives even one with a name.
+func (m matcher) completed(doc *document.Document) *document.Node {
+	object := m.out.Defaulted(doc)
+	if compose.NameOf(doc) != "" && object.Get("metadata", "generateName") == nil {
+		return object.With(document.NewString(m.out.XR.GetName()+"-"), "metadata", "generateName")
+	}
+	return object
 }
 
 // cutTo returns as much of a value, which may be nil, as a test asks about. The two are equal if the test holds.
