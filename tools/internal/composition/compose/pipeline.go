@@ -112,7 +112,7 @@ func (p *pipeline) run(ctx context.Context) error {
 		for _, r := range rsp.GetResults() {
 			if r.Message = p.secrets.Hide(r.GetMessage()); isFatal(r) {
 				failure := diag.Diagnostic{Code: diag.ProgramFailed, Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
-				if step.Field != "" {
+				if step.Field != "" && s.Input != nil {
 					failure.Field = input + "." + step.Field
 					failure.Pos = p.of.doc.Pos(failure.Field)
 				}
