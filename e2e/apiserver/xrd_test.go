@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/weft/weft/e2e/cluster"
@@ -11,18 +12,21 @@ import (
 	"github.com/weft/weft/e2e/internal/oracle"
 )
 
-// compareWeft is compare, but lets weft refuse an XRD that the server would store
+// compareWeft is compare, but lets weft refuse an XRD or an MRD that the server would store
 // and Crossplane could not then turn into CRDs.
 func (h *harness) compareWeft(t *testing.T, j judge, id string, input []byte, obj object.Map, server cluster.Verdict, faults []fault) {
 	t.Helper()
-	if object.TypeOf(obj).Kind == "CompositeResourceDefinition" && server.Valid() && len(faults) > 0 {
-		derived, err := h.dryRunDerived(t.Context(), obj)
+	derive := map[string]func(context.Context, object.Map) (cluster.Verdict, error){
+		"CompositeResourceDefinition": h.dryRunDerived, "ManagedResourceDefinition": h.dryRunManaged,
+	}[object.TypeOf(obj).Kind]
+	if derive != nil && server.Valid() && len(faults) > 0 {
+		derived, err := derive(t.Context(), obj)
 		if err != nil {
 			t.Errorf("%s: no verdict on its CRDs: %v", id, err)
 			return
 		}
 		if !derived.Valid() {
-			h.tally.add(count(j + " refuses an XRD that yields no valid CRD"))
+			h.tally.add(count(j + " refuses an XRD or an MRD that yields no valid CRD"))
 			return
 		}
 	}
@@ -47,4 +51,18 @@ func (h *harness) dryRunDerived(ctx context.Context, xrd object.Map) (cluster.Ve
 		}
 	}
 	return cluster.Verdict{}, nil
+}
+
+// dryRunManaged returns the verdict on the CRD that Crossplane makes from an MRD, whose spec is a CRD's with more fields.
+func (h *harness) dryRunManaged(ctx context.Context, mrd object.Map) (cluster.Verdict, error) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Map{"spec": mrd["spec"]}, &crd); err != nil {
+		return cluster.Verdict{Refusal: err.Error()}, nil //nolint:nilerr // That is the verdict.
+	}
+	crd.APIVersion, crd.Kind, crd.Name = apiextensionsv1.SchemeGroupVersion.String(), "CustomResourceDefinition", crd.Spec.Names.Plural+"."+crd.Spec.Group
+	obj, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd)
+	if err != nil {
+		return cluster.Verdict{}, err
+	}
+	return h.cluster.DryRunCreate(ctx, obj)
 }

@@ -105,9 +105,12 @@ func survive(ctx context.Context, old *subject, now *side) diag.List {
 	if len(served) == 0 && len(cases.For(old.XR, old.side.definitions)) > 0 {
 		return now.doubt(ctx, unknown, errors.New("no Composition serves it any more"))
 	}
-	before, err := old.live(ctx, nil, true)
-	if len(served) == 0 || err != nil {
+	if len(served) == 0 {
 		return nil
+	}
+	before, err := old.live(ctx, nil, true)
+	if err != nil {
+		return old.side.doubt(ctx, unknown, err)
 	}
 	next := served[max(slices.IndexFunc(served, func(other *cases.Case) bool { return other.Name == old.composition }), 0)]
 	next.Surroundings = old.Surroundings
