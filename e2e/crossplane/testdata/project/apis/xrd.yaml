@@ -3,6 +3,7 @@ kind: CompositeResourceDefinition
 metadata: {name: stores.example.org}
 spec:
   group: example.org
+  scope: Namespaced
   names: {kind: Store, plural: stores}
   defaultCompositionUpdatePolicy: Automatic
   versions:
