@@ -56,8 +56,12 @@ func (c *Change) Compare(ctx context.Context, progress func(done, total int)) *r
 	if len(reports) > 0 || c.now.isCrossplane() || c.now.hasStep() {
 		all.Findings = slices.Concat(c.old.doubts, c.now.doubts, c.untried())
 	}
+	isSaid := map[string]bool{}
 	for _, report := range reports {
-		report.Findings = report.Findings.Filter(func(d diag.Diagnostic) bool { return !all.Findings.Has(d) })
+		report.Findings = report.Findings.Filter(func(d diag.Diagnostic) bool {
+			defer func() { isSaid[d.Error()] = true }()
+			return !isSaid[d.Error()]
+		})
 		all.Add(report)
 	}
 	all.Findings = all.Findings.Silenced(c.now.Project.Config.Ignore).Map(func(d *diag.Diagnostic) {

@@ -108,6 +108,9 @@ func (s *side) addTests(ctx context.Context, dir string) {
 }
 
 func (s *side) add(c *cases.Case, label string) {
+	if slices.ContainsFunc(s.subjects, func(other *subject) bool { return other.label == label }) {
+		label += " (" + s.relative(c.File) + ")"
+	}
 	added := &subject{Case: c, side: s, label: label}
 	if composition, err := compose.FindComposition(c.Pipeline.File, c.Pipeline.Docs); err == nil {
 		added.composition = composition.Metadata.Name
