@@ -45,6 +45,11 @@ type Document struct {
 	Duplicates diag.List
 }
 
+// Of returns a value as a document. Its places are those of the value.
+func Of(root *Node) *Document {
+	return &Document{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}
+}
+
 // Read returns the documents in data, and every problem, duplicate keys
 // included. It leaves out documents that are empty or broken. File is the name
 // to use in positions.

@@ -109,7 +109,8 @@ func (t *tree) expand(docs []*Document, n *Node, route Route) []*Document {
 		return docs
 	}
 	n.parent = nil
-	doc := &Document{Root: n, Route: route, APIVersion: n.Get("apiVersion").Text(), Kind: n.Get("kind").Text()}
+	doc := Of(n)
+	doc.Route = route
 	items, ok := doc.items()
 	if !ok {
 		return append(docs, doc)

@@ -166,7 +166,7 @@ func (j *job) projectDocuments(docs []*document.Document, functions []function) 
 	} else if !j.project.IsLegacy() {
 		spec["crossplane"] = map[string]any{"version": ">=v2.0.0-rc.0"}
 	}
-	meta := &document.Document{Root: document.Rooted(j.projectMeta(metaKind, spec)).In(j.project.File), APIVersion: metaGroup + "v1", Kind: metaKind}
+	meta := document.Of(document.Rooted(j.projectMeta(metaKind, spec)).In(j.project.File))
 	return append(slices.DeleteFunc(docs, func(doc *document.Document) bool {
 		foreign := admitted[doc.Kind] == nil || doc.Kind == metaKind
 		if foreign && doc.Kind != "" && doc.Kind != "Project" {

@@ -55,7 +55,7 @@ func (r *run) generate(ctx context.Context, c *cases.Case) (result Result) {
 	around := c.Surroundings
 	around.Observed = nil
 	try := func(xr *document.Node) (play *compose.Play, err error) {
-		doc := compose.DocumentOf(document.Rooted(xr))
+		doc := document.Of(document.Rooted(xr))
 		if r.UntilReady {
 			return composer.UntilReady(ctx, doc, around)
 		}

@@ -33,7 +33,7 @@ func newMatcher(out *compose.Outcome) matcher {
 		}
 	}
 	for _, object := range all {
-		m.rendered = append(m.rendered, compose.DocumentOf(document.From(object).Canonical()))
+		m.rendered = append(m.rendered, document.Of(document.From(object).Canonical()))
 	}
 	return m
 }
@@ -48,7 +48,7 @@ func (m matcher) match(want *document.Node) diag.List {
 		kinds   []string
 		names   []string
 	)
-	wanted := compose.DocumentOf(want)
+	wanted := document.Of(want)
 	for _, doc := range m.rendered {
 		if kinds = append(kinds, doc.Kind+" ("+doc.APIVersion+")"); doc.APIVersion != wanted.APIVersion || doc.Kind != wanted.Kind {
 			continue

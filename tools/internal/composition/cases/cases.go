@@ -97,7 +97,7 @@ func opened(docs []*document.Document) (all []*document.Document) {
 
 func documents(values []*document.Node) (docs []*document.Document) {
 	for _, value := range values {
-		docs = append(docs, compose.DocumentOf(value))
+		docs = append(docs, document.Of(value))
 	}
 	return docs
 }
@@ -174,7 +174,7 @@ func (l *loader) composition() commonSpec {
 	xr := l.required("xr")
 	xr.Docs = xr.Docs[:min(len(xr.Docs), 1)]
 	if l.XR = l.one(xr, "XR"); l.XR != nil && l.XR.Root.Get("metadata", "name") == nil {
-		l.XR = compose.DocumentOf(l.XR.Root.With(document.NewString("example"), "metadata", "name"))
+		l.XR = document.Of(l.XR.Root.With(document.NewString("example"), "metadata", "name"))
 	}
 	return spec.commonSpec
 }
@@ -209,7 +209,7 @@ func (l *loader) objects(field string) []*document.Document {
 // source returns the object in a field, or else the documents of the file in its twin.
 func (l *loader) source(field string) compose.Source {
 	if inline := l.doc.Root.Get("spec", field); len(inline.Fields()) > 0 {
-		return compose.Source{File: l.File, Docs: []*document.Document{compose.DocumentOf(inline)}}
+		return compose.Source{File: l.File, Docs: []*document.Document{document.Of(inline)}}
 	} else if inline.Type() != document.Null && inline.Type() != document.Object {
 		l.problems = append(l.problems, inline.Mismatch("an object"))
 	}

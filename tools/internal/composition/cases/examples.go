@@ -136,5 +136,5 @@ func claimed(claim *document.Document, kind *document.Node) *document.Document {
 	for _, field := range []string{"compositeDeletePolicy", "resourceRef", "writeConnectionSecretToRef"} {
 		xr = xr.With(nil, "spec", field)
 	}
-	return compose.DocumentOf(xr)
+	return document.Of(xr)
 }

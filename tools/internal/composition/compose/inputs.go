@@ -90,13 +90,8 @@ func unnamedObjectOf(doc *document.Document) (*Object, error) {
 	return objectWith(doc, "apiVersion", "kind")
 }
 
-// DocumentOf returns a value as a document. Its places are those of the value.
-func DocumentOf(root *document.Node) *document.Document {
-	return &document.Document{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}
-}
-
 func unplaced(fields map[string]any) *document.Document {
-	return DocumentOf(document.Rooted(document.From(fields)))
+	return document.Of(document.Rooted(document.From(fields)))
 }
 
 func objectWith(doc *document.Document, required ...string) (*Object, error) {

@@ -57,7 +57,7 @@ func findOperation(source Source, watched *document.Document) (op *operation, er
 		return nil, err
 	}
 	root = root.With(doc.Root.Get("apiVersion"), "apiVersion").With(document.NewString("Operation"), "kind").With(doc.Root.Get("metadata", "name"), "metadata", "name")
-	op.object, err = ObjectOf(DocumentOf(root))
+	op.object, err = ObjectOf(document.Of(root))
 	return op, err
 }
 

@@ -88,7 +88,7 @@ func (s *Schemas) observed(name string, applied *Object, given *document.Documen
 		status, _ := document.Parse("", []byte(strings.ReplaceAll(builtinStatus[o.GetKind()], ": N", ": "+replicas))) // A test reads each.
 		root = root.With(document.NewArray(status...).Follow(document.Route{}.Item(0)), "status")
 	}
-	return DocumentOf(document.Rooted(root))
+	return document.Of(document.Rooted(root))
 }
 
 // customStatus makes up every field of the status of an object, whose kind may be nil. What it has is kept, but for its readiness.

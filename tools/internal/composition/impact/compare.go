@@ -95,7 +95,7 @@ func shown(doc *document.Document) *document.Document {
 	if metadata.Get("generateName") != nil {
 		metadata = metadata.With(nil, "generateName").With(document.NewString("["+compose.NameOf(doc)+"]"), "name")
 	}
-	return compose.DocumentOf(doc.Root.With(metadata, "metadata"))
+	return document.Of(doc.Root.With(metadata, "metadata"))
 }
 
 // survive tries an XR that the new side has changed or lacks, since a cluster may still have one like it.

@@ -21,8 +21,7 @@ func readRemembering(store *memo.Store, source, text string) (docs []*document.D
 	if isLarge {
 		key = memo.KeyOf("the CRD of a text", text)
 		if data, ok := store.Get(key); ok {
-			root := unpackCRD(data).In(source)
-			return []*document.Document{{Root: root, APIVersion: root.Get("apiVersion").Text(), Kind: root.Get("kind").Text()}}, &key, nil
+			return []*document.Document{document.Of(unpackCRD(data).In(source))}, &key, nil
 		}
 	}
 	docs, problems = document.Read(source, []byte(text))
