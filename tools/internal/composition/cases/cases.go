@@ -19,10 +19,7 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const (
-	group        = "meta.dev.upbound.io/"
-	needsCluster = "needs a cluster"
-)
+const needsCluster = "needs a cluster"
 
 var kinds = []string{"CompositionTest", "OperationTest", "E2ETest"}
 
@@ -64,7 +61,7 @@ func Read(ctx context.Context, r *compose.Renderer, f File) (all []*Case, err er
 	}
 	var problems diag.List
 	for _, doc := range opened(docs) {
-		switch isOurs := strings.HasPrefix(doc.APIVersion, group); {
+		switch isOurs := strings.HasPrefix(doc.APIVersion, project.UpboundGroup); {
 		case isOurs && slices.Contains(kinds, doc.Kind):
 			c := &Case{File: f.Path, Name: cmp.Or(doc.Root.Get("metadata", "name").Text(), doc.Kind), doc: doc, root: f.root}
 			if doc.Kind == "E2ETest" {
@@ -74,7 +71,7 @@ func Read(ctx context.Context, r *compose.Renderer, f File) (all []*Case, err er
 		case isOurs && doc.Kind != "Project":
 			problems = append(problems, doc.Root.ProblemAt("kind", diag.UnknownKind, "must be %s", suggest.Either(kinds)))
 		case slices.Contains(kinds, doc.Kind):
-			problems = append(problems, doc.Root.ProblemAt("apiVersion", diag.UnknownKind, "must be %sv1alpha1", group))
+			problems = append(problems, doc.Root.ProblemAt("apiVersion", diag.UnknownKind, "must be %sv1alpha1", project.UpboundGroup))
 		}
 	}
 	if len(all) == 0 && len(problems) == 0 && f.mustYield {

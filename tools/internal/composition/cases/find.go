@@ -181,7 +181,7 @@ func (f *finder) inFolder(dir string, names []string) (files []File) {
 			files = append(files, File{Path: path, Units: lang})
 		case lang != nil:
 			programs = append(programs, name)
-		case isData(name) && name != "upbound.yaml" && namesTest().Match(textOf(dir, name)):
+		case isData(name) && name != project.UpboundName && namesTest().Match(textOf(dir, name)):
 			data = append(data, name)
 		case slices.Contains([]string{".py", ".go", ".gotmpl", ".tmpl"}, filepath.Ext(name)):
 			foreign = append(foreign, name)

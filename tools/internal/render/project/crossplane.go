@@ -22,12 +22,13 @@ const (
 	UpboundName    = "upbound.yaml"
 )
 
-const upboundGroup = "meta.dev.upbound.io/"
+// UpboundGroup begins the apiVersion of Upbound's projects and tests.
+const UpboundGroup = "meta.dev.upbound.io/"
 
 // projectVersions has the apiVersions of each of those files.
 var projectVersions = map[string][]string{
 	CrossplaneName: {"dev.crossplane.io/v1alpha1"},
-	UpboundName:    {upboundGroup + "v2alpha1", upboundGroup + "v1alpha1"},
+	UpboundName:    {UpboundGroup + "v2alpha1", UpboundGroup + "v1alpha1"},
 }
 
 // Crossplane is what crossplane-project.yaml or upbound.yaml says.
@@ -80,7 +81,7 @@ func projectFile(dir string) string {
 		return CrossplaneName
 	}
 	// A folder of manifests may have one of this name.
-	if bytes.Contains(document.Text(regularFile(filepath.Join(dir, UpboundName))), []byte(upboundGroup)) {
+	if bytes.Contains(document.Text(regularFile(filepath.Join(dir, UpboundName))), []byte(UpboundGroup)) {
 		return UpboundName
 	}
 	return ""
@@ -161,7 +162,7 @@ func (c *Crossplane) decode(upbound bool) diag.List {
 
 // IsLegacy reports whether the project is in the format for Crossplane 1.
 func (c *Crossplane) IsLegacy() bool {
-	return c.Node.Get("apiVersion").Text() == upboundGroup+"v1alpha1"
+	return c.Node.Get("apiVersion").Text() == UpboundGroup+"v1alpha1"
 }
 
 // OtherFolders returns those that hold no part of the Configuration.
