@@ -1,12 +1,12 @@
 package layout
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-openapi/swag/mangling"
 
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 )
 
@@ -40,12 +40,12 @@ func (m *models) kindDir(kind *schemas.Kind) (dir []string) {
 	return append(dir, Identifier(kind.Version))
 }
 
-var usualVersion = regexp.MustCompile(`^v[1-9][0-9]*((alpha|beta)[1-9][0-9]*)?$`)
+var usualVersion = lazy.Regexp(`^v[1-9][0-9]*((alpha|beta)[1-9][0-9]*)?$`)
 
 // importerDir returns the folder that the importer gives a kind, which stumbles over some groups: it has lm/q/s for sql.m.
 func (m *models) importerDir(kind *schemas.Kind) []string {
 	words := strings.Split(m.ToFileName(m.ToGoName(m.ToGoName(wholeName(kind)))), "_")
-	at := slices.IndexFunc(words, usualVersion.MatchString)
+	at := slices.IndexFunc(words, usualVersion().MatchString)
 	if at < 1 {
 		return nil
 	}

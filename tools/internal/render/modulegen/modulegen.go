@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/source"
 )
@@ -34,7 +34,7 @@ type request struct {
 	Converters map[string][][]string `yaml:"converters"`
 }
 
-var k8sPrefix = regexp.MustCompile(`^(@[\w.-]+|package://[\w.:/@+-]+#)?$`)
+var k8sPrefix = lazy.Regexp(`^(@[\w.-]+|package://[\w.:/@+-]+#)?$`)
 
 // Function returns the text of each file by its path.
 func Function(_ context.Context, call engine.Call) (*document.Node, error) {
@@ -42,7 +42,7 @@ func Function(_ context.Context, call engine.Call) (*document.Node, error) {
 	if err := document.Decode(call.Keywords, &req, 0).Err(); err != nil {
 		return nil, err
 	}
-	if !k8sPrefix.MatchString(req.K8s) {
+	if !k8sPrefix().MatchString(req.K8s) {
 		return nil, errors.New(`k8sImportPath must be a dependency such as "@k8s", or a package URI that ends in #`)
 	}
 	files := map[string]string{}
@@ -137,7 +137,7 @@ func flatten(kind *schemas.Kind, opts gen.Options) ([]gen.File, diag.List, error
 	return Rearrange(pkg.Files, map[string]string{index.Types[0].Module: kind.Name + ".pkl"}, path.Join("generated", kind.Name)), pkg.Limits, nil
 }
 
-var relativeImport = regexp.MustCompile(`(?m)^(import|extends) "([^":@]+)"`)
+var relativeImport = lazy.Regexp(`(?m)^(import|extends) "([^":@]+)"`)
 
 // Rearrange returns the modules of a package, with some kinds moved to other places, and what those import in the folder rest.
 func Rearrange(files []gen.File, places map[string]string, rest string) (moved []gen.File) {
@@ -146,8 +146,8 @@ func Rearrange(files []gen.File, places map[string]string, rest string) (moved [
 		switch {
 		case moves:
 			top := path.Join(strings.Repeat("../", strings.Count(place, "/")), rest)
-			moved = append(moved, gen.File{Path: place, Data: relativeImport.ReplaceAllFunc(file.Data, func(line []byte) []byte {
-				found := relativeImport.FindSubmatch(line)
+			moved = append(moved, gen.File{Path: place, Data: relativeImport().ReplaceAllFunc(file.Data, func(line []byte) []byte {
+				found := relativeImport().FindSubmatch(line)
 				return fmt.Appendf(nil, `%s "%s"`, found[1], path.Join(top, path.Dir(file.Path), string(found[2])))
 			})})
 		case path.Ext(file.Path) == ".pkl" && file.Path != "k8sSchema.pkl":

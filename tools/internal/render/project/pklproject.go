@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/pkl"
 )
 
@@ -103,7 +103,7 @@ func manifestOf(files []gen.File) *gen.File {
 	return &files[slices.IndexFunc(files, func(f gen.File) bool { return f.Path == engines.Pkl.Manifest })]
 }
 
-var packageVersion = regexp.MustCompile(`(?m)^  version = "(([0-9]+)[^"]*)"`)
+var packageVersion = lazy.Regexp(`(?m)^  version = "(([0-9]+)[^"]*)"`)
 
 // resolved returns a lock file of Pkl's with the copies in dir, as pkl project resolve would record them. Its other entries stay.
 func resolved(saved []byte, dir string, copies map[string][]gen.File) (text []byte, ok bool) {
@@ -118,7 +118,7 @@ func resolved(saved []byte, dir string, copies map[string][]gen.File) (text []by
 	}
 	edited := lock
 	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		version, base := packageVersion.FindStringSubmatch(string(manifestOf(copies[name]).Data)), pkl.LibraryBase+name+"@"
+		version, base := packageVersion().FindStringSubmatch(string(manifestOf(copies[name]).Data)), pkl.LibraryBase+name+"@"
 		entry := document.NewObject(
 			document.NewString("local").As("type"), document.NewString("project"+base+version[1]).As("uri"), document.NewString(path.Join(dir, name)).As("path"))
 		edited = edited.With(entry, entries, base+version[2])
