@@ -49,10 +49,10 @@ func (r *run) check(ctx context.Context, log io.Writer, c *cases.Case) diag.List
 	}
 	composer.Unchecked, composer.Literal = true, true
 	out, err := composer.Reconcile(ctx, c.XR, c.Surroundings)
-	unmet := mismatches(c, out)
 	if err != nil {
 		return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err))
 	}
+	unmet := mismatches(c, out)
 	// What steps print is kept only once.
 	if composer, err = r.rendererFor(c, io.Discard).Composer(ctx, c.Pipeline, c.XRD); err != nil {
 		return diag.Of(err)

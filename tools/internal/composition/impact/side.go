@@ -126,9 +126,12 @@ func (s *side) relative(file string) string {
 
 // hasStep reports whether a Composition runs the main program, which then cannot run by itself.
 func (s *side) hasStep() bool {
+	if s.main == "" {
+		return false
+	}
 	for _, source := range s.definitions {
 		c, err := compose.FindComposition(source.File, source.Docs)
-		if err != nil || s.main == "" {
+		if err != nil {
 			continue
 		}
 		for _, path := range c.Sources() {

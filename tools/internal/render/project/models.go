@@ -126,7 +126,8 @@ func readStamp(dir string) (s stamp) {
 // models adds the models of a Crossplane project, and the pins of its dependencies.
 func (plan *Plan) models(ctx context.Context) error {
 	p := plan.project
-	for _, language := range p.modelLanguages() {
+	languages := p.modelLanguages()
+	for _, language := range languages {
 		if p.Crossplane.isForeign(language) {
 			return fmt.Errorf("another tool has written %s; remove that folder, and Weft's models take its place", Shown(p.Crossplane.Models(language)))
 		}
@@ -145,7 +146,7 @@ func (plan *Plan) models(ctx context.Context) error {
 		plan.compare(ctx, engine.Models, folder, firstOfEach(own.Kinds, others))
 	}
 	plan.Warnings = append(plan.Warnings, own.Warnings...)
-	return plan.addModels(ctx, p.modelLanguages(), now, own.Kinds, others)
+	return plan.addModels(ctx, languages, now, own.Kinds, others)
 }
 
 // onlyModels plans a Crossplane project without a weft.yaml, which gains only its models, the libraries that it imports, and a lock if it has pins.
