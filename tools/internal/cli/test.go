@@ -54,7 +54,7 @@ func newTestCommand() *cobra.Command {
 	flags.BoolVar(&f.suite.Update, "update", false, "write what the examples of Pkl tests yield as what is expected")
 	flags.StringVarP(&f.output, "output", "o", "text", "print as `FORMAT`: text or junit")
 	restrict(cmd, "output", suite.Formats...)
-	f.register(cmd, "fail if a kind has no schema, or Crossplane would delete or drop something", "stop a test after `DURATION`")
+	f.register(cmd, "stop a test after `DURATION`")
 	return cmd
 }
 

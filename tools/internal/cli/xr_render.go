@@ -52,10 +52,10 @@ type pipelineRunFlags struct {
 	addresses []string
 }
 
-func (f *pipelineRunFlags) register(cmd *cobra.Command, strictUsage, timeoutUsage string) {
+func (f *pipelineRunFlags) register(cmd *cobra.Command, timeoutUsage string) {
 	cmd.Flags().StringArrayVar(&f.addresses, "function-address", nil, "call a function that is running, as `NAME=ADDRESS`; may be repeated")
 	f.judgeFlags.register(cmd)
-	cmd.Flags().Lookup("strict").Usage = strictUsage
+	cmd.Flags().Lookup("strict").Usage = "fail if a kind has no schema, or Crossplane would delete or drop something"
 	f.registerLimits(cmd, time.Minute, timeoutUsage, "stop a program if it uses more than `SIZE`")
 }
 
@@ -97,7 +97,7 @@ func newXRRenderCommand() *cobra.Command {
 	flags.BoolVarP(&f.include.Context, "include-context", "c", false, "also print the context")
 	flags.BoolVarP(&f.include.FullXR, "include-full-xr", "x", false, "print the XR with its metadata and spec")
 	flags.BoolVar(&f.files.Unchecked, "no-validate", false, "do not judge the XR or what is composed")
-	f.register(cmd, "fail if a kind has no schema, or Crossplane would delete or drop something", "stop the pipeline after `DURATION`")
+	f.register(cmd, "stop the pipeline after `DURATION`")
 	return cmd
 }
 

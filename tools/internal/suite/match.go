@@ -104,9 +104,10 @@ func (m matcher) completed(doc *document.Document) *document.Node {
 // Field is the nearest key above.
 func cutTo(want, got *document.Node, field string) (*document.Node, error) {
 	switch {
-	// A uid differs between engines, so fixtures leave it empty.
-	case want.Type() == document.Null && got.Type() == document.Null, field == "uid" && want.Type() == document.String && want.Text() == "":
+	case want.Type() == document.Null && got.Type() == document.Null:
 		return want, nil
+	case field == "uid" && want.Type() == document.String && want.Text() == "":
+		return want, nil // A uid differs between engines, so fixtures leave it empty.
 	case want.Type() == document.Object && (got.Type() == document.Object || slices.ContainsFunc(want.Fields(), isExpression)):
 		return cutFields(want, got)
 	case want.Type() == document.Object && got == nil && len(want.Fields()) > 0:

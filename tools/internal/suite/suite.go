@@ -19,7 +19,7 @@ import (
 // Options say which tests run, and how.
 type Options struct {
 	compose.Options
-	// Filter, if set, keeps the tests whose file or name it matches.
+	// Filter keeps the tests whose file or name it matches.
 	Filter *regexp.Regexp
 	// Generate is how many XRs to make for each tested Composition, from Seed.
 	Generate int
@@ -28,7 +28,7 @@ type Options struct {
 	UntilReady bool
 	// Update writes what the examples of Pkl tests yield as what is expected of them.
 	Update bool
-	// Progress, if set, is told how far each stage is.
+	// Progress is told how far each stage is.
 	Progress func(stage string) func(done, total int)
 }
 
@@ -52,7 +52,7 @@ type run struct {
 	renderer *compose.Renderer
 }
 
-// Run runs the tests at some paths, as many at once as there are cores. It fails only if it cannot look for them.
+// Run runs the tests at some paths, as many at once as there are cores. A test that fails is in the report, and is no error.
 func Run(ctx context.Context, opts Options, paths []string) (*Report, error) {
 	files, err := cases.Find(paths...)
 	if err != nil {
@@ -97,5 +97,5 @@ func Run(ctx context.Context, opts Options, paths []string) (*Report, error) {
 }
 
 func (r *run) wants(file, name string) bool {
-	return r.Filter == nil || r.Filter.MatchString(file) || r.Filter.MatchString(name)
+	return r.Filter.MatchString(file) || r.Filter.MatchString(name)
 }

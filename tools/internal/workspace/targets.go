@@ -184,7 +184,7 @@ func (w *Workspace) Do(ctx context.Context, job Job, targets []Target, progress 
 	return outcomes
 }
 
-// InTurns calls work with each number below n, as many at once as there are cores. Progress may be nil.
+// InTurns calls work with each number below n, as many at once as there are cores.
 func InTurns(n int, progress func(done, total int), work func(i int)) {
 	var (
 		group errgroup.Group
@@ -194,9 +194,7 @@ func InTurns(n int, progress func(done, total int), work func(i int)) {
 	for i := range n {
 		group.Go(func() error {
 			work(i)
-			if progress != nil {
-				progress(int(done.Add(1)), n)
-			}
+			progress(int(done.Add(1)), n)
 			return nil
 		})
 	}

@@ -108,11 +108,8 @@ type commonSpec struct {
 	AssertResources         []*document.Node `json:"assertResources"`
 }
 
-// Load reads what a test names.
+// Load reads what a test names. It is for those from [Read] that are not skipped.
 func (c *Case) Load(ctx context.Context, r *compose.Renderer) error {
-	if c.doc == nil {
-		return nil
-	}
 	l := &loader{ctx: ctx, r: r, Case: c}
 	for _, field := range c.doc.Root.Fields() {
 		if known := []string{"apiVersion", "kind", "metadata", "spec", "status"}; !slices.Contains(known, field.Key()) {
