@@ -64,3 +64,9 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// RealName returns where a file really is, from dir and with slashes.
+func RealName(dir, file string) string {
+	name, _ := filepath.Rel(Real(dir), Real(file)) // Both are absolute.
+	return filepath.ToSlash(name)
+}

@@ -187,7 +187,7 @@ func (r *reader) load() ([]file, error) {
 		}
 		// Behind a link may be a file that would be left out under its own name.
 		place := filepath.Join(r.dir, filepath.FromSlash(c.name))
-		actual := within(r.dir, place)
+		actual := disk.RealName(r.dir, place)
 		hidden := strings.HasPrefix(actual, ".") || strings.Contains(actual, "/.")
 		secret := matches(secretNames, strings.ToLower(path.Base(c.name))) || matches(secretNames, strings.ToLower(path.Base(actual)))
 		// The expression is slow on a large file, and seldom needed.
@@ -202,10 +202,4 @@ func (r *reader) load() ([]file, error) {
 		files = append(files, file{c.name, data})
 	}
 	return files, nil
-}
-
-// within returns where a file really is, from dir and with slashes.
-func within(dir, name string) string {
-	rel, _ := filepath.Rel(disk.Real(dir), disk.Real(name)) // Both are absolute.
-	return filepath.ToSlash(rel)
 }

@@ -51,10 +51,10 @@ func (r *reader) ignores(name string) bool {
 	}
 	place := filepath.Join(r.dir, filepath.FromSlash(name))
 	// Git knows nothing of the names behind a link to a folder.
-	if own := path.Join(within(r.dir, filepath.Dir(place)), path.Base(name)); !r.kept[own] {
+	if own := path.Join(disk.RealName(r.dir, filepath.Dir(place)), path.Base(name)); !r.kept[own] {
 		return true
 	}
-	target := within(r.dir, place)
+	target := disk.RealName(r.dir, place)
 	return filepath.IsLocal(target) && !r.kept[target]
 }
 

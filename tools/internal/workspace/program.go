@@ -78,7 +78,7 @@ func DeclaredRoot(opts Options) string {
 	return "."
 }
 
-// ProjectFolder returns the root of the project that the options' folder is in, if that has a weft.yaml, and else that folder.
+// ProjectFolder returns the root of the project that the options' folder is in, if a file declares one, and else that folder.
 // It fails if a project lies below, whose programs would not run.
 func ProjectFolder(ctx context.Context, opts Options) (string, error) {
 	if root := DeclaredRoot(opts); disk.Exists(opts.path(root), project.ConfigName) || root != "." {

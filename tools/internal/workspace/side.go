@@ -127,8 +127,8 @@ func (s *Side) Use(paths ...string) {
 	s.targets = nil
 	for _, path := range paths {
 		t := s.flags
-		name, _ := filepath.Rel(disk.Real(s.Project.Root), disk.Real(path)) // Both are absolute.
-		if t.Name, t.AllowEmpty = filepath.ToSlash(name), true; isProgram(path) {
+		t.Name, t.AllowEmpty = disk.RealName(s.Project.Root, path), true
+		if name := filepath.FromSlash(t.Name); isProgram(path) {
 			t.Program = name
 		} else {
 			t.Path = name

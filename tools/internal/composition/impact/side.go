@@ -120,8 +120,7 @@ func (s *side) add(c *cases.Case, label string) {
 }
 
 func (s *side) relative(file string) string {
-	name, _ := filepath.Rel(disk.Real(s.Project.Root), disk.Real(file)) // Both are absolute.
-	return filepath.ToSlash(name)
+	return disk.RealName(s.Project.Root, file)
 }
 
 // hasStep reports whether a Composition runs the main program, which then cannot run by itself.
