@@ -43,7 +43,15 @@ func (p pair) compare(ctx context.Context) *review.Report {
 	}
 	report := review.Compare(ctx, p.now.label, p.objects(before), p.objects(after), after.known)
 	risks := report.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.RemovesData })
-	fresh, faults := p.now.faults(ctx)
+	var (
+		fresh  *life
+		faults diag.List
+	)
+	if before != nil {
+		fresh, faults = p.now.faults(ctx)
+	} else if len(refused) == 0 {
+		faults = after.faults(ctx) // This is the life of a new XR already.
+	}
 	report.Findings = slices.Concat(p.newOf(ctx, append(refused, faults...)), deletions(before, after), renamed(after, fresh), risks)
 	if after.unsettled != nil {
 		report.Findings = append(report.Findings, cmp.Or(p.old, p.now).side.doubt(ctx, "only the first reconcile of this XR is compared, as it does not settle", after.unsettled)...)

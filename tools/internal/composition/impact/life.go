@@ -43,16 +43,21 @@ func (s *subject) live(ctx context.Context, before *life, unchecked bool) (*life
 	return l, err
 }
 
-// faults returns the life of a new XR, unless it fails, and what goes wrong in it. What it would delete is a warning.
+// faults returns the life of a new XR, unless it fails, and what goes wrong in it.
 func (s *subject) faults(ctx context.Context) (*life, diag.List) {
 	l, err := s.live(ctx, nil, s.Unchecked)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, diag.Of(err)
-	case l.unsettled != nil:
-		return l, diag.Of(l.unsettled)
 	}
-	return l, append(l.Drops, diag.Of(l.Relapse(ctx))...).Map(func(d *diag.Diagnostic) {
+	return l, l.faults(ctx)
+}
+
+// faults returns what goes wrong in a first life. What it would delete is a warning.
+func (l *life) faults(ctx context.Context) diag.List {
+	if l.unsettled != nil {
+		return diag.Of(l.unsettled)
+	}
+	return append(l.Drops, diag.Of(l.Relapse(ctx))...).Map(func(d *diag.Diagnostic) {
 		if d.Code == diag.RemovesData {
 			d.Severity = diag.Warning
 		}
