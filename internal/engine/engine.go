@@ -22,6 +22,9 @@ type Engine interface {
 	// Run returns what a program yields. If the program is at fault, the error
 	// is a [*ProgramError]. If ctx ends, so does the program.
 	Run(ctx context.Context, req Request) (*Output, error)
+	// Compile returns a [*ProgramError] for the faults that show without running a program, worded as
+	// by Run. So it also serves for a library, a file of tests, or a program that needs inputs.
+	Compile(ctx context.Context, req Request) error
 	// Test runs the unit tests of req.File whose names are wanted, or all if that is nil. Each has a time
 	// limit of its own. The error is a [*ProgramError] if none can run, as when they do not compile.
 	Test(ctx context.Context, req Request, wanted func(name string) bool) ([]TestResult, error)
