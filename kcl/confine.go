@@ -50,10 +50,8 @@ func (p *plan) confine() error {
 	for i, file := range p.Files {
 		text := file.Text
 		if at := strayFileFunction().FindStringIndex(text); at != nil && p.Jail != nil {
-			return engine.Failed(diag.Diagnostic{
-				Pos:     diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")},
-				Message: fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]),
-			})
+			pos := diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")}
+			return engine.Refused(pos, "to call "+text[at[0]:at[1]], fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]))
 		}
 		for _, in := range slices.Backward(file.Imports) {
 			if in.Path != "file" {

@@ -11,6 +11,7 @@ import (
 
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/kclmod"
 	"github.com/weft/weft/kcl/internal/link"
@@ -92,7 +93,7 @@ func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
 		}
 	}
 	if p.Program, err = load.Load(ctx, p.engine.config, req, p.purpose == forTests); err != nil {
-		return load.Explain(err, p.named)
+		return load.Explain(confine.Note(ctx, err), p.named)
 	}
 	p.written = p.Program
 	p.Seen.IsDir(p.dir)
@@ -111,7 +112,9 @@ func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
 	p.traced = sync.OnceValue(func() *plan {
 		return p.rewritten(forTrace, filepath.Join(p.dir, "traced"), func(_ int, file *load.File) string { return link.Trace(file.Text) })
 	})
-	return p.arrange()
+	// Only the host's file module can read unsaved text.
+	p.Seen.Unsaved = p.Seen.Unsaved || p.System["file"] && len(req.Overlay) > 0
+	return confine.Note(ctx, p.arrange())
 }
 
 // arrange decides what the runtime is given.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/child"
@@ -63,7 +64,7 @@ func (r *run) answer(ctx context.Context, frame child.Frame) []byte {
 	asked := questionOf(frame.Parts[:]...)
 	value, err := r.resolve(ctx, frame, asked)
 	if err != nil {
-		value = failure(err.Error())
+		value = failure(confine.Note(ctx, err).Error())
 	}
 	r.noteData(value)
 	answer := document.AppendJSON(nil, r.asData(value))
@@ -157,7 +158,7 @@ func (r *run) invoke(ctx context.Context, call engine.Call) (value *document.Nod
 
 // callFile stands in for the file module of a source file in a cell.
 func (r *run) callFile(ctx context.Context, source, member string, call engine.Call) (*document.Node, error) {
-	module := jail.Module{Jail: r.Jail, Env: []string{"*"}, WorkDir: r.workDir, Root: r.Root, Current: source}
+	module := jail.Module{Jail: r.Jail, Env: []string{"*"}, WorkDir: r.workDir, Root: r.Root, Current: source, Overlay: r.req.Overlay}
 	if sandbox := r.engine.config.Sandbox; sandbox != nil {
 		module.Env = sandbox.Env
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/pkl/internal/driver"
 	"github.com/weft/weft/pkl/internal/link"
@@ -89,6 +90,11 @@ func (e *Engine) try(ctx context.Context, run *link.Run, call server.Call, log i
 func (e *Engine) send(ctx context.Context, run *link.Run, call server.Call) (text string, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	module := call.Module
+	call.Module = func(uri string) (string, error) {
+		text, err := module(uri)
+		return text, confine.Note(ctx, err)
+	}
 	for range 2 {
 		var began bool
 		err = e.pool.Do(ctx, "", e.start, func(ctx context.Context, s *server.Server) error {

@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
@@ -31,11 +32,21 @@ var _ engine.Engine = (*Engine)(nil)
 // New returns an engine, which starts no process until it needs one.
 func New(config engine.Config) *Engine {
 	e := &Engine{memory: cmp.Or(config.Limits.Memory, engine.DefaultMemory), pool: worker.NewPool[*server.Server](config.Limits)}
-	e.linker = link.New(config, func(ctx context.Context, program *link.Program, req engine.Request, function string) (string, error) {
-		text, _, err := e.evaluate(ctx, program, req, "project.pkl", function)
-		return text, err
-	})
+	e.linker = link.New(config, e.describe)
 	return e
+}
+
+// describe is a [link.Describe]. Its answer is kept, so only a refusal that fails it is noted.
+func (e *Engine) describe(ctx context.Context, program *link.Program, req engine.Request, function string) (string, error) {
+	inner, refused := ctx, func() *confine.Refusal { return nil }
+	if confine.Is(ctx) {
+		inner, refused = confine.With(ctx)
+	}
+	text, _, err := e.evaluate(inner, program, req, "project.pkl", function)
+	if r := refused(); r != nil && err != nil {
+		_ = confine.Note(ctx, r)
+	}
+	return text, err
 }
 
 // Run implements [engine.Engine]. The nearest PklProject above the program

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 )
 
@@ -110,13 +111,20 @@ type Sandbox struct {
 // A ProgramError says why a program failed.
 type ProgramError struct {
 	Diagnostics diag.List
-	// Cause is one of the errors below if the program did not end by itself.
+	// Cause is one of the errors below if the program did not end by itself, or a refusal.
 	Cause error
 }
 
 // Failed returns the error for some findings.
 func Failed(found ...diag.Diagnostic) *ProgramError {
 	return &ProgramError{Diagnostics: diag.List(found).Coded(diag.ProgramFailed)}
+}
+
+// Refused returns the error for a program that has a need which its sandbox does not meet.
+func Refused(pos diag.Position, need, message string) *ProgramError {
+	failed := Failed(diag.Diagnostic{Pos: pos, Message: message})
+	failed.Cause = confine.Refuse(need, "%s", message)
+	return failed
 }
 
 // Stopped returns the error for a program that has lost its worker. The words follow those of the cause.

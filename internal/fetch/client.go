@@ -11,6 +11,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/fetch/cache"
 	"github.com/weft/weft/internal/fetch/unpack"
 )
@@ -52,7 +53,10 @@ type Client struct {
 func (c Client) Cache() (*cache.Cache, error) { return cache.Open(c.CacheDir) }
 
 // Online returns [ErrOffline] if the network is forbidden. It errs on the side of that.
-func (c Client) Online() error {
+func (c Client) Online(ctx context.Context) error {
+	if confine.Is(ctx) {
+		return &confine.Refusal{Need: confine.Network, Err: Errorf(ErrOffline, "it is not in the cache, and the folder is not trusted to use the network")}
+	}
 	if c.Offline || !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(os.Getenv("WEFT_OFFLINE"))) {
 		return ErrOffline
 	}
@@ -89,12 +93,12 @@ func IsLoopback(host string) bool {
 // answer counts only if cached says that its content is still there. Otherwise
 // ask consults the server and caches the content.
 func (c Client) Resolve(ctx context.Context, store *cache.Cache, name cache.Name, cached func(value string) bool, ask func() (string, error)) (string, error) {
-	if offline := c.Online(); c.Policy == PreferCache || offline != nil {
+	if offline := c.Online(ctx); c.Policy == PreferCache || offline != nil {
 		if value, ok := store.Recall(name); ok && cached(value) {
 			return value, nil
 		}
 		if offline != nil {
-			return "", offline
+			return "", confine.Note(ctx, offline)
 		}
 		lock, err := store.Lock(ctx, "name "+name.Key)
 		if err != nil {

@@ -23,6 +23,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/fetch/unpack"
 )
 
@@ -72,8 +73,8 @@ func (c Client) get(ctx context.Context, rawURL string) ([]byte, error) {
 	} else if err := c.Admit(u, nil); err != nil {
 		return nil, err
 	}
-	if err := c.Online(); err != nil {
-		return nil, err
+	if err := c.Online(ctx); err != nil {
+		return nil, confine.Note(ctx, err)
 	}
 	client, err := opts.HTTP()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/disk"
 )
 
@@ -26,6 +27,9 @@ func Top(ctx context.Context, dir string) (string, error) {
 // Copy writes into a folder the files that a checkout of a ref would give the working tree at top, with those of the
 // submodules that are there. It goes through an index of its own, so it changes nothing in the repository.
 func Copy(ctx context.Context, top, ref, into string) error {
+	if err := checkFilters(ctx, top); err != nil {
+		return err
+	}
 	commit, err := local(ctx, top, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return fmt.Errorf("the repository has no commit %q; in a shallow clone, fetch it first", ref)
@@ -56,12 +60,29 @@ func Copy(ctx context.Context, top, ref, into string) error {
 	return err
 }
 
+// checkFilters refuses a confined checkout if the repository's own settings name a command for it to run.
+func checkFilters(ctx context.Context, top string) error {
+	if !confine.Is(ctx) {
+		return nil
+	}
+	listed, _ := local(ctx, top, "config", "--show-scope", "--name-only", "--get-regexp", `^filter\.`) // It fails if there are none.
+	for line := range strings.Lines(listed) {
+		if scope, _, _ := strings.Cut(line, "\t"); scope == "local" || scope == "worktree" {
+			return confine.Note(ctx, confine.Refuse("to run the repository's git filters", "the folder is not trusted to run its git filters"))
+		}
+	}
+	return nil
+}
+
 // local runs git in a folder of the user's.
 func local(ctx context.Context, dir string, args ...string) (string, error) {
 	return localWith(ctx, dir, nil, args...)
 }
 
 func localWith(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	if confine.Is(ctx) { // LFS and a partial clone would fetch.
+		env = append(env, "GIT_LFS_SKIP_SMUDGE=1", "GIT_ALLOW_PROTOCOL=")
+	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, slices.Concat(slices.DeleteFunc(os.Environ(), foreign().MatchString), env, []string{"LC_ALL=C"})

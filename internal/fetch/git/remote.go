@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/cache"
 )
@@ -47,8 +48,8 @@ func (r *remote) prepare(ctx context.Context, id string) (err error) {
 	if r.scratch != nil && r.sha256 == sha256 {
 		return nil
 	}
-	if err := cmp.Or(r.client.Online(), r.Close()); err != nil {
-		return err
+	if err := cmp.Or(r.client.Online(ctx), r.Close()); err != nil {
+		return confine.Note(ctx, err)
 	}
 	if r.scratch, err = r.store.Scratch(); err != nil {
 		return err

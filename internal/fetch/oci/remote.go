@@ -16,6 +16,7 @@ import (
 	oras "oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/cache"
 	"github.com/weft/weft/internal/fetch/unpack"
@@ -73,8 +74,8 @@ func newRemote(c fetch.Client, ref Reference) (*remote, error) {
 
 // call makes one try at a request.
 func (r *remote) call(ctx context.Context, request func(*oras.Repository) error) error {
-	if err := r.client.Online(); err != nil {
-		return err
+	if err := r.client.Online(ctx); err != nil {
+		return confine.Note(ctx, err)
 	}
 	client, err := r.http()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/internal/engine"
@@ -28,6 +29,7 @@ type Module struct {
 	Env []string
 	// WorkDir is the host's, Root that of the main package, and Current the source file.
 	WorkDir, Root, Current string
+	Overlay                document.Overlay
 }
 
 // Call runs one of the module's functions.
@@ -40,22 +42,22 @@ func (m Module) Call(ctx context.Context, name string, call engine.Call) (*docum
 	case "current":
 		return document.NewString(m.Current), nil
 	case "write", "append", "mkdir", "delete", "cp", "mv":
-		return nil, fmt.Errorf("file.%s is refused: %w", name, ErrReadOnly)
+		return nil, confine.Refuse(confine.Writing, "file.%s is refused: %w", name, ErrReadOnly)
 	case "read", "read_env", "glob", "exists", "size", "abs":
 	default:
 		return nil, fmt.Errorf("the file module has no function %s", name)
 	}
 	if given := slices.Concat(call.Args.Items(), call.Keywords.Fields()); len(given) == 1 && given[0].Type() == document.String && len(given[0].Text()) <= maxPath {
-		return m.callWith(ctx, name, given[0].Text())
+		return m.callWith(ctx, call, name, given[0].Text())
 	}
 	return nil, fmt.Errorf("file.%s takes one string of at most %d bytes", name, maxPath)
 }
 
-func (m Module) callWith(ctx context.Context, name, arg string) (*document.Node, error) {
+func (m Module) callWith(ctx context.Context, call engine.Call, name, arg string) (*document.Node, error) {
 	switch name {
 	case "read_env":
 		if !slices.Contains(m.Env, arg) && !slices.Contains(m.Env, "*") {
-			return nil, fmt.Errorf("the program may not read the variable %s; --allow-env allows it", arg)
+			return nil, confine.Refuse(confine.Variable(arg), "the program may not read the variable %s; --allow-env allows it", arg)
 		}
 		if value, ok := os.LookupEnv(arg); ok {
 			return document.NewString(value), nil
@@ -67,6 +69,10 @@ func (m Module) callWith(ctx context.Context, name, arg string) (*document.Node,
 	path, err := m.Jail.Check(filepath.Join(m.base(arg), arg))
 	if err != nil {
 		return nil, err
+	}
+	call.Reads(path)
+	if text, ok := m.Overlay.Unsaved(path); ok && name == "read" {
+		return document.NewString(text), nil
 	}
 	info, err := os.Stat(path)
 	switch {

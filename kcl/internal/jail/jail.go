@@ -3,9 +3,9 @@
 package jail
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/disk"
 )
 
@@ -29,7 +29,7 @@ func (j *Jail) Check(path string) (string, error) {
 	}
 	target := disk.Real(path)
 	if !slices.ContainsFunc(j.roots, func(root string) bool { return disk.Contains(root, target) }) {
-		return "", fmt.Errorf("%s is outside the program's package and its dependencies; --allow-read allows it", path)
+		return "", confine.Refuse(confine.File(path), "%s is outside the program's package and its dependencies; --allow-read allows it", path)
 	}
 	return target, nil
 }

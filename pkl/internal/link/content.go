@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/lazy"
@@ -168,10 +169,11 @@ func (r *resolver) download(ctx context.Context, address, pin string) ([]byte, e
 	return os.ReadFile(file.Path)
 }
 
-var (
-	errOutside = errors.New("it is outside the program's package and its dependencies; --allow-read allows it")
-	cachedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
-)
+func errOutside(name string) error {
+	return confine.Refuse(confine.File(name), "it is outside the program's package and its dependencies; --allow-read allows it")
+}
+
+var cachedTree = lazy.Regexp(`^.*?[/\\]trees[/\\][0-9a-f]{64}\b`)
 
 // fetchedTree returns the folder of the download cache that holds a path, or "".
 func fetchedTree(name string) string { return cachedTree().FindString(name) }
@@ -191,7 +193,7 @@ func (r *resolver) mayDeclare(actual string) bool {
 func (r *resolver) admit(name string) (string, error) {
 	actual := disk.Real(name)
 	if !r.readable(actual) && (!r.loadingProject || filepath.Base(actual) != ProjectFile || !r.mayDeclare(filepath.Dir(actual))) {
-		return "", errOutside
+		return "", errOutside(name)
 	}
 	if root := r.settings.RootDir; root != "" && !disk.Contains(disk.Real(r.project.join(root)), actual) {
 		return "", errors.New("it is outside the project's rootDir")

@@ -26,6 +26,7 @@ import (
 
 	"k8s.io/utils/lru"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
@@ -150,7 +151,7 @@ func (l *Linker) Link(ctx context.Context, req engine.Request) (*Program, error)
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		return nil, err
+		return nil, confine.Note(ctx, err)
 	}
 	if !program.resolver.volatile && len(program.resolver.failures) == 0 {
 		l.programs.Add(key, program)
@@ -206,7 +207,7 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 		maps.Copy(r.dependencies, added)
 	}
 	if r.sandbox != nil && len(r.settings.ModuleReaders)+len(r.settings.ResourceReaders) > 0 {
-		return nil, r.faultIn(filePlace(r.project.join(ProjectFile)), diag.InvalidValue, "a confined program cannot have external readers, which run other programs")
+		return nil, engine.Refused(diag.Position{File: r.shown(filePlace(r.project.join(ProjectFile)))}, "external readers", "a confined program cannot have external readers, which run other programs")
 	}
 	program, err := r.link(ctx, entry, req.Text)
 	if err == nil {
@@ -250,7 +251,7 @@ func (r *resolver) nearestProject(dir string) string {
 	}
 }
 
-// libraryProject returns the project of a library, which is trusted and never changes.
+// libraryProject returns the project of a library, which never changes.
 func (l *Linker) libraryProject(ctx context.Context, dir, cacheDir string) (*project, error) {
 	l.mu.Lock()
 	p := l.libraries[dir]
@@ -263,7 +264,9 @@ func (l *Linker) libraryProject(ctx context.Context, dir, cacheDir string) (*pro
 		return nil, fmt.Errorf("cannot locate %s: %w", dir, err)
 	}
 	r := l.newResolver(fetch.Client{CacheDir: cacheDir}, nil)
-	r.remembers = fetchedTree(abs) != ""
+	if r.remembers = fetchedTree(abs) != ""; !r.remembers { // It may be a project's models.
+		r.sandbox, r.roots = l.config.Sandbox, []string{disk.Real(abs)}
+	}
 	if p, err = r.loadProject(ctx, abs); err != nil {
 		return nil, err
 	}

@@ -123,7 +123,7 @@ func (r *resolver) declare(d described, program *Program) (dep dependency, err e
 	dir := filepath.Dir(m.place.file())
 	// The file was admitted, but a link can put its folder somewhere else.
 	if !r.mayDeclare(disk.Real(dir)) {
-		return dep, fmt.Errorf("cannot depend on %s: %w", dir, errOutside)
+		return dep, fmt.Errorf("cannot depend on %s: %w", dir, errOutside(dir))
 	}
 	// That reader is for the stock pkl. Here it would cost a process and an evaluator for each run.
 	delete(d.Settings.ResourceReaders, HostScheme)

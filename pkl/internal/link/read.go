@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
@@ -76,7 +76,7 @@ func (r *Run) Resource(ctx context.Context, uri string) []byte {
 		r.note(string(ref), data)
 	}
 	mark, isCall := r.id+"/"+parts[1], strings.HasPrefix(string(ref), callPrefix)
-	switch {
+	switch err := confine.Note(ctx, err); {
 	case errors.Is(err, errExternal):
 		data = []byte(mark + "X")
 	case errors.Is(err, fs.ErrNotExist) && !isCall:
@@ -113,7 +113,7 @@ func (r *Run) read(ctx context.Context, from place, scheme, ref string) ([]byte,
 			return []byte(value), nil
 		}
 		if scheme == "env" && !res.seesVariable(name) {
-			return nil, absent("cannot read `%s`: the host's environment is hidden; --allow-env %s allows it", ref, name)
+			return nil, &confine.Refusal{Need: confine.Variable(name), Err: absent("cannot read `%s`: the host's environment is hidden; --allow-env %s allows it", ref, name)}
 		}
 		return nil, absent("cannot find resource `%s`", ref)
 	}
@@ -137,7 +137,7 @@ func (r *resolver) mayReach(at place, ref string) error {
 	_, library := r.libraryName(at.root)
 	foreign := at.scheme == "package" && r.packages[at.root] == nil && !library && !strings.HasPrefix(ref, "@")
 	if r.sandbox != nil && !r.sandbox.Network && (at.remote() || foreign) {
-		return fmt.Errorf("cannot read `%s`: the program may not use the network; --allow-network allows it", at)
+		return confine.Refuse(confine.Network, "cannot read `%s`: the program may not use the network; --allow-network allows it", at)
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Some kubeconfigs still name this provider.
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/fetch"
 )
 
@@ -56,7 +57,7 @@ type Schemas struct {
 // Read asks the server of a kubeconfig context, or of the current one if the
 // name is empty. It finds the kubeconfig as kubectl does.
 func Read(ctx context.Context, contextName string) (*Schemas, error) {
-	c, err := connect(contextName)
+	c, err := connect(ctx, contextName)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,10 @@ type client struct {
 	server string // For messages.
 }
 
-func connect(contextName string) (*client, error) {
+func connect(ctx context.Context, contextName string) (*client, error) {
+	if confine.Is(ctx) {
+		return nil, confine.Note(ctx, confine.Refuse("a cluster", "the folder is not trusted to ask a cluster"))
+	}
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
 		clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: contextName})
 	raw, err := loader.RawConfig()

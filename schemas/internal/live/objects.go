@@ -14,7 +14,7 @@ import (
 // List returns the pages of all objects of a kind, in the given version or else the
 // best that the server has. There are none if it does not serve the kind.
 func List(ctx context.Context, contextName, apiVersion, kind string) ([]Document, error) {
-	c, err := connect(contextName)
+	c, err := connect(ctx, contextName)
 	if err != nil {
 		return nil, err
 	}

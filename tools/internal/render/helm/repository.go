@@ -48,7 +48,7 @@ func fromRepository(ctx context.Context, client fetch.Client, ref Ref) (*Chart, 
 	r := repository{client: client, base: base.JoinPath("index.yaml")}
 	chart, err := r.chart(ctx, ref)
 	// A cached index may be older than the chart.
-	if stale := errors.Is(err, fetch.ErrNotFound) || errors.Is(err, fetch.ErrMismatch); stale && client.Policy == fetch.PreferCache && client.Online() == nil {
+	if stale := errors.Is(err, fetch.ErrNotFound) || errors.Is(err, fetch.ErrMismatch); stale && client.Policy == fetch.PreferCache && client.Online(ctx) == nil {
 		r.client.Policy = fetch.Refresh
 		return r.chart(ctx, ref)
 	}
