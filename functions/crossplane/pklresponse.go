@@ -171,7 +171,7 @@ func decodePklOutput(ctx context.Context, docs []*document.Node) (*pklOutput, er
 	doc = document.Rooted(doc)
 	return out, document.Decode(doc, out, document.AnyCase).Map(func(p *diag.Diagnostic) {
 		field, _ := doc.Locate(p.Field)
-		if p.Code == diag.UnknownField && p.Fix == "" && field.Parent() == doc {
+		if p.Code == diag.UnknownField && p.Fix.New == "" && field.Parent() == doc {
 			p.Message += "; a property that only helps the program must be local or hidden"
 		}
 		if step := stepOf(ctx); step.routes != nil {

@@ -101,12 +101,26 @@ type Diagnostic struct {
 	// Excerpt is the line of a program at Pos.
 	Excerpt Excerpt
 	Related []Related
-	// Fix is what the characters at Pos were probably meant to be.
-	Fix string
+	Fix     Fix
 	// Target names the target of a project that it was found in, or several with commas between them.
 	Target string
 	// Example is the JSON of an object that shows it.
 	Example string
+}
+
+// A Fix says what a name was probably meant to be. It is zero unless New is set.
+type Fix struct {
+	// Old is the key of the finding's field or, with InValue, its value.
+	Old, New string
+	InValue  bool
+}
+
+// ValueFix returns the fix for a value, which is zero if nothing is meant.
+func ValueFix(typed, meant string) Fix {
+	if meant == "" {
+		return Fix{}
+	}
+	return Fix{Old: typed, New: meant, InValue: true}
 }
 
 // An Excerpt is a line of a source. Its mark is at Column, which a hidden secret can make differ from the position's.

@@ -17,7 +17,7 @@ import (
 var misspelt = diag.Diagnostic{
 	Code: diag.UnknownField, Pos: diag.Position{File: "./my app/a.yaml", Line: 5, Column: 3}, Width: 5,
 	Object: diag.Object{APIVersion: "v1", Kind: "Cart", Namespace: "shop", Name: "main"}, Field: "spec.notes",
-	Message: "short", Full: "long", Fix: "note", Related: []diag.Related{{Message: "set at", Pos: diag.Position{File: "/b.k", Line: 2}}},
+	Message: "short", Full: "long", Fix: diag.Fix{Old: "nte", New: "note"}, Related: []diag.Related{{Message: "set at", Pos: diag.Position{File: "/b.k", Line: 2}}},
 }
 
 func printed(t *testing.T, format string, found ...diag.Diagnostic) string {

@@ -73,8 +73,8 @@ func (s *sarifFormat) verdict(w *bufio.Writer, v Verdict) {
 				r.RelatedLocations = append(r.RelatedLocations, sarifLocation{sarifPlaceOf(related.Pos, 0), sarifText{related.Message}})
 			}
 		}
-		if d.Fix != "" && at.Region.EndColumn > 0 {
-			r.Fixes = []sarifFix{{[1]sarifChange{{at.Artifact, [1]sarifReplacement{{at.Region, sarifText{d.Fix}}}}}}}
+		if d.Fix.New != "" && !d.Fix.InValue && at.Region.EndColumn > 0 {
+			r.Fixes = []sarifFix{{[1]sarifChange{{at.Artifact, [1]sarifReplacement{{at.Region, sarifText{d.Fix.New}}}}}}}
 		}
 		s.item(w, sarifHead, r)
 	}

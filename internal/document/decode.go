@@ -146,10 +146,10 @@ func (d *decoder) fields(n *Node, v reflect.Value) {
 			d.value(field, v.FieldByIndex(index))
 		} else if d.lenient&UnknownFields == 0 {
 			p := field.Unknown(known.names)
-			if p.Fix == "" {
+			if p.Fix.New == "" {
 				p.Message += "; known are: " + strings.Join(known.names, ", ")
 			} else {
-				meant = append(meant, p.Fix)
+				meant = append(meant, p.Fix.New)
 			}
 			d.problems = append(d.problems, p)
 		}
@@ -179,7 +179,7 @@ func (n *Node) ProblemAt(path string, code diag.Code, format string, args ...any
 func (n *Node) Unknown(known []string) diag.Diagnostic {
 	p := n.Problem(diag.UnknownField, "unknown field")
 	if near := suggest.Nearest(n.key, known); near != "" && near != n.key {
-		p.Message, p.Fix = fmt.Sprintf("unknown field; did you mean %q?", near), near
+		p.Message, p.Fix = fmt.Sprintf("unknown field; did you mean %q?", near), diag.Fix{Old: n.key, New: near}
 	}
 	return p
 }

@@ -49,11 +49,22 @@ func Distance(a, b []rune) int {
 }
 
 // Hint returns the end of a message that offers the [Nearest] candidate, or "" if there is none but name itself.
-func Hint(name string, candidates []string) string {
-	if near := Nearest(name, candidates); near != "" && near != name {
-		return "; did you mean " + strconv.Quote(near) + "?"
+func Hint(name string, candidates []string) string { return Offer(Meant(name, candidates)) }
+
+// Meant is [Nearest], but "" for a name that is itself a candidate.
+func Meant(name string, candidates []string) string {
+	if near := Nearest(name, candidates); near != name {
+		return near
 	}
 	return ""
+}
+
+// Offer returns the end of a message that offers a name, or "" for none.
+func Offer(meant string) string {
+	if meant == "" {
+		return ""
+	}
+	return "; did you mean " + strconv.Quote(meant) + "?"
 }
 
 // Either lists what may be chosen, as in "a, b or c".

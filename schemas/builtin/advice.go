@@ -21,11 +21,8 @@ var retired = map[string]string{
 // if the kind is not one of Kubernetes' own, or if the cluster may serve it after all.
 func Advice(v Version, id archive.ID) string {
 	minor, group := v.Nearest, schemas.Group(id.APIVersion)
-	sameKind := func(other archive.ID) bool {
-		// The group extensions was split over several others.
-		return other.Kind == id.Kind && (schemas.Group(other.APIVersion) == group || group == "extensions")
-	}
-	var use, elsewhere []string
+	best := Successor(v, id)
+	var elsewhere []string
 	var later string
 	for _, m := range Minors() {
 		a, err := OpenBare(m)
@@ -36,20 +33,17 @@ func Advice(v Version, id archive.ID) string {
 			switch {
 			case other == id:
 				elsewhere = append(elsewhere, m)
-			case sameKind(other) && m == minor:
-				use = append(use, other.APIVersion)
-			case sameKind(other) && m > minor && later == "":
+			case sameKind(id, other) && m > minor && later == "":
 				later = fmt.Sprintf("it is served as %s from %s", other.APIVersion, m)
 			}
 		}
 	}
 	// An older cluster may still have what was removed before the oldest minor.
-	if v.Older && len(elsewhere) == 0 && (len(use) > 0 || later == "") {
+	if v.Older && len(elsewhere) == 0 && (best != "" || later == "") {
 		return ""
 	}
 	var advice []string
-	if len(use) > 0 {
-		best := slices.MaxFunc(use, func(a, b string) int { return version.CompareKubeAwareVersionStrings(versionOf(a), versionOf(b)) })
+	if best != "" {
 		if v.Newer && follows(versionOf(id.APIVersion), versionOf(best)) {
 			return ""
 		}
@@ -58,7 +52,7 @@ func Advice(v Version, id archive.ID) string {
 	switch {
 	case len(elsewhere) > 0:
 		advice = append(advice, "it is served by "+strings.Join(elsewhere, ", "))
-	case len(use) > 0:
+	case best != "":
 	case later != "":
 		advice = append(advice, later)
 	case retired[id.Kind] != "" && (group == "policy" || group == "extensions"):
@@ -67,6 +61,26 @@ func Advice(v Version, id archive.ID) string {
 		return ""
 	}
 	return fmt.Sprintf("Kubernetes %s does not serve %s as %s; %s", v.Minor, id.Kind, id.APIVersion, strings.Join(advice, "; "))
+}
+
+// Successor returns the best other apiVersion in which [Version.Nearest] serves a kind, or "".
+func Successor(v Version, id archive.ID) (best string) {
+	a, err := OpenBare(v.Nearest)
+	if err != nil {
+		return ""
+	}
+	for _, other := range a.List() {
+		if other != id && sameKind(id, other) && (best == "" || version.CompareKubeAwareVersionStrings(versionOf(other.APIVersion), versionOf(best)) > 0) {
+			best = other.APIVersion
+		}
+	}
+	return best
+}
+
+// sameKind allows for the group extensions, which was split over several others.
+func sameKind(id, other archive.ID) bool {
+	group := schemas.Group(id.APIVersion)
+	return other.Kind == id.Kind && (schemas.Group(other.APIVersion) == group || group == "extensions")
 }
 
 // follows reports whether an API version could be added after another, as v2alpha1 after v1.

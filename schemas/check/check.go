@@ -54,6 +54,12 @@ func New(known *registry.Registry, opts Options) *Checker {
 	return &Checker{opts: opts, known: known, validator: validate.New(known, opts.Options)}
 }
 
+// With returns a checker with other options, which shares the compiled kinds. Those of validation stay as they are.
+func (c *Checker) With(opts Options) *Checker {
+	opts.Options = c.opts.Options
+	return &Checker{opts: opts, known: c.known, validator: c.validator}
+}
+
 // A pass is what the checks of one set share.
 type pass struct {
 	Checker

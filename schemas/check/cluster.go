@@ -22,11 +22,16 @@ type Existing struct {
 	Objects objects.Set
 	// Clusters are cluster: sources, which are asked for namespaces, policies and parameters.
 	Clusters []string
+	// Ask, if set, takes the place of [source.ClusterObjects].
+	Ask func(ctx context.Context, cluster string, id validate.ID) ([]*document.Document, error)
 }
 
 // loadAdmission finds what the cluster would do to requests, once it has the set too.
 func loadAdmission(ctx context.Context, p *pass) (found diag.List) {
 	existing, sets := p.opts.Existing, map[string][]*document.Document{"": nil}
+	if existing.Ask == nil {
+		existing.Ask = source.ClusterObjects
+	}
 	for _, file := range p.opts.Apart {
 		sets[file] = nil
 	}
@@ -47,7 +52,7 @@ func loadAdmission(ctx context.Context, p *pass) (found diag.List) {
 		var docs []*document.Document
 		for _, cluster := range existing.Clusters {
 			for _, id := range kinds {
-				listed, err := source.ClusterObjects(ctx, cluster, id)
+				listed, err := existing.Ask(ctx, cluster, id)
 				docs, found = append(docs, listed...), append(found, unlisted(cluster, id, err)...)
 			}
 		}

@@ -119,7 +119,7 @@ func unknownField(n *document.Node, s, outer *structural.Structural) diag.Diagno
 			return hinted("; it belongs in metadata")
 		}
 	}
-	if p := n.Unknown(candidates); p.Fix != "" {
+	if p := n.Unknown(candidates); p.Fix.New != "" {
 		return p
 	}
 	if outer != nil {

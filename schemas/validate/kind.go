@@ -19,9 +19,10 @@ import (
 
 // A kind is what a validator knows under one ID. It never changes.
 type kind struct {
-	absence     *absence // Set if the lookup has no such kind.
-	faults      diag.List
-	deprecation string
+	absence *absence // Set if the lookup has no such kind.
+	faults  diag.List
+	// deprecation is a warning, and successor the version to move to.
+	deprecation, successor string
 
 	model    *schemas.Kind // Nil if there is nothing to judge by.
 	shape    *structural.Structural
@@ -66,9 +67,9 @@ func (k *kind) validate(ctx context.Context, doc *document.Document, old map[str
 	r := Result{SchemaErrors: k.faults}
 	switch {
 	case k.absence != nil && k.absence.certain:
-		r.Errors = diag.List{doc.Root.ProblemAt(k.absence.field, diag.UnknownKind, "%s", k.absence.message)}
+		r.Errors = diag.List{k.absence.problem(doc.Root, diag.UnknownKind)}
 	case k.absence != nil:
-		r.NoSchema = new(doc.Root.ProblemAt(k.absence.field, diag.NoSchema, "%s", k.absence.message))
+		r.NoSchema = new(k.absence.problem(doc.Root, diag.NoSchema))
 	case k.model != nil:
 		j := judgement{kind: k, root: doc.Root, opts: opts}
 		if admission != nil && admission.Concerns(k.model) {
@@ -83,7 +84,9 @@ func (k *kind) validate(ctx context.Context, doc *document.Document, old map[str
 		r.Errors, r.Warnings = j.errors.Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, j.mutators...) }), j.warnings
 	}
 	if k.deprecation != "" {
-		r.Warnings = append(r.Warnings, doc.Root.ProblemAt("apiVersion", diag.Deprecated, "%s", k.deprecation))
+		warning := doc.Root.ProblemAt("apiVersion", diag.Deprecated, "%s", k.deprecation)
+		warning.Fix = diag.ValueFix(doc.APIVersion, k.successor)
+		r.Warnings = append(r.Warnings, warning)
 	}
 	return r
 }

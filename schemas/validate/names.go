@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/builtin"
@@ -18,14 +20,22 @@ import (
 type absence struct {
 	field   string // The one to correct: apiVersion or kind.
 	message string
+	// meant is what that field should probably be.
+	meant string
 	// certain is set if no server could know the kind, as opposed to a server
 	// that has definitions which were not given.
 	certain bool
 }
 
+func (a *absence) problem(root *document.Node, code diag.Code) diag.Diagnostic {
+	p := root.ProblemAt(a.field, code, "%s", a.message)
+	p.Fix = diag.ValueFix(root.Get(a.field).Text(), a.meant)
+	return p
+}
+
 func (v *Validator) absence(id ID) *absence {
 	if c, ok := v.lookup.(Cluster); ok && c.Advice(id) != "" {
-		return &absence{field: "apiVersion", message: c.Advice(id), certain: true}
+		return &absence{field: "apiVersion", message: c.Advice(id), meant: builtin.Successor(v.version, id), certain: true}
 	}
 	a, group := absenceOf(id, v.list()), schemas.Group(id.APIVersion)
 	// A cluster of a version that is not carried may have another version of a built-in kind.
@@ -39,7 +49,8 @@ func absenceOf(id ID, known []ID) *absence {
 	group, version := schemas.Group(id.APIVersion), schemas.Version(id.APIVersion)
 	if served := servedVersions(known, group, id.Kind); len(served) > 0 {
 		message := fmt.Sprintf("%s is not served as %s, only as %s", id.Kind, id.APIVersion, strings.Join(served, ", "))
-		return &absence{field: "apiVersion", message: message + nearVersion(version, served), certain: true}
+		near := nearVersion(version, served)
+		return &absence{field: "apiVersion", message: message + suggest.Offer(near), meant: cmp.Or(near, served[0]), certain: true}
 	}
 	var siblings, groups []string
 	for _, k := range known {
@@ -52,29 +63,29 @@ func absenceOf(id ID, known []ID) *absence {
 		}
 	}
 	a := &absence{field: "kind", message: fmt.Sprintf("no schema for %s (%s)", id.Kind, id.APIVersion)}
-	hint := suggest.Hint(id.Kind, siblings)
+	meant := suggest.Meant(id.Kind, siblings)
 	switch {
 	case !isLabel(version) || strings.HasPrefix(id.APIVersion, "/"):
-		a, hint = &absence{field: "apiVersion", message: "must be GROUP/VERSION, or v1 for the core group", certain: true}, ""
+		a, meant = &absence{field: "apiVersion", message: "must be GROUP/VERSION, or v1 for the core group", certain: true}, ""
 		group = cmp.Or(group, version) // It may be a group without its version.
 	case !isLabel(strings.ToLower(id.Kind)):
 		a.message, a.certain = "must be letters, digits and inner hyphens, and begin with a letter", true
 	case slices.ContainsFunc(siblings, func(kind string) bool { return strings.EqualFold(kind, id.Kind) }):
 		a.message, a.certain = "has the wrong case", true
 	// The group of a CRD has a dot in it.
-	case len(siblings) > 0 && !strings.Contains(group, ".") && hint != "":
+	case len(siblings) > 0 && !strings.Contains(group, ".") && meant != "":
 		a.certain = true
 	}
 	near := suggest.Nearest(group, groups)
 	if i := slices.IndexFunc(groups, func(right string) bool { return isWrongGroup(group, version, right) }); i >= 0 && !a.certain {
 		served := servedVersions(known, cmp.Or(near, groups[i]), id.Kind)
-		return &absence{field: "apiVersion", certain: true, message: fmt.Sprintf("%s is not served as %s; did you mean %q?", id.Kind, id.APIVersion, served[0])}
+		return &absence{field: "apiVersion", certain: true, meant: served[0], message: fmt.Sprintf("%s is not served as %s; did you mean %q?", id.Kind, id.APIVersion, served[0])}
 	}
-	if hint == "" && near != "" {
+	if meant == "" && near != "" {
 		served := servedVersions(known, near, id.Kind)
-		a.field, hint = "apiVersion", fmt.Sprintf("; did you mean %q?", served[max(slices.Index(served, near+"/"+version), 0)])
+		a.field, meant = "apiVersion", served[max(slices.Index(served, near+"/"+version), 0)]
 	}
-	a.message += hint
+	a.message, a.meant = a.message+suggest.Offer(meant), meant
 	return a
 }
 
@@ -103,7 +114,7 @@ func nearVersion(typed string, served []string) string {
 		versions[i] = schemas.Version(apiVersion)
 	}
 	if i := slices.Index(versions, suggest.Nearest(typed, versions)); i >= 0 && len(served) > 1 {
-		return fmt.Sprintf("; did you mean %q?", served[i])
+		return served[i]
 	}
 	return ""
 }
@@ -122,20 +133,24 @@ func servedVersions(known []ID, group, kind string) []string {
 	return served
 }
 
-// deprecation returns the author's warning or, like the server, one that names
-// the best later version.
+// deprecation returns the author's warning or, like the server, one that names the best later version.
 func (v *Validator) deprecation(k *schemas.Kind) string {
-	if k.DeprecationWarning != "" {
-		return k.DeprecationWarning
-	}
 	message := k.String() + " is deprecated"
+	if later := v.successor(k); later != "" {
+		message += "; use " + later
+	}
+	return cmp.Or(k.DeprecationWarning, message)
+}
+
+// successor returns the best later version of a kind that is not deprecated, or "".
+func (v *Validator) successor(k *schemas.Kind) string {
 	for _, apiVersion := range servedVersions(v.list(), k.Group, k.Name) {
 		if apiVersion == k.APIVersion() {
 			break
 		}
 		if later, err := v.lookup.Kind(ID{APIVersion: apiVersion, Kind: k.Name}); err == nil && later != nil && !later.Deprecated {
-			return message + "; use " + apiVersion
+			return apiVersion
 		}
 	}
-	return message
+	return ""
 }

@@ -153,6 +153,9 @@ func (v *Validator) load(id ID) *kind {
 	if k.strategy != nil {
 		k.deprecation = cmp.Or(k.deprecation, k.strategy.Deprecation(v.version.Nearest))
 	}
+	if k.deprecation != "" {
+		k.successor = v.successor(model)
+	}
 	return k
 }
 
@@ -182,7 +185,7 @@ func typeProblems(doc *document.Document) diag.List {
 
 func missingTypeField(root *document.Node, key string) diag.Diagnostic {
 	for _, n := range root.Children() {
-		if p := n.Unknown([]string{key}); p.Fix != "" {
+		if p := n.Unknown([]string{key}); p.Fix.New != "" {
 			return p
 		}
 	}

@@ -53,14 +53,14 @@ func Error(root *document.Node, err *field.Error, secret bool) diag.Diagnostic {
 	if !secret && !conceal.IsCredential(path) {
 		value = show(err.BadValue)
 	}
-	var message string
+	var message, meant string
 	switch err.Type {
 	case field.ErrorTypeRequired:
 		message = required(found, detail)
 	case field.ErrorTypeTypeInvalid:
 		message = wrongType(found, detail, value)
 	case field.ErrorTypeNotSupported:
-		message = unsupported(found, detail, value)
+		message, meant = unsupported(found, detail, value)
 	case field.ErrorTypeDuplicate:
 		message = cmp.Or(detail, strings.TrimSpace(value+" is already in the list"))
 	case field.ErrorTypeTooLong:
@@ -83,6 +83,7 @@ func Error(root *document.Node, err *field.Error, secret bool) diag.Diagnostic {
 		message = "must " + strings.Replace(after, " chars long", " characters", 1)
 	}
 	p := root.ProblemAt(path, cmp.Or(codes[err.Type], diag.InvalidValue), "%s", FirstLine(message))
+	p.Fix = diag.ValueFix(found.Text(), meant)
 	if short := shorten(p.Message); short != p.Message {
 		p.Message, p.Full = short, p.Message
 	}
@@ -120,20 +121,21 @@ func required(found *document.Node, detail string) string {
 	return cmp.Or(detail, "is required")
 }
 
-func unsupported(found *document.Node, detail, value string) string {
+func unsupported(found *document.Node, detail, value string) (message, meant string) {
 	list, ok := strings.CutPrefix(detail, "supported values: ")
 	if !ok {
-		return cmp.Or(detail, "is not supported")
+		return cmp.Or(detail, "is not supported"), ""
 	}
-	message := "must be one of " + list + got(value)
+	message = "must be one of " + list + got(value)
 	if value == "" {
-		return message
+		return message, ""
 	}
 	var allowed []string
 	for rest := list; ; {
 		quoted, err := strconv.QuotedPrefix(rest)
 		if err != nil {
-			return message + suggest.Hint(found.Text(), allowed)
+			meant = suggest.Meant(found.Text(), allowed)
+			return message + suggest.Offer(meant), meant
 		}
 		text, _ := strconv.Unquote(quoted)
 		allowed, rest = append(allowed, text), strings.TrimPrefix(rest[len(quoted):], ", ")

@@ -4,8 +4,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/weft/weft/internal/suggest"
-
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/weft/weft/internal/diag"
@@ -13,15 +11,14 @@ import (
 )
 
 func unknownField(root *document.Node, path string) diag.Diagnostic {
-	message := "unknown field"
 	if n, rest := root.Locate(path); rest == "" && n != root {
 		var names []string
 		for name := range fieldsOf(goType(n.Parent())) {
 			names = append(names, name)
 		}
-		message += suggest.Hint(n.Key(), names)
+		return n.Unknown(names)
 	}
-	return root.ProblemAt(path, diag.UnknownField, "%s", message)
+	return root.ProblemAt(path, diag.UnknownField, "unknown field")
 }
 
 // goType returns the type that a node of a CRD is decoded into, or nil.

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -14,13 +13,17 @@ import (
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/schemas/source"
+	"github.com/weft/weft/schemas/validate"
 	"github.com/weft/weft/tools/internal/render/kustomize"
 )
 
 // Checker returns a checker with the workspace's variables and silences.
 func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check.Checker {
 	opts.Memos, opts.Variables, opts.Silences = w.memos, w.opts.Variables, w.Project.Config.Ignore
-	return check.New(known, opts)
+	if opts.Options != (validate.Options{}) {
+		return check.New(known, opts)
+	}
+	return w.kept.checker(known).With(opts)
 }
 
 // Existing returns what the cluster has already. It reads that once.
@@ -31,7 +34,7 @@ func (w *Workspace) Existing(ctx context.Context, known *registry.Registry) (che
 			w.existing.problems = noFiles(paths)
 		}
 	})
-	return check.Existing{Objects: w.existing.Set, Clusters: w.opts.clusters()}, w.existing.problems.Errors().Silenced(w.Project.Config.Ignore).Err()
+	return check.Existing{Objects: w.existing.Set, Clusters: w.opts.clusters(), Ask: w.kept.ask}, w.existing.problems.Errors().Silenced(w.Project.Config.Ignore).Err()
 }
 
 // schemasOf returns the schemas that a rendering is judged by: the workspace's, and those that its program imports.
@@ -44,12 +47,10 @@ func (w *Workspace) schemasOf(ctx context.Context, r *Rendering) (*registry.Regi
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the schemas that %s imports (--no-validate does without them): %w", r.request.File, err)
 	}
-	known = known.With(nil)
 	for _, a := range archives {
 		r.inputs.add(a.Place)
-		err = errors.Join(err, known.AddArchive(a.Place, a.Data))
 	}
-	return known, err
+	return w.kept.bundled(known, archives)
 }
 
 // check judges a rendering's objects, of which those that are also in old are updates. The findings are not placed yet.

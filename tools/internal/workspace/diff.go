@@ -40,6 +40,29 @@ func Diff(ctx context.Context, old, now *Side, progress func(done, total int)) *
 	return all
 }
 
+// DiffWith is [Diff] between a git ref and the workspace, for some targets of weft.yaml or for one other. Dir must be the project's root.
+func (w *Workspace) DiffWith(ctx context.Context, ref string, targets []Target) (*review.Report, error) {
+	var names []string
+	first := targets[0]
+	for _, t := range targets {
+		names = append(names, t.Name)
+	}
+	path := "."
+	if first.Name == "" {
+		path, names = cmp.Or(first.Program, first.Path), nil
+	}
+	old, err := OpenBase(ctx, ref, path, w.opts, Target{Strict: first.Strict})
+	if err != nil {
+		return nil, err
+	}
+	defer old.Close()
+	now := &Side{Workspace: w, targets: slices.Clone(targets)}
+	if err := Keep(names, old, now); err != nil {
+		return nil, err
+	}
+	return Diff(ctx, old, now, func(int, int) {}), ctx.Err()
+}
+
 // A state is a target as one side has it. Its rendering is empty if that side has no such target.
 type state struct {
 	*Workspace

@@ -107,9 +107,7 @@ func (w *Workspace) addSettings(in *inputs) {
 			in.addTree(source)
 		}
 	}
-	for _, path := range w.existingInputs.list() {
-		in.add(path)
-	}
+	w.existingInputs.tell(in.add)
 	if !complete || len(w.opts.Overlay) > 0 {
 		in.volatile.Store(true)
 	}

@@ -65,6 +65,21 @@ func (in *inputs) list() []string {
 	return slices.Sorted(maps.Keys(in.paths))
 }
 
+// tell gives each path to a function, unless that is nil.
+func (in *inputs) tell(to func(path string)) {
+	if to != nil {
+		for _, path := range in.list() {
+			to(path)
+		}
+	}
+}
+
+func (in *inputs) has(path string) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.paths[path]
+}
+
 // fingerprint changes with a file's content, with the names in a folder, and with whether either is there.
 func fingerprint(path string) string {
 	hash := sha256.New()

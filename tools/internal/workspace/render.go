@@ -135,6 +135,7 @@ func (w *Workspace) run(ctx context.Context, t Target, withStandIns bool) (r *Re
 	req := r.request
 	req.Arguments, req.Functions = t.Arguments, map[string]engine.Function{}
 	req.Source, req.Volatile = r.inputs.add, func() { r.inputs.volatile.Store(true) }
+	defer r.inputs.tell(w.opts.reads)
 	req.Log = noticedLog{w.opts.Log, req.Volatile}
 	for name, function := range w.functions {
 		if withStandIns && name != modulegen.Name { // That gives no manifests.

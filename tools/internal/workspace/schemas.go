@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/builtin"
@@ -50,7 +51,7 @@ func (w *Workspace) versionOptions() registry.Options {
 
 // runners are [Runners] whose charts are rendered for the workspace's version.
 func (w *Workspace) runners(log io.Writer) source.Runners {
-	opts := Options{Log: log}
+	opts := Options{Log: log, Overlay: w.opts.Overlay, Limits: w.opts.Limits, reads: w.definers.add}
 	// An older one cannot be asked for. It is from the environment, which the runners see too.
 	if v, final, err := w.versionOptions().Version(); final && err == nil && !v.Older {
 		opts.Minor = v.Text
@@ -67,15 +68,21 @@ func (w *Workspace) Schemas(ctx context.Context) (*registry.Registry, diag.List,
 // TrustedSchemas is [Workspace.Schemas] for a caller that runs the project's programs anyway, so
 // the definitions that are programs are read as they are now. It opens them once. The caller must add nothing.
 func (w *Workspace) TrustedSchemas(ctx context.Context) (known *registry.Registry, warnings diag.List, err error) {
-	s := w.registries.Get(fmt.Sprintf("%q %q", w.minor, w.opts.clusters()), func() *trustedSchemas { return new(trustedSchemas) })
+	s := w.registries.Get(fmt.Sprintf("%q %q %v", w.minor, w.opts.clusters(), w.opts.Descriptions), func() *trustedSchemas { return new(trustedSchemas) })
 	s.Lock()
 	defer s.Unlock()
 	if s.known == nil {
 		opts := w.SchemaOptions()
 		opts.Renew = w.renewals(w.runners(io.Discard))
-		s.known, s.warnings, err = registry.Open(ctx, opts)
+		s.warnings = Noted(ctx, diag.Position{File: w.Project.ConfigFile()}, func(ctx context.Context) (warnings diag.List) {
+			s.known, warnings, err = registry.Open(ctx, opts)
+			return warnings.AsWarnings()
+		})
+		if ctx.Err() != nil { // A source that was cut short has left only a warning.
+			s.known, err = nil, ctx.Err()
+		}
 	}
-	return s.known, s.warnings.AsWarnings(), err
+	return s.known, slices.Clone(s.warnings), err
 }
 
 type trustedSchemas struct {
@@ -97,6 +104,7 @@ func runners(opts Options) source.Runners {
 	run := func(ctx context.Context, file string, use func([]*document.Document, func(diag.List) diag.List)) error {
 		programs := Programs{Options: opts}
 		defer programs.Close()
+		programs.Options.Confined = confine.Is(ctx)
 		docs, err := programs.Objects(ctx, file)
 		if err == nil {
 			use(docs, func(found diag.List) diag.List { return programs.Place(ctx, found) })

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"context"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch/git"
@@ -143,7 +145,15 @@ func regenerate(ctx context.Context, dir string) error {
 	if err != nil || !p.LacksPackages() {
 		return err
 	}
-	plan, err := p.Plan(ctx, project.Options{Programs: RunnersOver(nil)})
+	if confine.Is(ctx) {
+		return errors.New("it has no generated packages, and the folder is not trusted to make them")
+	}
+	return Generate(ctx, p, false)
+}
+
+// Generate does what weft generate does, without a word. Models asks for those of a Crossplane project too.
+func Generate(ctx context.Context, p *project.Project, models bool) error {
+	plan, err := p.Plan(ctx, project.Options{Programs: RunnersOver(nil), Models: models})
 	if err == nil {
 		_, err = plan.Apply(ctx)
 	}

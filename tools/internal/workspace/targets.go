@@ -270,7 +270,10 @@ func (w *Workspace) labelled(t Target, found diag.List) diag.List {
 
 // fromHere names from the current folder a file that an engine has named from the project's root.
 func (w *Workspace) fromHere(pos *diag.Position) {
-	if pos.File != "" && !disk.Exists(pos.File) && disk.Exists(w.opts.path(pos.File)) {
-		pos.File = w.opts.path(pos.File)
+	there := w.opts.path(pos.File)
+	_, isUnsaved := w.opts.Overlay.Unsaved(there)
+	// The current folder may have a program of the same name.
+	if pos.File != "" && (isProgram(pos.File) && filepath.IsLocal(pos.File) || !disk.Exists(pos.File)) && (isUnsaved || disk.Exists(there)) {
+		pos.File = there
 	}
 }

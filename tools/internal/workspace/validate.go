@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/schemas/check"
+	"github.com/weft/weft/schemas/registry"
 )
 
 // Files are manifests to check. A path is as for [source.Inputs].
@@ -19,12 +20,19 @@ type Files struct {
 
 // Validate gives emit each verdict as it comes. It fails only if ctx ends: all else is a finding.
 func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Verdict)) (summary diag.Summary, err error) {
+	return w.validate(ctx, w.Schemas, files, nil, emit)
+}
+
+type openSchemas func(context.Context) (*registry.Registry, diag.List, error)
+
+// validate tells reads, which may be nil, of the files that kustomizations use.
+func (w *Workspace) validate(ctx context.Context, open openSchemas, files Files, reads func(path string), emit func(diag.Verdict)) (summary diag.Summary, err error) {
 	count := func(v diag.Verdict) {
 		summary.Add(v)
 		emit(v)
 	}
 	report := func(found diag.List) { count(diag.Verdict{Findings: found.Silenced(w.Project.Config.Ignore)}) }
-	known, warnings, err := w.Schemas(ctx)
+	known, warnings, err := open(ctx)
 	var existing check.Existing
 	if err != nil {
 		err = diag.Of(err).Coded(diag.InvalidSchema)
@@ -36,7 +44,7 @@ func (w *Workspace) Validate(ctx context.Context, files Files, emit func(diag.Ve
 		count(diag.Verdict{Findings: diag.Of(err)})
 		return summary, ctx.Err()
 	}
-	set, old := w.manifests(ctx, files.Paths, known, nil), w.manifests(ctx, files.Old, known, nil)
+	set, old := w.manifests(ctx, files.Paths, known, reads), w.manifests(ctx, files.Old, known, nil)
 	if set.files == 0 && len(set.problems) == 0 {
 		set.problems = noFiles(files.Paths)
 	}

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,22 @@ import (
 
 // pollInterval is how often files are looked at. Asking works on every file system, and with every way to save a file.
 const pollInterval = 200 * time.Millisecond
+
+// A Stamp changes when a file or the list of a folder does. It is zero if nothing is there.
+type Stamp struct {
+	Size int64
+	// Modified is in nanoseconds since 1970.
+	Modified int64
+}
+
+// StampOf follows links.
+func StampOf(path string) Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{}
+	}
+	return Stamp{info.Size(), info.ModTime().UnixNano()}
+}
 
 // AwaitChange returns once a file has changed that some outcomes depend on, or ctx has ended. A failure may have
 // come before all was read, and not every read is known, so in doubt it watches the whole project at path. Since is when the jobs began.
@@ -34,11 +49,9 @@ func AwaitChange(ctx context.Context, path string, outcomes []*Outcome, since ti
 		watched.addTree(root)
 	}
 	paths := watched.list()
-	state := func() (stamps []string) {
+	state := func() (stamps []Stamp) {
 		for _, path := range paths {
-			if info, err := os.Stat(path); err == nil {
-				stamps = append(stamps, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
-			}
+			stamps = append(stamps, StampOf(path))
 		}
 		return stamps
 	}

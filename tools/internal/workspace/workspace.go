@@ -5,6 +5,7 @@
 // [Workspace.Validate] checks files. Neither prints or writes, and any number of them
 // can run at once. [Workspace.Do] does a job for each target of the project, unless nothing has
 // changed (fresh.go), and [Diff] compares two states. trace.go leads from a finding back to the line of a program.
+// An editor gets a workspace for each keystroke from [Workspace.Revised], and asks it with [Workspace.Inspect].
 package workspace
 
 import (
@@ -55,11 +56,15 @@ type Options struct {
 	Limits engine.Limits
 	// Fetch gets the dependencies of programs.
 	Fetch fetch.Client
-	// Overlay stands in for programs, manifests, sources of schemas and weft.yaml.
+	// Overlay stands in for programs, manifests, local charts, sources of schemas and weft.yaml.
 	Overlay document.Overlay
+	// Confined keeps programs to the project and its dependencies. The network is a matter of the context: see package confine.
+	Confined bool
 	// Log gets what programs print.
 	Log io.Writer
 
+	// reads, if set, is told of each file that a program is made of or reads.
+	reads func(path string)
 	// plan, if set, has the schemas and the charts to use in place of the vendored ones.
 	plan *project.Plan
 	// sibling, for a copy of a git ref, is the project of the working tree.
@@ -84,7 +89,7 @@ type Workspace struct {
 // shared is what the workspaces of all targets of a project have in common.
 type shared struct {
 	Project *project.Project
-	// Engines trust their programs, and offer them Helm and Kustomize.
+	// Engines offer their programs Helm and Kustomize.
 	Engines *engines.Engines
 	// Steps offer their programs only what the Crossplane function does, and the project's models.
 	Steps *engines.Engines
@@ -99,32 +104,51 @@ type shared struct {
 	fingerprints  lazy.Map[string, string]
 	// registries are by what their options differ in.
 	registries lazy.Map[string, *trustedSchemas]
+	// chartFiles are those of the charts that are loaded, and definers those of the programs that define kinds.
+	chartFiles, definers inputs
+	kept                 kept
 }
 
 // Open returns the workspace of the project that holds a file or a folder. It starts no process.
 func Open(path string, opts Options) (*Workspace, error) {
 	opts.Limits.Timeout, opts.Limits.Memory = cmp.Or(opts.Limits.Timeout, TrustedTimeout), cmp.Or(opts.Limits.Memory, TrustedMemory)
 	opts.Log = cmp.Or(opts.Log, io.Discard)
+	w, err := read(FolderOf(opts.path(path)), opts)
+	if err == nil {
+		w.startEngines()
+	}
+	return w, err
+}
+
+// read is [Open] without the engines.
+func read(dir string, opts Options) (*Workspace, error) {
 	opened := time.Now()
-	p, err := project.FindUnsaved(FolderOf(opts.path(path)), opts.Overlay)
+	p, err := project.FindUnsaved(dir, opts.Overlay)
 	if err != nil {
 		return nil, err
 	}
-	s := &shared{Project: p, opened: opened, memos: memo.Open(), schemaSources: sync.OnceValues(p.SchemaSources)}
+	s := &shared{Project: p, opened: opened, memos: memo.Open(), schemaSources: sync.OnceValues(p.SchemaSources), kept: newKept()}
 	s.Stale = sync.OnceValue(func() diag.List { return slices.Clip(p.Stale().Silenced(p.Config.Ignore)) })
 	s.charts = helm.Options{Root: p.Root, Load: helm.Once(p.LoadChart), Kinds: sync.OnceValue(p.Kinds), Memos: s.memos}
 	if opts.plan != nil {
 		s.charts.Load = helm.Once(opts.plan.LoadChart)
 	}
-	w := s.with(opts, p.Config.K8s)
-	s.Engines = engines.New(engines.Options{Dir: opts.Dir, Libraries: s.libraries, Config: engine.Config{Limits: opts.Limits, Functions: w.functions}})
-	s.Steps = engines.New(engines.Options{Libraries: s.models, Config: engine.Config{Limits: opts.Limits}})
-	return w, nil
+	return s.with(opts, p.Config.K8s), nil
+}
+
+func (w *Workspace) startEngines() {
+	config := engine.Config{Limits: w.opts.Limits}
+	if w.opts.Confined {
+		config.Sandbox = &engine.Sandbox{Read: []string{w.Project.Root}}
+	}
+	w.Steps = engines.New(engines.Options{Libraries: w.models, Config: config})
+	config.Functions = w.functions
+	w.Engines = engines.New(engines.Options{Dir: w.opts.Dir, Libraries: w.libraries, Config: config})
 }
 
 func (s *shared) with(opts Options, minor string) *Workspace {
 	w, charts := &Workspace{shared: s, opts: opts, minor: minor}, s.charts
-	charts.KubeVersion = w.version
+	charts.KubeVersion, charts.Overlay, charts.Admit, charts.Load = w.version, opts.Overlay, w.admit, helm.Once(w.loadChart)
 	w.functions = map[string]engine.Function{
 		"helm.template":   helm.Function(charts),
 		"kustomize.build": kustomize.Function(w.KustomizeOptions()),
@@ -138,8 +162,11 @@ func (w *Workspace) Functions() map[string]engine.Function { return w.functions 
 
 // KustomizeOptions are those with which programs build.
 func (w *Workspace) KustomizeOptions() kustomize.Options {
-	return kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch, Registry: w.TrustedSchemas}
+	return kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch, Registry: w.TrustedSchemas, Overlay: w.opts.Overlay, Admit: w.admit}
 }
+
+// Options returns those that the workspace was opened with.
+func (w *Workspace) Options() Options { return w.opts }
 
 // Close ends the engines' processes.
 func (w *Workspace) Close() { _, _ = w.Engines.Close(), w.Steps.Close() } // No result depends on it.

@@ -131,7 +131,7 @@ func (r *reader) object(in *Input, n *yaml.Node) {
 	o := &object{place: at, Object: named, node: n}
 	// Metadata may hold anything, but not a slip in the name of a field that decides what is selected.
 	r.root, r.problems = n, append(r.problems, document.Decode(value.Get("metadata"), &o.meta, document.AnyScalar).Filter(func(d diag.Diagnostic) bool {
-		return d.Code != diag.UnknownField || d.Fix != "" && d.Fix != "name"
+		return d.Code != diag.UnknownField || d.Fix.New != "" && d.Fix.New != "name"
 	})...)
 	if r.refuse(o.APIVersion == "" || o.Kind == "" || o.Name == "", at, "an object needs apiVersion, kind and metadata.name") {
 		return

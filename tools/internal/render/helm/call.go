@@ -153,7 +153,7 @@ func (r *request) complete(opts Options) error {
 	}
 	merged := map[string]any{}
 	for _, file := range r.ValueFiles {
-		data, err := os.ReadFile(disk.Under(opts.Root, file))
+		data, err := opts.readValues(file)
 		if err != nil {
 			return fmt.Errorf("cannot read a value file: %w", err)
 		}
@@ -167,6 +167,15 @@ func (r *request) complete(opts Options) error {
 	return nil
 }
 
+func (o Options) readValues(file string) ([]byte, error) {
+	if file = disk.Under(o.Root, file); o.Admit != nil {
+		if err := o.Admit(file); err != nil {
+			return nil, err
+		}
+	}
+	return o.Overlay.ReadFile(file)
+}
+
 // valuesOf returns an object as Helm holds it.
 func valuesOf(object *document.Node) (values map[string]any) {
 	_ = json.Unmarshal(document.AppendJSON(nil, object), &values) // It is an object.
@@ -176,9 +185,9 @@ func valuesOf(object *document.Node) (values map[string]any) {
 var anchor = lazy.Regexp(`[:-]\s+&\S`)
 
 // placeInFiles returns where the last value file that has a key has it, and whether YAML may repeat its value elsewhere.
-func (r request) placeInFiles(root string, route document.Route) (pos diag.Position, holdsAnchor bool) {
+func (r request) placeInFiles(opts Options, route document.Route) (pos diag.Position, holdsAnchor bool) {
 	for _, file := range slices.Backward(r.ValueFiles) {
-		data, _ := document.ReadFile(disk.Under(root, file)) // It has been read before.
+		data, _ := opts.readValues(file) // It has been read before.
 		docs, _ := document.Read(file, data)
 		for _, doc := range docs {
 			if key := doc.Root.Follow(route); key != nil {

@@ -52,6 +52,9 @@ type Chart struct {
 	// Files are the local files and folders that decide what the chart is.
 	Files []string
 
+	// dir is set for a chart that is a folder.
+	dir string
+
 	schemas sync.Map
 	// These tell which keys the chart and each subchart have (places.go).
 	shapes    lazy.Map[*chartv2.Chart, *schemas.Schema]

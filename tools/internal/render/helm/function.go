@@ -36,6 +36,10 @@ type Options struct {
 	Kinds func() []archive.ID
 	// Memos may be nil.
 	Memos *memo.Store
+	// Overlay stands in for value files.
+	Overlay document.Overlay
+	// Admit, if set, is asked about each value file.
+	Admit func(path string) error
 }
 
 // Function returns helm.template, which serves the calls of knit's library, of
@@ -73,6 +77,9 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 	if err != nil {
 		return nil, err
 	}
+	for _, file := range req.ValueFiles {
+		call.Reads(disk.Under(r.opts.Root, file))
+	}
 	if err := req.complete(r.opts); err != nil {
 		return nil, err
 	}
@@ -83,9 +90,6 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 	chart, err := r.opts.Load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
 	if err != nil {
 		return nil, err
-	}
-	for _, file := range req.ValueFiles {
-		call.Reads(disk.Under(r.opts.Root, file))
 	}
 	for _, file := range chart.Files {
 		call.Reads(file)
@@ -209,14 +213,15 @@ func (r renderer) refuseUnused(ctx context.Context, call engine.Call, chart *Cha
 		return nil
 	}}
 	for _, key := range s.unused(ctx) {
-		d := diag.Diagnostic{Code: diag.UnusedValue, Field: "values." + key.route.String(), Fix: key.meant, Message: "has no effect on the chart " + chart.Ref.Name}
+		d := diag.Diagnostic{Code: diag.UnusedValue, Field: "values." + key.route.String(), Message: "has no effect on the chart " + chart.Ref.Name}
 		if key.meant != "" {
 			d.Message += fmt.Sprintf("; did you mean %q?", key.meant)
+			d.Fix = diag.Fix{Old: key.route[len(key.route)-1].Key, New: key.meant}
 		}
 		route := slices.Concat(req.valuesRoute, key.route)
 		if call.Arguments().Follow(route) == nil {
 			var holdsAnchor bool
-			if d.Pos, holdsAnchor = req.placeInFiles(r.opts.Root, key.route); holdsAnchor {
+			if d.Pos, holdsAnchor = req.placeInFiles(r.opts, key.route); holdsAnchor {
 				continue
 			}
 			route = nil

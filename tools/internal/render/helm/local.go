@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 )
 
@@ -51,6 +53,7 @@ func local(ref Ref, root string) (*Chart, error) {
 	place := places[version]
 	chart.Files = []string{disk.Under(root, strings.TrimPrefix(ref.Repository, "file://")), place}
 	if disk.IsDir(place) {
+		chart.dir = place
 		chart.Files = append(chart.Files, filepath.Join(place, ".helmignore"))
 		for _, file := range chart.Loaded.Raw {
 			name := filepath.Join(place, filepath.FromSlash(file.Name))
@@ -65,6 +68,33 @@ func local(ref Ref, root string) (*Chart, error) {
 		})
 	}
 	return chart, nil
+}
+
+// Over returns the chart with the unsaved text of its files.
+func (c *Chart) Over(overlay document.Overlay) (*Chart, error) {
+	if c.dir == "" {
+		return c, nil
+	}
+	files, isEdited := make([]*archive.BufferedFile, len(c.Loaded.Raw)), false
+	for i, file := range c.Loaded.Raw {
+		files[i] = &archive.BufferedFile{Name: file.Name, ModTime: file.ModTime, Data: file.Data}
+		text, ok := overlay.Unsaved(disk.Under(c.dir, file.Name))
+		if text = strings.TrimPrefix(text, document.BOM); ok && text != string(file.Data) {
+			files[i].Data, isEdited = []byte(text), true
+		}
+	}
+	if !isEdited {
+		return c, nil
+	}
+	loaded, err := loader.LoadFiles(files)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the chart in %s: %w", c.Ref.Repository, err)
+	}
+	edited, err := newChart(c.Ref, nil, loaded)
+	if err == nil {
+		edited.Download, edited.Files = c.Download, c.Files
+	}
+	return edited, err
 }
 
 // candidates returns the folders and archives at a path that may be the named chart.

@@ -203,5 +203,5 @@ func (p *plan) runWithHistory(top *layer) (resmap.ResMap, error) {
 	if top.SortOptions != nil {
 		options.Reorder = krusty.ReorderOptionUnspecified // Any other draws a warning about a flag.
 	}
-	return krusty.MakeKustomizer(options).Run(overlay{filesys.MakeFsOnDisk(), p.files, reading, p.mayRead}, p.root)
+	return krusty.MakeKustomizer(options).Run(overlay{filesys.MakeFsOnDisk(), p.files, p.opts.Overlay, reading, p.mayRead}, p.root)
 }

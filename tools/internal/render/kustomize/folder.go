@@ -56,13 +56,7 @@ type Folder struct {
 func Open(ctx context.Context, opts Options, file string) *Folder {
 	f, dir := &Folder{file: file}, disk.Real(filepath.Dir(file))
 	f.plan = newPlan(opts, dir, engine.Call{Source: opts.Source, Warn: func(d diag.Diagnostic) { f.Warnings = append(f.Warnings, d) }})
-	f.plan.shownAs, f.plan.reach = filepath.Dir(file), disk.Real(opts.Root)
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if disk.Exists(at, ".git") {
-			f.plan.reach = at
-			break
-		}
-	}
+	f.plan.shownAs, f.plan.reach = filepath.Dir(file), Reach(dir, disk.Real(opts.Root))
 	f.fail(f.plan.layerAt(ctx, dir, ""))
 	for _, l := range f.plan.layers[min(1, len(f.plan.layers)):] {
 		f.Uses = append(f.Uses, filepath.Join(l.dir, l.file))
@@ -71,9 +65,19 @@ func Open(ctx context.Context, opts Options, file string) *Folder {
 	return f
 }
 
+// Reach returns the top of the git repository that a folder is in, or else root.
+func Reach(dir, root string) string {
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if disk.Exists(at, ".git") {
+			return at
+		}
+	}
+	return root
+}
+
 // Patches returns the real paths of the kustomization's own patches.
 func (f *Folder) Patches() []string {
-	data, _ := document.ReadFile(f.file) // The Fault says why not.
+	data, _ := f.plan.opts.Overlay.ReadFile(f.file) // The Fault says why not.
 	files := Patches(data)
 	for i, file := range files {
 		files[i] = disk.Real(disk.Under(f.plan.root, file))

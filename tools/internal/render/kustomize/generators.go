@@ -81,5 +81,5 @@ func (p *plan) read(l *layer, name string) ([]byte, error) {
 	if data, ok := p.files[name]; ok {
 		return data, nil
 	}
-	return document.ReadFile(name)
+	return p.opts.Overlay.ReadFile(name)
 }

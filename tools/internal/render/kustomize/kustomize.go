@@ -38,6 +38,10 @@ type Options struct {
 	Pins Pins
 	// Fetch gets remote resources.
 	Fetch fetch.Client
+	// Overlay stands in for files that exist.
+	Overlay document.Overlay
+	// Admit, if set, is asked about each local folder that a program uses as a base.
+	Admit func(dir string) error
 	// Source, if set, is told of each local file that a [Folder] reads.
 	Source func(path string)
 	// Registry is called only for a build that has custom resources.

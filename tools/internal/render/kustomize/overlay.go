@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
@@ -19,7 +20,8 @@ var (
 type overlay struct {
 	filesys.FileSystem
 	// files are keyed by absolute path. A nil one is hidden.
-	files map[string][]byte
+	files   map[string][]byte
+	unsaved document.Overlay
 	// reading is told of each file that is read.
 	reading func(path string)
 	mayRead func(path string) bool
@@ -41,7 +43,7 @@ func (o overlay) ReadFile(path string) ([]byte, error) {
 	case !ok && !o.mayRead(path):
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errOutside}
 	case !ok:
-		return o.FileSystem.ReadFile(path)
+		return o.unsaved.ReadFile(path)
 	case data == nil:
 		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 	}

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
@@ -220,7 +221,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		delete(p.files, path)
 		return nil
 	}
-	data, err := document.ReadFile(path)
+	data, err := p.opts.Overlay.ReadFile(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", written, err)
 	}
@@ -237,6 +238,11 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 	}
 	if disk.Contains(dir, p.root) && p.reach == "" {
 		return errors.New("the project's folder, or one above it, cannot be a base")
+	}
+	if p.opts.Admit != nil && within == "" && p.reach == "" {
+		if err := confine.Note(ctx, p.opts.Admit(dir)); err != nil {
+			return err
+		}
 	}
 	if slices.ContainsFunc(p.layers, func(l *layer) bool { return l.dir == dir }) {
 		return nil
@@ -258,7 +264,8 @@ func (p *plan) layerAt(ctx context.Context, dir, within string) error {
 		return fmt.Errorf("%s has no kustomization.yaml", p.show(dir))
 	}
 	path := filepath.Join(dir, l.file)
-	data, err := document.ReadFile(path)
+	p.call.Reads(path)
+	data, err := p.opts.Overlay.ReadFile(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.show(path), err)
 	}

@@ -16,6 +16,36 @@ var pathFields = []string{
 	"configMapGenerator.files", "configMapGenerator.envs", "configMapGenerator.env", "secretGenerator.files", "secretGenerator.envs", "secretGenerator.env",
 }
 
+// entryOf returns the field of a kustomization that a value is in, without indexes, and its text. A generator's file may have a key before that.
+func entryOf(n *document.Node) (field, key, name string) {
+	var keys []string
+	for _, step := range n.Route() {
+		if step.Index < 0 {
+			keys = append(keys, step.Key)
+		}
+	}
+	field = strings.Join(keys, ".")
+	if before, after, isKeyed := strings.Cut(n.Text(), "="); isKeyed && strings.HasSuffix(field, ".files") {
+		return field, before + "=", after
+	}
+	return field, "", n.Text()
+}
+
+// Named returns the real paths of the files and folders that a kustomization names itself. It reads none of them.
+func Named(file string, data []byte) (paths []string) {
+	docs, _ := document.Read(file, data) // Its faults are for a build to report.
+	for _, doc := range docs {
+		doc.Root.Any(func(n *document.Node) bool {
+			field, _, name := entryOf(n)
+			if name != "" && (slices.Contains(pathFields, field) || slices.Contains([]string{"resources", "bases", "patches.path", "patchesJson6902.path"}, field)) {
+				paths = append(paths, disk.Real(disk.Under(filepath.Dir(file), name)))
+			}
+			return false
+		})
+	}
+	return paths
+}
+
 // Rebase returns a kustomization that builds as a program would give it to [Function]: with paths from a project's root, and
 // with the text of each patch. It leaves out the resources that are local, and returns their paths.
 func Rebase(file, root string) (k *document.Node, resources []string, err error) {
@@ -29,16 +59,7 @@ func Rebase(file, root string) (k *document.Node, resources []string, err error)
 	}
 	dir := filepath.Dir(file)
 	k = docs[0].Root.Edited(func(n *document.Node) *document.Node {
-		var keys []string
-		for _, step := range n.Route() {
-			if step.Index < 0 {
-				keys = append(keys, step.Key)
-			}
-		}
-		field, key, name := strings.Join(keys, "."), "", n.Text()
-		if before, after, isKeyed := strings.Cut(name, "="); isKeyed && strings.HasSuffix(field, ".files") {
-			key, name = before+"=", after
-		}
+		field, key, name := entryOf(n)
 		path := disk.Under(dir, name)
 		switch {
 		case n.Type() == document.Null, field == "apiVersion", field == "kind":

@@ -26,7 +26,7 @@ func (c *Crossplane) definitions() (files []string) {
 		if !isData && (!isProgram(file) || strings.HasSuffix(file, "_test.k")) {
 			return
 		}
-		if text := document.Text(regularFile(file)); bytes.Contains(WithoutComments(text), []byte("Composite"+source.DefinitionMark)) {
+		if text := document.Text(unsavedFile(c.overlay, file)); bytes.Contains(WithoutComments(text), []byte("Composite"+source.DefinitionMark)) {
 			files = append(files, Shown(file))
 		}
 	}, c.APIs)
@@ -36,7 +36,7 @@ func (c *Crossplane) definitions() (files []string) {
 // ownKinds reads the project's XRDs. Without runners it leaves out those that are programs.
 func (c *Crossplane) ownKinds(ctx context.Context, programs source.Runners) (*source.Result, error) {
 	files := slices.DeleteFunc(c.definitions(), func(file string) bool { return programs == nil && isProgram(file) })
-	return source.Load(ctx, files, source.Options{Programs: programs, AllowEmpty: true})
+	return source.Load(ctx, files, source.Options{Programs: programs, Overlay: c.overlay, AllowEmpty: true})
 }
 
 // archives returns that of the models, if they are written.

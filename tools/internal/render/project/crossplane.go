@@ -52,6 +52,7 @@ type Crossplane struct {
 	schemas  string
 	declared []declaredFunction
 	mirrors  []mirror
+	overlay  document.Overlay
 }
 
 // A Function is built from a project's own files.
@@ -103,14 +104,11 @@ func readCrossplane(root string, overlay document.Overlay) (*Crossplane, error) 
 		return nil, nil
 	}
 	file := filepath.Join(root, name)
-	data, err := document.ReadFile(file)
-	if text, ok := overlay.Unsaved(file); ok {
-		data, err = []byte(text), nil
-	}
+	data, err := overlay.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	c := &Crossplane{File: Shown(file), Root: root}
+	c := &Crossplane{File: Shown(file), Root: root, overlay: overlay}
 	docs, problems := document.Read(c.File, data)
 	if len(problems) == 0 && (len(docs) != 1 || docs[0].Kind != "Project" || !slices.Contains(projectVersions[name], docs[0].APIVersion)) {
 		problems.Addf(diag.Position{File: c.File}, "", "must hold one Project of %s", strings.Join(projectVersions[name], " or "))

@@ -296,7 +296,7 @@ func standInDigest(sources []string) string {
 	parts := make([]string, len(sources))
 	for i, text := range sources {
 		if parts[i] = WithoutCredentials(text); IsLocal(text) {
-			parts[i] = definitionsDigest([]string{text})
+			parts[i] = definitionsDigest([]string{text}, nil)
 		}
 	}
 	return digest.FromString(strings.Join(parts, "\n")).String()

@@ -38,6 +38,7 @@ type Project struct {
 	Crossplane *Crossplane
 
 	configPath string
+	overlay    document.Overlay
 	// asRead holds the bytes of the configuration and the lock, by path.
 	asRead map[string][]byte
 }
@@ -45,7 +46,7 @@ type Project struct {
 // Find returns the project that dir is in.
 func Find(dir string) (*Project, error) { return FindUnsaved(dir, nil) }
 
-// FindUnsaved is [Find] with text in the place of weft.yaml, if the overlay has that.
+// FindUnsaved is [Find] with unsaved text in the place of weft.yaml and of the sources of schemas.
 func FindUnsaved(dir string, overlay document.Overlay) (*Project, error) {
 	root, err := FindRoot(dir)
 	if err != nil {
@@ -102,7 +103,7 @@ func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate %s: %w", root, err)
 	}
-	p := &Project{Root: root, configPath: configPath}
+	p := &Project{Root: root, configPath: configPath, overlay: overlay}
 	data, err := os.ReadFile(configPath)
 	p.asRead = map[string][]byte{configPath: data}
 	if text, ok := overlay.Unsaved(configPath); ok {
@@ -127,6 +128,14 @@ func open(root, configPath string, overlay document.Overlay) (*Project, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// ConfigFile returns the path of weft.yaml, or of the file of a Crossplane project that has none.
+func (p *Project) ConfigFile() string {
+	if p.Crossplane != nil && !p.Declared {
+		return p.path(filepath.Base(p.Crossplane.File))
+	}
+	return p.configPath
 }
 
 func (p *Project) lockPath() string { return filepath.Join(filepath.Dir(p.configPath), LockName) }

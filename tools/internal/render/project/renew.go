@@ -56,7 +56,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 				for i, name := range paths {
 					paths[i] = Shown(name)
 				}
-				return source.Load(ctx, paths, source.Options{Include: s.Include, Programs: programs, AllowEmpty: true})
+				return source.Load(ctx, paths, source.Options{Include: s.Include, Programs: programs, Overlay: p.overlay, AllowEmpty: true})
 			})
 		}
 		for _, c := range p.Config.Charts {
@@ -67,6 +67,9 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 			}
 			renew(c.pos, c.Name, path.Join(c.Folder(), crdsDir), behind, false, func() (*source.Result, error) {
 				chart, err := helm.Fetch(ctx, fetch.Client{}, c.ref(), p.Root, "")
+				if err == nil {
+					chart, err = chart.Over(p.overlay)
+				}
 				if err != nil {
 					return nil, err
 				}
@@ -82,11 +85,19 @@ func (p *Project) hasTemplatedCRDs(c Chart) (found bool) {
 	outside := func(name string) bool {
 		return !strings.Contains("/"+name, "/"+crdsDir+"/") && path.Ext(name) != ".md"
 	}
-	filesDigest(p.chartRoots(c), outside, func(data []byte) bool {
+	filesDigest(p.chartRoots(c), p.overlay, outside, func(data []byte) bool {
 		found = found || bytes.Contains(data, []byte("CustomResourceDefinition"))
 		return false
 	})
 	return found
+}
+
+// LocalCharts returns the places of the charts that weft.yaml names by a path.
+func (p *Project) LocalCharts() (paths []string) {
+	for _, c := range p.Config.Charts {
+		paths = append(paths, p.chartRoots(c)...)
+	}
+	return paths
 }
 
 // SchemaSources returns the files and folders that the project's kinds are read from, and whether

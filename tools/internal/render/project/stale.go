@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/source"
 )
@@ -75,16 +76,19 @@ func (p *Project) localSources(s Schemas) (paths []string, all bool) {
 
 func (p *Project) schemasDigest(s Schemas) string {
 	roots, _ := p.localSources(s)
-	return definitionsDigest(roots)
+	return definitionsDigest(roots, p.overlay)
 }
 
-func definitionsDigest(roots []string) string {
+func definitionsDigest(roots []string, overlay document.Overlay) string {
 	named := func(name string) bool {
 		return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) && path.Base(name) != ConfigName
 	}
-	return filesDigest(roots, named, func(data []byte) bool {
-		return slices.ContainsFunc(schemaMarks, func(mark string) bool { return bytes.Contains(data, []byte(mark)) })
-	})
+	return filesDigest(roots, overlay, named, MayDefine)
+}
+
+// MayDefine reports whether a file with some text can add to a package.
+func MayDefine(data []byte) bool {
+	return slices.ContainsFunc(schemaMarks, func(mark string) bool { return bytes.Contains(data, []byte(mark)) })
 }
 
 // chartDigest leaves out templates, which are read at each render.
@@ -93,7 +97,7 @@ func (p *Project) chartDigest(c Chart) string {
 		base := path.Base(name)
 		return base == "values.yaml" || base == "values.schema.json" || path.Ext(name) == ".tgz" || strings.Contains("/"+name, "/"+crdsDir+"/")
 	}
-	return filesDigest(p.chartRoots(c), named, func([]byte) bool { return true })
+	return filesDigest(p.chartRoots(c), p.overlay, named, func([]byte) bool { return true })
 }
 
 // chartRoots returns the place of a local chart, and nothing for a remote one.
@@ -111,7 +115,7 @@ func (p *Project) chartRoots(c Chart) []string {
 // filesDigest covers the roots that are files, and what both tests pick in those
 // that are folders. It is the same in any checkout, whatever its line ends, and
 // is empty if no root is there.
-func filesDigest(roots []string, named func(slashed string) bool, holding func(data []byte) bool) string {
+func filesDigest(roots []string, overlay document.Overlay, named func(slashed string) bool, holding func(data []byte) bool) string {
 	sum, found := digest.Canonical.Digester(), false
 	add := func(data []byte) {
 		data = bytes.ReplaceAll(data, []byte("\r"), nil)
@@ -134,14 +138,14 @@ func filesDigest(roots []string, named func(slashed string) bool, holding func(d
 			case isDir && !strings.HasPrefix(entry.Name(), ".") && !disk.Exists(file, output.RecordName):
 				walk(root, name)
 			case named(name):
-				if data := regularFile(file); data != nil && holding(data) {
+				if data := unsavedFile(overlay, file); data != nil && holding(data) {
 					add(data)
 				}
 			}
 		}
 	}
 	for _, root := range roots {
-		if data := regularFile(root); data != nil {
+		if data := unsavedFile(overlay, root); data != nil {
 			add(data)
 			found = true
 		} else if disk.IsDir(root) {
@@ -162,6 +166,14 @@ func regularFile(path string) []byte {
 	}
 	data, _ := os.ReadFile(path)
 	return data
+}
+
+// unsavedFile is [regularFile], unless the overlay has the file.
+func unsavedFile(overlay document.Overlay, path string) []byte {
+	if text, ok := overlay.Unsaved(path); ok {
+		return append([]byte{}, text...)
+	}
+	return regularFile(path)
 }
 
 // LacksPackages reports whether the lock has a package whose folder is not there.
