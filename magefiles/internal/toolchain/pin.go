@@ -3,6 +3,7 @@ package toolchain
 import (
 	"archive/tar"
 	"archive/zip"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"context"
@@ -11,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -31,15 +33,23 @@ type Pin struct {
 	MemberSHA256 string
 	// StackSize, if set, is written to the program as its threads' stack size.
 	StackSize uint64
+	// Needs, if set, are the archives of the libraries that the program loads. They and
+	// its own are unpacked whole into one folder, where it finds them from its own path.
+	Needs []Pin
+}
+
+// fetch saves the archive at path.
+func (p Pin) fetch(ctx context.Context, path string) error {
+	if err := p.Registry.download(ctx, p.Archive, path); err != nil {
+		return err
+	}
+	return verify(path, p.Archive, p.SHA256)
 }
 
 // install makes the program at dest, and leaves the archive beside it.
 func (p Pin) install(ctx context.Context, dest string) error {
 	archive := dest + ".archive"
-	if err := p.Registry.download(ctx, p.Archive, archive); err != nil {
-		return err
-	}
-	if err := verify(archive, p.Archive, p.SHA256); err != nil {
+	if err := p.fetch(ctx, archive); err != nil {
 		return err
 	}
 	if p.Member == "" {
@@ -76,6 +86,22 @@ func verify(file, name, want string) error {
 }
 
 func (p Pin) unpack(archive, dest string) error {
+	found := false
+	err := p.walk(archive, func(header *tar.Header, content io.Reader) error {
+		if header.Typeflag != tar.TypeReg || path.Clean(header.Name) != p.Member {
+			return nil
+		}
+		found = true
+		return cmp.Or(save(dest, content, 0o777), fs.SkipAll)
+	})
+	if err == nil && !found {
+		return fmt.Errorf("it has no file %s", p.Member)
+	}
+	return err
+}
+
+// walk calls visit for each entry of the archive, until it returns an error or [fs.SkipAll].
+func (p Pin) walk(archive string, visit func(header *tar.Header, content io.Reader) error) error {
 	f, err := os.Open(archive)
 	if err != nil {
 		return err
@@ -88,13 +114,14 @@ func (p Pin) unpack(archive, dest string) error {
 	defer stream.Close()
 	for r := tar.NewReader(stream); ; {
 		header, err := r.Next()
+		if err == nil {
+			err = visit(header, r)
+		}
 		switch {
-		case errors.Is(err, io.EOF):
-			return fmt.Errorf("it has no file %s", p.Member)
+		case errors.Is(err, io.EOF), errors.Is(err, fs.SkipAll):
+			return nil
 		case err != nil:
 			return err
-		case header.Typeflag == tar.TypeReg && path.Clean(header.Name) == p.Member:
-			return save(dest, r, 0o777)
 		}
 	}
 }

@@ -19,8 +19,7 @@ var applePkl = map[string]Pin{
 	"linux/arm64": {Registry: apple, Archive: pklVersion + "/pkl-linux-aarch64", SHA256: "8da3ae65104eb7058e35dc4a9fe46bd8ece2b6faf4b65d0b1054cadb2ede0246"},
 }
 
-// Programs lists every outside program. Those from conda-forge must need no
-// other package, since only the one file is unpacked.
+// Programs lists every outside program. Of a pin without Needs, only the one file is unpacked.
 var Programs = []Program{
 	{
 		Name: "pkl", Version: pklVersion, ForTests: true, Help: pklHelp,
@@ -86,6 +85,27 @@ var Programs = []Program{
 			Member:   "bin/actionlint",
 		}},
 	},
+	{
+		Name: "nvim", Version: "0.12.2", ForTests: true,
+		Help: "https://github.com/neovim/neovim/releases",
+		Pins: map[string]Pin{"linux/amd64": {
+			Registry: conda,
+			Archive:  "conda-forge/linux-64/nvim-0.12.2-h6367a8b_0.conda",
+			SHA256:   "9bdc7b6265f5fcb42f6438fe47e7f65b8d15471fa97e54b025d9551627f69ecf",
+			Member:   "bin/nvim",
+			Needs: []Pin{
+				condaLibrary("libgcc-16.2.0-ha9f2e26_7", "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea"),
+				condaLibrary("libiconv-1.18-h0cb94f2_3", "f943117edb9cd4d9c61cc972eee5a34291dc55ea7a6e9e38da104995841cbcb6"),
+				condaLibrary("libtree-sitter-0.25.9-h280c20c_0", "de4133900552a22fb1d8f5de690b15f784d2bbd7cdd967ad282bd34c965124bf"),
+				condaLibrary("libutf8proc-2.11.3-hfe17d71_0", "ecbf4b7520296ed580498dc66a72508b8a79da5126e1d6dc650a7087171288f9"),
+				condaLibrary("libuv-1.52.1-h280c20c_1", "67761d0206f84140047a367eaf9befe03a7e157a29ee25aee0047b40801cc6b6"),
+				condaLibrary("lua-lpeg-1.1.0-h280c20c_5", "69e2c8bbb0658d9263bcb0918e6c8c980e5bfe7cba0a6f23ca7a3289eaaccb1b"),
+				condaLibrary("luajit-openresty-2.1_20260415-h280c20c_0", "2dc94a6b8422fe7c177879289a8641e8d72861e9a56292a4f4b1929f753a7ce3"),
+				condaLibrary("luv-1.51.0-h73b1eb8_1", "bc95e669dfa07b1dd0b8d7854e07bbf1c33cf6533286e41e15b3e8848a6f246d"),
+				condaLibrary("unibilium-2.1.2-h280c20c_1", "50fc6a090d17fe872871d8ec9a9a8dfd2b890a30938b3ffa9a8d4eb283cbf81a"),
+			},
+		}},
+	},
 	olderServer("1.33", "1.33.4", "hc050d84_0", "a961963d4f91b4763933e3ca79fe67572a9a3a3826b1dfea4e159d0aca2f4cb9"),
 	olderServer("1.32", "1.32.3", "h6d84b8b_0", "2eef4c59ad4505b7b42c3e5aff72bb62fffa1d1c58f8ed8c90a339ff5f58cf6d"),
 	olderServer("1.31", "1.31.4", "h6d84b8b_0", "ff4ff75dcfa1b8642d89129c31eca5b10898364553d1e4a8815766a5e8a636f8"),
@@ -97,6 +117,10 @@ var Programs = []Program{
 	{Name: "kubeconform", Module: "magefiles/tools/kubeconform"},
 	{Name: "crossplane", Module: "magefiles/tools/crossplane", Heavy: true, NewerGo: true},
 	{Name: "crossplane-core", Module: "magefiles/tools/crossplane-core", Heavy: true, NewerGo: true},
+}
+
+func condaLibrary(name, sha256 string) Pin {
+	return Pin{Registry: conda, Archive: "conda-forge/linux-64/" + name + ".conda", SHA256: sha256}
 }
 
 // newerServer returns a kube-apiserver that conda-forge lacks. Without the flag it would not know its own version.

@@ -82,7 +82,16 @@ func (p Program) Ensure(ctx context.Context, log io.Writer) (string, error) {
 		return "", fmt.Errorf("%s is %w for %s: install version %s (see %s), then put it on PATH or set %s",
 			p.Name, ErrUnavailable, platform, p.Version, p.Help, testenv.ProgramVar(p.Name))
 	}
-	return p.cached(p.download(ctx, pin, log))
+	if pin.Needs == nil {
+		return p.cached(p.download(ctx, pin, log))
+	}
+	dir, err := unpacked(ctx, p.Name, p.Version, append([]Pin{pin}, pin.Needs...), log)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, filepath.FromSlash(pin.Member))
+	// Through a hard link, the program would look for its libraries in the wrong folder.
+	return path, link(path, os.Symlink)
 }
 
 // Pinned returns the pinned copy of p for a platform such as linux/amd64, and
@@ -115,10 +124,8 @@ func (p Program) cached(key []byte, create func(path string) error) (string, err
 	if err != nil {
 		return "", err
 	}
-	if err := link(path); err != nil {
-		return "", fmt.Errorf("cannot link %s into the tool cache: %w", p.Name, err)
-	}
-	return path, nil
+	// Windows allows hard links without a privilege, but not symbolic ones.
+	return path, link(path, os.Link)
 }
 
 // stored returns the path of a file in the cache, and calls create if it is not there.
@@ -138,7 +145,7 @@ func stored(name, file string, key []byte, create func(path string) error) (stri
 }
 
 // link puts a program where a plain go test looks for it.
-func link(path string) error {
+func link(path string, makeLink func(target, name string) error) error {
 	bin, err := testenv.ToolBin()
 	if err != nil {
 		return err
@@ -151,11 +158,13 @@ func link(path string) error {
 	if linked, err := os.Stat(name); err == nil && os.SameFile(linked, target) {
 		return nil
 	}
-	// Windows allows hard links without a privilege, but not symbolic ones.
-	return place(name, func(staged string) error { return os.Link(path, staged) })
+	if err := place(name, func(staged string) error { return makeLink(path, staged) }); err != nil {
+		return fmt.Errorf("cannot link %s into the tool cache: %w", filepath.Base(path), err)
+	}
+	return nil
 }
 
-// place has create make a file in a scratch folder, and then moves it to path.
+// place has create make a file or a folder in a scratch folder, and then moves it to path.
 func place(path string, create func(staged string) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -170,5 +179,9 @@ func place(path string, create func(staged string) error) error {
 	if err := create(staged); err != nil {
 		return err
 	}
-	return os.Rename(staged, path)
+	err = os.Rename(staged, path)
+	if info, statErr := os.Lstat(path); statErr == nil && info.IsDir() {
+		return nil // A folder cannot replace the same one from a concurrent run.
+	}
+	return err
 }

@@ -43,7 +43,7 @@ func tarball(t *testing.T, w io.WriteCloser, content []byte) {
 	t.Helper()
 	tw := tar.NewWriter(w)
 	must(t, tw.WriteHeader(&tar.Header{Name: "other/my-tool"}))
-	must(t, tw.WriteHeader(&tar.Header{Name: "bin/my-tool", Size: int64(len(content))}))
+	must(t, tw.WriteHeader(&tar.Header{Name: "bin/my-tool", Mode: 0o755, Size: int64(len(content))}))
 	_, err := tw.Write(content)
 	must(t, err, tw.Close(), w.Close())
 }
@@ -141,6 +141,33 @@ func TestBareProgram(t *testing.T) {
 	}
 }
 
+// entries returns a .tgz of empty files and links.
+func entries(t *testing.T, headers ...*tar.Header) []byte {
+	t.Helper()
+	var buf bytes.Buffer
+	compressor := gzip.NewWriter(&buf)
+	tw := tar.NewWriter(compressor)
+	for _, header := range headers {
+		must(t, tw.WriteHeader(header))
+	}
+	must(t, tw.Close(), compressor.Close())
+	return buf.Bytes()
+}
+
+func TestProgramFindsItsLibraries(t *testing.T) {
+	library, requests := served(t, "lib.tgz", entries(t,
+		&tar.Header{Name: "lib/liba.so", Typeflag: tar.TypeSymlink, Linkname: "liba.so.1"}, &tar.Header{Name: "lib/liba.so.1"}))
+	pin, _ := served(t, "t.tgz", tgz(t, []byte("program")))
+	pin.Needs = []Pin{library}
+	wantInstalled(t, pin, []byte("program"))
+	wantInstalled(t, pin, []byte("program"))
+	program, err := filepath.EvalSymlinks(testenv.Program(t, "my-tool"))
+	must(t, err)
+	if _, err := os.Stat(filepath.Join(program, "..", "..", "lib", "liba.so")); err != nil || requests.Load() != 1 {
+		t.Errorf("got %v after %d requests, want the library after 1", err, requests.Load())
+	}
+}
+
 func TestPinsShareACache(t *testing.T) {
 	one, _ := served(t, "t.tgz", tgz(t, []byte("one")))
 	two, _ := served(t, "t.tgz", tgz(t, []byte("two")))
@@ -187,6 +214,7 @@ func TestFailuresInstallNothing(t *testing.T) {
 	}{
 		"ArchiveChecksum": {change: func(p *Pin) { p.SHA256 = "00" }, want: "channel/t.tgz has SHA-256"},
 		"MemberChecksum":  {change: func(p *Pin) { p.MemberSHA256 = "00" }, want: "bin/my-tool has SHA-256"},
+		"LibraryChecksum": {change: func(p *Pin) { p.Needs = []Pin{{Registry: p.Registry, Archive: p.Archive, SHA256: "00"}} }, want: "channel/t.tgz has SHA-256"},
 		"NoSuchMember":    {change: func(p *Pin) { p.Member = "none" }, want: "no file none"},
 		"NotELF":          {change: func(p *Pin) { p.StackSize = 1 }, want: "ELF"},
 		"NoSuchArchive":   {change: func(p *Pin) { p.Archive = "none.tgz" }, want: "404", unavailable: true},
