@@ -19,11 +19,15 @@ import (
 // Gather returns the facts of an object. Kind is nil if it has no schema. Its links
 // reach the objects of its own realm, and those of the realm "".
 func Gather(root *document.Node, kind *schemas.Kind, marks *augment.Set, realm string) *Facts {
+	return gather(root, kind, marks, realm, false)
+}
+
+func gather(root *document.Node, kind *schemas.Kind, marks *augment.Set, realm string, unchecked bool) *Facts {
 	id := objects.IDOf(objects.Named(root))
 	if kind != nil && !kind.Namespaced {
 		id.Namespace = ""
 	}
-	g := gatherer{Facts: &Facts{realm: realm, isCustom: !builtin.IsGroup(id.Group), relabels: letsRelabel(root)}, root: root}
+	g := gatherer{Facts: &Facts{realm: realm, isCustom: !builtin.IsGroup(id.Group), relabels: letsRelabel(root)}, root: root, unchecked: unchecked}
 	g.self = &target{ID: id, pos: root.Pos(), labels: labelsOf(root.Get("metadata", "labels"))}
 	g.self.sort, g.self.parts = partsOf(id, root)
 	top := marks.Root(kind)
@@ -41,6 +45,8 @@ func Gather(root *document.Node, kind *schemas.Kind, marks *augment.Set, realm s
 type gatherer struct {
 	*Facts
 	root *document.Node
+	// unchecked adds what may well lead nowhere: optional keys, numbers of pods' ports, and every selector of pods.
+	unchecked bool
 }
 
 // visit is given the nearest object around n. The field is nil where the schema does not reach.
@@ -91,7 +97,7 @@ func (g gatherer) addPods(n *document.Node) {
 	t := &target{ID: g.self.ID, pos: cmp.Or(own, n).Pos(), labels: labelsOf(own)}
 	// An operator may add ports to a template.
 	if !g.isCustom {
-		t.sort, t.parts = diag.MissingPort, portsOf(containers...)
+		t.sort, t.parts = diag.MissingPort, g.portsOf(containers...)
 	}
 	g.pods = append(g.pods, t)
 }
@@ -103,8 +109,8 @@ func (g gatherer) probes(container *document.Node) {
 	}
 	for _, handler := range slices.Concat(container.Fields(), container.Get("lifecycle").Fields()) {
 		port := cmp.Or(handler.Get("httpGet", "port"), handler.Get("tcpSocket", "port"))
-		if isName(port) && !portsOf(container)[port.Text()] {
-			g.found = append(g.found, port.Problem(diag.MissingPort, "%s", lacks("the container", diag.MissingPort, port.Text(), portsOf(container))))
+		if isName(port) && !has(g.portsOf(container), port.Text()) {
+			g.found = append(g.found, port.Problem(diag.MissingPort, "%s", lacks("the container", diag.MissingPort, port.Text(), g.portsOf(container))))
 		}
 	}
 }
@@ -123,6 +129,9 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 		fields[key] = holder.Get(key).Value()
 	}
 	l := link{at: placeOf(name), kinds: r.Resolve(fields), namespace: cmp.Or(holder.Get(r.NamespaceField).Text(), g.self.Namespace)}
+	if l.within = l.at.field; name != n {
+		l.within = n.Path()
+	}
 	if l.isReference = r.SelectorField != ""; l.isReference {
 		g.addSelector(l, name)
 		return
@@ -132,7 +141,7 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 		keys = append(keys, values(n, "key")...)
 		l.parts = partsAt(diag.MissingPort, slices.Concat(values(n, "port"), values(n, "port.name"), values(n, "port.number")))
 	}
-	if !holder.Get("optional").Bool() {
+	if g.unchecked || !holder.Get("optional").Bool() {
 		l.parts = append(l.parts, partsAt(diag.MissingKey, keys)...)
 	}
 	if l.name = name.Text(); isSettled(l.name) {
@@ -144,6 +153,10 @@ func (g gatherer) reference(r *augment.Reference, n, holder *document.Node) {
 func (g gatherer) selector(f *augment.Field, n, holder *document.Node) {
 	m := f.Marks.Meaning
 	l := link{at: placeOf(n), kinds: []augment.Target{cmp.Or(m.Of, pod)}, namespace: g.self.Namespace, loose: m.Of.Kind == ""}
+	// A selector that takes the labels of its package picks pods.
+	if l.within = l.at.field; g.unchecked && !g.isCustom && m.Propagate != augment.Never {
+		l.loose = false
+	}
 	isGuessed := m.Origin.Inferred || m.Origin.Set != ""
 	if l.loose && (!g.isCustom || isGuessed && !slices.Contains([]string{"spec.selector", "spec.podSelector"}, n.Path())) {
 		return
@@ -153,7 +166,7 @@ func (g gatherer) selector(f *augment.Field, n, holder *document.Node) {
 	} else if holder.Get("namespaceSelector") != nil {
 		l.namespace = ""
 	}
-	l.parts = partsAt(diag.MissingPort, slices.DeleteFunc(values(holder, m.Ports), func(port *document.Node) bool { return !isName(port) }))
+	l.parts = partsAt(diag.MissingPort, slices.DeleteFunc(values(holder, m.Ports), func(port *document.Node) bool { return !g.unchecked && !isName(port) }))
 	g.addSelector(l, n)
 }
 

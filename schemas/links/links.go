@@ -4,6 +4,7 @@
 // [Gather] takes from each object the little that others can refer to, and its own links,
 // by the marks of its schema (gather.go). An [Index] of all of those then answers for each
 // link (names.go, selectors.go). It says nothing of a target that may just live elsewhere.
+// [Follow] says where one link leads, for an editor (follow.go).
 package links
 
 import (
@@ -42,14 +43,16 @@ type target struct {
 	pos    diag.Position
 	labels labels.Set
 	// parts are its keys, or the names and numbers of its ports. Their sort is empty if they cannot be known.
-	parts map[string]bool
+	parts map[string]diag.Position
 	sort  diag.Code
 }
 
 // A link leads to targets by a name, or else by a selector.
 type link struct {
-	at    place
-	kinds []augment.Target
+	at place
+	// within is the field that is the reference or the selector: that of at, or an object around it.
+	within string
+	kinds  []augment.Target
 	// namespace is empty if it can be any.
 	namespace string
 	name      string
@@ -167,20 +170,20 @@ func (x *Index) Check(f *Facts) diag.List {
 // lacking reports the parts of a link that none of its targets has.
 func lacking(l link, targets []*target, owner string) (found diag.List) {
 	for _, p := range l.parts {
-		if t := targets[0]; !slices.ContainsFunc(targets, func(t *target) bool { return t.sort != p.sort || t.parts[p.name] }) {
+		if t := targets[0]; !slices.ContainsFunc(targets, func(t *target) bool { return t.sort != p.sort || has(t.parts, p.name) }) {
 			found = append(found, p.at.finding(p.sort, t, lacks(owner+t.String(), p.sort, p.name, t.parts)))
 		}
 	}
 	return found
 }
 
-func lacks(owner string, sort diag.Code, name string, has map[string]bool) string {
+func lacks(owner string, sort diag.Code, name string, parts map[string]diag.Position) string {
 	word, hint := "key", ""
 	if sort == diag.MissingPort {
 		word = "port"
 	}
-	if len(has) <= mostHinted {
-		hint = suggest.Hint(name, slices.Sorted(maps.Keys(has)))
+	if len(parts) <= mostHinted {
+		hint = suggest.Hint(name, slices.Sorted(maps.Keys(parts)))
 	}
 	return fmt.Sprintf("%s has no %s %q%s", owner, word, name, hint)
 }

@@ -45,18 +45,26 @@ func labelsOf(n *document.Node) labels.Set {
 	return set
 }
 
-func setOf(nodes []*document.Node) map[string]bool {
-	set := make(map[string]bool, len(nodes))
+// setOf returns the place of each scalar, under its spelling.
+func setOf(nodes []*document.Node) map[string]diag.Position {
+	set := make(map[string]diag.Position, len(nodes))
 	for _, n := range nodes {
-		set[n.Spelling()] = true
+		set[n.Spelling()] = n.Pos()
 	}
 	return set
 }
 
-func portsOf(containers ...*document.Node) map[string]bool {
+func has(set map[string]diag.Position, name string) bool {
+	_, ok := set[name]
+	return ok
+}
+
+func (g gatherer) portsOf(containers ...*document.Node) map[string]diag.Position {
 	var names []*document.Node
 	for _, container := range containers {
-		names = append(names, values(container, "ports[].name")...)
+		if names = append(names, values(container, "ports[].name")...); g.unchecked {
+			names = append(names, values(container, "ports[].containerPort")...)
+		}
 	}
 	return setOf(names)
 }
@@ -71,15 +79,15 @@ func partsAt(sort diag.Code, nodes []*document.Node) (parts []part) {
 }
 
 // partsOf returns what an object offers. One that offers nothing is often there for a controller to fill.
-func partsOf(id objects.ID, root *document.Node) (diag.Code, map[string]bool) {
-	sort, set := diag.MissingKey, map[string]bool{}
+func partsOf(id objects.ID, root *document.Node) (diag.Code, map[string]diag.Position) {
+	sort, set := diag.MissingKey, map[string]diag.Position{}
 	switch {
 	case id.Group != "" || root.Get("type").Text() == "kubernetes.io/service-account-token":
 	case id.Kind == "Service" && root.Get("spec", "type").Text() != "ExternalName":
 		sort, set = diag.MissingPort, setOf(slices.Concat(values(root, "spec.ports[].name"), values(root, "spec.ports[].port")))
 	case id.Kind == "ConfigMap" || id.Kind == "Secret":
 		for _, n := range slices.Concat(root.Get("data").Fields(), root.Get("stringData").Fields(), root.Get("binaryData").Fields()) {
-			set[n.Key()] = true
+			set[n.Key()] = n.Pos()
 		}
 	}
 	if len(set) == 0 {
@@ -92,6 +100,6 @@ func partsOf(id objects.ID, root *document.Node) (diag.Code, map[string]bool) {
 func letsRelabel(root *document.Node) bool {
 	return root.Get("kind").Text() == "Role" && slices.ContainsFunc(root.Get("rules").Items(), func(rule *document.Node) bool {
 		verbs := setOf(values(rule, "verbs[]"))
-		return setOf(values(rule, "resources[]"))["pods"] && (verbs["patch"] || verbs["update"] || verbs["*"])
+		return has(setOf(values(rule, "resources[]")), "pods") && (has(verbs, "patch") || has(verbs, "update") || has(verbs, "*"))
 	})
 }
