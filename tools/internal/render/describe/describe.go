@@ -1,4 +1,4 @@
-// Package describe prints what the registry knows of a field, for weft explain.
+// Package describe prints what the registry knows of a field, for weft explain and for editors.
 package describe
 
 import (
@@ -22,7 +22,27 @@ type Subject struct {
 	kind     *schemas.Kind
 	field    *augment.Field
 	required bool
+	// naming is the reference of the object around the field, if the field is what names its target.
+	naming *augment.Reference
 }
+
+// At returns the subject that is any place in a kind.
+func At(kind *schemas.Kind, field *augment.Field) Subject { return Subject{kind: kind, field: field} }
+
+// Property returns the subject that is a field of holder, which must have it.
+func Property(kind *schemas.Kind, holder *augment.Field, name string) Subject {
+	s := Subject{kind: kind, field: holder.Property(name), required: isRequired(holder, name)}
+	if r := holder.Marks.Reference; r != nil && name == cmp.Or(r.SelectorField, r.NameField) {
+		s.naming = r
+	}
+	return s
+}
+
+// Required reports whether a manifest must have the field.
+func (s Subject) Required() bool { return s.required }
+
+// Summary names the field's type, as in "list of Container, required".
+func (s Subject) Summary() string { return summary(s.field, s.required) }
 
 // Find returns the subject of KIND[.FIELD...], and warnings about the kind's augments. The apiVersion may be empty.
 func Find(known *registry.Registry, query, apiVersion string) (Subject, diag.List, error) {
@@ -54,8 +74,7 @@ func locate(kind *schemas.Kind, root *augment.Field, path string) (Subject, erro
 			message := fmt.Sprintf("%s has no field %q", strings.TrimSuffix(kind.Name+"."+s.field.Path(), "."), steps[0])
 			return Subject{}, errors.New(message + suggest.Hint(steps[0], names))
 		}
-		name := strings.Join(steps[:taken], ".")
-		s.field, s.required, steps = holder.Property(name), isRequired(holder, name), steps[taken:]
+		s, steps = Property(kind, holder, strings.Join(steps[:taken], ".")), steps[taken:]
 	}
 	return s, nil
 }
@@ -107,13 +126,9 @@ func isRequired(holder *augment.Field, name string) bool {
 // Text describes the subject and lists its fields, at every depth if recursive is set.
 func (s Subject) Text(recursive bool) string {
 	var b strings.Builder
-	scope := "cluster-scoped"
-	if s.kind.Namespaced {
-		scope = "namespaced"
-	}
-	fmt.Fprintf(&b, "KIND:    %s, %s\n", s.kind, scope)
+	fmt.Fprintf(&b, "KIND:    %s, %s\n", s.kind, s.scope())
 	if path := s.field.Path(); path != "" {
-		fmt.Fprintf(&b, "FIELD:   %s\nTYPE:    %s\n", path, summary(s.field, s.required))
+		fmt.Fprintf(&b, "FIELD:   %s\nTYPE:    %s\n", path, s.Summary())
 	}
 	fmt.Fprintf(&b, "SOURCE:  %s\n", s.place(s.field.Schema.Pos))
 	section := func(title string, lines []string) {
@@ -124,7 +139,23 @@ func (s Subject) Text(recursive bool) string {
 			fmt.Fprintln(&b, strings.TrimRight("  "+line, " "))
 		}
 	}
-	var rules, marks []string
+	rules, marks := s.lines()
+	section("DESCRIPTION", wrap(description(s.field), width-2))
+	section("RULES", rules)
+	section("AUGMENTS", marks)
+	section("FIELDS", fieldLines(element(s.field), recursive, nil))
+	return b.String()
+}
+
+func (s Subject) scope() string {
+	if s.kind.Namespaced {
+		return "namespaced"
+	}
+	return "cluster-scoped"
+}
+
+// lines words the rules and the marks of the field, and of its items or values.
+func (s Subject) lines() (rules, marks []string) {
 	for depth, f := range layers(s.field) {
 		prefix := strings.Repeat("each: ", min(depth, 1))
 		for _, rule := range s.rules(f.Schema) {
@@ -137,11 +168,7 @@ func (s Subject) Text(recursive bool) string {
 			marks = append(marks, prefix+mark)
 		}
 	}
-	section("DESCRIPTION", wrap(description(s.field), width-2))
-	section("RULES", rules)
-	section("AUGMENTS", marks)
-	section("FIELDS", fieldLines(element(s.field), recursive, nil))
-	return b.String()
+	return rules, marks
 }
 
 // place falls back on the kind's source, as an archive keeps no positions.
