@@ -42,6 +42,15 @@ func (Build) Binaries(ctx context.Context) error {
 	return buildPrograms(ctx, runtime.GOOS, runtime.GOARCH, binDir)
 }
 
+// VSCode builds the VS Code extension alone, as dist/weft.vsix.
+func (Build) VSCode(ctx context.Context) error {
+	version, err := release.Version()
+	if err != nil {
+		return err
+	}
+	return release.BuildExtension(ctx, version, filepath.Join("dist", "weft.vsix"))
+}
+
 // Images builds the images into dist/images, for each of WEFT_IMAGE_ARCH, on WEFT_IMAGE_BASE if it is set.
 func (Build) Images(ctx context.Context) error {
 	version, err := release.Version()

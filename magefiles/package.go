@@ -24,7 +24,7 @@ type Package mg.Namespace
 // Raise it when the generators change what a published one would hold.
 const k8sRevision = 1
 
-// All writes the KCL and Pkl packages and the CLI's archives to dist/packages.
+// All writes the KCL and Pkl packages, the CLI's archives and the VS Code extension to dist/packages.
 // WEFT_ARCHIVES limits the platforms, as in linux/amd64,darwin/arm64.
 // WEFT_PKL_BASE_URI and WEFT_PKL_BASE_URL say where the Pkl packages will be hosted.
 func (Package) All(ctx context.Context) error {
@@ -166,13 +166,18 @@ func publishArgs(dir string, p release.Package, destination string) []string {
 	return args
 }
 
-// packageCLI writes an archive for each platform and then their checksums, and returns those files.
+// packageCLI writes an archive for each platform, the extension, and then their checksums, and returns those files.
 func packageCLI(ctx context.Context, dir, version string, platforms []release.Platform) ([]string, error) {
 	const folder = "cli"
 	if err := os.RemoveAll(filepath.Join(dir, folder)); err != nil {
 		return nil, err
 	}
-	var files, archives []string
+	prefix := path.Join(folder, "weft_"+strings.TrimPrefix(version, "v"))
+	extension, checksums := prefix+"_vscode.vsix", prefix+"_checksums.txt"
+	files, archives := []string{extension}, []string{filepath.Join(dir, extension)}
+	if err := release.BuildExtension(ctx, version, archives[0]); err != nil {
+		return nil, err
+	}
 	for _, p := range platforms {
 		program, err := buildCLI(ctx, p)
 		if err != nil {
@@ -185,6 +190,5 @@ func packageCLI(ctx context.Context, dir, version string, platforms []release.Pl
 		}
 		files, archives = append(files, file), append(archives, archive)
 	}
-	checksums := path.Join(folder, "weft_"+strings.TrimPrefix(version, "v")+"_checksums.txt")
 	return append(files, checksums), release.WriteChecksums(filepath.Join(dir, checksums), archives)
 }

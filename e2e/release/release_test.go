@@ -72,6 +72,7 @@ func TestRelease(t *testing.T) {
 		quickStart(t, weft, version)
 		completion(t, weft)
 	})
+	t.Run("extension", func(t *testing.T) { extension(t, packages, version) })
 	t.Run("default names", func(t *testing.T) {
 		data, err := os.ReadFile(filepath.Join(packages, "pkl", "hosted", "krm@0.1.0"))
 		check(t, err)

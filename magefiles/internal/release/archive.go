@@ -27,13 +27,9 @@ type member struct {
 // WriteArchive packs a program and some documents, with no folder around them. The result is
 // a zip if path ends in .zip, else a gzipped tar, and depends only on their names and contents.
 func WriteArchive(path, program string, documents ...string) error {
-	var members []member
-	for _, file := range append([]string{program}, documents...) {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		members = append(members, member{filepath.Base(file), 0o644, data})
+	members, err := readMembers(append([]string{program}, documents...)...)
+	if err != nil {
+		return err
 	}
 	members[0].mode = 0o755
 	write := writeTarGz
@@ -45,6 +41,19 @@ func WriteArchive(path, program string, documents ...string) error {
 		return err
 	}
 	return output.Replace(path, archive.Bytes())
+}
+
+// readMembers returns files under their base names.
+func readMembers(files ...string) ([]member, error) {
+	var members []member
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, member{filepath.Base(file), 0o644, data})
+	}
+	return members, nil
 }
 
 func writeTarGz(w io.Writer, members []member) error {

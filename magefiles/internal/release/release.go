@@ -1,4 +1,4 @@
-// Package release makes the files of a release: programs, their archives, and checksums.
+// Package release makes the files of a release: programs, their archives, the VS Code extension, and checksums.
 //
 // A release is a function of the source, the Go toolchain and [Version]. Programs are built without
 // paths, cgo or the state of git, and archives carry fixed times, modes and owners, so that anyone can

@@ -115,6 +115,7 @@ var Programs = []Program{
 	{Name: "golangci-lint", Module: "magefiles/tools/golangci-lint"},
 	{Name: "kcl-openapi", Module: "magefiles/tools/kcl-openapi"},
 	{Name: "kubeconform", Module: "magefiles/tools/kubeconform"},
+	{Name: "esbuild", Module: "magefiles/tools/esbuild"},
 	{Name: "crossplane", Module: "magefiles/tools/crossplane", Heavy: true, NewerGo: true},
 	{Name: "crossplane-core", Module: "magefiles/tools/crossplane-core", Heavy: true, NewerGo: true},
 }
