@@ -188,28 +188,31 @@ func TestDamagedText(t *testing.T) {
 
 // BenchmarkLongFile asks about the end of 5,000 lines.
 func BenchmarkLongFile(b *testing.B) {
-	const object = pod + "metadata:\n  name: web\nspec:\n  containers:\n  - name: web\n    envFrom:\n    - configMapRef: {name: env}\n"
+	const (
+		head      = pod + "metadata:\n  name: web\nspec:\n  containers:\n"
+		container = "  - name: web\n    envFrom:\n    - configMapRef: {name: env}\n"
+	)
 	_, among := sample(b)
 	for name, text := range map[string]string{
-		"Object":    pod + "spec:\n  containers:\n" + strings.Repeat(object[strings.Index(object, "  - name"):], 1666),
-		"Documents": strings.Repeat("---\n"+object, 500),
-		"List":      "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat("- "+strings.ReplaceAll(strings.TrimSpace(object), "\n", "\n  ")+"\n", 556),
+		"Object":    head + strings.Repeat(container, 1666),
+		"Documents": strings.Repeat("---\n"+head+container, 500),
+		"List":      "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat("- "+strings.ReplaceAll(strings.TrimSpace(head+container), "\n", "\n  ")+"\n", 556),
 	} {
 		indent := text[strings.LastIndexByte(text[:len(text)-1], '\n')+1 : strings.LastIndexByte(text, '-')]
 		f, end := marked(text + indent + "im" + cursor)
 		reference := diag.Position{Line: end.Line - 1, Column: len(indent) + 25}
-		b.Run(name+"/Complete", func(b *testing.B) {
-			for b.Loop() && len(f.Complete(end)) > 0 {
-			}
-		})
-		b.Run(name+"/Hover", func(b *testing.B) {
-			for b.Loop() {
-				f.Hover(reference)
-			}
-		})
-		b.Run(name+"/Targets", func(b *testing.B) {
-			for b.Loop() && len(f.Targets(b.Context(), reference, among)) > 0 {
-			}
-		})
+		for question, answer := range map[string]func() int{
+			"Complete": func() int { return len(f.Complete(end)) },
+			"Hover":    func() int { text, _ := f.Hover(reference); return len(text) },
+			"Targets":  func() int { return len(f.Targets(b.Context(), reference, among)) },
+		} {
+			b.Run(name+"/"+question, func(b *testing.B) {
+				for b.Loop() {
+					if answer() == 0 {
+						b.Fatal("there is no answer")
+					}
+				}
+			})
+		}
 	}
 }

@@ -169,7 +169,7 @@ func (s *scanner) quoted(start, indent int) token {
 		if c == '\n' && !s.goesOn(i+1, indent) {
 			break
 		}
-		if c == '\\' && quote == '"' && s.peek(i+1) != '\n' || c == '\'' && c == quote && s.peek(i+1) == c {
+		if c == '\\' && quote == '"' && s.peek(i+1) != '\n' || quote == '\'' && c == quote && s.peek(i+1) == quote {
 			i++
 		} else if c == quote {
 			return token{start, i + 1}
