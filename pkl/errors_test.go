@@ -76,6 +76,16 @@ main.pkl:2:18: a.n: must satisfy ` + "`isEven`" + `, got 3
     2 | a: A = new { n = 3 }
       |                  ^
   declared at main.pkl:1:18`},
+		"Pattern": {"class A { s: String(matches(\n  Regex(\n    #\"^a\\z\"#,\n  ),\n)) }\na: A = new { s = \"b\" }", `
+main.pkl:6:18: a.s: must match ^a\z, got "b"
+    6 | a: A = new { s = "b" }
+      |                  ^
+  declared at main.pkl:1:21`},
+		"PatternOfPart": {"class A { s: String(contains(Regex(\"^a\"))) }\na: A = new { s = \"b\" }", `
+main.pkl:2:18: a.s: must match ^a, got "b"
+    2 | a: A = new { s = "b" }
+      |                  ^
+  declared at main.pkl:1:21`},
 		"OtherModule": {"import \"lib/util.pkl\"\na = util.f(\"x\")", `
 lib/util.pkl:2:3: Cannot parse string as ` + "`Int`" + `.
   String: "x"

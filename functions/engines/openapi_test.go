@@ -78,7 +78,8 @@ func TestOpenAPI(t *testing.T) {
 				`c: {type: array, minItems: 1, x-kubernetes-list-type: set, items: {type: string, maxLength: 9, pattern: '^a\d$'}},` +
 				`d: {type: object, additionalProperties: {type: string}, minProperties: 2, maxProperties: 2}`,
 		},
-		"Alternatives": {pkl: `a: String(matches(Regex("a|\\d")))?`, want: `a: {type: string, pattern: '^(?:a|\d)$'}`},
+		"TrailingCommas": {pkl: "a: String(matches(\nRegex(\n\"a,\",\n),\n), length.isBetween(1, 2,),)?", want: `a: {type: string, pattern: '^a,$', minLength: 1, maxLength: 2}`},
+		"Alternatives":   {pkl: `a: String(matches(Regex("a|\\d")))?`, want: `a: {type: string, pattern: '^(?:a|\d)$'}`},
 		"Unions": {
 			pkl:      `a: Tier; b: "x"|"y"?; c: Listing<*"x"|"y">`,
 			want:     `a: {type: string, enum: [small, large]}, b: {type: string, enum: [x, "y"]}, c: {type: array, items: {type: string, enum: [x, "y"]}}`,

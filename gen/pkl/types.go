@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/gen/internal/check"
 	"github.com/weft/weft/gen/internal/expr"
 	"github.com/weft/weft/gen/internal/layout"
+	"github.com/weft/weft/gen/internal/pattern"
 )
 
 var scalarNames = map[layout.Shape]string{
@@ -131,7 +132,21 @@ func (m *module) keywordConstraints(t *layout.Type) []doc {
 	m.variables[expr.SelfVar] = "this"
 	constraints := make([]doc, len(checks))
 	for i, c := range checks {
-		constraints[i] = m.expr(c.Holds, precIf)
+		if e := c.Holds; e.Op == expr.OpMatches && e.Args[0].Op == expr.OpVar {
+			constraints[i] = m.patternConstraint(e.Name)
+		} else {
+			constraints[i] = m.expr(e, precIf)
+		}
 	}
 	return constraints
+}
+
+// patternConstraint uses the string's own methods, as Pkl's language server evaluates those and
+// no function of ours. A schema's pattern may match any part, so matches is only for an anchored one.
+func (m *module) patternConstraint(re2 string) doc {
+	method := "contains"
+	if pattern.IsWhole(re2) {
+		method = "matches"
+	}
+	return call(method, call("Regex", m.pattern(re2)))
 }

@@ -25,3 +25,14 @@ func TestPrint(t *testing.T) {
 		t.Error("RE2 has no lookahead, but it was printed")
 	}
 }
+
+func TestIsWhole(t *testing.T) {
+	for re2, want := range map[string]bool{
+		`^a+$`: true, `\Aa\z`: true, `^a$|^b$`: true, `(^(a|b)$)`: true, `^$`: true,
+		`a`: false, `^a`: false, `a$`: false, `^a|b$`: false, `^a$|`: false, `(?m)^a$`: false, `^a\$`: false, `(^a$)?`: false, `^?a$`: false, `^(a$|b)`: false,
+	} {
+		if got := IsWhole(re2); got != want {
+			t.Errorf("IsWhole(%s) = %t", re2, got)
+		}
+	}
+}

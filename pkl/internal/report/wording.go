@@ -40,6 +40,8 @@ var demands = []struct {
 	{lazy.Regexp(`^(?:this != ""|!(?:this\.)?isEmpty)$`), "must not be empty"},
 	{lazy.Regexp(`^(?:this\.)?length >= (\d+)$`), "must have a length of at least $1"},
 	{lazy.Regexp(`^(?:this\.)?length <= (\d+)$`), "must have a length of at most $1"},
+	{lazy.Regexp(`^(?:this\.)?(?:matches|contains)\( ?Regex\( ?(?:#+"([^"]*)"#+|"([^"\\]*)"),? ?\),? ?\)$`), "must match $1$2"},
+	// Packages of earlier versions have this form.
 	{lazy.Regexp(`^weft\.matches\( ?this, #+"([^"]*)"#+,? ?\)$`), "must match $1"},
 }
 
