@@ -27,6 +27,10 @@ func TestFormat(t *testing.T) {
 			"# d\na={b=1,c=[1,2]}": "# d\na = {b = 1, c = [1, 2]}\n",
 			"\ufeffa=1\r\n":        "a = 1\n",
 			"import  ...a.b as c\nimport .d\nimport gone\n\ne=c.f": "import ...a.b as c\nimport .d\nimport gone\n\ne = c.f\n",
+			"a=[1.0,0o644,1_000,1e3,1Ki]":                          "a = [1.0, 0o644, 1_000, 1e3, 1Ki]\n",
+			"a=[\n1, # one\n'#' # two\n]\nb=A() { # three\nc=1\n}": "a = [\n    1 # one\n    '#' # two\n]\nb = A { # three\n    c = 1\n}\n",
+			"if a: # one\n  b=1.0 # two\nelse:\n  if c: b=2":       "if a: # one\n    b = 1.0 # two\nelif c:\n    b = 2\n",
+			"a=\"\"\"x  \n # ${1.0+ 2}\n\"\"\"   # one":            "a = \"\"\"x  \n # ${1.0+ 2}\n\"\"\" # one\n",
 		} {
 			if got, err := e.Format(t.Context(), text); got != want || err != nil {
 				t.Errorf("%q: got %q, %v", text, got, err)
@@ -35,6 +39,19 @@ func TestFormat(t *testing.T) {
 		_, err := e.Format(t.Context(), "a = 1\nb = = 2\n")
 		if failed, ok := errors.AsType[*engine.ProgramError](err); !ok || failed.Diagnostics[0].Pos.String() != "prog.k:2:5" {
 			t.Errorf("got %v, want a syntax error", err)
+		}
+	}
+}
+
+// The formatter moves an index signature up, so what it does to the rest cannot be undone.
+func TestFormatRefusesHarm(t *testing.T) {
+	e := open(t, engine.Config{})
+	for text, want := range map[string]string{
+		"b = 1.0":              "prog.k:4: KCL's formatter would change the meaning",
+		"if b: # c\n    d = 1": "prog.k:4: KCL's formatter would lose or change this comment",
+	} {
+		if got, err := e.Format(t.Context(), "schema A:\n    a: int\n    [...str]: int\n"+text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
 }

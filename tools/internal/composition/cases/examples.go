@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -26,7 +27,7 @@ func Definitions(p *project.Project) (files []string, err error) {
 		return nil, nil
 	}
 	tests, examples := Folders(p)
-	err = walk(dir, func(dir string, names []string) {
+	err = output.Walk(dir, func(dir string, names []string) {
 		for _, name := range names {
 			if !isData(name) && engines.LanguageOf(name) == nil || disk.Contains(examples, dir) || disk.Contains(tests, dir) {
 				continue
@@ -56,7 +57,7 @@ func Examples(ctx context.Context, r *compose.Renderer, p *project.Project, defi
 		return nil, nil
 	}
 	var others []*document.Document
-	err := walk(project.Shown(examples), func(dir string, names []string) {
+	err := output.Walk(project.Shown(examples), func(dir string, names []string) {
 		for _, name := range names {
 			if !isData(name) && (engines.LanguageOf(name) == nil || !namesXR(textOf(dir, name), definitions)) {
 				continue

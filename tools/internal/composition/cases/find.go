@@ -57,37 +57,13 @@ func Find(paths ...string) (files []File, err error) {
 			files = append(files, named(path))
 			continue
 		}
-		err = walk(filepath.Clean(path), func(dir string, names []string) { files = append(files, f.inFolder(dir, names)...) })
+		err = output.Walk(filepath.Clean(path), func(dir string, names []string) { files = append(files, f.inFolder(dir, names)...) })
 		if err != nil {
 			return nil, err
 		}
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return slices.Compact(files), nil
-}
-
-// walk visits a folder and those below it, with the names of their files. It passes over what is hidden, linked, generated or vendored.
-func walk(dir string, visit func(dir string, names []string)) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", dir, disk.Cause(err))
-	}
-	var names []string
-	for _, e := range entries {
-		switch path := filepath.Join(dir, e.Name()); {
-		case strings.HasPrefix(e.Name(), "."):
-		case !e.IsDir():
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				names = append(names, e.Name())
-			}
-		case e.Name() != "vendor" && e.Name() != "node_modules" && !disk.Exists(path, output.RecordName) && !disk.Exists(path, "Chart.yaml"):
-			if err := walk(path, visit); err != nil {
-				return err
-			}
-		}
-	}
-	visit(dir, names)
-	return nil
 }
 
 // place returns where the paths in the tests of a folder begin, and the folder for tests that it is in, if any.
@@ -155,7 +131,7 @@ type finder struct {
 func (f *finder) isUsed(tests, path string) bool {
 	used := f.used.Get(tests, func() map[string]bool {
 		words := map[string]bool{}
-		_ = walk(tests, func(dir string, names []string) { // The walk that finds tests reports an error.
+		_ = output.Walk(tests, func(dir string, names []string) { // The walk that finds tests reports an error.
 			names = slices.DeleteFunc(names, func(name string) bool {
 				return !isData(name) && engines.LanguageOf(name) == nil && name != engines.KCL.Manifest
 			})
