@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/kcl/internal/report"
 )
 
 // Compile implements [engine.Engine]: it finds faults of syntax, imports, names and types. A folder's
@@ -32,6 +33,10 @@ func (e *Engine) Compile(ctx context.Context, req engine.Request) error {
 		})
 		if !errors.As(err, &refused) {
 			return err
+		}
+		// The compiler alone refuses what a run only frowns on.
+		if report.OnlyWarns(r.restore(refused)) {
+			return nil
 		}
 	}
 	return engine.Conceal(r.explain(ctx, refused), r.secrets(ctx))

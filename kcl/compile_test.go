@@ -14,6 +14,7 @@ func TestCompile(t *testing.T) {
 	dir := write(t, t.TempDir(), map[string]string{"kcl.mod": "", "main.k": "", "lib/a.k": "schema App:\n    size: Size\n", "lib/b.k": "type Size = int\n"})
 	for text, line := range map[string]int{
 		"import lib\nassert False\na = lib.App {size = option(\"params\").size}\n": 0,
+		"import math\na = 1\nimport lib\nimport lib\n":                             0,
 		"a = 1\nb = [\n":    2,
 		"a = 1\nb = nope\n": 2,
 		"import nope\n":     1,
