@@ -17,6 +17,8 @@ type Enclosure struct {
 	Text []byte
 	// Line is where the config begins. If it is zero, the file must hold the program only once.
 	Line int
+	// Field, if set, gives the place of a field of the config, which then stands for every line of a program that is not found.
+	Field func(path string) diag.Position
 }
 
 // Relocate returns findings about an inline program with their places moved to the enclosing
@@ -34,6 +36,10 @@ func (p Program) Relocate(found diag.List, field string, in Enclosure) diag.List
 		}
 		if at.Line > len(source) { // The end of the program is not the file's next field.
 			at.Line, at.Column = len(source), 0
+		}
+		if !isPlaced && in.Field != nil {
+			*at = in.Field(field)
+			return
 		}
 		if at.File = in.File; !isPlaced {
 			at.Within = field

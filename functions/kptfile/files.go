@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 )
@@ -23,12 +24,33 @@ type Files map[string][]byte
 // symbolic link, and refuses one that stands for resources outside the package.
 func ReadDir(dir string, all bool) (Files, error) { return readDir(dir, all, true) }
 
-func readDir(dir string, all, isPackage bool) (Files, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
-	}
+// ReadUnsaved is [ReadDir] for a render with unsaved text. It changes nothing on the disk.
+func ReadUnsaved(dir string, overlay document.Overlay) (Files, error) {
+	files, err := readFiles(dir, false)
 	if err != nil {
+		return nil, err
+	}
+	for file, text := range overlay {
+		// A link is not followed, though its text is open.
+		info, err := os.Lstat(file)
+		if err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		name, err := filepath.Rel(disk.Real(dir), disk.Real(file))
+		if err != nil || !filepath.IsLocal(name) {
+			continue
+		}
+		if name = filepath.ToSlash(name); isRendered(name) && !slices.ContainsFunc(strings.Split(name, "/"), output.IsReserved) {
+			files[name] = append([]byte{}, text...)
+		}
+	}
+	return files, nil
+}
+
+func isRendered(name string) bool { return IsResourceFile(name) || path.Base(name) == ignoreName }
+
+func readDir(dir string, all, isPackage bool) (Files, error) {
+	if _, err := filepath.EvalSymlinks(dir); err != nil {
 		return nil, fmt.Errorf("cannot read the package: %w", err)
 	}
 	if err := output.Recover(dir); err != nil {
@@ -37,9 +59,18 @@ func readDir(dir string, all, isPackage bool) (Files, error) {
 	if _, err := os.Lstat(filepath.Join(dir, Name)); err != nil && isPackage {
 		return nil, fmt.Errorf("%s is not a package: it has no Kptfile", dir)
 	}
-	files, links, err := Walk(resolved, func(name string, _ fs.FileMode) bool {
-		return all || IsResourceFile(name) || path.Base(name) == ignoreName
-	})
+	return readFiles(dir, all)
+}
+
+func readFiles(dir string, all bool) (Files, error) {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err == nil {
+		resolved, err = filepath.Abs(resolved)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the package: %w", err)
+	}
+	files, links, err := Walk(resolved, func(name string, _ fs.FileMode) bool { return all || isRendered(name) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the package %s: %w", dir, err)
 	}

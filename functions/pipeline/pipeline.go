@@ -8,7 +8,8 @@
 // in kpt's annotations (place.go), and [Result.Files] turns those back into
 // files. Nothing here writes to a package.
 //
-// [Renderer.Evaluate] runs a single step over a folder or over stdin (source.go).
+// [Renderer.Evaluate] runs a single step over a folder or over stdin (source.go), and [Check]
+// is a dry run for an editor (check.go).
 package pipeline
 
 import (
@@ -76,6 +77,8 @@ type Renderer struct {
 	opts    Options
 	engine  func() (string, error)
 	schemas schemaCache
+	// dry is set for [Check].
+	dry bool
 }
 
 // New returns a renderer, which must be closed.
@@ -197,11 +200,8 @@ func (res *Result) load() error {
 
 func (res *Result) dirOf(p *kptfile.Package) string { return filepath.Join(res.root, p.Path) }
 
-func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Package) error {
-	functions := p.Kptfile.Functions()
-	if len(functions) == 0 {
-		return nil
-	}
+// scopeOf returns that of a package's pipeline, still without items. In a dry run, every finding needs a line of a file.
+func (res *Result) scopeOf(p *kptfile.Package, dry bool) *scope {
 	s := &scope{dir: res.dirOf(p), dirs: map[string]bool{}, secrets: &res.secrets, memory: res.memory}
 	s.read = func(name string) []*yaml.RNode {
 		if name = path.Join(p.Path, name); slices.Contains(p.Names, name) {
@@ -214,8 +214,21 @@ func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Pa
 		if st.ConfigPath == "" {
 			name, line = path.Join(p.Path, kptfile.Name), st.Pos.Line
 		}
-		return engines.Enclosure{File: filepath.Join(res.tree.Dir, name), Text: res.tree.Files[name], Line: line}
+		in := engines.Enclosure{File: filepath.Join(res.tree.Dir, name), Text: res.tree.Files[name], Line: line}
+		if dry {
+			in.Field = func(field string) diag.Position { return res.inConfig(p, st, field) }
+		}
+		return in
 	}
+	return s
+}
+
+func (r *Renderer) renderPackage(ctx context.Context, res *Result, p *kptfile.Package) error {
+	functions := p.Kptfile.Functions()
+	if len(functions) == 0 {
+		return nil
+	}
+	s := res.scopeOf(p, r.dry)
 	for _, sub := range p.All() {
 		dir := res.dirOf(sub)
 		s.items, s.dirs[dir] = append(s.items, res.items[dir]...), true

@@ -32,6 +32,10 @@ type step struct {
 	// What the expressions gave, once the step has run.
 	skipped  bool
 	settings []setting
+	// What came of it. The failure still has its secrets.
+	reached bool
+	results []diag.Result
+	failure error
 }
 
 func (r *Renderer) plan(packages []*kptfile.Package) (map[*kptfile.Function]*step, error) {
@@ -85,6 +89,12 @@ func (r *Renderer) find(s *step) error {
 			return noWasm(s.Exec)
 		case err != nil || len(args) == 0:
 			return fmt.Errorf("exec %q is not a command with balanced quotes", s.Exec)
+		case r.dry && isOwnProgram(args):
+			s.function, _ = r.builtIn(ownImage)
+			return nil
+		case r.dry:
+			s.external, s.function = true, s.passOver
+			return nil
 		case !r.opts.AllowExec:
 			return fmt.Errorf("exec %q runs a program with your rights; if you trust the package, pass --allow-exec", s.Exec)
 		}
@@ -108,6 +118,10 @@ func (r *Renderer) find(s *step) error {
 	}
 	if s.Tag != "" && !tagPattern().MatchString(s.Tag) {
 		return fmt.Errorf("the tag of a container image must be one version, not the range %q", s.Tag)
+	}
+	if r.dry {
+		s.external, s.function = true, s.passOver
+		return nil
 	}
 	engine, err := r.engine()
 	if err != nil && len(r.opts.Mounts) > 0 {

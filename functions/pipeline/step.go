@@ -64,6 +64,7 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	(&krm.List{Items: s.items}).AddSecrets(s.secrets)
 	results, err := r.call(ctx, s, st, log)
 	krm.Conceal(results, s.secrets)
+	st.reached, st.results, st.failure = true, results, err
 	report.Results, report.Stderr, report.Skipped, err = results, s.secrets.Hide(log.text.String()), st.skipped, diag.Hide(err, s.secrets)
 	status := "PASS"
 	switch {
@@ -86,13 +87,19 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, line := range lines {
 		r.logf("  stderr: %s\n", strings.TrimRight(line, "\r\n"))
 	}
+	return report, st.placed(err)
+}
+
+// placed puts an error, which may be nil, at the step, unless it has a place.
+func (st *step) placed(err error) error {
+	name := cmp.Or(st.Exec, st.image)
 	switch _, placed := err.(diag.List); { //nolint:errorlint // A wrapper has words of its own.
 	case err == nil || placed:
-		return report, err
+		return err
 	case st.config != nil:
-		return report, errors.New(name + ": " + err.Error())
+		return errors.New(name + ": " + err.Error())
 	default:
-		return report, diag.List{{Pos: st.Pos, Field: st.Field, Message: name + ": " + err.Error()}}
+		return diag.List{{Pos: st.Pos, Field: st.Field, Message: name + ": " + err.Error()}}
 	}
 }
 
