@@ -116,6 +116,7 @@ func (e *Engine) Inspect(ctx context.Context, req engine.Request) (engine.Facts,
 		return engine.Facts{}, err
 	}
 	defer p.release()
+	(&run{plan: p, req: req, form: p.forms[p.first.Load()]()}).reportSources()
 	return engine.Facts{Digest: p.digest(), Pure: p.forms[p.first.Load()]().Pure}, nil
 }
 

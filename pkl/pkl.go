@@ -90,7 +90,10 @@ func (e *Engine) Inspect(ctx context.Context, req engine.Request) (engine.Facts,
 	if err != nil {
 		return engine.Facts{}, err
 	}
-	return program.Facts, nil
+	if req.Source != nil {
+		_, err = program.Start(req)
+	}
+	return program.Facts, err
 }
 
 // Bundled implements [engine.Engine], without evaluating the program. A package

@@ -103,9 +103,9 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 		if ctx.Err() != nil {
 			return nil, status.FromContextError(ctx.Err()).Err()
 		}
-		secrets := c.secrets(nil)
+		secrets, step := c.secrets(nil), stepOf(ctx)
+		step.Err = err
 		if failed, ok := errors.AsType[*engine.ProgramError](err); ok && failed.Cause == nil {
-			step := stepOf(ctx)
 			step.Failure = step.shown(failed.Diagnostics).Hidden(secrets)
 		}
 		rsp = newResponse(req)

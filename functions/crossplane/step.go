@@ -21,6 +21,8 @@ type Step struct {
 	Dir string
 	// Failure is set to what a fatal result says in words, if the program itself has failed.
 	Failure diag.List
+	// Err is why the function has refused the step, still with its secrets.
+	Err error
 	// Field is set, as to spec.source, if the step failed because its program could not be had from there.
 	Field string
 
@@ -64,6 +66,11 @@ func (s *Step) Find(resource string, field document.Route) (route document.Route
 		}
 	}
 	return route, depth
+}
+
+// Gave returns the value at a route from [Step.Find].
+func (s *Step) Gave(route document.Route) *document.Node {
+	return document.NewArray(s.output.Documents...).Follow(route)
 }
 
 // Locate returns the line that set the value at each route.

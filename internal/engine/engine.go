@@ -29,7 +29,7 @@ type Engine interface {
 	// Test runs the unit tests of req.File whose names are wanted, or all if that is nil. Each has a time
 	// limit of its own. The error is a [*ProgramError] if none can run, as when they do not compile.
 	Test(ctx context.Context, req Request, wanted func(name string) bool) ([]TestResult, error)
-	// Inspect says what can be known of a program without running it.
+	// Inspect says what can be known of a program without running it, and tells req.Source of its files.
 	Inspect(ctx context.Context, req Request) (Facts, error)
 	// Bundled returns the file called name from the root of each package that
 	// the program imports, directly or not, sorted by place. Packages without

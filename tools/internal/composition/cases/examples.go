@@ -17,22 +17,49 @@ import (
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
+const compositionMark, xrdMark = "compositeTypeRef", "CompositeResourceDefinition"
+
 // Definitions returns the files of a project that have XRDs or Compositions, outside its tests and examples.
-func Definitions(p *project.Project) (files []string, err error) {
-	dir := p.Root
+func Definitions(p *project.Project) ([]string, error) {
+	return having(p, apis(p), nil, compositionMark, xrdMark)
+}
+
+// XRDs is [Definitions] without the files that have only Compositions.
+func XRDs(p *project.Project) ([]string, error) { return having(p, apis(p), nil, xrdMark) }
+
+// Pipelines returns the files that have Compositions or Operations, saved or not, outside a project's tests and examples.
+func Pipelines(p *project.Project, overlay document.Overlay) ([]string, error) {
+	return having(p, p.Root, overlay, "functionRef")
+}
+
+func apis(p *project.Project) string {
 	if p.Crossplane != nil {
-		dir = p.Crossplane.APIs
+		return p.Crossplane.APIs
 	}
+	return p.Root
+}
+
+// having returns the files and programs below a folder that have one of some words.
+func having(p *project.Project, dir string, overlay document.Overlay, words ...string) (files []string, err error) {
 	if !disk.IsDir(dir) {
 		return nil, nil
 	}
 	tests, examples := Folders(p)
 	err = output.Walk(dir, func(dir string, names []string) {
+		for file := range overlay {
+			if filepath.Dir(file) == dir && !slices.Contains(names, filepath.Base(file)) {
+				names = append(names, filepath.Base(file))
+			}
+		}
 		for _, name := range names {
 			if !isData(name) && engines.LanguageOf(name) == nil || disk.Contains(examples, dir) || disk.Contains(tests, dir) {
 				continue
 			}
-			if text := textOf(dir, name); bytes.Contains(text, []byte("compositeTypeRef")) || bytes.Contains(text, []byte("CompositeResourceDefinition")) {
+			text := textOf(dir, name)
+			if unsaved, ok := overlay.Unsaved(filepath.Join(dir, name)); ok {
+				text = withoutComments([]byte(unsaved))
+			}
+			if slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
 				files = append(files, project.Shown(filepath.Join(dir, name)))
 			}
 		}

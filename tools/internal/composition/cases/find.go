@@ -38,7 +38,6 @@ var (
 	namesTest     = lazy.Regexp(`\b(Composition|Operation|E2E)Test\b|meta\.dev\.upbound\.io/v1alpha1`)
 	namesRunnable = lazy.Regexp(`\b(Composition|Operation)Test\b`)
 	hasLambda     = lazy.Regexp(`(?m)^test_\w*[^=\n]*=\s*lambda\b`)
-	comment       = lazy.Regexp(`(?m)^\s*(#|//).*$`)
 	// reference finds an import, the name of a program, or a path dependency.
 	reference = lazy.Regexp(`(?m)^\s*import\s+\S+|[\w.-]+\.(?:k|pkl)\b|\bpath\s*=\s*"[^"]*"`)
 	separator = lazy.Regexp(`[\s./"]+`)
@@ -119,7 +118,22 @@ func textOf(dir string, names ...string) (text []byte) {
 		data, _ := document.ReadFile(filepath.Join(dir, name)) // One that cannot be read names nothing.
 		text = append(append(text, document.Text(data)...), '\n')
 	}
-	return comment().ReplaceAll(text, nil)
+	return withoutComments(text)
+}
+
+func withoutComments(text []byte) []byte {
+	kept := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		if start := bytes.TrimSpace(line); !bytes.HasPrefix(start, []byte("#")) && !bytes.HasPrefix(start, []byte("//")) {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
+
+// hasTest spares most manifests the expression, which is slow on a large CRD.
+func hasTest(text []byte) bool {
+	return (bytes.Contains(text, []byte("Test")) || bytes.Contains(text, []byte(project.UpboundGroup))) && namesTest().Match(text)
 }
 
 // A finder knows, for each folder of tests, the words in what its files import or name.
@@ -157,7 +171,7 @@ func (f *finder) inFolder(dir string, names []string) (files []File) {
 			files = append(files, File{Path: path, Units: lang})
 		case lang != nil:
 			programs = append(programs, name)
-		case isData(name) && name != project.UpboundName && namesTest().Match(textOf(dir, name)):
+		case isData(name) && name != project.UpboundName && hasTest(textOf(dir, name)):
 			data = append(data, name)
 		case slices.Contains([]string{".py", ".go", ".gotmpl", ".tmpl"}, filepath.Ext(name)):
 			foreign = append(foreign, name)
@@ -174,7 +188,7 @@ func (f *finder) inFolder(dir string, names []string) (files []File) {
 	}
 	add := func(path string, isKCL bool, text []byte) {
 		isHelper := isKCL && servesUnits || tests != "" && f.isUsed(tests, path)
-		if !isHelper || namesTest().Match(text) {
+		if !isHelper || hasTest(text) {
 			files = append(files, File{Path: path, root: root, mustYield: !isHelper, namesOnlyE2E: bytes.Contains(text, []byte("E2ETest")) && !namesRunnable().Match(text)})
 		}
 	}
@@ -190,7 +204,7 @@ func (f *finder) inFolder(dir string, names []string) (files []File) {
 	if len(whole) > 0 {
 		add(dir, true, textOf(dir, whole...))
 	}
-	if tests != "" && namesTest().Match(textOf(dir, foreign...)) {
+	if tests != "" && hasTest(textOf(dir, foreign...)) {
 		files = append(files, File{Path: dir, Skip: "is not written in YAML, KCL or Pkl"})
 	}
 	return files

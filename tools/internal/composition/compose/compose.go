@@ -8,6 +8,7 @@
 // (composed.go). [Functions] decides where a step runs, and [Schemas] defaults and
 // judges what goes in and comes out. place.go finds the lines that set what is refused. play.go runs one
 // reconcile after another, with the status that status.go makes up, and operation.go runs an Operation.
+// draft.go has the renderer of an editor.
 //
 // Crossplane's own code for this is internal to its module. The tests in
 // e2e/crossplane hold the two to the same output.
@@ -103,6 +104,8 @@ type Outcome struct {
 	Context map[string]any
 	// Warnings are set even after an error.
 	Warnings diag.List
+	// Partial means that a renderer from [Over] has passed over a step.
+	Partial bool
 
 	// unready has the composed resources that no step calls ready, and is true of those that one calls unready.
 	unready map[string]bool
@@ -148,7 +151,7 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 		return out, err
 	}
 	out.secrets, err = &p.secrets, p.run(ctx)
-	if out.Events = append(out.Events, p.events...); err != nil {
+	if out.Events, out.Partial = append(out.Events, p.events...), p.partial; err != nil {
 		return out, err
 	}
 	out.steps = p.steps

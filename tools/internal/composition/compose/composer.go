@@ -34,6 +34,7 @@ func (r *Renderer) Composer(ctx context.Context, composition, xrd Source) (c *Co
 	if c.Composition, err = FindComposition(composition.File, composition.Docs); err != nil {
 		return nil, err
 	}
+	r.draft.adopt(&c.steps)
 	c.stage, err = r.stage(ctx, composition.File, xrd)
 	c.job.Composition = c.Composition
 	return c, err
@@ -55,7 +56,7 @@ func (c *Composer) Reconcile(ctx context.Context, xr *document.Document, around 
 	if err == nil {
 		out, err = c.reconcile(ctx, job, nil)
 	}
-	if out.Warnings = append(warnings, out.Warnings...); err == nil {
+	if out.Warnings = append(warnings, out.Warnings...); err == nil && !out.Partial {
 		err = c.settle(out, c.losses(out.deletions()))
 	}
 	return out, err
@@ -91,8 +92,8 @@ func (c *Composer) admit(ctx context.Context, doc *document.Document, around Sur
 // reconcile judges what a job composes as updates of what was applied before. It leaves deletions to its caller.
 func (c *Composer) reconcile(ctx context.Context, job Job, applied []*document.Document) (*Outcome, error) {
 	out, err := c.timed(ctx, job.Run)
-	if err != nil {
-		return out, err
+	if err != nil || out.Partial {
+		return c.settlePatches(ctx, out, err)
 	}
 	var found diag.List
 	if kind, _ := c.known.kindOf(job.XR); out.hasDetails && !job.Legacy && (kind != nil || job.XR.GetNamespace() != "") {
@@ -108,11 +109,11 @@ func (c *Composer) reconcile(ctx context.Context, job Job, applied []*document.D
 // Operate runs the Operation in a source, and judges what it would apply. Watched may be nil. The outcome is never nil.
 func (r *Renderer) Operate(ctx context.Context, source Source, watched *document.Document, around Surroundings, unchecked bool) (*Outcome, error) {
 	op, err := findOperation(source, watched)
-	if err == nil && !unchecked {
-		err = op.unknown.Err()
-	}
 	if err != nil {
 		return newOutcome(), err
+	}
+	if r.draft.adopt(&op.steps); len(op.unknown) > 0 && !unchecked {
+		return newOutcome(), op.unknown.Err()
 	}
 	s, err := r.stage(ctx, source.File, Source{})
 	if err != nil {
@@ -122,7 +123,16 @@ func (r *Renderer) Operate(ctx context.Context, source Source, watched *document
 		s.job.Required = append(slices.Clip(around.Required), watched)
 	}
 	out, err := s.timed(ctx, func(ctx context.Context) (*Outcome, error) { return s.job.operate(ctx, op) })
-	if err != nil || unchecked {
+	s.Unchecked = unchecked
+	return s.settlePatches(ctx, out, err)
+}
+
+// settlePatches judges what may be only parts of objects. A pipeline may fail merely because a step was passed over.
+func (s stage) settlePatches(ctx context.Context, out *Outcome, err error) (*Outcome, error) {
+	switch {
+	case out.Partial && err != nil:
+		return out, nil
+	case err != nil || s.Unchecked:
 		return out, err
 	}
 	return out, s.settle(out, s.known.JudgePatches(ctx, out))
@@ -136,7 +146,7 @@ func (s stage) timed(ctx context.Context, run func(context.Context) (*Outcome, e
 	out, err := run(limited)
 	out.known = s.known
 	for _, e := range out.Events {
-		if e.Severity == Warning {
+		if e.Severity == Warning && !out.Partial {
 			out.Warnings = append(out.Warnings, diag.Diagnostic{Severity: diag.Warning, Message: e.String()})
 		}
 	}

@@ -50,6 +50,8 @@ type steps struct {
 	text []byte
 	// unknown has the fields that Crossplane does not know.
 	unknown diag.List
+	// draft is set by a renderer from [Over].
+	draft *draft
 }
 
 type step struct {

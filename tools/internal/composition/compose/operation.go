@@ -82,7 +82,7 @@ func (j Job) operate(ctx context.Context, op *operation) (*Outcome, error) {
 		return out, err
 	}
 	out.secrets, err = &p.secrets, p.run(ctx)
-	if out.Events, out.steps, out.Context = p.events, p.steps, p.context.AsMap(); err != nil {
+	if out.Events, out.steps, out.Context, out.Partial = p.events, p.steps, p.context.AsMap(), p.partial; err != nil {
 		return out, err
 	}
 	refs := map[string]any{}
@@ -113,7 +113,7 @@ func (j Job) operate(ctx context.Context, op *operation) (*Outcome, error) {
 		condition("Succeeded", "True", "PipelineSuccess", ""), condition("ValidPipeline", "True", "ValidPipeline", ""), condition("Synced", "True", "ReconcileSuccess", ""))
 }
 
-// JudgePatches judges what an Operation applies. Each may be a part of an object that exists, so only the values that it has count.
+// JudgePatches judges what an Operation applies, or a partial outcome. Each may be a part of an object, so only the values that it has count.
 func (s *Schemas) JudgePatches(ctx context.Context, out *Outcome) diag.List {
 	var (
 		computed document.Computed
@@ -128,6 +128,9 @@ func (s *Schemas) JudgePatches(ctx context.Context, out *Outcome) diag.List {
 			return true
 		}
 		value, rest := at.Document.Root.Locate(d.Field)
+		if out.Partial && d.Code == diag.RuleFailed { // A rule of an object may be about a field that another step gives.
+			return rest == "" && value.Type() != document.Object
+		}
 		return d.Code == diag.InvalidValue && rest == "" && value.Type() < document.Array
 	}))
 }

@@ -25,6 +25,8 @@ const (
 	maxCalls = 6
 )
 
+var errNoSecret = errors.New("give it with --function-credentials")
+
 var capabilities = []fnv1.Capability{
 	fnv1.Capability_CAPABILITY_CAPABILITIES,
 	fnv1.Capability_CAPABILITY_REQUIRED_RESOURCES,
@@ -49,6 +51,9 @@ type pipeline struct {
 	// outputs are what the steps of an Operation report, as its status lists them.
 	outputs []any
 	steps   []*crossplane.Step
+	// partial means that a step of a draft was passed over, and notes say why if the user can help it.
+	partial bool
+	notes   diag.List
 }
 
 func (j Job) newPipeline(of steps, xr *Object, observed map[string]*Object) (*pipeline, error) {
@@ -82,51 +87,65 @@ func (j Job) newPipeline(of steps, xr *Object, observed map[string]*Object) (*pi
 
 func (p *pipeline) run(ctx context.Context) error {
 	for i, s := range p.of.list {
-		input := fmt.Sprintf("%s[%d].input", p.of.field, i)
-		at := p.of.doc.Pos(input)
-		step := &crossplane.Step{Dir: p.job.Runner.Dir(s.FunctionRef.Name)}
-		p.steps = append(p.steps, step)
-		if text := p.of.text; text != nil {
-			step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
+		if err := p.runStep(ctx, i, s); err != nil {
+			return err
 		}
-		rsp, err := p.call(ctx, s, step)
-		if err != nil {
-			failure := diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
-			if errors.Is(err, errForeign) {
-				failure.Code = diag.NotEvaluated
+	}
+	return nil
+}
+
+func (p *pipeline) runStep(ctx context.Context, i int, s step) error {
+	input := fmt.Sprintf("%s[%d].input", p.of.field, i)
+	at := p.of.doc.Pos(input)
+	step := &crossplane.Step{Dir: p.job.Runner.Dir(s.FunctionRef.Name)}
+	p.steps = append(p.steps, step)
+	if text := p.of.text; text != nil {
+		step.In = engines.Enclosure{File: at.File, Text: text, Line: at.Line}
+	}
+	if p.of.draft != nil {
+		step.In.File, step.In.Field = at.File, func(field string) diag.Position { return p.of.doc.Pos(input + "." + field) }
+	}
+	rsp, err := p.call(ctx, s, step)
+	if p.of.draft != nil && (errors.Is(err, errForeign) || errors.Is(err, errNoSecret) || p.of.draft.excuses(step.Err)) {
+		p.passOver(at, step)
+		return nil
+	}
+	if err != nil {
+		failure := diag.Diagnostic{Pos: at, Message: fmt.Sprintf("cannot run pipeline step %q: %v", s.Step, p.secrets.Error(err))}
+		if errors.Is(err, errForeign) {
+			failure.Code = diag.NotEvaluated
+		}
+		return failure
+	}
+	if len(step.Failure) > 0 && (step.Failure[0].Pos.Line > 0 || step.Failure[0].Pos.Ordinal > 0) {
+		in := diag.Related{Message: fmt.Sprintf("in the pipeline step %q at", s.Step), Pos: at}
+		return step.Failure.Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, in) }).Hidden(&p.secrets)
+	}
+	p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
+	p.conditions = append(p.conditions, rsp.GetConditions()...)
+	if rsp.GetOutput() != nil {
+		p.outputs = append(p.outputs, map[string]any{"step": s.Step, "output": rsp.GetOutput().AsMap()})
+	}
+	for _, r := range p.desired.GetResources() {
+		p.secrets.AddValue(r.GetResource().AsMap())
+	}
+	for _, r := range rsp.GetResults() {
+		if r.Message = p.secrets.Hide(r.GetMessage()); isFatal(r) {
+			failure := diag.Diagnostic{Code: diag.ProgramFailed, Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
+			if step.Field != "" && s.Input != nil {
+				failure.Field = input + "." + step.Field
+				failure.Pos = p.of.doc.Pos(failure.Field)
 			}
 			return failure
 		}
-		if len(step.Failure) > 0 && step.Failure[0].Pos.Line > 0 {
-			in := diag.Related{Message: fmt.Sprintf("in the pipeline step %q at", s.Step), Pos: at}
-			return step.Failure.Map(func(d *diag.Diagnostic) { d.Related = append(d.Related, in) }).Hidden(&p.secrets)
+		e := Event{Severity: Warning, Reason: cmp.Or(r.GetReason(), reasonCompose), Step: s.Step, Message: r.GetMessage()}
+		if p.xr == nil {
+			e.Reason = reasonOperate
 		}
-		p.desired, p.context = rsp.GetDesired(), rsp.GetContext()
-		p.conditions = append(p.conditions, rsp.GetConditions()...)
-		if rsp.GetOutput() != nil {
-			p.outputs = append(p.outputs, map[string]any{"step": s.Step, "output": rsp.GetOutput().AsMap()})
+		if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
+			e.Severity = Normal
 		}
-		for _, r := range p.desired.GetResources() {
-			p.secrets.AddValue(r.GetResource().AsMap())
-		}
-		for _, r := range rsp.GetResults() {
-			if r.Message = p.secrets.Hide(r.GetMessage()); isFatal(r) {
-				failure := diag.Diagnostic{Code: diag.ProgramFailed, Pos: at, Message: fmt.Sprintf("pipeline step %q returned a fatal result: %s", s.Step, r.GetMessage())}
-				if step.Field != "" && s.Input != nil {
-					failure.Field = input + "." + step.Field
-					failure.Pos = p.of.doc.Pos(failure.Field)
-				}
-				return failure
-			}
-			e := Event{Severity: Warning, Reason: cmp.Or(r.GetReason(), reasonCompose), Step: s.Step, Message: r.GetMessage()}
-			if p.xr == nil {
-				e.Reason = reasonOperate
-			}
-			if r.GetSeverity() == fnv1.Severity_SEVERITY_NORMAL {
-				e.Severity = Normal
-			}
-			p.events = append(p.events, e)
-		}
+		p.events = append(p.events, e)
 	}
 	return nil
 }
@@ -175,7 +194,7 @@ func (p *pipeline) request(s step) (req *fnv1.RunFunctionRequest, err error) {
 		}
 		data, ok := p.cluster.secrets[secretKey{c.SecretRef.Namespace, c.SecretRef.Name}]
 		if !ok {
-			return nil, fmt.Errorf("the credential %q needs the Secret %s/%s: give it with --function-credentials", c.Name, c.SecretRef.Namespace, c.SecretRef.Name)
+			return nil, fmt.Errorf("the credential %q needs the Secret %s/%s: %w", c.Name, c.SecretRef.Namespace, c.SecretRef.Name, errNoSecret)
 		}
 		req.Credentials[c.Name] = &fnv1.Credentials{Source: &fnv1.Credentials_CredentialData{CredentialData: &fnv1.CredentialData{Data: data}}}
 	}

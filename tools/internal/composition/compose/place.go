@@ -12,7 +12,8 @@ import (
 )
 
 // place names the resource of each finding, which is the first step of its document's route, and moves
-// it to the line that set its field. That is in the last of the steps that gave the most of the field's path.
+// it to the line that set its field. That is in the last of the steps that gave the most of the field's path,
+// but for one that only passed the value on.
 func (out *Outcome) place(ctx context.Context, computed *document.Computed, found diag.List) diag.List {
 	found = found.Map(func(d *diag.Diagnostic) {
 		switch v := computed.Find(d.Pos); {
@@ -32,7 +33,8 @@ func (out *Outcome) place(ctx context.Context, computed *document.Computed, foun
 				most   int
 			)
 			for _, step := range out.steps {
-				if route, depth := step.Find(v.Document.Route[0].Key, slices.Concat(v.Document.Route[1:], v.Node.Route())); depth >= most {
+				route, depth := step.Find(v.Document.Route[0].Key, slices.Concat(v.Document.Route[1:], v.Node.Route()))
+				if depth > most || depth == most && (setter == nil || !document.Equal(step.Gave(route), setter.Gave(best))) {
 					setter, best, most = step, route, depth
 				}
 			}

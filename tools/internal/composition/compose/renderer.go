@@ -35,6 +35,8 @@ type Renderer struct {
 type shared struct {
 	programs workspace.Programs
 	declared Functions
+	// draft is set by [Over], and stands in for programs.
+	draft *draft
 
 	files   lazy.Map[string, result[[]*document.Document]]
 	schemas lazy.Map[schemasKey, result[*Schemas]]
@@ -65,6 +67,9 @@ func (r *Renderer) Close() { r.programs.Close() }
 
 // Project returns the workspace of the project that holds a path, whose models are then written.
 func (r *Renderer) Project(ctx context.Context, path string) (*workspace.Workspace, error) {
+	if r.draft != nil {
+		return r.draft.w, nil
+	}
 	w, err := r.programs.Workspace(path)
 	if err != nil {
 		return nil, err
@@ -88,12 +93,18 @@ func (r *Renderer) Documents(ctx context.Context, file string) ([]*document.Docu
 	if engines.LanguageOf(file) != nil {
 		return r.Objects(ctx, file)
 	}
+	if r.draft != nil {
+		return r.drafted(ctx, file, false)
+	}
 	read := r.files.Get(file, func() result[[]*document.Document] { return resultOf(Read(file)) })
 	return read.value, read.err
 }
 
 // Objects is [Renderer.Documents] for a program, which may be a folder.
 func (r *Renderer) Objects(ctx context.Context, program string) ([]*document.Document, error) {
+	if r.draft != nil {
+		return r.drafted(ctx, program, true)
+	}
 	if _, err := r.Project(ctx, program); err != nil {
 		return nil, err
 	}
@@ -103,6 +114,9 @@ func (r *Renderer) Objects(ctx context.Context, program string) ([]*document.Doc
 
 // Place moves the findings about the objects of programs to their lines.
 func (r *Renderer) Place(ctx context.Context, found diag.List) diag.List {
+	if r.draft != nil {
+		return r.draft.place(ctx, found)
+	}
 	return r.programs.Place(ctx, found)
 }
 
@@ -138,13 +152,8 @@ func (r *Renderer) stage(ctx context.Context, file string, xrd Source) (s stage,
 	if s.w, err = r.Project(ctx, file); err != nil {
 		return s, err
 	}
-	functions := r.declared
-	functions.Addresses, functions.Folder = r.Addresses, workspace.FolderOf(file)
-	functions.Own = crossplane.Options{Engines: s.w.Steps, Output: r.Workspace.Log}
-	if p := s.w.Project.Crossplane; p != nil {
-		if functions.Embedded, err = p.Embedded(); err != nil {
-			return s, err
-		}
+	if s.job.Runner, err = r.functions(s.w, file, s.w.Steps); err != nil {
+		return s, err
 	}
 	registry, warnings, err := s.w.TrustedSchemas(ctx)
 	if r.warn(warnings); err != nil {
@@ -155,6 +164,20 @@ func (r *Renderer) stage(ctx context.Context, file string, xrd Source) (s stage,
 		key.xrd = xrd.Docs[0]
 	}
 	known := r.schemas.Get(key, func() result[*Schemas] { return resultOf(newSchemas(ctx, s.w, registry, xrd.Docs, r.Strict)) })
-	s.job.Runner, s.known = &functions, known.value
+	s.known = known.value
 	return s, known.err
+}
+
+// functions returns what runs the steps of a file on some engines.
+func (r *Renderer) functions(w *workspace.Workspace, file string, on *engines.Engines) (_ *Functions, err error) {
+	functions := r.declared
+	if r.draft != nil {
+		on = on.Over(r.Workspace.Overlay, r.draft.source)
+	}
+	functions.Addresses, functions.Folder = r.Addresses, workspace.FolderOf(file)
+	functions.Own = crossplane.Options{Engines: on, Output: r.Workspace.Log}
+	if p := w.Project.Crossplane; p != nil {
+		functions.Embedded, err = p.Embedded()
+	}
+	return &functions, err
 }
