@@ -8,7 +8,7 @@
 // (composed.go). [Functions] decides where a step runs, and [Schemas] defaults and
 // judges what goes in and comes out. place.go finds the lines that set what is refused. play.go runs one
 // reconcile after another, with the status that status.go makes up, and operation.go runs an Operation.
-// draft.go has the renderer of an editor.
+// draft.go has the renderer of an editor, and memory.go what that keeps between keystrokes.
 //
 // Crossplane's own code for this is internal to its module. The tests in
 // e2e/crossplane hold the two to the same output.

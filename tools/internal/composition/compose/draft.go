@@ -15,25 +15,24 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
-	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
-	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
 // Over returns a renderer for an editor, which needs no closing. It has only the given workspace and its
 // unsaved text, writes no models, and passes over a step that needs another function, a credential or the network.
 // Source is told of the files that it reads, by one goroutine at a time.
-func Over(w *workspace.Workspace, source func(path string)) *Renderer {
+func Over(w *workspace.Workspace, memory *Memory, source func(path string)) *Renderer {
 	opts := w.Options()
 	opts.Log = io.Discard
-	return &Renderer{Options{Workspace: opts}, &shared{draft: &draft{w: w, tell: source}}}
+	return &Renderer{Options{Workspace: opts}, &shared{draft: &draft{w: w, memory: memory, tell: source}}}
 }
 
 // A draft is the state of a renderer from [Over].
 type draft struct {
-	w    *workspace.Workspace
-	tell func(path string)
+	w      *workspace.Workspace
+	memory *Memory
+	tell   func(path string)
 
 	mu         sync.Mutex
 	renderings []*workspace.Rendering
@@ -54,17 +53,14 @@ func (r *Renderer) drafted(ctx context.Context, file string, isProgram bool) ([]
 
 // documents reads a file or runs a program, whose path is absolute.
 func (d *draft) documents(ctx context.Context, file string, isProgram bool) ([]*document.Document, error) {
-	opts := d.w.Options()
 	if d.source(file); !isProgram {
-		if text, ok := opts.Overlay.Unsaved(file); ok {
+		if text, ok := d.w.Options().Overlay.Unsaved(file); ok {
 			docs, problems := document.Read(file, []byte(text))
 			return docs, problems.Err()
 		}
 		return Read(file)
 	}
-	rendering, err := d.w.Run(ctx, workspace.Target{Target: project.Target{Program: file}})
-	req := engine.Request{File: file, Dir: opts.Dir, Overlay: opts.Overlay, Fetch: opts.Fetch, Source: d.source}
-	_, _ = d.w.Engines.For(engines.LanguageOf(file)).Inspect(ctx, req) // It fails only if the run has.
+	rendering, err := d.memory.run(ctx, d.w, file, d.source)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.renderings = append(d.renderings, rendering)

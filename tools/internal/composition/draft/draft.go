@@ -1,6 +1,6 @@
 // Package draft checks Compositions and Operations as they are typed.
 //
-// [Check] runs one with each XR and test that its project has for it, as weft xr render would,
+// [Checker.Check] runs one with each XR and test that its project has for it, as weft xr render would,
 // and compiles the steps that none of those has run. It writes nothing, calls no function
 // in another process, and runs programs only on the workspace that it is given.
 package draft
@@ -45,13 +45,17 @@ func Files(w *workspace.Workspace) ([]string, error) {
 	return files, err
 }
 
+// A Checker serves one project, and runs the program of an XRD, a Composition or a test again only if it has changed.
+// The zero value is ready, and goroutines can share one.
+type Checker struct{ memory compose.Memory }
+
 // Check checks the Compositions and Operations of a YAML file or a program. Source is told of each file and
 // folder that the outcome depends on besides the workspace's schemas, and may be nil. It fails only if ctx ends.
-func Check(ctx context.Context, w *workspace.Workspace, file string, source func(path string)) (Checked, error) {
+func (k *Checker) Check(ctx context.Context, w *workspace.Workspace, file string, source func(path string)) (Checked, error) {
 	if source == nil {
 		source = func(string) {}
 	}
-	c := &checker{r: compose.Over(w, source), project: w.Project, source: source}
+	c := &pass{r: compose.Over(w, &k.memory, source), project: w.Project, source: source}
 	file = absolute(file)
 	docs, _ := c.r.Documents(ctx, file) // The file's own check reports why not.
 	pipelines := slices.DeleteFunc(slices.Clone(docs), func(doc *document.Document) bool { return !compose.HasSteps(doc) })
@@ -67,7 +71,8 @@ func Check(ctx context.Context, w *workspace.Workspace, file string, source func
 	return c.Checked, ctx.Err()
 }
 
-type checker struct {
+// A pass is one check.
+type pass struct {
 	Checked
 	r       *compose.Renderer
 	project *project.Project
@@ -75,7 +80,7 @@ type checker struct {
 }
 
 // examples returns none if an XRD cannot be read, as its XRs would lack their defaults.
-func (c *checker) examples(ctx context.Context, own compose.Source) []*cases.Case {
+func (c *pass) examples(ctx context.Context, own compose.Source) []*cases.Case {
 	_, folder := cases.Folders(c.project)
 	if c.source(folder); !disk.IsDir(folder) {
 		return nil
@@ -98,7 +103,7 @@ func (c *checker) examples(ctx context.Context, own compose.Source) []*cases.Cas
 }
 
 // tests returns those that can be loaded. Only a declared project is searched beyond its folder for tests.
-func (c *checker) tests(ctx context.Context) (loaded []*cases.Case) {
+func (c *pass) tests(ctx context.Context) (loaded []*cases.Case) {
 	folder, _ := cases.Folders(c.project)
 	if c.source(folder); project.IsDeclared(c.project.Root) {
 		folder = c.project.Root
@@ -113,7 +118,7 @@ func (c *checker) tests(ctx context.Context) (loaded []*cases.Case) {
 	return slices.Concat(read...)
 }
 
-func (c *checker) check(ctx context.Context, pipeline compose.Source, all []*cases.Case) {
+func (c *pass) check(ctx context.Context, pipeline compose.Source, all []*cases.Case) {
 	if !compose.IsWellFormed(pipeline) {
 		return
 	}
@@ -133,7 +138,7 @@ func (c *checker) check(ctx context.Context, pipeline compose.Source, all []*cas
 }
 
 // try returns an outcome that is never nil.
-func (c *checker) try(ctx context.Context, pipeline compose.Source, one *cases.Case) (*compose.Outcome, error) {
+func (c *pass) try(ctx context.Context, pipeline compose.Source, one *cases.Case) (*compose.Outcome, error) {
 	if one.XR == nil {
 		return c.r.Operate(ctx, pipeline, one.Watched, one.Surroundings, one.Unchecked)
 	}
@@ -146,7 +151,7 @@ func (c *checker) try(ctx context.Context, pipeline compose.Source, one *cases.C
 }
 
 // add gives each finding a place, and leaves out what another XR has shown.
-func (c *checker) add(ctx context.Context, pipeline compose.Source, found diag.List) {
+func (c *pass) add(ctx context.Context, pipeline compose.Source, found diag.List) {
 	found = found.Map(func(d *diag.Diagnostic) {
 		if d.Pos.File == "" {
 			d.Pos = cmp.Or(pipeline.Docs[0].Pos("spec.pipeline"), diag.Position{File: pipeline.File})

@@ -56,13 +56,13 @@ func TestCheck(t *testing.T) {
 	)
 	dir, overlay := t.TempDir(), document.Overlay{}
 	must(0, os.CopyFS(dir, must(txtar.FS(must(txtar.ParseFile("testdata/project.txtar"))(t)))(t)))(t)
-	w := open(t, dir, overlay)
+	w, checker := open(t, dir, overlay), new(draft.Checker)
 	if got, want := must(draft.Files(w))(t), []string{dir + "/" + inline, dir + "/" + named, dir + "/apis/operation.yaml", dir + "/" + unused}; !slices.Equal(got, want) {
 		t.Errorf("got the files %q", got)
 	}
 	// This comes first, as a render writes the models.
 	overlay[dir+"/"+unused] = strings.NewReplacer("items = []", "import models.a", `"a = 1"`, `'amends "@models/A.pkl"'`).Replace(string(must(os.ReadFile(dir + "/" + unused))(t)))
-	if got := must(draft.Check(t.Context(), w, dir+"/"+unused, nil))(t).Findings; places(dir, got) != unused+":9 not-evaluated, "+unused+":15 not-evaluated" {
+	if got := must(checker.Check(t.Context(), w, dir+"/"+unused, nil))(t).Findings; places(dir, got) != unused+":9 not-evaluated, "+unused+":15 not-evaluated" {
 		t.Errorf("without models, got\n%v", got)
 	}
 	for name, c := range map[string]struct {
@@ -106,7 +106,7 @@ func TestCheck(t *testing.T) {
 			clear(overlay)
 			overlay[file] = strings.NewReplacer(c.edits...).Replace(string(saved))
 			read := map[string]bool{}
-			got := must(draft.Check(t.Context(), w, filepath.Join(dir, c.check), func(path string) { read[path] = true }))(t)
+			got := must(checker.Check(t.Context(), w, filepath.Join(dir, c.check), func(path string) { read[path] = true }))(t)
 			if places(dir, got.Findings) != c.want || len(got.Runs) != c.runs {
 				t.Errorf("want %q and %d runs, got %d and\n%v", c.want, c.runs, len(got.Runs), got.Findings)
 			}
@@ -132,14 +132,18 @@ func TestCheckOfPrograms(t *testing.T) {
 	for _, lang := range [][2]string{{"kcl", ".k"}, {"pkl", ".pkl"}} {
 		dir, overlay := must(filepath.Abs("../../../../examples/network/"+lang[0]))(t), document.Overlay{}
 		w, composition, main := open(t, dir, overlay), dir+"/composition"+lang[1], dir+"/main"+lang[1]
-		read := map[string]bool{}
-		got := must(draft.Check(t.Context(), w, composition, func(path string) { read[path] = true }))(t)
+		read, checker := map[string]bool{}, new(draft.Checker)
+		got := must(checker.Check(t.Context(), w, composition, func(path string) { read[path] = true }))(t)
 		if len(got.Findings) > 0 || len(got.Runs) < 2 || got.Runs[0].Composed["vpc"] == nil || !read[main] || !read[dir+"/xrd"+lang[1]] {
 			t.Fatalf("%s: %d runs found %v, and read %q", dir, len(got.Runs), got.Findings, slices.Sorted(maps.Keys(read)))
 		}
 		overlay[main] = "\n\na = = 1\n"
-		if got = must(draft.Check(t.Context(), w, composition, nil))(t); len(got.Findings) != 1 || got.Findings[0].Pos.File != main || got.Findings[0].Pos.Line != 3 {
+		if got = must(checker.Check(t.Context(), w, composition, nil))(t); len(got.Findings) != 1 || got.Findings[0].Pos.File != main || got.Findings[0].Pos.Line != 3 {
 			t.Errorf("%s: got %v", dir, got.Findings)
+		}
+		overlay[composition] = strings.Replace(string(must(os.ReadFile(composition))(t)), "./main", "./gone", 1)
+		if got = must(checker.Check(t.Context(), w, composition, nil))(t); len(got.Findings) != 1 || got.Findings[0].Pos.File != composition || got.Findings[0].Pos.Line == 0 {
+			t.Errorf("%s: after an edit of what was kept, got %v", dir, got.Findings)
 		}
 	}
 }
