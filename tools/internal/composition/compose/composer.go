@@ -131,7 +131,7 @@ func (r *Renderer) Operate(ctx context.Context, source Source, watched *document
 func (s stage) settlePatches(ctx context.Context, out *Outcome, err error) (*Outcome, error) {
 	switch {
 	case out.Partial && err != nil:
-		return out, nil
+		return out, nil //nolint:nilerr // Compile finds what is certain.
 	case err != nil || s.Unchecked:
 		return out, err
 	}
