@@ -26,6 +26,12 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsFile reports whether a path leads to a regular file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // Contains reports whether path is dir or below it. It follows no link.
 func Contains(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)

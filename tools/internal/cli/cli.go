@@ -52,7 +52,7 @@ for a finding, a failure or an interrupt, and 2 for wrong usage.`,
 	root.SetVersionTemplate(versionLine() + "\n")
 	fn, pkg := newFnCommand(), newPkgCommand()
 	acceptKptFlags(root, fn, pkg)
-	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newDiffCommand(), newTestCommand(), newFmtCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newPklReaderCommand(), newVersionCommand())
+	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newDiffCommand(), newTestCommand(), newLSPCommand(), newFmtCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newPklReaderCommand(), newVersionCommand())
 	return root
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 type limitFlags struct{ limits engine.Limits }
 
 func (f *limitFlags) registerLimits(cmd *cobra.Command, timeout time.Duration, timeoutUsage, memoryUsage string) {
-	f.limits.Memory = workspace.TrustedMemory
+	f.limits.Memory = cmp.Or(f.limits.Memory, workspace.TrustedMemory)
 	cmd.Flags().DurationVar(&f.limits.Timeout, "timeout", timeout, timeoutUsage)
 	cmd.Flags().Var((*memoryFlag)(&f.limits.Memory), "max-memory", memoryUsage)
 }

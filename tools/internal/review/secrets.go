@@ -17,12 +17,8 @@ type veil struct {
 	isSecret map[*document.Document]func(path []string) bool
 }
 
-// shown returns the change of each pair. It learns from all objects, as one that stays may have a secret that another repeats.
-func shown(pairs []pair, all []Object) []Change {
-	if len(pairs) == 0 {
-		return nil
-	}
-	v := veil{isSecret: map[*document.Document]func([]string) bool{}}
+func newVeil(all []Object) *veil {
+	v := &veil{isSecret: map[*document.Document]func([]string) bool{}}
 	for _, o := range all {
 		// The schemas of definitions are large, and are no one's secret.
 		root := o.Root
@@ -31,6 +27,26 @@ func shown(pairs []pair, all []Object) []Change {
 		}
 		v.isSecret[o.Document] = v.Learn(document.ToYAML(root))
 	}
+	return v
+}
+
+// Concealed returns some objects as a diff would show them.
+func Concealed(all []Object) []*document.Node {
+	v, roots := newVeil(all), make([]*document.Node, len(all))
+	for i, o := range all {
+		if roots[i] = o.Root; !strings.HasSuffix(o.Kind, source.DefinitionMark) {
+			roots[i] = v.copies(v.own(o.Document, nil, o.Root))
+		}
+	}
+	return roots
+}
+
+// shown returns the change of each pair. It learns from all objects, as one that stays may have a secret that another repeats.
+func shown(pairs []pair, all []Object) []Change {
+	if len(pairs) == 0 {
+		return nil
+	}
+	v := newVeil(all)
 	changes := make([]Change, len(pairs))
 	for i, p := range pairs {
 		switch {

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/weft/weft/tools/internal/review"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
-	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/tools/internal/render/project"
@@ -68,10 +68,11 @@ func (w *Workspace) Compile(ctx context.Context, lang *engines.Language, path st
 	return w.inspection(Target{}, nil, &read, err)
 }
 
-// InspectProject finds what is stale, and what is wrong with the schemas.
+// InspectProject finds what is stale, and what is wrong with the schemas. Its context is the basis.
 func (w *Workspace) InspectProject(ctx context.Context) Inspection {
 	_, warnings, err := w.TrustedSchemas(ctx)
-	return Inspection{Findings: slices.Concat(w.Stale(), warnings.Silenced(w.Project.Config.Ignore), diag.Of(err).Coded(diag.InvalidSchema))}
+	found := slices.Concat(w.Stale(), warnings.Silenced(w.Project.Config.Ignore), diag.Of(err).Coded(diag.InvalidSchema))
+	return Inspection{Findings: found, Context: w.Basis()}
 }
 
 func (w *Workspace) inspection(t Target, found diag.List, read *inputs, err error) Inspection {
@@ -99,16 +100,9 @@ func (w *Workspace) inspection(t Target, found diag.List, read *inputs, err erro
 }
 
 // Objects returns those of a target, unchecked, and those of its program's files.
-func (w *Workspace) Objects(ctx context.Context, t Target) ([]*document.Document, error) {
+func (w *Workspace) Objects(ctx context.Context, t Target) ([]review.Object, error) {
 	s := (&Side{Workspace: w}).run(ctx, &t, true)
-	if s.err != nil {
-		return nil, s.labelled(t, diag.Of(s.err))
-	}
-	docs := make([]*document.Document, len(s.objects))
-	for i, o := range s.objects {
-		docs[i] = o.Document
-	}
-	return docs, nil
+	return s.objects, s.labelled(t, diag.Of(s.err)).Err()
 }
 
 // Described returns the schemas of a target with their descriptions. The zero target stands for the project.

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
-// Revised returns the workspace with other unsaved text. It shares all that has been read
+// Revised returns a workspace whose Dir is its root with other unsaved text. It shares all that has been read
 // of the project, so the change must not be one that [Workspace.Reshapes] it.
 func (w *Workspace) Revised(overlay document.Overlay) *Workspace {
 	opts := w.opts
@@ -63,8 +63,11 @@ func SettingsFiles(root string) []string {
 
 func (w *Workspace) schemaRoots() []string {
 	sources, _ := w.schemaSources()
-	given := slices.DeleteFunc(w.opts.paths(w.opts.Schemas), func(name string) bool { return !project.IsLocal(name) })
-	return slices.Concat(sources, w.Project.LocalCharts(), given)
+	roots := slices.Concat(sources, w.Project.LocalCharts(), w.opts.paths(w.opts.Schemas))
+	for _, s := range w.Project.Config.Schemas { // One that is missing may come back.
+		roots = append(roots, w.opts.paths(s.Sources)...)
+	}
+	return slices.DeleteFunc(roots, func(name string) bool { return !project.IsLocal(name) })
 }
 
 // Reshapes reports whether an edit of a file from one text to another can change the project or its schemas.

@@ -83,7 +83,7 @@ func OpenBase(ctx context.Context, ref, path string, opts Options, flags Target)
 		return nil, err
 	}
 	// Programs run in the copy of the current folder, and flags name the files of the working tree.
-	opts.Schemas, opts.Existing = mapped(opts.Schemas, opts.absolute), mapped(opts.Existing, opts.absolute)
+	opts = opts.Anchored()
 	opts.sibling, _ = project.Find(FolderOf(at)) // Whoever opens the working tree reports it.
 	opts.Dir, opts.Log = scratch+strings.TrimPrefix(here, top), nil
 	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {

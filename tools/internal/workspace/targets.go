@@ -87,10 +87,11 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	if t.Name == "" {
 		return w, t, nil
 	}
-	opts := w.opts
-	if opts.Dir = project.Shown(w.Project.Root); filepath.Clean(w.opts.Dir) != opts.Dir {
-		opts.Schemas, opts.Existing = mapped(w.opts.Schemas, w.opts.absolute), mapped(w.opts.Existing, w.opts.absolute)
+	opts, root := w.opts, project.Shown(w.Project.Root)
+	if filepath.Clean(opts.Dir) != root {
+		opts = opts.Anchored()
 	}
+	opts.Dir = root
 	opts.Existing, opts.Variables = slices.Concat(t.Existing, opts.Existing), maps.Clone(t.Substitute)
 	maps.Copy(opts.Variables, w.opts.Variables)
 	scoped := w.with(opts, cmp.Or(t.K8s, w.minor))

@@ -194,6 +194,12 @@ func (o Options) absolute(name string) string {
 	return name
 }
 
+// Anchored returns the options with schemas and existing objects that can be found from any folder.
+func (o Options) Anchored() Options {
+	o.Schemas, o.Existing = mapped(o.Schemas, o.absolute), mapped(o.Existing, o.absolute)
+	return o
+}
+
 func (o Options) paths(names []string) []string { return mapped(names, o.path) }
 
 func mapped(names []string, change func(string) string) []string {

@@ -176,6 +176,11 @@ func unsavedFile(overlay document.Overlay, path string) []byte {
 	return regularFile(path)
 }
 
+// LacksModels reports whether a Crossplane project has programs that may import models, and none are written.
+func (p *Project) LacksModels() bool {
+	return p.Crossplane != nil && p.Crossplane.written() == "" && p.Crossplane.mayImportModels()
+}
+
 // LacksPackages reports whether the lock has a package whose folder is not there.
 func (p *Project) LacksPackages() bool {
 	for folder := range p.Lock.Packages {

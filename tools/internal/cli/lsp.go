@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/tools/internal/editor"
+	"github.com/weft/weft/tools/internal/lsp"
+)
+
+const lspHelp = `Run the language server on stdin and stdout. Your editor starts it.
+
+It marks what weft render, validate, fn render and xr render would say of the
+text that you are typing, in KCL, Pkl and YAML. In YAML it also completes and
+explains fields. It runs beside the languages' own servers.
+
+Programs can read only their project and its dependencies, and nothing uses the
+network, unless the project is in a folder that --trust names.`
+
+const lspExample = `  # In an editor's settings
+  weft lsp --trust /home/me/work`
+
+func newLSPCommand() *cobra.Command {
+	var (
+		f       judgeFlags
+		limits  limitFlags
+		trusted []string
+	)
+	cmd := &cobra.Command{
+		Use:     "lsp",
+		Short:   "Show mistakes in an editor, as you type",
+		Long:    lspHelp,
+		Example: lspExample,
+		Args:    takes(0, 0, "lsp takes no argument"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := f.judging(cmd)
+			switch {
+			case err != nil:
+				return err
+			case slices.Contains(slices.Concat(opts.Schemas, opts.Existing), "-"):
+				return usagef("no input can be -, as stdin carries the editor's messages")
+			case slices.ContainsFunc(trusted, func(dir string) bool { return !filepath.IsAbs(dir) }):
+				return usagef("--trust needs an absolute path, as . would be any folder that the editor opens")
+			}
+			opts = opts.Anchored()
+			opts.Limits, opts.Stdin, opts.Log = limits.limits, nil, nil
+			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), buildVersion(), editor.Options{Workspace: opts, Strict: f.strict, Trusted: trusted})
+		},
+	}
+	cmd.Flags().StringArrayVar(&trusted, "trust", nil, "let the programs in `DIR` do all that they can under weft render; may be repeated")
+	f.register(cmd)
+	f.registerVariables(cmd)
+	limits.limits.Memory = engine.DefaultMemory
+	limits.registerLimits(cmd, engine.DefaultTimeout, "stop a program after `DURATION`", "stop a program if it uses more than `SIZE`")
+	// Some clients add this to every server's command line.
+	cmd.Flags().Bool("stdio", false, "")
+	cobra.CheckErr(cmd.Flags().MarkHidden("stdio"))
+	return cmd
+}

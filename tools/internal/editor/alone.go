@@ -1,0 +1,149 @@
+package editor
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/tools/internal/render/kustomize"
+	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/workspace"
+)
+
+// An editor opens all sorts of files, and no one says what each is meant as. These tell that from its text.
+var (
+	typeField = lazy.Regexp(`(?im)^\x{feff}?(?:---|[\s{,])*["']?apiVersion["']?\s*:|^\x{feff}?kind\s*:|[{,]\s*"apiVersion"\s*:`)
+	// action is one of Go's or Jinja's templates where YAML cannot have a brace.
+	action = lazy.Regexp(`(?m)(?:^|[:-]\s)\s*\{[{%]`)
+	// readsInput finds a function's program, by the options and the libraries that give it its input.
+	readsInput = lazy.Regexp(`option\(\s*["'](?:params|items|resource_list)["']|(?m:^import (?:crossplane|krm)(?:\s|$))|weft:input/|crossplane:request|@krm/|/(?:CompositionResponse|crossplane)\.pkl"`)
+	// openProperty is one that a Pkl module leaves to those which amend it.
+	openProperty  = lazy.Regexp(`(?m)^(?:(?:open|abstract) module\b|(?:hidden |fixed )*\w+ *:[^=\n]*[^=\s]\s*\n(?:\S|\z))`)
+	namesManifest = lazy.Regexp(`\b(?:apiVersion|kind|items|metadata)\b`)
+	hasSteps      = lazy.Regexp(`\bkind["']?\s*:\s*["']?(?:Composition|\w*Operation)\b`)
+)
+
+// ownJobs returns those that an open file calls for beside the wanted ones of the projects. It notes the reach of any index that it asks.
+func (e *Editor) ownJobs(path string, b *buffer, wanted map[job]bool, reaches map[string]bool) (jobs []job) {
+	add := func(sort sort, path string) { jobs = append(jobs, job{root: rootOf(path), sort: sort, path: path}) }
+	dir := filepath.Dir(path)
+	if slices.Contains(workspace.SettingsFiles(b.root), path) || isOfChart(path) {
+		return nil
+	}
+	reach := kustomize.Reach(dir, b.root)
+	if filepath.Base(path) == kptfile.Name {
+		add(kptPackage, path)
+		return jobs
+	} else if pkg := above(dir, reach, kptfile.Name); pkg != "" {
+		add(kptPackage, filepath.Join(pkg, kptfile.Name))
+	}
+	if isProgram(path) {
+		switch {
+		case output.Wrote(path):
+		case needsInputs(path, b.text) || e.covers(wanted, composition, b.target) && !wanted[job{root: b.root, sort: composition, path: path}]:
+			add(part, path)
+		case !e.covers(wanted, target, b.target):
+			add(program, path)
+		}
+		return jobs
+	}
+	isManifest := isData(path) && typeField().MatchString(b.text) && !isTemplate(path, b.text)
+	if isManifest && strings.Contains(b.text, "crossplane.io/") && hasSteps().MatchString(b.text) {
+		add(composition, path)
+	}
+	if e.covers(wanted, target, b.target) {
+		return jobs
+	}
+	reaches[reach] = true
+	tops := e.index(reach).tops(b.target)
+	for _, top := range tops {
+		add(manifests, top)
+	}
+	if len(tops) == 0 && isManifest {
+		add(manifests, path)
+	}
+	return jobs
+}
+
+// covers reports whether a wanted job of a sort has a file among its parts. A folder of YAML has no use for the programs in it.
+func (e *Editor) covers(wanted map[job]bool, sort sort, path string) bool {
+	for j, u := range e.units {
+		if j.sort == sort && wanted[j] && (u.last.reached[path] || j.path == path) && (!isProgram(path) || j.target(e.projects[j.root].w, false).Path == "") {
+			return true
+		}
+	}
+	return false
+}
+
+func isData(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// above returns the nearest folder from dir up to top that has a file of a name, or "".
+func above(dir, top, name string) string {
+	for ; !disk.Exists(dir, name); dir = filepath.Dir(dir) {
+		if dir == top || dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+// isOfChart reports whether a file is a chart's template, or says what the chart is.
+func isOfChart(path string) bool {
+	chart := above(filepath.Dir(path), "", "Chart.yaml")
+	name := disk.RealName(chart, path)
+	return chart != "" && (strings.HasPrefix(name, "templates/") || name == "Chart.yaml" || strings.HasPrefix(name, "values"))
+}
+
+// isTemplate reports whether actions keep a text from being YAML.
+func isTemplate(path, text string) bool {
+	if !strings.Contains(text, "{{") && !strings.Contains(text, "{%") || !action().MatchString(text) {
+		return false
+	}
+	_, problems := document.Read(path, []byte(text))
+	return len(problems) > 0
+}
+
+// needsInputs reports whether a program is a function's, or has unit tests.
+func needsInputs(path, text string) bool {
+	lang := engines.LanguageOf(path)
+	return lang != nil && (readsInput().Match(project.WithoutComments([]byte(text))) || lang.IsTest(path))
+}
+
+// inspectProgram renders a file, and holds against a library nothing that only a program must do.
+func inspectProgram(ctx context.Context, w *workspace.Workspace, t workspace.Target) workspace.Inspection {
+	data, _ := w.Options().Overlay.ReadFile(t.Program) // The render says why not.
+	text, lang := project.WithoutComments(document.Normalize(data)), engines.LanguageOf(t.Program)
+	if lang == engines.Pkl && openProperty().Match(text) {
+		return w.Compile(ctx, lang, t.Program)
+	}
+	t.AllowEmpty = true
+	in := w.Inspect(ctx, t)
+	if !in.HasObjects && !namesManifest().Match(text) {
+		in.Findings = in.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.NotManifest })
+	}
+	return withSiblings(ctx, w, t.Program, in)
+}
+
+// withSiblings takes back what a KCL file lacks only without the other files of its folder, which make one package with it.
+func withSiblings(ctx context.Context, w *workspace.Workspace, file string, alone workspace.Inspection) workspace.Inspection {
+	if engines.LanguageOf(file) != engines.KCL || !slices.ContainsFunc(alone.Findings, func(d diag.Diagnostic) bool { return d.Code == diag.CompileError }) {
+		return alone
+	}
+	together := w.Compile(ctx, engines.KCL, filepath.Dir(file))
+	// They may be programs of their own, which do not fit together.
+	if both := alone.Findings.Filter(together.Findings.Has); len(both) > 0 || len(together.Findings) == 0 {
+		alone.Findings = both
+	}
+	alone.Context = append(alone.Context, together.Parts...)
+	return alone
+}

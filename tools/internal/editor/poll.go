@@ -1,0 +1,107 @@
+package editor
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/tools/internal/workspace"
+)
+
+// The disk is looked at every pollInterval, or more seldom if that would take over one part in pollShare of the time.
+// Few editors tell of changes there, and none of those outside their folder.
+const pollInterval, pollShare = 300 * time.Millisecond, 50
+
+func (e *Editor) poll() {
+	go e.every(e.lookAtInputs)
+	e.every(e.lookAtLayout)
+}
+
+func (e *Editor) every(look func()) {
+	for wait := pollInterval; ; {
+		select {
+		case <-e.ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		began := time.Now()
+		look()
+		wait = max(pollInterval, pollShare*time.Since(began))
+	}
+}
+
+// lookAtInputs runs the jobs again whose files have changed on disk.
+func (e *Editor) lookAtInputs() {
+	stamps := map[string]workspace.Stamp{}
+	e.mu.Lock()
+	for _, u := range e.units {
+		for name := range u.last.inputs {
+			stamps[name] = workspace.Stamp{}
+		}
+	}
+	e.mu.Unlock()
+	for name := range stamps {
+		stamps[name] = workspace.StampOf(name)
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	changed := map[string]bool{}
+	for _, u := range e.units {
+		inputs := u.last.inputs
+		for name, in := range u.last.inputs {
+			if now, ok := stamps[name]; ok && now != in.stamp {
+				if _, isOpen := e.overlay[in.real]; !isOpen {
+					changed[in.real], changed[name] = true, true
+				}
+				if len(inputs) > 0 { // A run under way may be reading the map.
+					u.last.inputs, inputs = maps.Clone(inputs), nil
+				}
+				u.last.inputs[name] = input{in.real, now}
+			}
+		}
+	}
+	if len(changed) > 0 {
+		e.apply(slices.Collect(maps.Keys(changed)), func(w *workspace.Workspace) bool {
+			return slices.ContainsFunc(w.Basis(), func(path string) bool { return changed[path] })
+		})
+	}
+	// Patience may have run out.
+	if e.isBusy() {
+		e.arrange()
+		e.tell()
+	}
+}
+
+// lookAtLayout finds the projects and the kustomizations that have come or gone.
+func (e *Editor) lookAtLayout() {
+	e.mu.Lock()
+	paths, reaches := slices.Collect(maps.Keys(e.files)), slices.Collect(maps.Keys(e.indexes))
+	e.mu.Unlock()
+	roots, indexes := map[string]string{}, map[string]index{}
+	for _, path := range paths {
+		roots[path] = rootOf(path)
+	}
+	for _, reach := range reaches {
+		indexes[reach] = indexOf(reach)
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	hasMoved := false
+	for path, root := range roots {
+		if b := e.files[path]; b != nil && b.root != root {
+			b.root, hasMoved = root, true
+		}
+	}
+	for reach, now := range indexes {
+		e.overlaid(now)
+		if old := e.indexes[reach]; old != nil && !old.equals(now) {
+			e.indexes[reach], hasMoved = now, true
+		}
+	}
+	if hasMoved {
+		e.arrange()
+		e.tell()
+	}
+}
