@@ -59,7 +59,7 @@ func generateProjects(ctx context.Context, root string, env []string) error {
 	if err != nil {
 		return err
 	}
-	if err := run(ctx, root, env, "go", "build", "-o", weft, "./tools/weft"); err != nil {
+	if err := run(ctx, root, env, "go", "build", "-ldflags=-w", "-o", weft, "./tools/weft"); err != nil {
 		return err
 	}
 	// One example's XRD is written in Pkl.

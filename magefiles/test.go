@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,7 +40,17 @@ func (Test) All(ctx context.Context) error {
 			env = append(env, testenv.ProgramVar(p.Name)+"="+path)
 		}
 	}
-	err := eachModule(func(dir string) error {
+	scratch, err := os.MkdirTemp("", "weft-test-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	weft := filepath.Join(scratch, hostPlatform.Program())
+	if err := run(ctx, ".", nil, "go", "build", "-ldflags=-w", "-o", weft, "./tools/weft"); err != nil {
+		return err
+	}
+	env = append(env, "WEFT_TEST_PROGRAM="+weft)
+	err = eachModule(func(dir string) error {
 		// Go's test cache does not see what the programs that tests start depend on.
 		return run(ctx, dir, env, "go", "test", "-count=1", "-timeout=45m", "./...")
 	})

@@ -36,14 +36,18 @@ func (s *stopwatch) forget() {
 	s.err = errors.Join(s.err, os.RemoveAll(filepath.Join(s.dir, ".cache", "v1", "memos")))
 }
 
-// largeCharts measures the folders in WEFT_CHARTS, each with its ci/bench-values.yaml if it has one, or else two that it makes.
+// largeChartFolders returns those in WEFT_CHARTS, or else two that it makes.
+func largeChartFolders(scratch string) ([]string, error) {
+	if charts := filepath.SplitList(os.Getenv("WEFT_CHARTS")); len(charts) > 0 {
+		return charts, nil
+	}
+	return makeLargeCharts(scratch)
+}
+
 func largeCharts(ctx context.Context, e env) (results []result, err error) {
 	helm, noHelm := testenv.FindProgram("helm")
 	pkl, noPkl := testenv.FindProgram("pkl")
-	charts := filepath.SplitList(os.Getenv("WEFT_CHARTS"))
-	if len(charts) == 0 {
-		charts, err = makeLargeCharts(e.scratch)
-	}
+	charts, err := largeChartFolders(e.scratch)
 	if err := errors.Join(err, noHelm, noPkl, os.Setenv("PKL_EXEC", pkl)); err != nil {
 		return nil, err
 	}
@@ -59,18 +63,24 @@ func largeCharts(ctx context.Context, e env) (results []result, err error) {
 	return results, nil
 }
 
-func largeChart(ctx context.Context, weft, helm, chart, language, dir string) ([]result, error) {
-	s := stopwatch{dir: dir}
+// addChart starts a project with a chart called c, and with its ci/bench-values.yaml as values.yaml. It returns the chart's archive.
+func (s *stopwatch) addChart(ctx context.Context, weft, helm, chart, language string) string {
 	values, _ := os.ReadFile(filepath.Join(chart, "ci", "bench-values.yaml")) // Most charts need none.
 	s.write("values.yaml", string(values))
 	s.run(ctx, helm, "package", chart, "--destination", "packed")
-	packed, _ := filepath.Glob(filepath.Join(dir, "packed", "*.tgz")) // The pattern is valid.
+	packed, _ := filepath.Glob(filepath.Join(s.dir, "packed", "*.tgz")) // The pattern is valid.
 	if len(packed) != 1 {
-		return nil, errors.Join(s.err, errors.New("helm has made no archive"))
+		s.err = errors.Join(s.err, errors.New("helm has made no archive"))
+		return ""
 	}
 	s.run(ctx, weft, "init", "--lang", language)
 	s.run(ctx, weft, "add", "helm", packed[0], "--name", "c")
+	return packed[0]
+}
 
+func largeChart(ctx context.Context, weft, helm, chart, language, dir string) ([]result, error) {
+	s := stopwatch{dir: dir}
+	packed := s.addChart(ctx, weft, helm, chart, language)
 	var theirs, first, edited []time.Duration
 	measure := func(into *[]time.Duration, name, program string, args ...string) {
 		s.write(chartPrograms[language][0], fmt.Sprintf(chartPrograms[language][1], name))
@@ -81,7 +91,7 @@ func largeChart(ctx context.Context, weft, helm, chart, language, dir string) ([
 		*into = append(*into, s.cpu)
 	}
 	for i := range 7 {
-		measure(&theirs, "by-helm", helm, "template", "r", packed[0], "--include-crds", "--values", "values.yaml", "--set", "nameOverride=by-helm")
+		measure(&theirs, "by-helm", helm, "template", "r", packed, "--include-crds", "--values", "values.yaml", "--set", "nameOverride=by-helm")
 		s.forget()
 		measure(&first, fmt.Sprint("first-", i), weft, "render")
 		measure(&edited, fmt.Sprint("edited-", i), weft, "render")

@@ -35,6 +35,8 @@ var benchmarks = []benchmark{
 	{"render", "a chart with a Kustomize step, against helm template and kustomize build", renderChart},
 	{"charts", "large charts, first and after an edit, against helm template", largeCharts},
 	{"targets", "an edit in a project of 30 charts and 10 targets, against a full run", manyTargets},
+	{"lsp", "from a keystroke to its diagnostics, and for large charts against helm template", languageServer},
+	{"lsp-memory", "the language server's memory over 10,000 edits", languageServerMemory},
 	{"kustomize", "kustomize.build of 3,000 objects against 300", kustomizeGrowth},
 	{"pipeline", "five steps over 5,000 resources, against kpt with exec functions", renderPipeline},
 	{"variants", "1,000 variants of a package against 100", fanOut},

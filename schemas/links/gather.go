@@ -110,7 +110,7 @@ func (g gatherer) probes(container *document.Node) {
 	for _, handler := range slices.Concat(container.Fields(), container.Get("lifecycle").Fields()) {
 		port := cmp.Or(handler.Get("httpGet", "port"), handler.Get("tcpSocket", "port"))
 		if isName(port) && !has(g.portsOf(container), port.Text()) {
-			g.found = append(g.found, port.Problem(diag.MissingPort, "%s", lacks("the container", diag.MissingPort, port.Text(), g.portsOf(container))))
+			g.found = append(g.found, lacks(port.Problem(diag.MissingPort, ""), "the container", port.Text(), g.portsOf(container)))
 		}
 	}
 }

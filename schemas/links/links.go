@@ -171,21 +171,23 @@ func (x *Index) Check(f *Facts) diag.List {
 func lacking(l link, targets []*target, owner string) (found diag.List) {
 	for _, p := range l.parts {
 		if t := targets[0]; !slices.ContainsFunc(targets, func(t *target) bool { return t.sort != p.sort || has(t.parts, p.name) }) {
-			found = append(found, p.at.finding(p.sort, t, lacks(owner+t.String(), p.sort, p.name, t.parts)))
+			found = append(found, lacks(p.at.finding(p.sort, t, ""), owner+t.String(), p.name, t.parts))
 		}
 	}
 	return found
 }
 
-func lacks(owner string, sort diag.Code, name string, parts map[string]diag.Position) string {
-	word, hint := "key", ""
-	if sort == diag.MissingPort {
+// lacks words the finding about a part that its owner does not have.
+func lacks(d diag.Diagnostic, owner, name string, parts map[string]diag.Position) diag.Diagnostic {
+	word := "key"
+	if d.Code == diag.MissingPort {
 		word = "port"
 	}
 	if len(parts) <= mostHinted {
-		hint = suggest.Hint(name, slices.Sorted(maps.Keys(parts)))
+		d.Fix = diag.ValueFix(name, suggest.Meant(name, slices.Sorted(maps.Keys(parts))))
 	}
-	return fmt.Sprintf("%s has no %s %q%s", owner, word, name, hint)
+	d.Message = fmt.Sprintf("%s has no %s %q%s", owner, word, name, suggest.Offer(d.Fix.New))
+	return d
 }
 
 // mostHinted keeps many broken links to one large object from each comparing all its keys.

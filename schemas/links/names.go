@@ -36,7 +36,9 @@ func (x *Index) checkName(realm string, l link) diag.List {
 		for _, key := range slips(l.name) {
 			for _, t := range ofKind(g.bySlip[key], kind) {
 				if isSlip(l.name, t.Name) {
-					return diag.List{l.at.finding(diag.NearMiss, t, fmt.Sprintf("no %s here has the name %q; did you mean %q?", t.Kind, l.name, t.Name))}
+					d := l.at.finding(diag.NearMiss, t, fmt.Sprintf("no %s here has the name %q; did you mean %q?", t.Kind, l.name, t.Name))
+					d.Fix = diag.ValueFix(l.name, t.Name)
+					return diag.List{d}
 				}
 			}
 		}

@@ -33,6 +33,10 @@ func Main(m *testing.M) {
 func Path() (string, error) { return build() }
 
 var build = sync.OnceValues(func() (string, error) {
+	// mage test links it once for all packages.
+	if path := os.Getenv("WEFT_TEST_PROGRAM"); path != "" {
+		return path, nil
+	}
 	if binDir == "" {
 		return "", errors.New("cannot build weft: TestMain must call weft.Main")
 	}

@@ -14,12 +14,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -65,7 +67,12 @@ func (p *Program) Rewrite(raw string) (diag.List, bool) {
 	return found, true
 }
 
-var suggestions = lazy.Regexp(`did you mean '\[(".*")\]'\?`)
+var (
+	suggestions = lazy.Regexp(`did you mean '\[(".*")\]'\?`)
+	quotedName  = lazy.Regexp(`'([^']+)'`)
+	// wrongChoice is the compiler's message for a string that is none of some literals.
+	wrongChoice = lazy.Regexp(`^expected (str\(.*\)), got str\((.*)\)$`)
+)
 
 func (p *Program) compileProblems(diagnostics []diagnostic) []problem {
 	// Warnings, such as of an unused import, are printed only beside errors.
@@ -108,6 +115,11 @@ func (p *Program) compileProblem(d diagnostic) problem {
 		names := strings.Split(strings.ReplaceAll(m[1], `"`, ""), ", ")
 		slices.Sort(names) // They come in no fixed order.
 		found.message = strings.Replace(found.message, m[0], "did you mean "+strings.Join(names, " or ")+"?", 1)
+		if typed := quotedName().FindStringSubmatch(found.message); typed != nil {
+			found.fix = diag.Fix{Old: typed[1], New: cmp.Or(suggest.Nearest(typed[1], names), names[0])}
+		}
+	} else if m := wrongChoice().FindStringSubmatch(found.message); m != nil {
+		found.fix = diag.ValueFix(m[2], suggest.Meant(m[2], strings.Split(m[1][len("str("):len(m[1])-1], ") | str(")))
 	}
 	if d.kind != "InvalidSyntax" {
 		found.part = source.fieldAt(found.place)

@@ -16,7 +16,12 @@ import (
 // file that it created, changed or removed. Paths in skip, which are relative
 // to root and use slashes, are neither copied nor compared.
 func Find(root string, skip []string, generate func(dir string) error) ([]string, error) {
-	dir, err := os.MkdirTemp("", "weft-generate-")
+	// Go's build cache goes by a package's folder, so the copy has the same one each time, unless that is taken.
+	dir := filepath.Join(os.TempDir(), "weft-generate")
+	err := os.Mkdir(dir, 0o700)
+	if err != nil {
+		dir, err = os.MkdirTemp("", "weft-generate-")
+	}
 	if err != nil {
 		return nil, err
 	}

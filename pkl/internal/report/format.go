@@ -78,6 +78,7 @@ func (r *Report) Diagnostic() diag.Diagnostic {
 
 	d := diag.Diagnostic{Pos: at.Position, Field: subject, Excerpt: diag.Excerpt{Text: at.Source, Column: at.Column}}
 	d.Message = strings.ReplaceAll(r.wording(), "\n", "\n  ")
+	d.Fix = r.fix()
 	note := func(message string, at diag.Position) {
 		d.Related = append(d.Related, diag.Related{Message: message, Pos: at})
 	}

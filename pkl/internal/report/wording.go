@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/conceal"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/suggest"
 )
 
 // maxValue is how many characters of a value, a type or a pattern are shown.
@@ -148,6 +150,24 @@ func (r *Report) wording() string {
 		return shortType(found[2]) + " has no property `" + found[1] + "`"
 	}
 	return r.Message
+}
+
+// fix returns what a property or one of some literals was probably meant to be.
+func (r *Report) fix() diag.Fix {
+	if found := unknown().FindStringSubmatch(r.Message); found != nil {
+		var offered []string
+		for _, hint := range r.Hints {
+			offered = append(offered, strings.Split(strings.ReplaceAll(hint, "`", ""), "\n")[1:]...)
+		}
+		if meant := suggest.Meant(found[1], offered); meant != "" {
+			return diag.Fix{Old: found[1], New: meant}
+		}
+	}
+	if found := wrongType().FindStringSubmatch(r.Message); found != nil && strings.HasPrefix(found[1], `"`) {
+		typed := strings.Trim(found[4]+found[5], `"`)
+		return diag.ValueFix(typed, suggest.Meant(typed, strings.Split(strings.Trim(found[1], `"`), `"|"`)))
+	}
+	return diag.Fix{}
 }
 
 // maxChoices is how many of the names that pkl offers are shown.

@@ -51,7 +51,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, opt
 	s := &server{version: version, editor: editor.New(ctx, opts), conn: jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{})), exit: exit}
 	s.client = protocol.ClientDispatcher(s.conn)
 	defer s.close()
-	s.conn.Go(ctx, s.handler())
+	s.conn.Go(ctx, s.handler(ctx))
 	go s.publish(ctx)
 	select {
 	case <-ctx.Done():
@@ -71,51 +71,6 @@ func (s *server) close() {
 	s.scratchMu.Lock()
 	defer s.scratchMu.Unlock()
 	_ = os.RemoveAll(s.scratch) // It is in the system's temporary folder.
-}
-
-type streams struct {
-	io.Reader
-	io.Writer
-}
-
-func (streams) Close() error { return nil }
-
-// codec is that of [protocol.NewServer], which is of no use here, as it handles edits in any order.
-type codec struct{}
-
-func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
-func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
-
-// handler takes notifications in their order, and lets requests run beside them.
-func (s *server) handler() jsonrpc2.Handler {
-	serve := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
-	cancellable := protocol.CancelHandler(func(ctx context.Context, req *jsonrpc2.Request) (result any, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = jsonrpc2.Errorf(jsonrpc2.InternalError, "Weft has failed: %v", cause)
-			}
-		}()
-		switch method := req.Method(); {
-		case method == protocol.MethodExit || method == protocol.MethodInitialize:
-		case !s.isInitialized.Load():
-			return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized), "the server is not initialized")
-		case s.isShutDown.Load():
-			return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is shut down")
-		case req.IsCall() && method != protocol.MethodShutdown:
-			jsonrpc2.Async(ctx)
-		}
-		if req.Method() == methodPreview {
-			return s.preview(ctx, req.Params())
-		}
-		return serve(ctx, req)
-	})
-	return func(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-		isCall := req.IsCall()
-		if result, err := cancellable(ctx, req); isCall {
-			return result, err
-		}
-		return nil, nil //nolint:nilnil // The error of a notification would end the connection.
-	}
 }
 
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
