@@ -25,6 +25,14 @@ const filePlugin = "weft_file_"
 // open files. The host cannot answer for them, so a confined program cannot name one.
 var strayFileFunction = lazy.Regexp(`\b(dump_to_file|dump_all_to_file|filesha256|filesha512|fileblake3)\b`)
 
+// findStray spares most texts the expression, which is slow on a large package.
+func findStray(text string) []int {
+	if !strings.Contains(text, "_to_file") && !strings.Contains(text, "filesha") && !strings.Contains(text, "fileblake") {
+		return nil
+	}
+	return strayFileFunction().FindStringIndex(text)
+}
+
 // fileImport matches all that may be an import of the file module, be it in a string or a comment.
 // The parser goes on after a stray token, so anything but a word may stand between the two.
 var fileImport = lazy.Regexp(`import[^A-Za-z0-9_]+file\b`)
@@ -49,7 +57,7 @@ func (p *plan) confine() error {
 	p.cell = filepath.Join(p.dir, "cell")
 	for i, file := range p.Files {
 		text := file.Text
-		if at := strayFileFunction().FindStringIndex(text); at != nil && p.Jail != nil {
+		if at := findStray(text); at != nil && p.Jail != nil {
 			pos := diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")}
 			return engine.Refused(pos, "to call "+text[at[0]:at[1]], fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]))
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"kcl-lang.io/lib/go/api"
@@ -52,8 +53,17 @@ func (r *run) word(ctx context.Context, failed *fault) diag.List {
 		program := r.reported(ctx, mayRun)
 		// Outside the sandbox the runtime writes files itself, and would do so twice.
 		if mayRun && (!r.System["file"] || r.Jail != nil) && !r.dumps() {
-			r, plain = r.retrace(ctx, plain)
+			t := r.retraced
+			if t == nil {
+				t = r.retrace(ctx)
+			}
+			if t != nil {
+				r, plain = t.run, t.report
+			}
 			program.Rerun = func(changed *report.Source, text string) (string, bool) {
+				if changed == nil && t != nil {
+					return t.bare, t.hasBare
+				}
 				entry := slices.IndexFunc(r.Entries, func(e *load.File) bool { return program.Sources[e.Path] == changed })
 				if changed != nil && (entry < 0 || r.source.Entries[entry].Text != r.Entries[entry].Text) {
 					return "", false
@@ -106,16 +116,45 @@ func (p *plan) dumps() bool {
 	return slices.ContainsFunc(p.Files, func(f *load.File) bool { return strings.Contains(f.Text, "_to_file") })
 }
 
-// retrace repeats a failure in the traced copy, whose report says which attributes
-// lead to it. If that goes otherwise, it returns the run and the report as they were.
-func (r *run) retrace(ctx context.Context, plain string) (*run, string) {
-	if p := r.traced(); p != nil {
-		traced := &run{plan: p, req: r.req, form: p.forms[0](), given: r.given, answers: r.answers}
-		if again, same, err := traced.rerun(ctx, func(*api.ExecProgramArgs) {}); err == nil && same && again != "" {
-			return traced, again
-		}
+// A retrace is a failure as the traced copy has it, whose reports say which attributes lead to it.
+type retrace struct {
+	*run
+	// report has a backtrace, and bare has the innermost line instead, if hasBare.
+	report, bare string
+	hasBare      bool
+}
+
+// retrace repeats the last attempt in the traced copy, in both ways at once. It returns nil unless that fails as well.
+func (r *run) retrace(ctx context.Context) *retrace {
+	p := r.traced()
+	if p == nil {
+		return nil
 	}
-	return r, plain
+	copied := func() *run { return &run{plan: p, req: r.req, form: p.forms[0](), given: r.given, answers: r.answers} }
+	t := &retrace{run: copied()}
+	var other sync.WaitGroup
+	other.Go(func() { t.bare, t.hasBare = copied().rerunWith(ctx, -1, "") })
+	again, same, err := t.rerun(ctx, func(*api.ExecProgramArgs) {})
+	if other.Wait(); err != nil || !same || again == "" {
+		return nil
+	}
+	t.report = again
+	return t
+}
+
+// failsAnyway returns the error of a program that has failed on a guess, if its traced copy fails too. That spares
+// the run without the guess. Inputs rule it out, as those that were given are only what the guess can read.
+func (r *run) failsAnyway(ctx context.Context) error {
+	if !r.form.Speculative || r.purpose != forResult || len(r.req.Inputs) > 0 || r.req.KCL.Debug || r.took > quickFailure {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, searchTime)
+	defer cancel()
+	if r.retraced = r.retrace(limited); r.retraced == nil {
+		return nil
+	}
+	r.log = r.retraced.log
+	return r.explain(ctx, &fault{ran: r.prepared.Load()})
 }
 
 // rerunWith runs without a backtrace, and with another text for an entry unless that is -1.
@@ -149,7 +188,9 @@ func (r *run) rerun(ctx context.Context, change func(*api.ExecProgramArgs)) (aga
 		args := r.execArgs(slices.Clone(entries.texts))
 		change(args)
 		err = call("ExecProgram", args, &result)
-		again = r.restore(&fault{result.ErrMessage, entries})
+		if again = r.restore(&fault{result.ErrMessage, entries}); r.purpose == forTrace {
+			r.log = result.LogMessage
+		}
 		return err
 	})
 	return again, same, err

@@ -2,6 +2,7 @@ package kcl
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -30,6 +31,8 @@ type search struct {
 	// exact and alike identify each of the program's calls, and next is the one that is due.
 	exact, alike []question
 	next         int
+	// awaited are the calls that are asked about, if nothing else is. The twin ends at the last.
+	awaited []*engine.Call
 }
 
 // A marked is the twin's form of a value, and the nearest place that is known around it.
@@ -60,7 +63,7 @@ func (r *run) locate(ctx context.Context, docs []*document.Node, spots []engine.
 			marker.Calls = marker.Calls || spot.Call != nil
 			seek(marker.Keys, whole(spot), spot.Route, coarse)
 		}
-		s = r.searchWith(ctx, marker)
+		s = r.searchWith(ctx, marker, onlyCalls(spots)...)
 		if s.err == nil || !slices.ContainsFunc(spots, func(spot engine.Spot) bool { return s.call(spot.Call).value == nil }) {
 			break
 		}
@@ -76,6 +79,18 @@ func (r *run) locate(ctx context.Context, docs []*document.Node, spots []engine.
 		origins[i] = s.origin(whole(spot), twin, spot.Route)
 	}
 	return origins
+}
+
+// onlyCalls returns the calls that some spots are in, or none if any is in the result.
+func onlyCalls(spots []engine.Spot) (calls []*engine.Call) {
+	for _, spot := range spots {
+		if spot.Call == nil {
+			return nil
+		} else if !slices.Contains(calls, spot.Call) {
+			calls = append(calls, spot.Call)
+		}
+	}
+	return calls
 }
 
 // seek adds the keys on a route. It also adds all those of the last two objects, whose marks tell who wrote these.
@@ -117,8 +132,8 @@ func (r *run) statements(documents int) []diag.Position {
 }
 
 // searchWith runs a twin in a folder of its own, so the plan's may be gone.
-func (r *run) searchWith(ctx context.Context, marker link.Marker) *search {
-	s := &search{Marker: marker, of: r, calls: map[question][]marked{}}
+func (r *run) searchWith(ctx context.Context, marker link.Marker, awaited ...*engine.Call) *search {
+	s := &search{Marker: marker, awaited: awaited, of: r, calls: map[question][]marked{}}
 	for _, call := range r.answers.calls {
 		exact, alike := identify(*call)
 		s.exact, s.alike = append(s.exact, exact), append(s.alike, alike)
@@ -155,6 +170,8 @@ func identify(call engine.Call) (exact, alike question) {
 	return exitOf(call.Function, plain), exitOf(call.Function, outline(plain))
 }
 
+var errAllSeen = errors.New("every call that was asked about has been made")
+
 // replay answers the twin as the program was answered.
 func (s *search) replay(call engine.Call) (*document.Node, error) {
 	exact, alike := identify(call)
@@ -170,6 +187,9 @@ func (s *search) replay(call engine.Call) (*document.Node, error) {
 		s.next = i + 1
 	}
 	s.calls[s.exact[i]] = append(s.calls[s.exact[i]], marked{call.Arguments(), s.of.position(s.caller())})
+	if len(s.awaited) > 0 && !slices.ContainsFunc(s.awaited, func(call *engine.Call) bool { return s.call(call).value == nil }) {
+		return nil, errAllSeen
+	}
 	return s.of.answers.calls[i].Answer, s.of.answers.errs[i]
 }
 

@@ -40,6 +40,8 @@ type run struct {
 	variables *document.Node
 	// search is set for a twin that locates values.
 	search *search
+	// retraced is set if the failure of a guess has been repeated.
+	retraced *retrace
 	// seen is nil until a function asks for it.
 	seen *engine.Sight
 }
@@ -55,6 +57,9 @@ func (r *run) documents(ctx context.Context) ([]*document.Node, error) {
 	for i := first; ; i++ {
 		docs, err := r.attempt(ctx, r.forms[i]())
 		if errors.Is(err, errRetry) { // The last form is not linked, so this ends.
+			if err := r.failsAnyway(ctx); err != nil {
+				return nil, err
+			}
 			continue
 		}
 		if err == nil && i > first {

@@ -26,7 +26,9 @@ func (p *plan) rewritten(why purpose, dir string, mark func(source int, file *lo
 	program.Files = nil
 	for i, file := range p.Files {
 		marked := *file
-		marked.Text = dumpFunction().ReplaceAllString(mark(i, file), "print")
+		if marked.Text = mark(i, file); strings.Contains(marked.Text, "_to_file") {
+			marked.Text = dumpFunction().ReplaceAllString(marked.Text, "print")
+		}
 		marked.Imports = link.Imports(marked.Text)
 		program.Files = append(program.Files, &marked)
 	}

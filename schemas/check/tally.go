@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -48,7 +49,12 @@ func newTally(ctx context.Context, p *pass, emit func(diag.Verdict)) *tally {
 	t.secrets = sync.OnceValue(func() *conceal.Set {
 		secrets := &conceal.Set{}
 		for _, set := range []objects.Set{p.set, p.opts.Existing.Objects} {
-			objects.Each(ctx, set, "Secret", func(doc *document.Document) any { return p.applied(doc).Known.Value() }, secrets.AddValue, func(diag.List) {})
+			objects.Each(ctx, set, "Secret", func(doc *document.Document) any {
+				if crd.Is(doc) { // Its schemas are large, and are no one's secret.
+					return doc.Root.With(nil, "spec", "versions").Value()
+				}
+				return p.applied(doc).Known.Value()
+			}, secrets.AddValue, func(diag.List) {})
 		}
 		for name, value := range p.opts.Variables {
 			if conceal.IsCredential(name) {

@@ -85,7 +85,7 @@ type syntaxTree struct {
 
 var schemaWords = setOf("schema mixin protocol rule")
 
-func parse(src string) *syntaxTree {
+func parseAnew(src string) *syntaxTree {
 	tokens, sure := lex(src)
 	tree := &syntaxTree{src: src, sure: sure}
 	all := span{tokens, 0, len(tokens)}

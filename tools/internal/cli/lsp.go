@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/startup"
 	"github.com/weft/weft/tools/internal/editor"
 	"github.com/weft/weft/tools/internal/lsp"
 )
@@ -45,6 +46,7 @@ func newLSPCommand() *cobra.Command {
 			case slices.ContainsFunc(trusted, func(dir string) bool { return !filepath.IsAbs(dir) }):
 				return usagef("--trust needs an absolute path, as . would be any folder that the editor opens")
 			}
+			startup.CollectLessOften()
 			opts = opts.Anchored()
 			opts.Limits, opts.Stdin, opts.Log = limits.limits, nil, nil
 			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), buildVersion(), editor.Options{Workspace: opts, Strict: f.strict, Trusted: trusted})

@@ -59,18 +59,17 @@ func isProgram(path string) bool { return engines.LanguageOf(path) != nil }
 
 // note tells a unit of some changed paths, or that everything has changed.
 func (e *Editor) note(u *unit, changed []string, all bool) {
+	if u.run != nil {
+		for _, path := range changed {
+			u.run.changed[path] = true
+		}
+		// What a run reads is known only when it ends, and one that loops never does.
+		if slices.ContainsFunc(changed, isProgram) {
+			e.limit(u)
+		}
+	}
 	if all || slices.ContainsFunc(changed, u.dependsOn) {
 		e.renew(u)
-	}
-	if u.run == nil {
-		return
-	}
-	for _, path := range changed {
-		u.run.changed[path] = true
-	}
-	// What a run reads is known only when it ends, and one that loops never does.
-	if slices.ContainsFunc(changed, isProgram) {
-		e.limit(u)
 	}
 }
 

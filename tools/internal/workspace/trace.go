@@ -52,7 +52,10 @@ func (r *Rendering) leadsOf(v document.Found) []lead {
 			continue
 		}
 		here := lead{Spot: engine.Spot{Call: call}, template: made.Pos().File, given: sameText(call, v.Node)}
-		if here.template != "" {
+		// An object that has reached the result as the chart made it needs no search there.
+		if here.template != "" && len(leads) == 1 && last == nil && document.Equal(made, object) {
+			return []lead{here}
+		} else if here.template != "" {
 			return append(leads, here)
 		}
 		// Kustomize passes on what it is given.

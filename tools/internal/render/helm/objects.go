@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
+	"golang.org/x/sync/errgroup"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
@@ -35,22 +38,45 @@ type object struct {
 func (r request) objects(store *memo.Store, chart *chartv2.Chart, files map[string]string) ([]object, error) {
 	// Helm's sorter would parse each document again, so it gets only the head of one that has been read.
 	heads, read := map[string]string{}, map[string][]object{}
-	for source, text := range files {
-		var parts []string
-		for _, part := range documents(text) {
-			if found, err := readObjects(store, source, part); err == nil && len(found) == 1 && len(found[0].Route) == 0 {
-				part = fmt.Sprintf("%s # %d\n", head(found[0].Root), len(read))
-				read[part] = found
-			}
-			parts = append(parts, part)
-		}
-		heads[source] = strings.Join(parts, "---\n")
+	var (
+		readers errgroup.Group
+		mu      sync.Mutex
+		crds    = chart.CRDObjects()
+	)
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	if r.SkipCRDs {
+		crds = nil
 	}
+	defined, faults := make([][]object, len(crds)), make([]error, len(crds))
+	for i, c := range crds {
+		readers.Go(func() error {
+			defined[i], faults[i] = readObjects(store, filepath.ToSlash(c.Filename), string(c.File.Data))
+			return nil
+		})
+	}
+	for source, text := range files {
+		readers.Go(func() error {
+			parts := documents(text)
+			for i, part := range parts {
+				if found, err := readObjects(store, source, part); err == nil && len(found) == 1 && len(found[0].Route) == 0 {
+					mu.Lock()
+					parts[i] = fmt.Sprintf("%s # %d\n", head(found[0].Root), len(read))
+					read[parts[i]] = found
+					mu.Unlock()
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			heads[source] = strings.Join(parts, "---\n")
+			return nil
+		})
+	}
+	_ = readers.Wait() // None fails.
 	hooks, manifests, err := releaseutil.SortManifests(heads, nil, releaseutil.InstallOrder)
 	if err != nil {
 		return nil, fmt.Errorf("%w (lines are those of the template's output)", err)
 	}
-	var all []object
+	all, err := slices.Concat(defined...), cmp.Or(faults...)
 	add := func(source, text string, events []releasev1.HookEvent) {
 		found := read[text]
 		if found == nil && err == nil {
@@ -59,11 +85,6 @@ func (r request) objects(store *memo.Store, chart *chartv2.Chart, files map[stri
 		for _, o := range found {
 			o.events = events
 			all = append(all, o)
-		}
-	}
-	if !r.SkipCRDs {
-		for _, c := range chart.CRDObjects() {
-			add(filepath.ToSlash(c.Filename), string(c.File.Data), nil)
 		}
 	}
 	for _, m := range manifests {
