@@ -38,10 +38,7 @@ func New(config engine.Config) *Engine {
 
 // describe is a [link.Describe]. Its answer is kept, so only a refusal that fails it is noted.
 func (e *Engine) describe(ctx context.Context, program *link.Program, req engine.Request, function string) (string, error) {
-	inner, refused := ctx, func() *confine.Refusal { return nil }
-	if confine.Is(ctx) {
-		inner, refused = confine.With(ctx)
-	}
+	inner, refused := confine.Aside(ctx)
 	text, _, err := e.evaluate(inner, program, req, "project.pkl", function)
 	if r := refused(); r != nil && err != nil {
 		_ = confine.Note(ctx, r)

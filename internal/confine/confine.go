@@ -38,12 +38,23 @@ func Variable(name string) string { return "the environment variable " + name }
 // File returns the need of a path outside the sandbox.
 func File(path string) string { return path + ", which is outside the project" }
 
+// Cluster returns the refusal to ask one, which may also run its credential plugin.
+func Cluster() error { return Refuse("a cluster", "the folder is not trusted to ask a cluster") }
+
 type key struct{}
 
 // With returns a confined context, and a function that gives the last refusal under it, or nil.
 func With(ctx context.Context) (_ context.Context, refused func() *Refusal) {
 	last := new(atomic.Pointer[Refusal])
 	return context.WithValue(ctx, key{}, last), last.Load
+}
+
+// Aside returns a context that is as confined as ctx, and whose refusals are its own.
+func Aside(ctx context.Context) (_ context.Context, refused func() *Refusal) {
+	if !Is(ctx) {
+		return ctx, func() *Refusal { return nil }
+	}
+	return With(ctx)
 }
 
 // Is reports whether work is confined.

@@ -82,10 +82,13 @@ func (c *Client) hear(_ context.Context, req *jsonrpc2.Request) (any, error) {
 	return nil, err
 }
 
-// Call makes a request.
+// Call makes a request. Result may be nil, and its fields need no tags.
 func (c *Client) Call(ctx context.Context, method string, params, result any) error {
-	_, err := c.conn.Call(ctx, method, params, result)
-	return err
+	var raw jsonrpc2.RawMessage
+	if _, err := c.conn.Call(ctx, method, params, &raw); err != nil || result == nil {
+		return err
+	}
+	return json.Unmarshal(raw, result)
 }
 
 // Type opens a file with a text, or changes it to that.

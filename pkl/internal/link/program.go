@@ -33,6 +33,8 @@ type Program struct {
 	modules  []*module // The entry is first.
 	byPlace  map[place]*module
 	byURI    map[string]*module
+	// warm changes with all that an evaluator keeps from one run to the next.
+	warm string
 	// properties are the names of those that warm modules read.
 	properties []string
 	// library is the folder or archive of the modules that have a directURI. It is whole as long as the file libraryMark exists.
@@ -114,14 +116,23 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 		p.follow(ctx, p.modules[i])
 	}
 	var parts []string
+	// Inline programs have one place, and may be of different parties.
+	warm := []string{first.uri, text, fmt.Sprint(r.settings)}
 	perRun := p.withImporters(func(m *module) bool { return m.perRun })
 	for _, m := range p.modules {
 		m.perRun = perRun[m.index]
-		parts = append(parts, m.uri, m.text)
+		if parts = append(parts, m.uri, m.text); !m.perRun {
+			warm = append(warm, m.uri, m.text)
+		}
 		for _, u := range m.uses {
 			parts = append(parts, u.keys...)
+			if !m.perRun {
+				warm = append(warm, u.keys...)
+			}
 			for _, target := range u.targets {
-				parts = append(parts, strconv.Itoa(target.index))
+				if parts = append(parts, strconv.Itoa(target.index)); !m.perRun {
+					warm = append(warm, target.uri)
+				}
 			}
 			if name, ok := u.property(); ok && !m.perRun {
 				p.properties = append(p.properties, name)
@@ -129,6 +140,7 @@ func (r *resolver) link(ctx context.Context, entry place, text string) (*Program
 		}
 	}
 	p.Digest = hash(append(parts, fmt.Sprint(r.settings))...)
+	p.warm = hash(warm...)
 	p.leaveToPkl(ctx)
 	return p, nil
 }

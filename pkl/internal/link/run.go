@@ -82,7 +82,7 @@ func (p *Program) Start(req engine.Request) (*Run, error) {
 // that runs have in common if they can share one. It is empty if this one cannot.
 func (r *Run) Evaluator() (key string, properties map[string]string) {
 	properties = map[string]string{}
-	parts := []string{r.program.Digest, r.Library}
+	parts := []string{r.program.warm, r.Library}
 	for _, name := range r.program.properties {
 		if value, ok := r.properties[name]; ok {
 			properties[name], parts = value, append(parts, name, value)

@@ -89,7 +89,7 @@ type client struct {
 
 func connect(ctx context.Context, contextName string) (*client, error) {
 	if confine.Is(ctx) {
-		return nil, confine.Note(ctx, confine.Refuse("a cluster", "the folder is not trusted to ask a cluster"))
+		return nil, confine.Note(ctx, confine.Cluster())
 	}
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
 		clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{CurrentContext: contextName})

@@ -26,8 +26,7 @@ const lspExample = `  # In an editor's settings
 
 func newLSPCommand() *cobra.Command {
 	var (
-		f       judgeFlags
-		limits  limitFlags
+		f       targetFlags
 		trusted []string
 	)
 	cmd := &cobra.Command{
@@ -37,7 +36,7 @@ func newLSPCommand() *cobra.Command {
 		Example: lspExample,
 		Args:    takes(0, 0, "lsp takes no argument"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := f.judging(cmd)
+			opts, flags, err := f.options(cmd)
 			switch {
 			case err != nil:
 				return err
@@ -48,15 +47,13 @@ func newLSPCommand() *cobra.Command {
 			}
 			startup.CollectLessOften()
 			opts = opts.Anchored()
-			opts.Limits, opts.Stdin, opts.Log = limits.limits, nil, nil
-			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), buildVersion(), editor.Options{Workspace: opts, Strict: f.strict, Trusted: trusted})
+			opts.Stdin, opts.Log = nil, nil
+			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), buildVersion(), editor.Options{Workspace: opts, Flags: flags, Trusted: trusted})
 		},
 	}
 	cmd.Flags().StringArrayVar(&trusted, "trust", nil, "let the programs in `DIR` do all that they can under weft render; may be repeated")
-	f.register(cmd)
-	f.registerVariables(cmd)
-	limits.limits.Memory = engine.DefaultMemory
-	limits.registerLimits(cmd, engine.DefaultTimeout, "stop a program after `DURATION`", "stop a program if it uses more than `SIZE`")
+	f.limits.Memory = engine.DefaultMemory
+	f.registerForAll(cmd, engine.DefaultTimeout)
 	// Some clients add this to every server's command line.
 	cmd.Flags().Bool("stdio", false, "")
 	cobra.CheckErr(cmd.Flags().MarkHidden("stdio"))

@@ -18,11 +18,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/weft/weft/internal/testenv"
-	"github.com/weft/weft/tools/internal/cli"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"weft": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){"weft": func() { os.Exit(mainWithParity()) }})
 }
 
 func TestScripts(t *testing.T) {
@@ -32,6 +31,11 @@ func TestScripts(t *testing.T) {
 // TestPklScripts is apart so that only these scripts need pkl.
 func TestPklScripts(t *testing.T) {
 	testscript.Run(t, params(t, filepath.Join("testdata", "pkl"), "PKL_EXEC="+testenv.Program(t, "pkl")))
+}
+
+// TestNeovim drives the real editor.
+func TestNeovim(t *testing.T) {
+	testscript.Run(t, params(t, filepath.Join("testdata", "nvim"), "PKL_EXEC="+testenv.Program(t, "pkl"), "NVIM_EXEC="+testenv.Program(t, "nvim"), "DOCS="+filepath.Join(testenv.Root(t), "docs")))
 }
 
 // params gives each script cart.yaml, a small CRD, and the examples in $EXAMPLES.
@@ -47,9 +51,11 @@ func params(t *testing.T, dir string, vars ...string) testscript.Params {
 		Dir:                 dir,
 		RequireExplicitExec: true,
 		UpdateScripts:       testenv.Update(),
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "serve": serve, "await": await, "copydir": copyDir, "private": private, "replace": replace},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "serve": serve, "await": await, "copydir": copyDir, "private": private, "replace": replace, "lsp": editor},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, vars...)
+			env.Values[sideKey{}] = &side{vars: env.Vars}
+			watchParity(t, env)
 			return os.WriteFile(filepath.Join(env.WorkDir, "cart.yaml"), cart, 0o600)
 		},
 	}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/tools/internal/workspace"
@@ -16,10 +18,15 @@ type targetFlags struct {
 
 func (f *targetFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.names, "target", nil, "do only the target called `NAME`; may be repeated")
+	f.registerForAll(cmd, workspace.TrustedTimeout)
+}
+
+// registerForAll leaves out the choice of targets.
+func (f *targetFlags) registerForAll(cmd *cobra.Command, timeout time.Duration) {
 	cmd.Flags().StringArrayVarP(&f.target.Arguments, "argument", "D", nil, "set `NAME=VALUE`, for option(NAME) in KCL or read(\"prop:NAME\") in Pkl; may be repeated")
 	f.judgeFlags.register(cmd)
 	f.registerVariables(cmd)
-	f.registerLimits(cmd, workspace.TrustedTimeout, "stop a program after `DURATION`", "stop a program if it uses more than `SIZE`")
+	f.registerLimits(cmd, timeout, "stop a program after `DURATION`", "stop a program if it uses more than `SIZE`")
 }
 
 // options is [judgeFlags.judging], and also returns what the flags set for each target.

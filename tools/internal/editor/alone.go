@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/internal/diag"
@@ -28,6 +29,7 @@ var (
 	// openProperty is one that a Pkl module leaves to those which amend it.
 	openProperty  = lazy.Regexp(`(?m)^(?:(?:open|abstract) module\b|(?:hidden |fixed )*\w+ *:[^=\n]*[^=\s]\s*\n(?:\S|\z))`)
 	namesManifest = lazy.Regexp(`\b(?:apiVersion|kind|items|metadata)\b`)
+	setsItems     = lazy.Regexp(`(?m)^items\b`)
 	hasSteps      = lazy.Regexp(`\bkind["']?\s*:\s*["']?(?:Composition|\w*Operation)\b`)
 )
 
@@ -76,7 +78,7 @@ func (e *Editor) ownJobs(path string, b *buffer, wanted map[job]bool, reaches ma
 // covers reports whether a wanted job of a sort has a file among its parts. A folder of YAML has no use for the programs in it.
 func (e *Editor) covers(wanted map[job]bool, sort sort, path string) bool {
 	for j, u := range e.units {
-		if j.sort == sort && wanted[j] && (u.last.reached[path] || j.path == path) && (!isProgram(path) || j.target(e.projects[j.root].w, false).Path == "") {
+		if j.sort == sort && wanted[j] && (u.last.reached[path] || j.path == path) && (!isProgram(path) || j.target(e.projects[j.root].w, e.opts.Flags).Path == "") {
 			return true
 		}
 	}
@@ -126,10 +128,10 @@ func inspectProgram(ctx context.Context, w *workspace.Workspace, t workspace.Tar
 	if lang == engines.Pkl && openProperty().Match(text) {
 		return w.Compile(ctx, lang, t.Program)
 	}
-	t.AllowEmpty = true
+	t.AllowEmpty = !setsItems().Match(text)
 	in := w.Inspect(ctx, t)
 	if !in.HasObjects && !namesManifest().Match(text) {
-		in.Findings = in.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.NotManifest })
+		in.Findings = in.Findings.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.NotManifest && d.Code != diag.NoManifest })
 	}
 	return withSiblings(ctx, w, t.Program, in)
 }
@@ -139,6 +141,7 @@ func withSiblings(ctx context.Context, w *workspace.Workspace, file string, alon
 	if engines.LanguageOf(file) != engines.KCL || !slices.ContainsFunc(alone.Findings, func(d diag.Diagnostic) bool { return d.Code == diag.CompileError }) {
 		return alone
 	}
+	ctx, _ = confine.Aside(ctx)
 	together := w.Compile(ctx, engines.KCL, filepath.Dir(file))
 	// They may be programs of their own, which do not fit together.
 	if both := alone.Findings.Filter(together.Findings.Has); len(both) > 0 || len(together.Findings) == 0 {

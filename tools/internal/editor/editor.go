@@ -24,7 +24,8 @@ import (
 type Options struct {
 	// Workspace must have absolute paths. Its Dir, Overlay and Confined are set for each project.
 	Workspace workspace.Options
-	Strict    bool
+	// Flags has the arguments of all programs, and whether checks are strict.
+	Flags workspace.Target
 	// Trusted are the folders whose projects are not confined.
 	Trusted []string
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/tools/internal/composition/draft"
+	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
@@ -29,8 +30,16 @@ type folder struct {
 	drafts *draft.Checker
 }
 
+// rootOf returns that of a file's project. As on the command line, a manifest that is in none belongs to the current folder.
 func rootOf(path string) string {
 	root, _ := project.FindRoot(filepath.Dir(path)) // The path is absolute.
+	if isProgram(path) || project.IsDeclared(root) || disk.Exists(root, engines.KCL.Manifest) || disk.Exists(root, engines.Pkl.Manifest) {
+		return root
+	}
+	// An editor may have been started in the top folder of all, or outside the file's repository.
+	if here := disk.Real("."); disk.Contains(here, root) && here != filepath.Dir(here) && disk.Contains(kustomize.Reach(root, here), here) && !slices.Contains(workspace.SettingsFiles(root), path) {
+		return here
+	}
 	return root
 }
 

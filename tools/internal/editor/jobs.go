@@ -120,9 +120,8 @@ func (e *Editor) isSurveyed(root string) bool {
 	return true
 }
 
-// target returns what the workspace knows a job's program or manifests as.
-func (j job) target(w *workspace.Workspace, strict bool) workspace.Target {
-	t := workspace.Target{Strict: strict}
+// target returns what the workspace knows a job's program or manifests as. What is set in t applies to it.
+func (j job) target(w *workspace.Workspace, t workspace.Target) workspace.Target {
 	switch {
 	case j.name != "":
 		if declared, err := w.Targets([]string{j.name}, t); err == nil {
@@ -142,7 +141,7 @@ func (j job) anchor(w *workspace.Workspace) diag.Position {
 	case w == nil:
 		return diag.Position{File: filepath.Join(j.root, project.ConfigName)}
 	case j.name != "":
-		t := j.target(w, false)
+		t := j.target(w, workspace.Target{})
 		if file := disk.Under(j.root, t.Program); disk.IsFile(file) {
 			return diag.Position{File: file}
 		}
@@ -154,11 +153,11 @@ func (j job) anchor(w *workspace.Workspace) diag.Position {
 	}
 }
 
-func (j job) check(ctx context.Context, p *folder, strict bool) (r result) {
+func (j job) check(ctx context.Context, p *folder, flags workspace.Target) (r result) {
 	anchor := j.anchor(p.w)
 	found := workspace.Noted(ctx, anchor, func(ctx context.Context) diag.List {
 		return guarded(func() diag.List {
-			r = j.inspect(ctx, p, strict)
+			r = j.inspect(ctx, p, flags)
 			return r.Findings
 		})
 	})
@@ -166,7 +165,7 @@ func (j job) check(ctx context.Context, p *folder, strict bool) (r result) {
 	return r
 }
 
-func (j job) inspect(ctx context.Context, p *folder, strict bool) (r result) {
+func (j job) inspect(ctx context.Context, p *folder, flags workspace.Target) (r result) {
 	w := p.w
 	if w == nil || j.sort == settings && p.fault != nil {
 		r.Findings, r.Context = diag.Of(p.fault), workspace.SettingsFiles(j.root)
@@ -180,11 +179,11 @@ func (j job) inspect(ctx context.Context, p *folder, strict bool) (r result) {
 			r.pipelines, _ = draft.Files(w) // One that cannot be listed is checked when it is opened.
 		}
 	case target:
-		r.Inspection = w.Inspect(ctx, j.target(w, strict))
+		r.Inspection = w.Inspect(ctx, j.target(w, flags))
 	case manifests:
-		r.Inspection = w.InspectFile(ctx, j.path, strict)
+		r.Inspection = w.InspectFile(ctx, j.path, flags.Strict)
 	case program:
-		r.Inspection = inspectProgram(ctx, w, j.target(w, strict))
+		r.Inspection = inspectProgram(ctx, w, j.target(w, flags))
 	case part:
 		r.Inspection = withSiblings(ctx, w, j.path, w.Compile(ctx, engines.LanguageOf(j.path), j.path))
 	case composition:

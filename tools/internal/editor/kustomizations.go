@@ -2,7 +2,6 @@ package editor
 
 import (
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,8 +15,8 @@ import (
 // maxEntries is how many files and folders of a repository are searched for kustomizations.
 const maxEntries = 50_000
 
-// An index has the paths that each kustomization of a repository names. A patch or a base is judged as a part of those that use it.
-type index map[string][]string
+// An index has what each kustomization of a repository names. A patch or a base is judged as a part of those that use it.
+type index map[string]kustomize.Names
 
 func (e *Editor) index(reach string) index {
 	if e.indexes[reach] == nil {
@@ -67,31 +66,38 @@ func (x index) update(path string, read func(path string) (string, bool)) {
 		text, exists = read(path)
 		return []byte(text), nil
 	}) && exists {
-		x[path] = kustomize.Named(path, []byte(text))
+		x[path] = kustomize.NamesOf(path, []byte(text))
 	}
 }
 
-func (x index) equals(other index) bool { return maps.EqualFunc(x, other, slices.Equal) }
+// users returns the kustomizations that name a file, or the folder of one that is a kustomization.
+// A component that nothing uses builds nothing, so it only keeps its patches from being taken for manifests.
+func (x index) users(path string, seen ...string) (files []string) {
+	if _, ok := x[path]; ok {
+		seen, path = append(seen, path), filepath.Dir(path)
+	}
+	for file, names := range x {
+		if slices.Contains(names.Patches, path) || slices.Contains(names.Others, path) && (!names.IsComponent || slices.Contains(seen, file) || len(x.users(file, seen...)) > 0) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
 
 // tops returns the kustomizations that a file is or is a part of, and that no other uses. Of a cycle, it returns all.
 func (x index) tops(path string) (tops []string) {
 	var all []string
 	for queue := []string{path}; len(queue) > 0; queue = queue[1:] {
-		used := queue[0]
-		_, isTop := x[used]
-		if slices.Contains(all, used) {
+		if slices.Contains(all, queue[0]) {
 			continue
-		} else if isTop {
-			all, used = append(all, used), filepath.Dir(used)
 		}
-		for file, named := range x {
-			if slices.Contains(named, used) {
-				queue, isTop = append(queue, file), false
+		users := x.users(queue[0])
+		if _, ok := x[queue[0]]; ok {
+			if all = append(all, queue[0]); len(users) == 0 {
+				tops = append(tops, queue[0])
 			}
 		}
-		if isTop {
-			tops = append(tops, queue[0])
-		}
+		queue = append(queue, users...)
 	}
 	if len(tops) == 0 {
 		return all

@@ -50,7 +50,7 @@ func (e *Editor) Manifest(ctx context.Context, name string) (assist.File, bool) 
 	files := []string{path}
 	for _, u := range slices.Backward(e.uses(path)) {
 		if files = append(files, u.parts...); u.name != "" && u.root == p.opts.Dir {
-			t = u.target(p.w, false)
+			t = u.target(p.w, e.opts.Flags)
 		}
 	}
 	known, err := p.w.Described(p.context(ctx), t)

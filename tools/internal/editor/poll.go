@@ -2,6 +2,7 @@ package editor
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -96,7 +97,7 @@ func (e *Editor) lookAtLayout() {
 	}
 	for reach, now := range indexes {
 		e.overlaid(now)
-		if old := e.indexes[reach]; old != nil && !old.equals(now) {
+		if old := e.indexes[reach]; old != nil && !reflect.DeepEqual(old, now) {
 			e.indexes[reach], hasMoved = now, true
 		}
 	}

@@ -68,7 +68,7 @@ func (e *Editor) Preview(ctx context.Context, name string) string {
 	e.surveyed(ctx)
 	var sections [][]byte
 	for _, u := range e.uses(name) {
-		text, err := u.render(u.folder.context(ctx))
+		text, err := u.render(u.folder.context(ctx), e.opts.Flags)
 		if err != nil {
 			text = commented(diag.Of(err).Finished().Error())
 		}
@@ -96,7 +96,7 @@ func commented(text string) (comment []byte) {
 	return comment
 }
 
-func (u use) render(ctx context.Context) ([]byte, error) {
+func (u use) render(ctx context.Context, flags workspace.Target) ([]byte, error) {
 	var (
 		w       = u.folder.w
 		sources [][]byte
@@ -122,7 +122,7 @@ func (u use) render(ctx context.Context) ([]byte, error) {
 		sources = make([][]byte, 1)
 		sources[0], err = checked.Resources()
 	default:
-		all, err = w.Objects(ctx, u.target(w, false))
+		all, err = w.Objects(ctx, u.target(w, flags))
 	}
 	if err != nil {
 		return nil, err
@@ -150,9 +150,9 @@ func (e *Editor) Diff(ctx context.Context, name string) string {
 		first, w := uses[0], uses[0].folder.w
 		var targets []workspace.Target
 		for len(uses) > 0 && (len(targets) == 0 || uses[0].name != "" && first.name != "" && uses[0].root == first.root) {
-			targets, uses = append(targets, uses[0].target(w, e.opts.Strict)), uses[1:]
+			targets, uses = append(targets, uses[0].target(w, e.opts.Flags)), uses[1:]
 		}
-		report, err := w.DiffWith(first.folder.context(ctx), "HEAD", targets)
+		report, err := w.DiffWith(first.folder.context(ctx), "HEAD", targets, e.opts.Flags)
 		if compared = true; err != nil {
 			report = &review.Report{IsPartial: true, Findings: diag.Of(err)}
 		}

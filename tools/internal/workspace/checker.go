@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/archive"
@@ -28,6 +29,9 @@ func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check
 
 // Existing returns what the cluster has already. It reads that once.
 func (w *Workspace) Existing(ctx context.Context, known *registry.Registry) (check.Existing, error) {
+	if w.opts.Confined && slices.ContainsFunc(w.opts.Existing, isCluster) {
+		_ = confine.Note(ctx, confine.Cluster())
+	}
 	w.existingOnce.Do(func() {
 		paths := slices.DeleteFunc(slices.Clone(w.opts.Existing), isCluster)
 		if w.existing = w.manifests(ctx, paths, known, w.existingInputs.add); w.existing.files == 0 && len(w.existing.problems) == 0 {

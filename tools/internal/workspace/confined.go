@@ -47,10 +47,7 @@ func (w *Workspace) loadChart(ctx context.Context, client fetch.Client, ref helm
 // Noted runs a check. If that is confined and is refused something, one note takes the place of the
 // findings that quote the refusal. Without one that has a place, the note is at pos.
 func Noted(ctx context.Context, pos diag.Position, check func(context.Context) diag.List) diag.List {
-	if !confine.Is(ctx) {
-		return check(ctx)
-	}
-	ctx, refused := confine.With(ctx)
+	ctx, refused := confine.Aside(ctx)
 	found := check(ctx)
 	r := refused()
 	if r == nil {

@@ -41,7 +41,7 @@ func Diff(ctx context.Context, old, now *Side, progress func(done, total int)) *
 }
 
 // DiffWith is [Diff] between a git ref and the workspace, for some targets of weft.yaml or for one other. Dir must be the project's root.
-func (w *Workspace) DiffWith(ctx context.Context, ref string, targets []Target) (*review.Report, error) {
+func (w *Workspace) DiffWith(ctx context.Context, ref string, targets []Target, flags Target) (*review.Report, error) {
 	var names []string
 	first := targets[0]
 	for _, t := range targets {
@@ -51,7 +51,7 @@ func (w *Workspace) DiffWith(ctx context.Context, ref string, targets []Target) 
 	if first.Name == "" {
 		path, names = cmp.Or(first.Program, first.Path), nil
 	}
-	old, err := OpenBase(ctx, ref, path, w.opts, Target{Strict: first.Strict})
+	old, err := OpenBase(ctx, ref, path, w.opts, flags)
 	if err != nil {
 		return nil, err
 	}

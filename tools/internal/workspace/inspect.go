@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weft/weft/tools/internal/review"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/schemas/registry"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/review"
 )
 
 // An Inspection is a verdict, with what it depends on beside the [Workspace.Basis]. To make one writes nothing.
@@ -90,6 +90,8 @@ func (w *Workspace) inspection(t Target, found diag.List, read *inputs, err erro
 		found = append(found, diag.Of(err)...)
 	}
 	found = w.labelled(t, found)
+	// What is no fault of the input, such as a missing pkl, may be mended outside it.
+	isVolatile := read.volatile.Load() || hasFailed && !errors.As(err, new(diag.List))
 	parts := read.list()
 	// A program that cannot be loaded has told of nothing.
 	isPartial := hasFailed && len(parts) <= 1
@@ -98,7 +100,7 @@ func (w *Workspace) inspection(t Target, found diag.List, read *inputs, err erro
 			parts = append(parts, file)
 		}
 	}
-	return Inspection{Findings: found, Parts: parts, Context: existing.list(), IsPartial: isPartial, IsVolatile: read.volatile.Load()}
+	return Inspection{Findings: found, Parts: parts, Context: existing.list(), IsPartial: isPartial, IsVolatile: isVolatile}
 }
 
 // Objects returns those of a target, unchecked, and those of its program's files.

@@ -1,8 +1,8 @@
 package workspace
 
 import (
-	"errors"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"

@@ -212,7 +212,7 @@ func mapped(names []string, change func(string) string) []string {
 
 func isCluster(name string) bool { return strings.HasPrefix(name, source.ClusterPrefix) }
 
-// clusters returns those among the existing objects. Their kinds exist too, so they are also sources of schemas.
+// clusters returns those among the existing objects. Their kinds exist too, so they are also sources of schemas. Confined work does without them.
 func (o Options) clusters() []string {
-	return slices.DeleteFunc(slices.Clone(o.Existing), func(name string) bool { return !isCluster(name) })
+	return slices.DeleteFunc(slices.Clone(o.Existing), func(name string) bool { return !isCluster(name) || o.Confined })
 }

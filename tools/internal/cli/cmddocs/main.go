@@ -58,6 +58,9 @@ func writeCommand(b *strings.Builder, cmd *cobra.Command) {
 		b.WriteString("\n| Flag | Meaning |\n|---|---|\n")
 		cell := strings.NewReplacer("|", `\|`)
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if f.Hidden {
+				return
+			}
 			operand, usage := pflag.UnquoteUsage(f)
 			name := strings.TrimSpace("--" + f.Name + " " + operand)
 			if f.Shorthand != "" {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 )
@@ -31,19 +33,29 @@ func entryOf(n *document.Node) (field, key, name string) {
 	return field, "", n.Text()
 }
 
-// Named returns the real paths of the files and folders that a kustomization names itself. It reads none of them.
-func Named(file string, data []byte) (paths []string) {
-	docs, _ := document.Read(file, data) // Its faults are for a build to report.
+// Names are the real paths of the files and folders that a kustomization names itself.
+type Names struct {
+	Patches, Others []string
+	IsComponent     bool
+}
+
+// NamesOf reads none of them. A kustomization's faults are for a build to report.
+func NamesOf(file string, data []byte) (names Names) {
+	docs, _ := document.Read(file, data)
 	for _, doc := range docs {
+		names.IsComponent = doc.Kind == types.ComponentKind
 		doc.Root.Any(func(n *document.Node) bool {
-			field, _, name := entryOf(n)
-			if name != "" && (slices.Contains(pathFields, field) || slices.Contains([]string{"resources", "bases", "patches.path", "patchesJson6902.path"}, field)) {
-				paths = append(paths, disk.Real(disk.Under(filepath.Dir(file), name)))
+			switch field, _, name := entryOf(n); {
+			case name == "":
+			case field == "patches.path" || field == "patchesJson6902.path" || field == "patchesStrategicMerge":
+				names.Patches = append(names.Patches, disk.Real(disk.Under(filepath.Dir(file), name)))
+			case field == "resources" || field == "bases" || slices.Contains(pathFields, field):
+				names.Others = append(names.Others, disk.Real(disk.Under(filepath.Dir(file), name)))
 			}
 			return false
 		})
 	}
-	return paths
+	return names
 }
 
 // Rebase returns a kustomization that builds as a program would give it to [Function]: with paths from a project's root, and
