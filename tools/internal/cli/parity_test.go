@@ -22,6 +22,7 @@ import (
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/lsptest"
+	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/tools/internal/cli"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -43,6 +44,20 @@ var knownDifferences = []string{
 	"versions: validate ../old.yaml", "project_current: validate out",
 	// Definitions among a command's paths are not quite the same as those that exist.
 	"project_current: validate out crds --schema models", "validate_definitions: validate gates.yaml gate.yaml",
+}
+
+// TestParityOfCases gives both the invalid objects that the generated types are held to.
+func TestParityOfCases(t *testing.T) {
+	dirs, _ := filepath.Glob(filepath.Join(testenv.Root(t), "e2e", "conformance", "testdata", "cases", "*"))
+	scripts := t.TempDir()
+	for _, dir := range dirs {
+		definition, _ := filepath.Glob(filepath.Join(dir, "?rd.yaml"))
+		script := fmt.Sprintf("exits 1 weft validate '%s' --schema '%s'\ngrep agrees $%s\n", filepath.Join(dir, "invalid.yaml"), definition[0], parityLog)
+		if err := os.WriteFile(filepath.Join(scripts, filepath.Base(dir)+".txtar"), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	testscript.Run(t, params(t, scripts))
 }
 
 func watchParity(t *testing.T, env *testscript.Env) {
@@ -219,7 +234,8 @@ func compare(ctx context.Context, flags, files []string, printed string) (outcom
 			label := []string{"", "", "warning: ", "note: "}[m.Severity]
 			finding := fmt.Sprintf("%s:%d: %s", file, m.Range.Start.Line+1, label+words)
 			// Where the command names no line, or a file that it would have written, the server has the program's first.
-			if count++; !theirs[finding] && !strings.Contains(unplaced, label+words) && !isBeside && !aside(words) {
+			isUnplaced := strings.Contains(unplaced, label+words) || m.Range.Start.Line == 0 && filepath.Base(file) == "weft.yaml" && strings.Contains(printed, words)
+			if count++; !theirs[finding] && !isUnplaced && !isBeside && !aside(words) {
 				detail += "  only the server: " + finding + "\n"
 			}
 			delete(theirs, finding)

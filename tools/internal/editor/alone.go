@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"

@@ -106,6 +106,9 @@ func merged(found diag.List) (all diag.List) {
 	slices.SortStableFunc(found, diag.Diagnostic.Compare)
 	for _, d := range found {
 		switch last := len(all) - 1; {
+		// A composition says of its XR what the XR's own check does, but names no object.
+		case last >= 0 && all[last].Pos == d.Pos && all[last].Field == d.Field && all[last].Message == d.Message && all[last].Object == diag.Object{} && d.Object != diag.Object{}:
+			all[last] = d
 		case last < 0 || all[last].Compare(d) != 0:
 			all = append(all, d)
 		case d.Target != "" && all[last].Target != "" && !slices.Contains(strings.Split(all[last].Target, ", "), d.Target):
