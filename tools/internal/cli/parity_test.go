@@ -40,6 +40,8 @@ var knownDifferences = []string{
 	"render_files: render app/main.pkl -D to=lib.pkl -o link", "render_files: render main.pkl -D to=up/made/x.yaml",
 	// The server starts no other program, and fetches no models.
 	"fn_render_exec: fn render app", "fn_render_exec: fn render image", "xr_render: xr render xr.yaml other.yaml", "crossplane_project: xr render examples/app.yaml apis/app/kcl.yaml",
+	// No example is of the kind that the Composition names.
+	"platform_api: xr render ../xr.yaml composition.k --xrd xrd.k", "platform_api: xr render ../xr.yaml composition.pkl --xrd xrd.pkl",
 	// The server goes by a file's own project, and runs its definitions.
 	"versions: validate ../old.yaml", "project_current: validate out",
 	// Definitions among a command's paths are not quite the same as those that exist.
@@ -91,6 +93,10 @@ func mainWithParity() int {
 		return code
 	}
 	outcome, detail := "skipped, as "+why, ""
+	if i := slices.Index(args, "--output"); i >= 0 && why == "" {
+		printed.Reset()
+		cli.Run(ctx, slices.Delete(slices.Clone(args), i, i+2), nil, &printed, &printed)
+	}
 	if why == "" {
 		outcome, detail = compare(ctx, flags, paths, printed.String())
 	}
@@ -127,7 +133,9 @@ func asEditor(args []string) (flags, paths []string, why string) {
 			flags = append(flags, rest[0])
 		case slices.Contains([]string{"-D", "--schema", "--k8s", "--existing", "--substitute", "--timeout", "--max-memory"}, name) && !isJoined && len(rest) > 1 && rest[1] != "-":
 			flags, rest = append(flags, rest[:2]...), rest[1:]
-		case name == "-o" && (args[0] == "render" || args[0] == "fn render") && len(rest) > 1:
+		case name == "--no-validate" && args[0] == "render", name == "--allow-empty":
+		case name == "--xrd":
+		case (name == "-o" && (args[0] == "render" || args[0] == "fn render") || name == "--results-dir" || name == "--output") && len(rest) > 1:
 			rest = rest[1:]
 		case strings.HasPrefix(name, "-"):
 			return nil, nil, "an editor has no such flag, and no stdin"
@@ -181,7 +189,7 @@ func compare(ctx context.Context, flags, files []string, printed string) (outcom
 	defer cancel()
 	aside := func(string) bool { return false }
 	if files[0] == "xr" {
-		root, _ := project.FindRoot(filepath.Dir(files[len(files)-1]))
+		root, _ := project.FindRoot(filepath.Dir(files[2]))
 		if !project.IsDeclared(root) {
 			root = "."
 		}
@@ -191,8 +199,10 @@ func compare(ctx context.Context, flags, files []string, printed string) (outcom
 		}
 		text, _ := os.ReadFile(files[1])
 		_ = os.MkdirAll(example, 0o700)
-		_ = os.WriteFile(filepath.Join(example, filepath.Base(files[1])+".yaml"), text, 0o600)
-		defer os.Remove(filepath.Join(example, filepath.Base(files[1])+".yaml"))
+		copied := filepath.Join(example, "copy.yaml")
+		_ = os.WriteFile(copied, text, 0o600)
+		defer os.Remove(copied)
+		printed = strings.ReplaceAll("\n"+printed, "\n"+files[1]+":", "\n"+copied+":")
 		// The schemas of the XR and of the Composition are for weft validate, which the server does too, in its words.
 		files, printed, aside = files[2:], noSchema.ReplaceAllString(printed, ""), regexp.MustCompile(`^Composition |no schema for|run weft generate$`).MatchString
 	}

@@ -48,7 +48,7 @@ func (e *Editor) folder(root string) *folder {
 	if p := e.projects[root]; p != nil {
 		return p
 	}
-	p := &folder{opts: e.opts.Workspace, opened: time.Now(), drafts: new(draft.Checker)}
+	p := &folder{opts: e.opts.Workspace, opened: time.Now(), drafts: &draft.Checker{Strict: e.opts.Flags.Strict}}
 	p.opts.Dir, p.opts.Confined = root, !slices.ContainsFunc(e.opts.Trusted, func(dir string) bool { return disk.Contains(disk.Real(dir), root) })
 	p.steps.Limits = p.opts.Limits
 	p.steps.Engines = engines.New(engines.Options{Dir: root, Config: engine.Config{Limits: p.opts.Limits, Sandbox: new(engine.Sandbox)}})

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft/internal/diag"
@@ -23,8 +24,9 @@ import (
 // A use is a job that a file is a part of, with its project as it is now.
 type use struct {
 	job
-	folder folder
-	parts  []string
+	folder  folder
+	parts   []string
+	preview *atomic.Pointer[[]byte]
 }
 
 // uses returns the jobs that make objects from a file.
@@ -39,7 +41,7 @@ func (e *Editor) uses(name string) (uses []use) {
 		p := e.projects[u.root]
 		isDeclaredBy := u.sort == target && p.w != nil && path == p.w.Project.ConfigFile()
 		if p.w != nil && u.sort != settings && u.sort != part && (isDeclaredBy || u.last.reached[path] || u.path == path) {
-			uses = append(uses, use{u.job, *p, slices.Concat(u.last.Parts, u.last.Context)})
+			uses = append(uses, use{u.job, *p, slices.Concat(u.last.Parts, u.last.Context), &u.preview})
 		}
 	}
 	return uses
@@ -63,14 +65,17 @@ func (e *Editor) surveyed(ctx context.Context) {
 
 const nothing = "# No target renders this file, and it has no manifests of its own.\n"
 
-// Preview returns the YAML of each job that a file is a part of, without secrets. A failure is a comment in it.
+// Preview returns the YAML of each job that a file is a part of, without secrets. A failure is a comment,
+// above the last preview, so that the view holds still while a line is half typed.
 func (e *Editor) Preview(ctx context.Context, name string) string {
 	e.surveyed(ctx)
 	var sections [][]byte
 	for _, u := range e.uses(name) {
 		text, err := u.render(u.folder.context(ctx), e.opts.Flags)
-		if err != nil {
-			text = commented(diag.Of(err).Finished().Error())
+		if err == nil {
+			u.preview.Store(new(text))
+		} else if text = commented(u.brief(diag.Of(err)).Error()); u.preview.Load() != nil {
+			text = slices.Concat(text, commented("What it gave before that:"), *u.preview.Load())
 		}
 		if len(text) > 0 {
 			sections = append(sections, append(commented(u.title()), text...))
@@ -87,6 +92,15 @@ func (u use) title() string {
 		return "The target " + u.name
 	}
 	return disk.RealName(u.root, u.path)
+}
+
+// brief names files from the project's root, and quotes none.
+func (u use) brief(found diag.List) diag.List {
+	return found.Finished().Map(func(d *diag.Diagnostic) { d.Excerpt = diag.Excerpt{} }).Moved(func(pos *diag.Position) {
+		if disk.IsFile(pos.File) {
+			pos.File = disk.RealName(u.root, pos.File)
+		}
+	})
 }
 
 func commented(text string) (comment []byte) {

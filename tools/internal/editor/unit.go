@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft/functions/engines"
@@ -24,6 +25,8 @@ type unit struct {
 	// run is nil unless it is under way. Since is when the last result ceased to hold.
 	run   *run
 	since time.Time
+	// preview is the last that could be made.
+	preview atomic.Pointer[[]byte]
 }
 
 // A result is what a job has found. Its findings name files as [PathOf] does.

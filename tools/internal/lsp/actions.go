@@ -164,9 +164,9 @@ func (s *server) show(ctx context.Context, of previewParams) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot write the preview: %w", err)
 	}
-	if !s.showsDocuments.Load() {
-		return s.client.ShowMessage(ctx, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The preview is in " + file})
+	// Helix can, though it does not say so.
+	if shown, err := s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{URI: uri.File(file), TakeFocus: new(true)}); err == nil && shown != nil && shown.Success {
+		return nil
 	}
-	_, err = s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{URI: uri.File(file), TakeFocus: new(true)})
-	return err
+	return s.client.ShowMessage(ctx, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: "The preview is in " + file})
 }

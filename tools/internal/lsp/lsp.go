@@ -36,7 +36,7 @@ type server struct {
 	client  protocol.Client
 	exit    context.CancelFunc
 
-	isInitialized, isShutDown, showsDocuments atomic.Bool
+	isInitialized, isShutDown atomic.Bool
 
 	// scratch is the folder of the previews that are files, or empty.
 	scratchMu sync.Mutex
@@ -73,9 +73,7 @@ func (s *server) close() {
 	_ = os.RemoveAll(s.scratch) // It is in the system's temporary folder.
 }
 
-func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	window := params.Capabilities.Window
-	s.showsDocuments.Store(window != nil && window.ShowDocument != nil && window.ShowDocument.Support)
+func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	s.isInitialized.Store(true)
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "weft", Version: protocol.NewOptional(s.version)},

@@ -47,7 +47,12 @@ func Files(w *workspace.Workspace) ([]string, error) {
 
 // A Checker serves one project, and runs the program of an XRD, a Composition or a test again only if it has changed.
 // The zero value is ready, and goroutines can share one.
-type Checker struct{ memory compose.Memory }
+type Checker struct {
+	// Strict is as for [compose.Options].
+	Strict bool
+
+	memory compose.Memory
+}
 
 // Check checks the Compositions and Operations of a YAML file or a program. Source is told of each file and
 // folder that the outcome depends on besides the workspace's schemas, and may be nil. It fails only if ctx ends.
@@ -56,7 +61,7 @@ func (k *Checker) Check(ctx context.Context, w *workspace.Workspace, file string
 		source = func(string) {}
 	}
 	c := &pass{r: compose.Over(w, &k.memory, source), project: w.Project, source: source}
-	file = absolute(file)
+	c.r.Strict, file = k.Strict, absolute(file)
 	docs, _ := c.r.Documents(ctx, file) // The file's own check reports why not.
 	pipelines := slices.DeleteFunc(slices.Clone(docs), func(doc *document.Document) bool { return !compose.HasSteps(doc) })
 	if len(pipelines) == 0 {
