@@ -10,6 +10,7 @@ import (
 
 	"kcl-lang.io/lib/go/api"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/lazy"
@@ -87,6 +88,30 @@ func (p *plan) confine() error {
 	}
 	for name, dir := range p.Packages {
 		p.source.Packages[name] = p.inCell(dir)
+	}
+	return nil
+}
+
+// refuseLookups fails for a program that may call net.fqdn, which asks a name server. The files of a package share their imports.
+func (p *plan) refuseLookups() error {
+	const member = "fqdn"
+	var names []string
+	for _, file := range p.Files {
+		for _, in := range file.Imports {
+			if in.Path == "net" && !slices.Contains(names, in.Name) {
+				names = append(names, in.Name)
+			}
+		}
+	}
+	if names == nil || !slices.ContainsFunc(p.Files, func(file *load.File) bool { return strings.Contains(file.Text, member) }) {
+		return nil
+	}
+	for _, file := range p.Files {
+		for _, name := range names {
+			if at := link.Reaches(file.Text, name, member); at >= 0 {
+				return engine.Refused(diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(file.Text[:at], "\n")}, confine.Network, "net.fqdn would ask a name server")
+			}
+		}
 	}
 	return nil
 }

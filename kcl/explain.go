@@ -145,7 +145,7 @@ func (r *run) retrace(ctx context.Context) *retrace {
 // failsAnyway returns the error of a program that has failed on a guess, if its traced copy fails too. That spares
 // the run without the guess. Inputs rule it out, as those that were given are only what the guess can read.
 func (r *run) failsAnyway(ctx context.Context) error {
-	if !r.form.Speculative || r.purpose != forResult || len(r.req.Inputs) > 0 || r.req.KCL.Debug || r.took > quickFailure {
+	if !r.form.Speculative || r.purpose != forResult || len(r.req.Inputs) > 0 || r.req.KCL.Debug || r.took > quickFailure || r.dumps() {
 		return nil
 	}
 	limited, cancel := context.WithTimeout(ctx, searchTime)

@@ -112,6 +112,11 @@ func (p *plan) build(ctx context.Context, req engine.Request) (err error) {
 	p.traced = sync.OnceValue(func() *plan {
 		return p.rewritten(forTrace, filepath.Join(p.dir, "traced"), func(_ int, file *load.File) string { return link.Trace(file.Text) })
 	})
+	if confine.Is(ctx) {
+		if err := p.refuseLookups(); err != nil {
+			return confine.Note(ctx, err)
+		}
+	}
 	// Only the host's file module can read unsaved text.
 	p.Seen.Unsaved = p.Seen.Unsaved || p.System["file"] && len(req.Overlay) > 0
 	return confine.Note(ctx, p.arrange())

@@ -76,3 +76,11 @@ func RealName(dir, file string) string {
 	name, _ := filepath.Rel(Real(dir), Real(file)) // Both are absolute.
 	return filepath.ToSlash(name)
 }
+
+// ReadRegular is [os.ReadFile], but for a link to a pipe or a device, which may never end.
+func ReadRegular(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
+	}
+	return os.ReadFile(path)
+}

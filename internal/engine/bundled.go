@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func Bundled(manifest, name string, modules []string) (files []File, err error) 
 				continue
 			}
 			file := File{Place: filepath.Join(dir, name)}
-			if file.Data, err = os.ReadFile(file.Place); err == nil {
+			if file.Data, err = disk.ReadRegular(file.Place); err == nil {
 				files = append(files, file)
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				return nil, fmt.Errorf("cannot read a package's file: %w", err)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/schemas/crd"
 	"github.com/weft/weft/schemas/links"
 	"github.com/weft/weft/schemas/objects"
 )

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/await"
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/archive"
@@ -25,6 +26,8 @@ func (r *resolver) path(ctx context.Context, name string) {
 	switch {
 	case err != nil:
 		r.problems = append(r.problems, unreadable(name, err))
+	case !info.IsDir() && !info.Mode().IsRegular() && confine.Is(ctx):
+		r.problems.Addf(diag.Position{File: name}, "", "cannot read: it is not a regular file")
 	case info.IsDir():
 		r.folder(ctx, name, realPath(name))
 	default:

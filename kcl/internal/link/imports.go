@@ -66,3 +66,17 @@ func (s span) importAt(i int) (in Import, end int) {
 	}
 	return in, i
 }
+
+// Reaches returns the offset at which a source may get at a member of the module that it knows by a name, or -1.
+func Reaches(src, module, member string) int {
+	tokens, _ := lex(src)
+	file := span{tokens, 0, len(tokens)}
+	for i, t := range tokens {
+		isOther := file.at(i+1).is(".") && file.at(i+2).kind == name && file.at(i+2).text != member
+		isDeclared := file.at(i-1).is("import") || file.at(i-1).is("as") || file.at(i+1).is("=")
+		if file.isRoot(i) && t.text == module && !isOther && !isDeclared {
+			return t.start
+		}
+	}
+	return -1
+}

@@ -33,56 +33,68 @@ var (
 	hasSteps      = lazy.Regexp(`\bkind["']?\s*:\s*["']?(?:Composition|\w*Operation)\b`)
 )
 
-// ownJobs returns those that an open file calls for beside the wanted ones of the projects. It notes the reach of any index that it asks.
-func (e *Editor) ownJobs(path string, b *buffer, wanted map[job]bool, reaches map[string]bool) (jobs []job) {
-	add := func(sort sort, path string) { jobs = append(jobs, job{root: rootOf(path), sort: sort, path: path}) }
-	dir := filepath.Dir(path)
-	if slices.Contains(workspace.SettingsFiles(b.root), path) || isOfChart(path) {
-		return nil
-	}
-	reach := kustomize.Reach(dir, b.root)
-	if filepath.Base(path) == kptfile.Name {
-		add(kptPackage, path)
-		return jobs
-	} else if pkg := above(dir, reach, kptfile.Name); pkg != "" {
-		add(kptPackage, filepath.Join(pkg, kptfile.Name))
-	}
-	if isProgram(path) {
-		switch {
-		case output.Wrote(path):
-		case needsInputs(path, b.text) || e.covers(wanted, composition, b.target) && !wanted[job{root: b.root, sort: composition, path: path}]:
-			add(part, path)
-		case !e.covers(wanted, target, b.target):
-			add(program, path)
-		}
-		return jobs
-	}
-	isManifest := isData(path) && typeField().MatchString(b.text) && !isTemplate(path, b.text)
-	if isManifest && strings.Contains(b.text, "crossplane.io/") && hasSteps().MatchString(b.text) {
-		add(composition, path)
-	}
-	if e.covers(wanted, target, b.target) {
-		return jobs
-	}
-	reaches[reach] = true
-	tops := e.index(reach).tops(b.target)
-	for _, top := range tops {
-		add(manifests, top)
-	}
-	if len(tops) == 0 && isManifest {
-		add(manifests, path)
-	}
-	return jobs
+// A place is what the disk says of a file.
+type place struct {
+	// root is that of its project, and reach the folder in which kustomizations may use it.
+	root, reach string
+	// pkg is the job of its kpt package, if it is in one.
+	pkg job
+	// isPassedOver is set for settings, a chart's templates and generated programs.
+	isPassedOver bool
 }
 
-// covers reports whether a wanted job of a sort has a file among its parts. A folder of YAML has no use for the programs in it.
-func (e *Editor) covers(wanted map[job]bool, sort sort, path string) bool {
-	for j, u := range e.units {
-		if j.sort == sort && wanted[j] && (u.last.reached[path] || j.path == path) && (!isProgram(path) || j.target(e.projects[j.root].w, e.opts.Flags).Path == "") {
-			return true
-		}
+func placeOf(path string) place {
+	p := place{root: rootOf(path)}
+	p.reach = kustomize.Reach(filepath.Dir(path), p.root)
+	p.isPassedOver = slices.Contains(workspace.SettingsFiles(p.root), path) || isOfChart(path) || isProgram(path) && output.Wrote(path)
+	if dir := above(filepath.Dir(path), p.reach, kptfile.Name); filepath.Base(path) == kptfile.Name {
+		p.pkg = job{root: p.root, sort: kptPackage, path: path}
+	} else if file := filepath.Join(dir, kptfile.Name); dir != "" {
+		p.pkg = job{root: rootOf(file), sort: kptPackage, path: file}
 	}
-	return false
+	return p
+}
+
+// A look is what its text says of a file.
+type look struct{ needsInputs, isManifest, hasSteps bool }
+
+func lookOf(path, text string) look {
+	l := look{needsInputs: needsInputs(path, text), isManifest: isData(path) && typeField().MatchString(text) && !isTemplate(path, text)}
+	l.hasSteps = l.isManifest && strings.Contains(text, "crossplane.io/") && hasSteps().MatchString(text)
+	return l
+}
+
+// ownJobs returns those that an open file calls for beside the projects'. It notes the reach of any index that it needs.
+func (e *Editor) ownJobs(path string, b *buffer, ofProjects []*unit, reaches map[string]bool) (jobs []job) {
+	own := func(sort sort) job { return job{root: b.root, sort: sort, path: path} }
+	if b.isPassedOver {
+		return nil
+	}
+	if b.pkg.path != "" {
+		jobs = append(jobs, b.pkg)
+	}
+	if b.hasSteps {
+		jobs = append(jobs, own(composition))
+	}
+	switch isListed := slices.ContainsFunc(ofProjects, func(u *unit) bool { return u.job == own(composition) }); {
+	case b.needsInputs || isProgram(path) && !isListed && e.covers(ofProjects, composition, b.target):
+		return append(jobs, own(part))
+	case b.pkg.path == path || e.covers(ofProjects, target, b.target):
+		return jobs
+	case isProgram(path):
+		return append(jobs, own(program))
+	}
+	if reaches[b.reach] = true; len(e.topsOf(b)) == 0 && b.isManifest {
+		return append(jobs, own(manifests))
+	}
+	return append(jobs, b.tops...)
+}
+
+// covers reports whether one of some units of a sort has a file among its parts. A folder of YAML has no use for the programs in it.
+func (e *Editor) covers(units []*unit, sort sort, path string) bool {
+	return slices.ContainsFunc(units, func(u *unit) bool {
+		return u.sort == sort && (u.last.reached[path] || u.path == path) && (!isProgram(path) || u.target(e.projects[u.root].w, e.opts.Flags).Path == "")
+	})
 }
 
 func isData(path string) bool {

@@ -55,9 +55,13 @@ type Editor struct {
 type buffer struct {
 	// name is as the editor gave it, and target where a link leads.
 	name, target string
-	root         string
 	text         string
 	version      int32
+	place
+	look
+	// tops are the jobs of the kustomizations that use it, if hasTops.
+	tops    []job
+	hasTops bool
 }
 
 // New returns an editor that has no file open.
@@ -83,13 +87,13 @@ func (e *Editor) Edit(name, text string, version int32) {
 	defer e.mu.Unlock()
 	old, existed := e.textOf(path)
 	if e.files[path] == nil {
-		e.files[path] = &buffer{name: name, target: disk.Real(path), root: rootOf(path), text: text}
+		e.files[path] = &buffer{name: name, target: disk.Real(path), place: placeOf(path), text: text}
 		for _, x := range e.indexes {
-			e.overlaid(x)
+			x.addAbove(path, e.textOf)
 		}
 	}
 	b := e.files[path]
-	b.text, b.version = text, version
+	b.text, b.version, b.look = text, version, lookOf(path, text)
 	e.revise(path, b.target, old, text, !existed)
 }
 
@@ -191,8 +195,9 @@ func (e *Editor) apply(changed []string, reshapes func(*workspace.Workspace) boo
 		}
 	}
 	for _, x := range e.indexes {
-		for _, path := range changed {
+		for _, path := range slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !isKustomization(path) }) {
 			x.update(path, e.textOf)
+			e.forgetTops()
 		}
 	}
 	before := maps.Clone(e.units)

@@ -58,12 +58,21 @@ func (e *Editor) arrange() {
 			}
 		}
 	}
+	hasProgram, isSurveyed := map[string]bool{}, map[string]bool{}
 	for path, b := range e.files {
-		want(e.projectJobs(b.root, isProgram(path))...)
+		hasProgram[b.root] = hasProgram[b.root] || isProgram(path)
+	}
+	for root := range hasProgram {
+		want(e.projectJobs(root, hasProgram[root])...)
+		isSurveyed[root] = e.isSurveyed(root)
+	}
+	var ofProjects []*unit
+	for j := range wanted {
+		ofProjects = append(ofProjects, e.units[j])
 	}
 	for path, b := range e.files {
-		for _, j := range e.ownJobs(path, b, wanted, reaches) {
-			if e.units[j] != nil || e.isSurveyed(b.root) {
+		for _, j := range e.ownJobs(path, b, ofProjects, reaches) {
+			if e.units[j] != nil || isSurveyed[b.root] {
 				want(j, job{root: j.root, sort: settings})
 			}
 		}
@@ -83,6 +92,7 @@ func (e *Editor) arrange() {
 	for reach := range e.indexes {
 		if !reaches[reach] {
 			delete(e.indexes, reach)
+			e.forgetTops()
 		}
 	}
 }
@@ -99,21 +109,31 @@ func (e *Editor) projectJobs(root string, hasProgram bool) []job {
 		}
 	}
 	for _, t := range w.Defaults(workspace.Target{}) {
-		text, _ := e.textOf(t.Program)
-		isMain := (hasProgram || w.Project.Declared) && !needsInputs(t.Program, text) && (!disk.IsDir(t.Program) || disk.Exists(root, "kcl.yaml") || project.HasEntries(root))
 		if t.Name != "" {
 			jobs = append(jobs, job{root: root, sort: target, name: t.Name})
-		} else if isMain {
+		} else if (hasProgram || w.Project.Declared) && e.runsAlone(t.Program) {
 			jobs = append(jobs, job{root: root, sort: target, path: t.Program})
 		}
 	}
 	return jobs
 }
 
+// runsAlone reports whether a project's main program is no function's, and no folder of loose files.
+func (e *Editor) runsAlone(path string) bool {
+	if disk.IsDir(path) {
+		return disk.Exists(path, "kcl.yaml") || project.HasEntries(path)
+	}
+	text, _ := e.textOf(path)
+	return !needsInputs(path, text)
+}
+
+// surveys reports whether a job's result decides which others there are.
+func (j job) surveys() bool { return j.sort == settings || j.sort == target || j.sort == composition }
+
 // isSurveyed reports whether it is known which files a project's own jobs cover, or that is taking too long.
 func (e *Editor) isSurveyed(root string) bool {
 	for j, u := range e.units {
-		if j.root == root && !u.isDone && slices.Contains([]sort{settings, target, composition}, j.sort) {
+		if j.root == root && !u.isDone && j.surveys() {
 			return time.Since(e.projects[root].opened) > patience
 		}
 	}

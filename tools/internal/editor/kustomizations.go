@@ -26,18 +26,47 @@ func (e *Editor) index(reach string) index {
 	return e.indexes[reach]
 }
 
-// overlaid puts the open files in the place of those on disk. It adds what is above them, which the search may not have reached.
+// overlaid puts the open files in the place of those on disk.
 func (e *Editor) overlaid(x index) {
+	dirs := map[string]bool{}
 	for path := range e.files {
-		x.update(path, e.textOf)
-		for dir := filepath.Dir(path); dir != filepath.Dir(dir) && !isProgram(path); dir = filepath.Dir(dir) {
-			for _, name := range konfig.RecognizedKustomizationFileNames() {
-				x.update(filepath.Join(dir, name), e.textOf)
-			}
-			if disk.Exists(dir, ".git") {
-				break
-			}
+		if x.update(path, e.textOf); !dirs[filepath.Dir(path)] {
+			dirs[filepath.Dir(path)] = true
+			x.addAbove(path, e.textOf)
 		}
+	}
+}
+
+// addAbove adds the kustomizations in the folders above a file, which the search may not have reached.
+func (x index) addAbove(path string, read func(path string) (string, bool)) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, name := range konfig.RecognizedKustomizationFileNames() {
+			x.update(filepath.Join(dir, name), read)
+		}
+		if disk.Exists(dir, ".git") {
+			return
+		}
+	}
+}
+
+func isKustomization(path string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+}
+
+// topsOf returns a job for each kustomization that a file is built by.
+func (e *Editor) topsOf(b *buffer) []job {
+	if !b.hasTops {
+		b.tops, b.hasTops = nil, true
+		for _, top := range e.index(b.reach).tops(b.target) {
+			b.tops = append(b.tops, job{root: rootOf(top), sort: manifests, path: top})
+		}
+	}
+	return b.tops
+}
+
+func (e *Editor) forgetTops() {
+	for _, b := range e.files {
+		b.hasTops = false
 	}
 }
 
@@ -72,12 +101,19 @@ func (x index) update(path string, read func(path string) (string, bool)) {
 
 // users returns the kustomizations that name a file, or the folder of one that is a kustomization.
 // A component that nothing uses builds nothing, so it only keeps its patches from being taken for manifests.
-func (x index) users(path string, seen ...string) (files []string) {
+func (x index) users(path string, isUsed map[string]bool) (files []string) {
 	if _, ok := x[path]; ok {
-		seen, path = append(seen, path), filepath.Dir(path)
+		path = filepath.Dir(path)
+	}
+	builds := func(file string) bool {
+		if _, known := isUsed[file]; !known && x[file].IsComponent {
+			isUsed[file] = true // This ends a cycle.
+			isUsed[file] = len(x.users(file, isUsed)) > 0
+		}
+		return !x[file].IsComponent || isUsed[file]
 	}
 	for file, names := range x {
-		if slices.Contains(names.Patches, path) || slices.Contains(names.Others, path) && (!names.IsComponent || slices.Contains(seen, file) || len(x.users(file, seen...)) > 0) {
+		if slices.Contains(names.Patches, path) || slices.Contains(names.Others, path) && builds(file) {
 			files = append(files, file)
 		}
 	}
@@ -87,11 +123,12 @@ func (x index) users(path string, seen ...string) (files []string) {
 // tops returns the kustomizations that a file is or is a part of, and that no other uses. Of a cycle, it returns all.
 func (x index) tops(path string) (tops []string) {
 	var all []string
+	isUsed := map[string]bool{}
 	for queue := []string{path}; len(queue) > 0; queue = queue[1:] {
 		if slices.Contains(all, queue[0]) {
 			continue
 		}
-		users := x.users(queue[0])
+		users := x.users(queue[0], isUsed)
 		if _, ok := x[queue[0]]; ok {
 			if all = append(all, queue[0]); len(users) == 0 {
 				tops = append(tops, queue[0])

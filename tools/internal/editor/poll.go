@@ -11,7 +11,7 @@ import (
 
 // The disk is looked at every pollInterval, or more seldom if that would take over one part in pollShare of the time.
 // Few editors tell of changes there, and none of those outside their folder.
-const pollInterval, pollShare = 300 * time.Millisecond, 50
+const pollInterval, pollShare, longestWait = 300 * time.Millisecond, 50, 10 * time.Second
 
 func (e *Editor) poll() {
 	go e.every(e.lookAtInputs)
@@ -27,7 +27,7 @@ func (e *Editor) every(look func()) {
 		}
 		began := time.Now()
 		look()
-		wait = max(pollInterval, pollShare*time.Since(began))
+		wait = min(max(pollInterval, pollShare*time.Since(began)), longestWait)
 	}
 }
 
@@ -47,12 +47,15 @@ func (e *Editor) lookAtInputs() {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	changed := map[string]bool{}
+	// An open file stands in for what is saved, but a chart or a lock is kept as it was read from there.
+	changed, saved := map[string]bool{}, map[string]bool{}
 	for _, u := range e.units {
 		inputs := u.last.inputs
 		for name, in := range u.last.inputs {
 			if now, ok := stamps[name]; ok && now != in.stamp {
-				if _, isOpen := e.overlay[in.real]; !isOpen {
+				if _, isOpen := e.overlay[in.real]; isOpen {
+					saved[name] = true
+				} else {
 					changed[in.real], changed[name] = true, true
 				}
 				if len(inputs) > 0 { // A run under way may be reading the map.
@@ -62,10 +65,11 @@ func (e *Editor) lookAtInputs() {
 			}
 		}
 	}
-	if len(changed) > 0 {
-		e.apply(slices.Collect(maps.Keys(changed)), func(w *workspace.Workspace) bool {
-			return slices.ContainsFunc(w.Basis(), func(path string) bool { return changed[path] })
-		})
+	reshapes := func(w *workspace.Workspace) bool {
+		return slices.ContainsFunc(w.Basis(), func(path string) bool { return changed[path] || saved[path] })
+	}
+	if len(changed)+len(saved) > 0 {
+		e.apply(slices.Collect(maps.Keys(changed)), reshapes)
 	}
 	// Patience may have run out.
 	if e.isBusy() {
@@ -79,9 +83,9 @@ func (e *Editor) lookAtLayout() {
 	e.mu.Lock()
 	paths, reaches := slices.Collect(maps.Keys(e.files)), slices.Collect(maps.Keys(e.indexes))
 	e.mu.Unlock()
-	roots, indexes := map[string]string{}, map[string]index{}
+	places, indexes := map[string]place{}, map[string]index{}
 	for _, path := range paths {
-		roots[path] = rootOf(path)
+		places[path] = placeOf(path)
 	}
 	for _, reach := range reaches {
 		indexes[reach] = indexOf(reach)
@@ -90,9 +94,9 @@ func (e *Editor) lookAtLayout() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	hasMoved := false
-	for path, root := range roots {
-		if b := e.files[path]; b != nil && b.root != root {
-			b.root, hasMoved = root, true
+	for path, now := range places {
+		if b := e.files[path]; b != nil && b.place != now {
+			b.place, hasMoved = now, true
 		}
 	}
 	for reach, now := range indexes {
@@ -102,6 +106,7 @@ func (e *Editor) lookAtLayout() {
 		}
 	}
 	if hasMoved {
+		e.forgetTops()
 		e.arrange()
 		e.tell()
 	}

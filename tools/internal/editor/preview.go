@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,16 +49,16 @@ func (e *Editor) uses(name string) (uses []use) {
 // Renders reports whether a file has anything to preview.
 func (e *Editor) Renders(name string) bool { return len(e.uses(name)) > 0 }
 
-// surveyed waits for the first results of the jobs, which say what each is made of.
-func (e *Editor) surveyed(ctx context.Context) {
-	for ctx.Err() == nil {
+// surveyed waits a while for the first results of the jobs that may use a file, which say what each is made of.
+func (e *Editor) surveyed(ctx context.Context, name string) {
+	root := rootOf(PathOf(name))
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < 5*patience; time.Sleep(10 * time.Millisecond) {
 		e.mu.Lock()
-		isWaiting := slices.ContainsFunc(slices.Collect(maps.Values(e.units)), func(u *unit) bool { return !u.isDone })
+		isWaiting := slices.ContainsFunc(e.sortedUnits(), func(u *unit) bool { return !u.isDone && (u.root == root || u.sort == manifests) })
 		e.mu.Unlock()
 		if !isWaiting {
 			return
 		}
-		time.Sleep(10 * time.Millisecond)
 	}
 }
 
@@ -68,7 +67,7 @@ const nothing = "# No target renders this file, and it has no manifests of its o
 // Preview returns the YAML of each job that a file is a part of, without secrets. A failure is a comment,
 // above the last preview, so that the view holds still while a line is half typed.
 func (e *Editor) Preview(ctx context.Context, name string) string {
-	e.surveyed(ctx)
+	e.surveyed(ctx, name)
 	var sections [][]byte
 	for _, u := range e.uses(name) {
 		text, err := u.render(u.folder.context(ctx), e.opts.Flags)
@@ -153,7 +152,7 @@ func (u use) render(ctx context.Context, flags workspace.Target) ([]byte, error)
 
 // Diff returns what weft diff --base HEAD says of the targets that a file is a part of. A failure is text too.
 func (e *Editor) Diff(ctx context.Context, name string) string {
-	e.surveyed(ctx)
+	e.surveyed(ctx, name)
 	var (
 		all      review.Report
 		compared bool

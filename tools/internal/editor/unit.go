@@ -138,8 +138,9 @@ func (e *Editor) finish(u *unit, now result) {
 		return
 	}
 	u.halt()
-	u.last, u.isDone = now, true
-	e.arrange()
+	if u.last, u.isDone = now, true; u.surveys() {
+		e.arrange()
+	}
 	e.tell()
 }
 

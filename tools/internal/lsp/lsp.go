@@ -74,7 +74,9 @@ func (s *server) close() {
 }
 
 func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	s.isInitialized.Store(true)
+	if s.isInitialized.Swap(true) {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
+	}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "weft", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{

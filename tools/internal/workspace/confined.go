@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/tools/internal/render/helm"
+	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -24,6 +25,20 @@ func (w *Workspace) admit(path string) error {
 		return nil
 	}
 	return confine.Refuse(confine.File(project.Shown(path)), "%s is outside the project", project.Shown(path))
+}
+
+// admitTarget refuses a confined target the paths that are outside the project's repository.
+func (w *Workspace) admitTarget(ctx context.Context, t Target) error {
+	if !w.opts.Confined || t.Name == "" {
+		return nil
+	}
+	reach := kustomize.Reach(w.Project.Root, w.Project.Root)
+	for _, path := range append([]string{cmp.Or(t.Program, t.Path)}, t.Existing...) {
+		if project.IsLocal(path) && !disk.Contains(disk.Real(reach), disk.Real(disk.Under(w.Project.Root, path))) {
+			return confine.Note(ctx, confine.Refuse(confine.File(path), "%s is outside the project", path))
+		}
+	}
+	return nil
 }
 
 // loadChart returns a chart with its unsaved text. Links can lead out of a local one, so each of its files must be admitted.

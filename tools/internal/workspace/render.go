@@ -104,6 +104,9 @@ func (r *Rendering) checkNotEmpty(t Target) error {
 
 // Run only runs a program, and picks the manifests out of what it yields, or reads those at a path. The rendering is never nil.
 func (w *Workspace) Run(ctx context.Context, t Target) (*Rendering, error) {
+	if err := w.admitTarget(ctx, t); err != nil {
+		return w.newRendering(t), err
+	}
 	if t.Path != "" {
 		return w.read(ctx, t)
 	}

@@ -86,6 +86,10 @@ func OpenBase(ctx context.Context, ref, path string, opts Options, flags Target)
 	opts = opts.Anchored()
 	opts.sibling, _ = project.Find(FolderOf(at)) // Whoever opens the working tree reports it.
 	opts.Dir, opts.Log = scratch+strings.TrimPrefix(here, top), nil
+	// The commit may have a link where the working tree has a folder.
+	if !disk.Contains(scratch, disk.Real(opts.Dir)) || opts.Confined && !disk.Contains(scratch, disk.Real(scratch+strings.TrimPrefix(at, top))) {
+		return nil, fmt.Errorf("at %s, a link leads from %s out of the repository", ref, path)
+	}
 	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {
 		return nil, err
 	}

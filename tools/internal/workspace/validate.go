@@ -49,7 +49,7 @@ func (w *Workspace) validate(ctx context.Context, open openSchemas, files Files,
 		set.problems = noFiles(files.Paths)
 	}
 	report(slices.Concat(set.problems, old.problems, warnings).Map(func(d *diag.Diagnostic) {
-		if d.Code == diag.NotEvaluated && !files.Strict {
+		if d.Code == diag.NotEvaluated && d.Severity.Fails() && !files.Strict {
 			d.Severity = diag.Warning
 		}
 	}))

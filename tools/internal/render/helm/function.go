@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -89,6 +90,13 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 	}
 	chart, err := r.opts.Load(ctx, req.client, Ref{Repository: req.Repository, Name: req.Name, Version: req.Version})
 	if err != nil {
+		// If it is a local one, these are where it may be mended.
+		for _, name := range []string{"Chart.yaml", "values.yaml", "charts"} {
+			repository := disk.Under(r.opts.Root, strings.TrimPrefix(req.Repository, "file://"))
+			call.Reads(filepath.Join(repository, name))
+			call.Reads(filepath.Join(repository, req.Name, name))
+		}
+		call.NoteVolatile()
 		return nil, err
 	}
 	for _, file := range chart.Files {

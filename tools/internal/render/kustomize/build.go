@@ -58,6 +58,8 @@ func (p *plan) finish(ctx context.Context, top *layer, groups [][]int) ([]*docum
 	}
 	globals.Lock()
 	defer globals.Unlock()
+	isBuilding.Store(true)
+	defer isBuilding.Store(false)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/weft/weft/gen"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/compat"
 	"github.com/weft/weft/schemas/source"
@@ -133,7 +133,7 @@ func (p *Project) crdInputs(ctx context.Context, chart *helm.Chart) (inputs []so
 // openVendored returns the chart in a package's folder, or nil if there is none.
 func (p *Project) openVendored(folder string) (*helm.Chart, error) {
 	locked, file := p.Lock.Packages[folder], filepath.Join(p.path(folder), archiveName)
-	data, err := os.ReadFile(file)
+	data, err := disk.ReadRegular(file)
 	if errors.Is(err, fs.ErrNotExist) || locked.Digest == "" {
 		return nil, nil
 	} else if err != nil {

@@ -78,7 +78,7 @@ type named struct {
 
 // projectFile returns the name of the file that makes a folder a Crossplane project, or "".
 func projectFile(dir string) string {
-	if disk.Exists(dir, CrossplaneName) {
+	if disk.IsFile(filepath.Join(dir, CrossplaneName)) {
 		return CrossplaneName
 	}
 	// A folder of manifests may have one of this name.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/output"
 )
@@ -56,7 +56,7 @@ type Locked struct {
 // readLock also returns the bytes of the file.
 func readLock(path string) (*Lock, []byte, error) {
 	lock := &Lock{Version: formatVersion, Packages: map[string]Locked{}, Remotes: map[string]string{}}
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return lock, nil, nil
 	} else if err != nil {

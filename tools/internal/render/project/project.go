@@ -99,12 +99,16 @@ func FindRoot(dir string) (string, error) {
 // open reads the project at root whose configuration is in a file, which need not
 // exist. The lock lies beside that file.
 func open(root, configPath string, overlay document.Overlay) (*Project, error) {
+	read := disk.ReadRegular
+	if !filepath.IsAbs(root) { // The user has named the file, so it may be a pipe.
+		read = os.ReadFile
+	}
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate %s: %w", root, err)
 	}
 	p := &Project{Root: root, configPath: configPath, overlay: overlay}
-	data, err := os.ReadFile(configPath)
+	data, err := read(configPath)
 	p.asRead = map[string][]byte{configPath: data}
 	if text, ok := overlay.Unsaved(configPath); ok {
 		data, err = []byte(text), nil

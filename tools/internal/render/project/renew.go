@@ -95,7 +95,10 @@ func (p *Project) hasTemplatedCRDs(c Chart) (found bool) {
 // LocalCharts returns the places of the charts that weft.yaml names by a path.
 func (p *Project) LocalCharts() (paths []string) {
 	for _, c := range p.Config.Charts {
-		paths = append(paths, p.chartRoots(c)...)
+		paths = append(paths, slices.DeleteFunc(p.chartRoots(c), func(root string) bool {
+			// A folder of archives, or any other, is no chart.
+			return disk.IsDir(root) && !disk.Exists(root, "Chart.yaml") && !disk.Contains(p.Root, root)
+		})...)
 	}
 	return paths
 }

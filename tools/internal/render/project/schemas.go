@@ -141,7 +141,7 @@ func (plan *Plan) k8s(ctx context.Context) error {
 
 // vendoredKinds returns what a package was last generated from, as far as it can be read.
 func (plan *Plan) vendoredKinds(folder string) []*schemas.Kind {
-	data, _ := os.ReadFile(filepath.Join(plan.project.path(folder), archive.FileName))
+	data, _ := disk.ReadRegular(filepath.Join(plan.project.path(folder), archive.FileName))
 	a, err := archive.Open(data)
 	if err != nil {
 		return nil
