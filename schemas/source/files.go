@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/await"
 	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/archive"
 )
@@ -65,6 +67,11 @@ func (r *resolver) folder(ctx context.Context, name, resolved string) {
 			r.folder(ctx, child, target)
 		} else if mode.IsRegular() && (holdsDocuments(child) || r.opts.packages && entry.Name() == archive.FileName) {
 			r.file(child, target, true)
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.opts.Overlay)) {
+		if base := filepath.Base(file); filepath.Dir(file) == resolved && holdsDocuments(file) && base[0] != '.' && !disk.Exists(file) {
+			r.file(join(name, base), file, true)
 		}
 	}
 }

@@ -42,7 +42,7 @@ type side struct {
 //	fix FILE TITLE                   takes a code action
 //	text FILE, preview FILE, diff FILE
 //	complete|hover|definition FILE TEXT   asks about the end of the first TEXT
-func editor(ts *testscript.TestScript, _ bool, args []string) {
+func editor(ts *testscript.TestScript, neg bool, args []string) {
 	s, _ := ts.Value(sideKey{}).(*side)
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
@@ -62,7 +62,9 @@ func editor(ts *testscript.TestScript, _ bool, args []string) {
 		}
 		s.texts[file] = strings.Replace(s.texts[file], lines.Replace(args[2]), lines.Replace(args[3]), 1)
 	case "fix":
-		s.fix(ctx, ts, at, args[2])
+		if s.fix(ctx, ts, at, args[2]) == neg {
+			ts.Fatalf("whether the action is offered is %v", neg)
+		}
 	case "close":
 		ts.Check(s.Forget(ctx, file))
 	case "await":
@@ -131,7 +133,7 @@ func (s *side) listing(dir string) (text string) {
 	return text + strings.Join(s.Told(), "\n")
 }
 
-func (s *side) fix(ctx context.Context, ts *testscript.TestScript, at protocol.TextDocumentIdentifier, title string) {
+func (s *side) fix(ctx context.Context, ts *testscript.TestScript, at protocol.TextDocumentIdentifier, title string) (isOffered bool) {
 	var actions []struct {
 		Title string
 		Edit  struct {
@@ -153,9 +155,9 @@ func (s *side) fix(ctx context.Context, ts *testscript.TestScript, at protocol.T
 			lines[r.Start.Line] = string(utf16.Decode(units[:r.Start.Character])) + edit.NewText + string(utf16.Decode(units[r.End.Character:]))
 			s.texts[at.URI.FsPath()] = strings.Join(lines, "\n")
 		}
-		return
+		return true
 	}
-	ts.Fatalf("there is no action %q among %v", title, actions)
+	return false
 }
 
 func (s *side) ask(ctx context.Context, ts *testscript.TestScript, verb string, at protocol.TextDocumentIdentifier, text string) {

@@ -22,6 +22,8 @@ import (
 // An editor opens all sorts of files, and no one says what each is meant as. These tell that from its text.
 var (
 	typeField = lazy.Regexp(`(?im)^\x{feff}?(?:---|[\s{,])*["']?apiVersion["']?\s*:|^\x{feff}?kind\s*:|[{,]\s*"apiVersion"\s*:`)
+	// Other tools have an apiVersion or a kind too, but seldom such a one.
+	ownType = lazy.Regexp(`(?i:apiVersion)["']?\s*:\s*["']?(?:[\w.-]+/|[vV]\d)|(?i:kind)["']?\s*:\s*["']?[A-Z]`)
 	// action is one of Go's or Jinja's templates where YAML cannot have a brace.
 	action = lazy.Regexp(`(?m)(?:^|[:-]\s)\s*\{[{%]`)
 	// readsInput finds a function's program, by the options and the libraries that give it its input.
@@ -59,7 +61,7 @@ func placeOf(path string) place {
 type look struct{ needsInputs, isManifest, hasSteps bool }
 
 func lookOf(path, text string) look {
-	l := look{needsInputs: needsInputs(path, text), isManifest: isData(path) && typeField().MatchString(text) && !isTemplate(path, text)}
+	l := look{needsInputs: needsInputs(path, text), isManifest: isData(path) && typeField().MatchString(text) && ownType().MatchString(text) && !isTemplate(path, text)}
 	l.hasSteps = l.isManifest && strings.Contains(text, "crossplane.io/") && hasSteps().MatchString(text)
 	return l
 }

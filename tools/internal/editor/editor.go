@@ -39,6 +39,8 @@ type Editor struct {
 	news chan struct{}
 	// defined has the kinds of files, by path.
 	defined *lru.Cache
+	// paths has that of each open file, by the editor's name for it.
+	paths sync.Map
 
 	mu       sync.Mutex
 	files    map[string]*buffer // By [PathOf].
@@ -80,13 +82,23 @@ func PathOf(name string) string {
 	return filepath.Join(disk.Real(filepath.Dir(name)), filepath.Base(name))
 }
 
+// pathOf is [PathOf], but an open file keeps the path that it was opened at, even if a link on the way is gone.
+func (e *Editor) pathOf(name string) string {
+	held, _ := e.paths.Load(name)
+	if path, ok := held.(string); ok {
+		return path
+	}
+	return PathOf(name)
+}
+
 // Edit opens a file, or gives one that is open a new text.
 func (e *Editor) Edit(name, text string, version int32) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	old, existed := e.textOf(path)
 	if e.files[path] == nil {
+		e.paths.Store(name, path)
 		e.files[path] = &buffer{name: name, target: disk.Real(path), place: placeOf(path), text: text}
 		for _, x := range e.indexes {
 			x.addAbove(path, e.textOf)
@@ -99,11 +111,12 @@ func (e *Editor) Edit(name, text string, version int32) {
 
 // Forget closes a file, so that what is on disk counts again.
 func (e *Editor) Forget(name string) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if b := e.files[path]; b != nil {
 		delete(e.files, path)
+		e.paths.Delete(name)
 		saved, exists := e.textOf(path)
 		e.revise(path, b.target, b.text, saved, !exists)
 	}
@@ -111,7 +124,7 @@ func (e *Editor) Forget(name string) {
 
 // Text returns that of an open file.
 func (e *Editor) Text(name string) (text string, isOpen bool) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if b := e.files[path]; b != nil {
@@ -122,7 +135,7 @@ func (e *Editor) Text(name string) (text string, isOpen bool) {
 
 // Name returns what the editor calls a file, which may be through a link.
 func (e *Editor) Name(name string) string {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if b := e.files[path]; b != nil {

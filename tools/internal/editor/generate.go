@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
@@ -49,8 +50,12 @@ func (e *Editor) Generate(ctx context.Context, name string) error {
 		}
 	}
 	saved, err := project.Find(root)
+	ctx, refused := confine.Aside(p.context(ctx))
 	if err == nil {
-		err = workspace.Generate(p.context(ctx), saved, saved.Crossplane != nil)
+		err = workspace.Generate(ctx, saved, saved.Crossplane != nil)
+	}
+	if r := refused(); r != nil && err != nil {
+		err = fmt.Errorf("it needs %s; trust the folder, or run it in a terminal", r.Need)
 	}
 	e.lookAtInputs()
 	return diag.Of(err).Finished().Err()

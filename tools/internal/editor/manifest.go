@@ -31,7 +31,7 @@ type defined struct {
 
 // Manifest returns an open file of YAML or JSON with the schemas that it is judged by. It reports whether there is such a file.
 func (e *Editor) Manifest(ctx context.Context, name string) (assist.File, bool) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	text, isOpen := e.Text(path)
 	isNew := len(text) < 1<<12 && len(bytes.Fields(project.WithoutComments([]byte(strings.ReplaceAll(text, "---", ""))))) <= 1
 	if !isOpen || !isData(path) || !typeField().MatchString(text) && (!isNew || filepath.Ext(path) == ".json") {
@@ -86,7 +86,7 @@ func (e *Editor) kindsIn(ctx context.Context, files []string, overlay document.O
 
 // Neighbours returns the objects, as they are written, that a file's references may lead to: those of its jobs, and of its folder.
 func (e *Editor) Neighbours(ctx context.Context, name string) (docs []*document.Document) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	files, isAlone := []string{path}, true
 	for _, u := range e.uses(path) {
 		files, isAlone = append(files, u.parts...), isAlone && u.path == path

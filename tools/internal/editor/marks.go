@@ -45,7 +45,7 @@ func (e *Editor) Next(ctx context.Context) (changed []Marks, isIdle bool, err er
 
 // Shown returns the marks that [Editor.Next] gave last for a file.
 func (e *Editor) Shown(name string) Marks {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.shown[path]

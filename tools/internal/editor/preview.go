@@ -30,7 +30,7 @@ type use struct {
 
 // uses returns the jobs that make objects from a file.
 func (e *Editor) uses(name string) (uses []use) {
-	path := PathOf(name)
+	path := e.pathOf(name)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if b := e.files[path]; b != nil {

@@ -84,10 +84,12 @@ func (t *text) fix(d diag.Diagnostic) (protocol.TextEdit, bool) {
 	}
 	s := t.subject(d.Pos)
 	line := t.line(s.line)
-	if key := line[s.from:s.to]; d.Fix.InValue && strings.HasPrefix(strings.TrimLeft(line[s.to:], " "), ":") && key != "" {
-		s.from = s.to
+	// A key is in the subject. A value is the subject, or comes right after it.
+	within, before := line[s.from:s.to], `(?:^|[^\w-])`
+	if d.Fix.InValue {
+		within, before = line[s.from:], `^(?:`+regexp.QuoteMeta(within)+`\s*[:=]\s*)?["']?`
 	}
-	at := regexp.MustCompile(`(?:^|[^\w-])(` + regexp.QuoteMeta(d.Fix.Old) + `)(?:$|[^\w-])`).FindStringSubmatchIndex(line[s.from:])
+	at := regexp.MustCompile(before + `(` + regexp.QuoteMeta(d.Fix.Old) + `)(?:$|[^\w-])`).FindStringSubmatchIndex(within)
 	if at == nil {
 		return protocol.TextEdit{}, false
 	}

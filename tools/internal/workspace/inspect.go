@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 
@@ -114,5 +115,11 @@ func (w *Workspace) Described(ctx context.Context, t Target) (*registry.Registry
 	opts := w.opts
 	opts.Descriptions = true
 	known, _, err := w.with(opts, cmp.Or(t.K8s, w.minor)).TrustedSchemas(ctx)
-	return known, err
+	if err != nil {
+		return nil, err
+	}
+	type described struct{ *registry.Registry }
+	return keep(w.kept, described{known}, func() (*registry.Registry, error) {
+		return known.Preferring(w.Project.DescribedKinds(ctx, w.runners(io.Discard))), ctx.Err()
+	})
 }

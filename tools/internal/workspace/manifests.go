@@ -44,7 +44,10 @@ func (w *Workspace) manifests(ctx context.Context, paths []string, known *regist
 	opts := w.KustomizeOptions()
 	opts.Source = reads
 	opts.Registry = func(context.Context) (*registry.Registry, diag.List, error) { return known, nil, nil }
-	var builds []*build
+	var (
+		builds []*build
+		causes diag.List
+	)
 	// parts has the real paths of the files that are not to be judged by themselves.
 	parts := map[string]bool{}
 	for _, in := range inputs {
@@ -68,15 +71,22 @@ func (w *Workspace) manifests(ctx context.Context, paths []string, known *regist
 		for _, path := range own {
 			parts[path] = true
 		}
-		m.problems = slices.Concat(m.problems, b.Fault, b.Warnings).Sorted()
+		m.problems, causes = slices.Concat(m.problems, b.Fault, b.Warnings).Sorted(), append(causes, b.Causes()...)
 	}
 	var built []*document.Document
 	for _, b := range builds {
 		built = append(built, b.objects...)
 	}
-	m.Set = objects.Of(built...).And(slices.DeleteFunc(inputs, func(in source.Input) bool {
+	inputs = slices.DeleteFunc(inputs, func(in source.Input) bool {
 		return len(builds) > 0 && in.File() != "" && (m.builds[in.File()] != nil || parts[disk.Real(in.File())])
-	})...)
+	})
+	// The check reports the mistakes of the files that it gets.
+	for _, cause := range causes {
+		if !slices.ContainsFunc(inputs, func(in source.Input) bool { return disk.Real(in.File()) == disk.Real(cause.Pos.File) }) {
+			m.problems = append(m.problems, cause).Sorted()
+		}
+	}
+	m.Set = objects.Of(built...).And(inputs...)
 	return m
 }
 
@@ -125,6 +135,11 @@ func (w *Workspace) read(ctx context.Context, t Target) (*Rendering, error) {
 	}
 	if r.inputs.addTree(w.opts.path(path)); !project.IsLocal(path) {
 		r.inputs.volatile.Store(true)
+	}
+	for file := range w.opts.Overlay {
+		if r.inputs.has(filepath.Dir(file)) && disk.Contains(disk.Real(w.opts.path(path)), file) {
+			r.inputs.add(file)
+		}
 	}
 	known, _, err := w.TrustedSchemas(ctx)
 	if err != nil {

@@ -107,7 +107,7 @@ func (c *pass) examples(ctx context.Context, own compose.Source) []*cases.Case {
 	return found
 }
 
-// tests returns those that can be loaded. Only a declared project is searched beyond its folder for tests.
+// tests returns those that can be loaded, and notes why the others cannot. Only a declared project is searched beyond its folder for tests.
 func (c *pass) tests(ctx context.Context) (loaded []*cases.Case) {
 	folder, _ := cases.Folders(c.project)
 	if c.source(folder); project.IsDeclared(c.project.Root) {
@@ -115,11 +115,20 @@ func (c *pass) tests(ctx context.Context) (loaded []*cases.Case) {
 	}
 	files, _ := cases.Find(folder) // The folder need not exist.
 	files = slices.DeleteFunc(files, func(f cases.File) bool { return f.Units != nil || f.Skip != "" })
-	read := make([][]*cases.Case, len(files))
+	read, faults := make([][]*cases.Case, len(files)), make([]diag.List, len(files))
 	workspace.InTurns(len(files), func(int, int) {}, func(i int) {
-		all, _ := cases.Read(ctx, c.r, files[i]) // It is for weft test to say why not.
-		read[i] = slices.DeleteFunc(all, func(one *cases.Case) bool { return one.Skip != "" || one.Load(ctx, c.r) != nil })
+		all, err := cases.Read(ctx, c.r, files[i])
+		faults[i] = diag.Of(err)
+		for _, one := range slices.DeleteFunc(all, func(one *cases.Case) bool { return one.Skip != "" }) {
+			if err := one.Load(ctx, c.r); err != nil {
+				faults[i] = append(faults[i], diag.Of(err)...)
+			} else {
+				read[i] = append(read[i], one)
+			}
+		}
+		faults[i] = faults[i].Map(func(d *diag.Diagnostic) { d.Pos.File = cmp.Or(d.Pos.File, files[i].Path) })
 	})
+	c.Findings = append(c.Findings, c.r.Place(ctx, slices.Concat(faults...))...)
 	return slices.Concat(read...)
 }
 

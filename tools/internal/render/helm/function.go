@@ -140,7 +140,11 @@ func (r renderer) answer(ctx context.Context, call engine.Call, chart *Chart, re
 	var chance dice
 	objects, err := r.render(ctx, call, chart, req, &chance)
 	if err != nil {
-		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, secretsIn(chart.Loaded, req.Values).Error(err))
+		err = secretsIn(chart.Loaded, req.Values).Error(err)
+		if d, ok := chart.inUnsavedTemplate(err, r.opts.Overlay); ok && call.Warn != nil {
+			call.Warn(d)
+		}
+		return nil, fmt.Errorf("cannot render %s %s: %w", chart.Ref.Name, chart.Ref.Version, err)
 	}
 	if req.sorted {
 		slices.SortStableFunc(objects, byIdentity)

@@ -7,15 +7,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/lazy"
 )
 
 func local(ref Ref, root string) (*Chart, error) {
@@ -92,9 +95,23 @@ func (c *Chart) Over(overlay document.Overlay) (*Chart, error) {
 	}
 	edited, err := newChart(c.Ref, nil, loaded)
 	if err == nil {
-		edited.Download, edited.Files = c.Download, c.Files
+		edited.Download, edited.Files, edited.dir = c.Download, c.Files, c.dir
 	}
 	return edited, err
+}
+
+// templatePlace matches one in an error of Helm's, less the chart's name. The last is the innermost.
+var templatePlace = lazy.Regexp(`[^\s/("]+/((?:charts|templates)/[^:\s]+):(\d+)`)
+
+// inUnsavedTemplate returns a failure to render at the template's own line, for whoever is editing that.
+func (c *Chart) inUnsavedTemplate(err error, overlay document.Overlay) (d diag.Diagnostic, ok bool) {
+	for _, m := range templatePlace().FindAllStringSubmatch(err.Error(), -1) {
+		if _, isOpen := overlay.Unsaved(disk.Under(c.dir, m[1])); isOpen && c.dir != "" {
+			line, _ := strconv.Atoi(m[2]) // It is digits.
+			d, ok = diag.Diagnostic{Code: diag.HostFunction, Pos: diag.Position{File: disk.Under(c.dir, m[1]), Line: line}, Message: err.Error()}, true
+		}
+	}
+	return d, ok
 }
 
 // candidates returns the folders and archives at a path that may be the named chart.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -21,6 +22,7 @@ type fault struct {
 	pos   diag.Position
 	field string
 	cause error
+	fix   diag.Fix
 }
 
 func (f *fault) Unwrap() error { return f.cause }
@@ -71,9 +73,30 @@ func (l *layer) read(name string, data []byte) error {
 		return nil
 	case len(problems) > 0:
 		first := problems.Sorted()[0]
-		return &fault{pos: first.Pos, field: first.Field, cause: errors.New(first.Message)}
+		return &fault{pos: first.Pos, field: first.Field, cause: errors.New(first.Message), fix: first.Fix}
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// unfit returns what keeps kustomize from taking some documents for resources or patches. Of that, it says only which file it was reading.
+func unfit(docs []*document.Document) (found diag.List) {
+	for _, doc := range docs {
+		holder, key := doc.Root, "kind"
+		if doc.Kind != "" {
+			holder, key = cmp.Or(doc.Root.Get("metadata"), doc.Root), "name"
+		}
+		if doc.Root.Type() != document.Object || holder.Get(key).Text() != "" || strings.HasSuffix(doc.Kind, "List") {
+			continue
+		}
+		problem := doc.Root.ProblemAt(strings.Replace(key, "name", "metadata.name", 1), diag.Required, "is required")
+		for _, field := range holder.Fields() {
+			if near := field.Unknown([]string{key, "metadata"}); near.Fix.New != "" {
+				problem = near
+			}
+		}
+		found = append(found, problem)
+	}
+	return found
 }
 
 // warnOfTargets reports kinds that look misspelt, since kustomize passes over a patch that selects nothing.
@@ -88,9 +111,9 @@ func (p *plan) warnOfTargets() {
 			if patch.Target == nil || patch.Target.Kind == "" || slices.Contains(kinds, patch.Target.Kind) || regexp.QuoteMeta(patch.Target.Kind) != patch.Target.Kind {
 				continue
 			}
-			if hint := suggest.Hint(patch.Target.Kind, kinds); hint != "" && p.call.Warn != nil {
-				field, message := fmt.Sprintf("patches[%d].target.kind", i), fmt.Sprintf("the build has no %s, so the patch does nothing%s", patch.Target.Kind, hint)
-				p.call.Warn(diag.Diagnostic{Severity: diag.Warning, Code: diag.HostFunction, Pos: l.pos(field), Field: field, Message: message})
+			if meant := suggest.Meant(patch.Target.Kind, kinds); meant != "" && p.call.Warn != nil {
+				field, message := fmt.Sprintf("patches[%d].target.kind", i), fmt.Sprintf("the build has no %s, so the patch does nothing%s", patch.Target.Kind, suggest.Offer(meant))
+				p.call.Warn(diag.Diagnostic{Severity: diag.Warning, Code: diag.HostFunction, Pos: l.pos(field), Field: field, Message: message, Fix: diag.ValueFix(patch.Target.Kind, meant)})
 			}
 		}
 	}

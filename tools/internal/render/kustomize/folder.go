@@ -75,6 +75,14 @@ func Reach(dir, root string) string {
 	return root
 }
 
+// Causes returns the mistakes in the files of a build that has a Fault.
+func (f *Folder) Causes() diag.List {
+	if len(f.Fault) == 0 {
+		return nil
+	}
+	return slices.Concat(f.plan.unreadable, unfit(f.plan.documents)).Filter(func(d diag.Diagnostic) bool { return disk.IsFile(d.Pos.File) })
+}
+
 // Patches returns the real paths of the kustomization's own patches.
 func (f *Folder) Patches() []string {
 	data, _ := f.plan.opts.Overlay.ReadFile(f.file) // The Fault says why not.
@@ -101,7 +109,7 @@ func (f *Folder) fail(err error) {
 	}
 	d := diag.Diagnostic{Pos: diag.Position{File: f.file}}
 	if at, ok := errors.AsType[*fault](err); ok && at.pos.File != "" {
-		d.Pos, d.Field, err = at.pos, at.field, at.cause
+		d.Pos, d.Field, d.Fix, err = at.pos, at.field, at.fix, at.cause
 	}
 	switch d.Message = f.plan.reword(err).Error(); {
 	case errors.Is(err, errCharts):

@@ -41,6 +41,8 @@ type plan struct {
 	checkouts []checkout
 	// documents are the resources and patches that the build will read.
 	documents []*document.Document
+	// unreadable has the faults in their YAML.
+	unreadable diag.List
 	// generated are the values that generators put into Secrets.
 	generated []string
 	call      engine.Call
@@ -277,7 +279,8 @@ func (p *plan) layerAt(ctx context.Context, dir, within string) error {
 
 // note keeps the documents of a file. Its faults are for kustomize to judge.
 func (p *plan) note(name string, data []byte) error {
-	docs, _ := document.Read(name, data)
+	docs, problems := document.Read(name, data)
+	p.unreadable = append(p.unreadable, problems...)
 	for _, doc := range docs {
 		// kustomize would download this itself, without a pin or limits.
 		if doc.APIVersion == "builtin" && namesURL(doc.Root, false) {

@@ -46,16 +46,11 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 		return nil
 	}
 	client := plan.client(folder, s.Login, s.Sources...)
-	opts := source.Options{Include: s.Include, Fetch: &client, Pins: map[string]string{}, Programs: plan.programs}
-	sources := slices.Clone(s.Sources)
-	for i, text := range sources {
-		if IsLocal(text) {
-			sources[i] = Shown(p.path(text))
-		} else if !anew {
-			opts.Pins[text] = locked.Sources[WithoutCredentials(text)]
-		}
+	sources, held := p.pinned(s)
+	if anew {
+		clear(held)
 	}
-	loaded, err := source.Load(ctx, sources, opts)
+	loaded, err := source.Load(ctx, sources, source.Options{Include: s.Include, Fetch: &client, Pins: held, Programs: plan.programs})
 	if err != nil {
 		// A path that is not there is a mistake in the entry, so the error belongs there.
 		for _, text := range s.Sources {
