@@ -61,7 +61,13 @@ type Set struct {
 	files []*File
 	kinds Kinds
 	known func() []archive.ID
-	roots sync.Map // From *schemas.Kind to *Field.
+	roots sync.Map // From a rootKey to a *Field.
+}
+
+// A rootKey is the same for the copies of a kind that a registry hands out.
+type rootKey struct {
+	group, version, name string
+	schema               *schemas.Schema
 }
 
 // New returns the set of files and the shipped augments. Where two files give
@@ -79,7 +85,8 @@ func (s *Set) Root(kind *schemas.Kind) *Field {
 	if kind == nil {
 		return nil
 	}
-	if root, ok := s.roots.Load(kind); ok {
+	key := rootKey{kind.Group, kind.Version, kind.Name, kind.Schema}
+	if root, ok := s.roots.Load(key); ok {
 		return root.(*Field) //nolint:errcheck // Nothing else is stored.
 	}
 	var cursors []cursor
@@ -97,7 +104,7 @@ func (s *Set) Root(kind *schemas.Kind) *Field {
 	}
 	root := &Field{Schema: kind.Schema, set: s, kind: kind}
 	root.mark(cursors)
-	stored, _ := s.roots.LoadOrStore(kind, root)
+	stored, _ := s.roots.LoadOrStore(key, root)
 	return stored.(*Field) //nolint:errcheck // Nothing else is stored.
 }
 

@@ -117,7 +117,7 @@ func (e *Editor) start(u *unit) {
 	r := &run{began: time.Now(), cancel: cancel, changed: map[string]bool{}}
 	u.run, e.isAnnounced = r, false
 	go func() {
-		now := u.job.check(ctx, &p, e.opts.Flags)
+		now := u.check(ctx, &p, e.opts.Flags)
 		now.settle(last, r.began)
 		e.mu.Lock()
 		defer e.mu.Unlock()
