@@ -59,8 +59,10 @@ func (p *plan) confine() error {
 	for i, file := range p.Files {
 		text := file.Text
 		if at := findStray(text); at != nil && p.Jail != nil {
-			pos := diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(text[:at[0]], "\n")}
-			return engine.Refused(pos, "to call "+text[at[0]:at[1]], fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]))
+			return engine.Refused("to call "+text[at[0]:at[1]], diag.Diagnostic{
+				Pos:     p.lineAt(file, at[0]),
+				Message: fmt.Sprintf("a confined program cannot name %s, which opens files; to hash one, use file.read", text[at[0]:at[1]]),
+			})
 		}
 		for _, in := range slices.Backward(file.Imports) {
 			if in.Path != "file" {
@@ -109,11 +111,15 @@ func (p *plan) refuseLookups() error {
 	for _, file := range p.Files {
 		for _, name := range names {
 			if at := link.Reaches(file.Text, name, member); at >= 0 {
-				return engine.Refused(diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(file.Text[:at], "\n")}, confine.Network, "net.fqdn would ask a name server")
+				return engine.Refused(confine.Network, diag.Diagnostic{Pos: p.lineAt(file, at), Message: "net.fqdn would ask a name server"})
 			}
 		}
 	}
 	return nil
+}
+
+func (p *plan) lineAt(file *load.File, offset int) diag.Position {
+	return diag.Position{File: p.named(file.Path), Line: 1 + strings.Count(file.Text[:offset], "\n")}
 }
 
 func (p *plan) inCell(path string) string {

@@ -121,9 +121,9 @@ func Failed(found ...diag.Diagnostic) *ProgramError {
 }
 
 // Refused returns the error for a program that has a need which its sandbox does not meet.
-func Refused(pos diag.Position, need, message string) *ProgramError {
-	failed := Failed(diag.Diagnostic{Pos: pos, Message: message})
-	failed.Cause = confine.Refuse(need, "%s", message)
+func Refused(need string, found diag.Diagnostic) *ProgramError {
+	failed := Failed(found)
+	failed.Cause = confine.Refuse(need, "%s", found.Message)
 	return failed
 }
 

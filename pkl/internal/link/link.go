@@ -207,7 +207,8 @@ func (l *Linker) build(ctx context.Context, req engine.Request, unsaved map[stri
 		maps.Copy(r.dependencies, added)
 	}
 	if r.sandbox != nil && len(r.settings.ModuleReaders)+len(r.settings.ResourceReaders) > 0 {
-		return nil, engine.Refused(diag.Position{File: r.shown(filePlace(r.project.join(ProjectFile)))}, "external readers", "a confined program cannot have external readers, which run other programs")
+		at := diag.Position{File: r.shown(filePlace(r.project.join(ProjectFile)))}
+		return nil, engine.Refused("external readers", diag.Diagnostic{Code: diag.InvalidValue, Pos: at, Message: "a confined program cannot have external readers, which run other programs"})
 	}
 	program, err := r.link(ctx, entry, req.Text)
 	if err == nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -42,8 +41,6 @@ func newLSPCommand() *cobra.Command {
 				return err
 			case slices.Contains(slices.Concat(opts.Schemas, opts.Existing), "-"):
 				return usagef("no input can be -, as stdin carries the editor's messages")
-			case slices.ContainsFunc(trusted, func(dir string) bool { return !filepath.IsAbs(dir) }):
-				return usagef("--trust needs an absolute path, as . would be any folder that the editor opens")
 			}
 			startup.CollectLessOften()
 			opts = opts.Anchored()

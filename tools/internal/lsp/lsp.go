@@ -10,6 +10,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +19,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/tools/internal/editor"
 )
@@ -45,6 +48,9 @@ type server struct {
 
 // Serve answers one client, until that exits or goes away.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, opts editor.Options) error {
+	if slices.ContainsFunc(opts.Trusted, func(dir string) bool { return !filepath.IsAbs(dir) }) {
+		return diag.Usagef("--trust needs an absolute path, as . would be any folder that the editor opens")
+	}
 	ctx, exit := context.WithCancel(ctx)
 	defer exit()
 	stream := jsonrpc2.NewHeaderStream(streams{in, out})
