@@ -53,7 +53,7 @@ func SplitHaving(file string, data []byte, mark string) ([]Part, diag.List) {
 		// Files joined with cat keep their byte order marks.
 		line := bytes.TrimPrefix(raw, []byte(BOM))
 		content := line
-		if isMarker(line) {
+		if IsMarker(line) {
 			closePart(offset)
 			content = line[3:]
 		}
@@ -67,7 +67,8 @@ func SplitHaving(file string, data []byte, mark string) ([]Part, diag.List) {
 	return parts, nil
 }
 
-func isMarker(line []byte) bool {
+// IsMarker reports whether a line begins or ends a YAML document.
+func IsMarker(line []byte) bool {
 	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
 		return false
 	}

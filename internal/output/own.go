@@ -19,7 +19,7 @@ func Walk(dir string, visit func(dir string, names []string)) error {
 		switch path := filepath.Join(dir, e.Name()); {
 		case strings.HasPrefix(e.Name(), "."):
 		case !e.IsDir():
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			if disk.IsFile(path) {
 				names = append(names, e.Name())
 			}
 		case e.Name() != "vendor" && e.Name() != "node_modules" && !disk.Exists(path, RecordName) && !disk.Exists(path, "Chart.yaml"):

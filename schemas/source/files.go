@@ -56,7 +56,7 @@ func (r *resolver) folder(ctx context.Context, name, resolved string) {
 		if mode&fs.ModeSymlink != 0 {
 			info, err := os.Stat(child)
 			if err != nil {
-				if holdsDocuments(child) {
+				if HoldsDocuments(child) {
 					r.problems = append(r.problems, unreadable(child, err))
 				}
 				continue
@@ -65,12 +65,12 @@ func (r *resolver) folder(ctx context.Context, name, resolved string) {
 		}
 		if mode.IsDir() {
 			r.folder(ctx, child, target)
-		} else if mode.IsRegular() && (holdsDocuments(child) || r.opts.packages && entry.Name() == archive.FileName) {
+		} else if mode.IsRegular() && (HoldsDocuments(child) || r.opts.packages && entry.Name() == archive.FileName) {
 			r.file(child, target, true)
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(r.opts.Overlay)) {
-		if base := filepath.Base(file); filepath.Dir(file) == resolved && holdsDocuments(file) && base[0] != '.' && !disk.Exists(file) {
+		if base := filepath.Base(file); filepath.Dir(file) == resolved && HoldsDocuments(file) && base[0] != '.' && !disk.Exists(file) {
 			r.file(join(name, base), file, true)
 		}
 	}
@@ -111,6 +111,7 @@ func realPath(name string) string {
 	return name
 }
 
-func holdsDocuments(name string) bool {
+// HoldsDocuments reports whether a name is that of a YAML or JSON file, in any case.
+func HoldsDocuments(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }

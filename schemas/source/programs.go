@@ -2,9 +2,9 @@ package source
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 
 	"github.com/weft/weft/internal/diag"
@@ -27,7 +27,7 @@ func (r *resolver) local(ctx context.Context, name string) {
 		}
 		return
 	}
-	if info, err := os.Stat(name); run == nil || err != nil || !info.Mode().IsRegular() {
+	if run == nil || !disk.IsFile(name) {
 		r.path(ctx, name)
 		return
 	}

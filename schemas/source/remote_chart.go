@@ -66,7 +66,7 @@ func (w *chartWalk) walk(ctx context.Context, dir, at string) {
 		return
 	}
 	if crds := filepath.Join(dir, "crds"); disk.IsDir(crds) {
-		w.hasFiles = w.hasFiles || slices.ContainsFunc(filesUnder(crds), holdsDocuments)
+		w.hasFiles = w.hasFiles || slices.ContainsFunc(filesUnder(crds), HoldsDocuments)
 		w.folder(ctx, crds, realPath(crds))
 	}
 	for _, name := range filesUnder(filepath.Join(dir, "templates")) {

@@ -14,6 +14,7 @@ import (
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/fetch/oci"
 	"github.com/weft/weft/internal/fetch/unpack"
 )
@@ -101,8 +102,7 @@ func isPackageFile(name string) bool {
 	if !slices.ContainsFunc([]string{".tgz", ".tar.gz", ".xpkg"}, func(ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) }) {
 		return false
 	}
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular()
+	return disk.IsFile(name)
 }
 
 // packageFile resolves a packed chart, or a Crossplane package as its CLI builds one.

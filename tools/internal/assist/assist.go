@@ -85,7 +85,7 @@ func (f File) outline(at diag.Position) *outline {
 	o := &outline{file: f.Name, firstLine: 1}
 	start, end, cursor, number := 0, 0, -1, 0
 	for line := range strings.SplitSeq(text, "\n") {
-		if number++; isMarker(line) {
+		if number++; document.IsMarker([]byte(line)) {
 			if cursor >= 0 {
 				break
 			}
@@ -104,10 +104,6 @@ func (f File) outline(at diag.Position) *outline {
 		return nil
 	}
 	return o
-}
-
-func isMarker(line string) bool {
-	return (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) && (len(line) == 3 || isBlank(line[3]))
 }
 
 func offsetOf(line string, column int) int {

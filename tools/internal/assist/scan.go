@@ -12,7 +12,7 @@ type scanner struct {
 
 func (o *outline) scan() {
 	s := scanner{outline: o, last: &entry{indent: -1}}
-	if isMarker(o.text[:o.lineEnd(0)]) {
+	if document.IsMarker([]byte(o.text[:o.lineEnd(0)])) {
 		if s.i = len("---"); !isOpening(s.peek(s.pastBlanks(s.i))) {
 			s.i = s.lineEnd(0) + 1
 		}

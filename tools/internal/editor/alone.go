@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/source"
 	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
@@ -61,7 +62,7 @@ func placeOf(path string) place {
 type look struct{ needsInputs, isManifest, hasSteps bool }
 
 func lookOf(path, text string) look {
-	l := look{needsInputs: needsInputs(path, text), isManifest: isData(path) && typeField().MatchString(text) && ownType().MatchString(text) && !isTemplate(path, text)}
+	l := look{needsInputs: needsInputs(path, text), isManifest: source.HoldsDocuments(path) && typeField().MatchString(text) && ownType().MatchString(text) && !isTemplate(path, text)}
 	l.hasSteps = l.isManifest && strings.Contains(text, "crossplane.io/") && hasSteps().MatchString(text)
 	return l
 }
@@ -97,10 +98,6 @@ func (e *Editor) covers(units []*unit, sort sort, path string) bool {
 	return slices.ContainsFunc(units, func(u *unit) bool {
 		return u.sort == sort && (u.last.reached[path] || u.path == path) && (!isProgram(path) || u.target(e.projects[u.root].w, e.opts.Flags).Path == "")
 	})
-}
-
-func isData(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // above returns the nearest folder from dir up to top that has a file of a name, or "".

@@ -34,7 +34,7 @@ func (e *Editor) Manifest(ctx context.Context, name string) (assist.File, bool) 
 	path := e.pathOf(name)
 	text, isOpen := e.Text(path)
 	isNew := len(text) < 1<<12 && len(bytes.Fields(project.WithoutComments([]byte(strings.ReplaceAll(text, "---", ""))))) <= 1
-	if !isOpen || !isData(path) || !typeField().MatchString(text) && (!isNew || filepath.Ext(path) == ".json") {
+	if !isOpen || !source.HoldsDocuments(path) || !typeField().MatchString(text) && (!isNew || filepath.Ext(path) == ".json") {
 		return assist.File{}, false
 	}
 	e.mu.Lock()
@@ -107,7 +107,7 @@ func (e *Editor) Neighbours(ctx context.Context, name string) (docs []*document.
 
 func dataFiles(paths []string, overlay document.Overlay) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
-		return !isData(path) || overlay[path] == "" && !disk.IsFile(path)
+		return !source.HoldsDocuments(path) || overlay[path] == "" && !disk.IsFile(path)
 	})
 }
 

@@ -53,10 +53,13 @@ type run struct {
 	deadline   *time.Timer
 }
 
-func (u *unit) dependsOn(path string) bool {
-	_, isInput := u.last.reached[path]
-	return isInput || path == u.path || u.last.IsPartial && isProgram(path)
+// mayHaveRead takes any program for an input of a run that failed early.
+func (r *result) mayHaveRead(path string) bool {
+	_, isInput := r.reached[path]
+	return isInput || r.IsPartial && isProgram(path)
 }
+
+func (u *unit) dependsOn(path string) bool { return path == u.path || u.last.mayHaveRead(path) }
 
 func isProgram(path string) bool { return engines.LanguageOf(path) != nil }
 
@@ -130,8 +133,7 @@ func (e *Editor) start(u *unit) {
 func (e *Editor) finish(u *unit, now result) {
 	r := u.run
 	for path := range r.changed {
-		_, isInput := now.reached[path]
-		r.isOutdated = r.isOutdated || isInput || now.IsPartial && isProgram(path)
+		r.isOutdated = r.isOutdated || now.mayHaveRead(path)
 	}
 	if r.isOutdated {
 		e.start(u)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -115,10 +116,8 @@ func FindComposition(file string, docs []*document.Document) (*Composition, erro
 
 // open checks the steps, which were decoded with some problems, and reads their file.
 func (p *steps) open(mode string, problems diag.List) error {
-	if pos := p.doc.Root.Pos(); pos.Line > 0 {
-		if info, err := os.Stat(pos.File); err == nil && info.Mode().IsRegular() {
-			p.text, _ = os.ReadFile(pos.File) // Without it, errors name fields and not lines.
-		}
+	if pos := p.doc.Root.Pos(); pos.Line > 0 && disk.IsFile(pos.File) {
+		p.text, _ = os.ReadFile(pos.File) // Without it, errors name fields and not lines.
 	}
 	if mode != "" && mode != "Pipeline" {
 		return problem(p.doc, strings.TrimSuffix(p.field, "pipeline")+"mode", "must be Pipeline, not %q", mode)

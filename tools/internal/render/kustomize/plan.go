@@ -255,7 +255,7 @@ func (p *plan) folder(ctx context.Context, dir, within string) error {
 func (p *plan) layerAt(ctx context.Context, dir, within string) error {
 	l := &layer{Kustomization: &types.Kustomization{}, dir: dir, within: within}
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+		if disk.IsFile(filepath.Join(dir, name)) {
 			if l.file != "" {
 				return fmt.Errorf("%s has both %s and %s", p.show(dir), l.file, name)
 			}

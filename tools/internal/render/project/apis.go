@@ -22,8 +22,7 @@ func WithoutComments(text []byte) []byte { return lineComment().ReplaceAll(text,
 // definitions returns the YAML files and the programs among the project's APIs that name an XRD.
 func (c *Crossplane) definitions() (files []string) {
 	walk(func(file string) {
-		isData := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))
-		if !isData && (!isProgram(file) || strings.HasSuffix(file, "_test.k")) {
+		if !source.HoldsDocuments(file) && (!isProgram(file) || strings.HasSuffix(file, "_test.k")) {
 			return
 		}
 		if text := document.Text(unsavedFile(c.overlay, file)); bytes.Contains(WithoutComments(text), []byte("Composite"+source.DefinitionMark)) {

@@ -80,9 +80,7 @@ func (p *Project) schemasDigest(s Schemas) string {
 }
 
 func definitionsDigest(roots []string, overlay document.Overlay) string {
-	named := func(name string) bool {
-		return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) && path.Base(name) != ConfigName
-	}
+	named := func(name string) bool { return source.HoldsDocuments(name) && path.Base(name) != ConfigName }
 	return filesDigest(roots, overlay, named, MayDefine)
 }
 
@@ -161,7 +159,7 @@ func filesDigest(roots []string, overlay document.Overlay, named func(slashed st
 
 // regularFile returns nil for a folder, and for a pipe, which could be read only once.
 func regularFile(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !disk.IsFile(path) {
 		return nil
 	}
 	data, _ := os.ReadFile(path)
