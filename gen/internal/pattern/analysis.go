@@ -34,13 +34,17 @@ func RepeatsEmpty(re *syntax.Regexp) bool {
 // has any of some characters.
 func Excludes(re2, chars string) bool {
 	re, err := syntax.Parse(re2, syntax.Perl)
-	return err == nil && IsWhole(re2) && !strings.ContainsFunc(chars, func(r rune) bool { return mayTake(re, r) })
+	return err == nil && isWhole(re) && !strings.ContainsFunc(chars, func(r rune) bool { return mayTake(re, r) })
 }
 
 // IsWhole reports whether it is plain that a match of re2 is always the whole text.
 func IsWhole(re2 string) bool {
 	re, err := syntax.Parse(re2, syntax.Perl)
-	return err == nil && isAnchored(re, syntax.OpBeginText) && isAnchored(re, syntax.OpEndText)
+	return err == nil && isWhole(re)
+}
+
+func isWhole(re *syntax.Regexp) bool {
+	return isAnchored(re, syntax.OpBeginText) && isAnchored(re, syntax.OpEndText)
 }
 
 func isAnchored(re *syntax.Regexp, anchor syntax.Op) bool {

@@ -50,7 +50,7 @@ func (e *Editor) lookAtInputs() {
 	// An open file stands in for what is saved, but a chart or a lock is kept as it was read from there.
 	changed, saved := map[string]bool{}, map[string]bool{}
 	for _, u := range e.units {
-		inputs := u.last.inputs
+		isShared := true // A run under way may be reading the map.
 		for name, in := range u.last.inputs {
 			if now, ok := stamps[name]; ok && now != in.stamp {
 				if _, isOpen := e.overlay[in.real]; isOpen {
@@ -58,8 +58,8 @@ func (e *Editor) lookAtInputs() {
 				} else {
 					changed[in.real], changed[name] = true, true
 				}
-				if len(inputs) > 0 { // A run under way may be reading the map.
-					u.last.inputs, inputs = maps.Clone(inputs), nil
+				if isShared {
+					u.last.inputs, isShared = maps.Clone(u.last.inputs), false
 				}
 				u.last.inputs[name] = input{in.real, now}
 			}

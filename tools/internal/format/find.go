@@ -31,8 +31,11 @@ func find(paths []string) (files []string, err error) {
 			return nil, fmt.Errorf("cannot read %s: %w", path, disk.Cause(err))
 		case info.IsDir():
 			if err := output.Walk(path, func(dir string, names []string) {
+				if isCopied(path, dir) {
+					return
+				}
 				for _, name := range names {
-					if languageOf(name) != nil && !isCopied(path, dir) {
+					if languageOf(name) != nil {
 						files = append(files, filepath.Join(dir, name))
 					}
 				}

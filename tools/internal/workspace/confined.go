@@ -17,14 +17,21 @@ import (
 
 // admit refuses a confined program's call of Helm or Kustomize a path that is neither in the project nor in a chart of weft.yaml.
 func (w *Workspace) admit(path string) error {
+	return w.admitAll([]string{path})
+}
+
+func (w *Workspace) admitAll(paths []string) error {
 	if !w.opts.Confined {
 		return nil
 	}
-	target := disk.Real(path)
-	if slices.ContainsFunc(append(w.Project.LocalCharts(), w.Project.Root), func(root string) bool { return disk.Contains(disk.Real(root), target) }) {
-		return nil
+	roots := mapped(append(w.Project.LocalCharts(), w.Project.Root), disk.Real)
+	for _, path := range paths {
+		target := disk.Real(path)
+		if !slices.ContainsFunc(roots, func(root string) bool { return disk.Contains(root, target) }) {
+			return confine.Refuse(confine.File(project.Shown(path)), "%s is outside the project", project.Shown(path))
+		}
 	}
-	return confine.Refuse(confine.File(project.Shown(path)), "%s is outside the project", project.Shown(path))
+	return nil
 }
 
 // admitTarget refuses a confined target the paths that are outside the project's repository.
@@ -51,10 +58,8 @@ func (w *Workspace) loadChart(ctx context.Context, client fetch.Client, ref helm
 		w.chartFiles.add(file)
 	}
 	// The first is the repository, which may be a folder of several charts.
-	for _, file := range chart.Files[min(1, len(chart.Files)):] {
-		if err := w.admit(file); err != nil {
-			return nil, err
-		}
+	if err := w.admitAll(chart.Files[min(1, len(chart.Files)):]); err != nil {
+		return nil, err
 	}
 	return chart.Over(w.opts.Overlay)
 }

@@ -80,11 +80,13 @@ func (w *Workspace) manifests(ctx context.Context, paths []string, known *regist
 	inputs = slices.DeleteFunc(inputs, func(in source.Input) bool {
 		return len(builds) > 0 && in.File() != "" && (m.builds[in.File()] != nil || parts[disk.Real(in.File())])
 	})
-	// The check reports the mistakes of the files that it gets.
-	for _, cause := range causes {
-		if !slices.ContainsFunc(inputs, func(in source.Input) bool { return disk.Real(in.File()) == disk.Real(cause.Pos.File) }) {
-			m.problems = append(m.problems, cause).Sorted()
+	if len(causes) > 0 {
+		// The check reports the mistakes of the files that it gets.
+		isChecked := map[string]bool{}
+		for _, in := range inputs {
+			isChecked[disk.Real(in.File())] = true
 		}
+		m.problems = append(m.problems, causes.Filter(func(d diag.Diagnostic) bool { return !isChecked[disk.Real(d.Pos.File)] })...).Sorted()
 	}
 	m.Set = objects.Of(built...).And(inputs...)
 	return m
