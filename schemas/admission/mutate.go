@@ -35,7 +35,7 @@ func (c *Chain) Mutate(ctx context.Context, given validate.Request) (by []diag.R
 		m, unmatched := b.match(c, r)
 		if found = append(found, unmatched...); len(m.params) > 0 {
 			hooks, isSecret = append(hooks, b.hook), isSecret || b.quotesSecrets(r)
-			by = append(by, diag.Related{Message: "judged after " + b.String() + " at", Pos: b.source.Root.Pos()})
+			by = append(by, diag.Related{Message: "checked after " + b.String() + " at", Pos: b.source.Root.Pos()})
 		}
 	}
 	if len(hooks) == 0 {

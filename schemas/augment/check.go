@@ -216,5 +216,5 @@ func (s *Set) unknownLike(name string) string {
 		}
 		names = append(names, slices.Sorted(maps.Keys(file.definitions))...)
 	}
-	return fmt.Sprintf("no augment marks the definition %q%s", name, suggest.Hint(name, names))
+	return fmt.Sprintf("no augment describes the definition %q%s", name, suggest.Hint(name, names))
 }

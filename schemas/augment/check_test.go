@@ -33,7 +33,7 @@ func TestBadAugments(t *testing.T) {
 		"AnyDepth":     {field("spec.**.absent: {meaning: image}"), "8:7: " + fields + `[spec.**.absent]: matches nothing: spec has no field "absent"`},
 		"IntoAList":    {field("spec.items.name: {meaning: image}"), "8:7: " + fields + `[spec.items.name]: matches nothing: spec.items is a list; did you mean "spec.items[].name"?`},
 		"NotAList":     {field("spec.owner[]: {meaning: image}"), "8:7: " + fields + "[spec.owner[]]: matches nothing: spec.owner is not a list"},
-		"Index":        {field("spec.items[0]: {infer: false}"), "8:7: " + fields + "[spec.items[0]]: a mark holds for every item of a list: write [] without an index"},
+		"Index":        {field("spec.items[0]: {infer: false}"), "8:7: " + fields + "[spec.items[0]]: an augment applies to every item of a list: write [] without an index"},
 		"EmptyStep":    {field("spec..a: {infer: false}"), "8:7: " + fields + "[spec..a]: the path has an empty field name"},
 		"MisspeltMark": {field("spec: {refrence: Secret}"), "8:14: " + fields + `.spec.refrence: unknown field; did you mean "reference"?`},
 		"NoGroup":      {field("spec: {reference: {kind: Issuer}}"), "8:14: " + fields + `.spec.reference: needs a group or an apiVersion; the core group is ""`},
@@ -41,8 +41,8 @@ func TestBadAugments(t *testing.T) {
 		"NoNameField":  {field("spec: {reference: Secret}"), "8:7: " + fields + `.spec: there is no field "name"`},
 		"NoSibling":    {field("spec.owner: {reference: {kind: {fromField: ownerKnd}}}"), "8:7: " + fields + `[spec.owner]: there is no field "ownerKnd"; did you mean "ownerKind"?`},
 		"NoSuchKey":    {field("spec.items: {merge: {keys: [nmae]}}"), "8:7: " + fields + `[spec.items]: there is no field "nmae"; did you mean "name"?`},
-		"WholeList":    {field("spec.items: {reference: Secret}"), "8:7: " + fields + "[spec.items]: a reference cannot be a list; mark its items"},
-		"UnknownLike":  {field("spec: {like: io.k8s.api.core.v1.Podspek}"), "8:14: " + fields + `.spec.like: no augment marks the definition "io.k8s.api.core.v1.Podspek"; did you mean "io.k8s.api.core.v1.PodSpec"?`},
+		"WholeList":    {field("spec.items: {reference: Secret}"), "8:7: " + fields + "[spec.items]: a reference cannot be a list; add [] to the path for its items"},
+		"UnknownLike":  {field("spec: {like: io.k8s.api.core.v1.Podspek}"), "8:14: " + fields + `.spec.like: no augment describes the definition "io.k8s.api.core.v1.Podspek"; did you mean "io.k8s.api.core.v1.PodSpec"?`},
 	}
 	for name, tc := range tests {
 		t.Run(name, func(t *testing.T) {

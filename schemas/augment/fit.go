@@ -14,7 +14,7 @@ func (f *Field) referenceMisfit(r *Reference) string {
 	s := f.Schema.Resolved()
 	switch {
 	case s.Type == schemas.Array:
-		return "a reference cannot be a list; mark its items"
+		return "a reference cannot be a list; add [] to the path for its items"
 	case r.SelectorField != "":
 		if !isA(s, schemas.Object) {
 			return "a reference by labels must be an object"
@@ -58,7 +58,7 @@ func (f *Field) meaningMisfit(m *Meaning) string {
 		return fmt.Sprintf("a field that means %s must be %s", m.Role, name)
 	}
 	if m.Propagate != "" && want == schemas.Object && len(s.Properties) > 0 && s.AdditionalProperties == nil && !isOpen(s) {
-		return fmt.Sprintf("a field that means %s must be a map; mark the map inside it, such as matchLabels", m.Role)
+		return fmt.Sprintf("a field that means %s must be a map; use the path of the map inside it, such as matchLabels", m.Role)
 	}
 	return ""
 }

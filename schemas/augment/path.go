@@ -42,7 +42,7 @@ func parsePath(path string) ([]step, error) {
 			case key == "*":
 				steps = append(steps, step{sort: toValues})
 			case strings.Trim(key, "0123456789") == "":
-				return nil, errors.New("a mark holds for every item of a list: write [] without an index")
+				return nil, errors.New("an augment applies to every item of a list: write [] without an index")
 			default:
 				steps = append(steps, step{name: key})
 			}

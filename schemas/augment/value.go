@@ -117,7 +117,7 @@ func (f *Field) valueMisfit(v *Value) string {
 	case v.isForNumbers() && !s.IntOrString && !isA(s, schemas.Integer) && !isA(s, schemas.Number):
 		return "only a number has a minimum or a maximum"
 	case v.IsForStrings() && s.Type == schemas.Array:
-		return "a list has no syntax, pattern, length or enum; mark its items"
+		return "a list has no syntax, pattern, length or enum; add [] to the path for its items"
 	case v.IsForStrings() && !s.IntOrString && !isA(s, schemas.String):
 		return "only a string has a syntax, a pattern, a length or an enum"
 	case v.Keywords.MaxItems != nil && !isA(s, schemas.Array):

@@ -49,7 +49,7 @@ func TestBadValues(t *testing.T) {
 		"spec.owner: {value: {minLength: 2, maxLength: 1}}": "8:20: [spec.owner].value: has a lower limit above its upper one",
 		"spec.owner: {value: {minimum: 1}}":                 "8:7: [spec.owner]: only a number has a minimum or a maximum",
 		"spec.owner: {value: {maxItems: 1}}":                "8:7: [spec.owner]: only a list has maxItems",
-		"spec.items: {value: dnsLabel}":                     "8:7: [spec.items]: a list has no syntax, pattern, length or enum; mark its items",
+		"spec.items: {value: dnsLabel}":                     "8:7: [spec.items]: a list has no syntax, pattern, length or enum; add [] to the path for its items",
 		"spec.items[]: {value: dnsLabel}":                   "8:7: [spec.items[]]: only a string has a syntax, a pattern, a length or an enum",
 		"spec.items[]: {value: {keys: dnsLabel}}":           "8:7: [spec.items[]]: only a map has a rule for its keys",
 		"spec.**.owner: {value: dnsLabel}":                  "8:7: [spec.**.owner]: the path to a value cannot hold **",

@@ -92,7 +92,7 @@ func unlisted(cluster string, id validate.ID, err error) diag.List {
 	case err == nil:
 		return nil
 	case apierrors.IsForbidden(err):
-		return diag.List{{Severity: diag.Warning, Code: diag.NotEvaluated, Pos: pos, Message: "the credentials may not list each " + id.Kind + ", so admission is judged without them"}}
+		return diag.List{{Severity: diag.Warning, Code: diag.NotEvaluated, Pos: pos, Message: "the credentials may not list each " + id.Kind + ", so admission is checked without them"}}
 	default:
 		return diag.List{{Pos: pos, Message: err.Error()}}
 	}

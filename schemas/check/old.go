@@ -60,7 +60,7 @@ func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings dia
 	case id.Namespace != "":
 		matches, ok = candidates[""]
 	case len(candidates) > 1:
-		warnings.Addf(doc.Pos("metadata"), "metadata.namespace", "is not set, and old objects of this name are in %d namespaces, so this one is judged as new", len(candidates))
+		warnings.Addf(doc.Pos("metadata"), "metadata.namespace", "is not set, and old objects of this name are in %d namespaces, so this one is checked as new", len(candidates))
 	default:
 		for _, only := range candidates {
 			matches, ok = only, true
@@ -77,7 +77,7 @@ func (x oldIndex) find(doc *document.Document) (old map[string]any, warnings dia
 		}
 	}
 	if err := utiljson.Unmarshal(match.json, &old); err != nil {
-		warnings.Addf(doc.Root.Pos(), "", "cannot decode the old object at %s, so this one is judged as new: %v", match.pos, err)
+		warnings.Addf(doc.Root.Pos(), "", "cannot decode the old object at %s, so this one is checked as new: %v", match.pos, err)
 		return nil, warnings
 	}
 	if match.name.APIVersion != id.APIVersion && !builtin.IsGroup(schemas.Group(id.APIVersion)) {

@@ -66,7 +66,7 @@ func OpenAPI(kinds []*schemas.Kind, marks *augment.Set, opts Options) ([]byte, e
 	}
 	return json.Marshal(object{
 		"swagger":     "2.0",
-		"info":        object{"title": "Kinds and their marks", "version": "v1alpha1"},
+		"info":        object{"title": "Kinds and their augments", "version": "v1alpha1"},
 		"paths":       paths,
 		"definitions": w.definitions,
 	})

@@ -68,7 +68,7 @@ func (r *Registry) chooseVersion() (warnings diag.List, err error) {
 		r.version = served
 	}
 	if r.version.Older {
-		warnings.Addf(diag.Position{}, "", "Kubernetes %s is older than any that Weft knows, so built-in kinds are judged as by %s", r.version.Minor, r.version.Nearest)
+		warnings.Addf(diag.Position{}, "", "Kubernetes %s is older than any that Weft knows, so built-in kinds are checked against %s", r.version.Minor, r.version.Nearest)
 	}
 	return warnings, nil
 }

@@ -115,7 +115,7 @@ func (c *Catalog) Add(kinds []*schemas.Kind) (warnings diag.List) {
 			if slices.Contains(c.packaged[nameOf(id)], id) {
 				which = "this"
 			}
-			warnings.Addf(k.Pos, "", "%s is defined differently at %s, and objects are judged by %s definition", k, held.Pos, which)
+			warnings.Addf(k.Pos, "", "%s is defined differently at %s, and objects are checked against %s definition", k, held.Pos, which)
 		}
 	}
 	for _, k := range kinds {

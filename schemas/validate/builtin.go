@@ -99,7 +99,7 @@ func (j *judgement) decodeOld(stored map[string]any) runtime.Object {
 	version.Version = schemas.Version(apiVersion)
 	old, err := cmp.Or(strategy.For(&version), j.strategy).Decode(document.From(stored))
 	if err != nil {
-		j.warnings = append(j.warnings, j.root.Problem(diag.InexactUpdate, "the old object cannot be decoded, so this one is judged as new"))
+		j.warnings = append(j.warnings, j.root.Problem(diag.InexactUpdate, "the old object cannot be decoded, so this one is checked as new"))
 	}
 	return old
 }

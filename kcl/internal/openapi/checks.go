@@ -26,7 +26,7 @@ func (r *reader) check(schema *document.Node, line tree) *document.Node {
 	case !u.read(line.get("test")):
 		r.fail(line, `OpenAPI has no keyword for this check; write it as a CEL rule, with @info({"x-kubernetes-validations" = [...]})`)
 	case line.get("msg").exists():
-		r.fail(line.get("msg"), "an XRD has no place for the message of a check: remove it, or write a CEL rule with @info")
+		r.fail(line.get("msg"), "an XRD cannot hold the message of a check: remove it, or write a CEL rule with @info")
 	}
 	return u.schema
 }

@@ -40,7 +40,7 @@ func Create(ctx context.Context, list *krm.List) error {
 			}
 			// The rest of the pattern is a part of the value, which may be a secret.
 			refs := strings.Join(reference().FindAllString(pattern, -1), ", ")
-			list.Results = append(list.Results, krm.ResultAt(item, diag.Info, path, "marked for %s", refs))
+			list.Results = append(list.Results, krm.ResultAt(item, diag.Info, path, "added a kpt-set comment for %s", refs))
 			if comment(key, n, mark+pattern) {
 				list.Results = append(list.Results, krm.ResultAt(item, diag.Warning, path, "its earlier kpt-set comment was replaced"))
 			}

@@ -1,4 +1,4 @@
-# The kinds in which Upbound's projects write their tests. The runner judges them, so these only give types.
+# The kinds in which Upbound's projects write their tests. The runner checks them, so these only give types.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: compositiontests.meta.dev.upbound.io}
@@ -32,7 +32,7 @@ spec:
                   {type: array, items: {type: object, x-kubernetes-preserve-unknown-fields: true}, description: Partial objects. Each must match one that is rendered.}
                 context: {type: object, x-kubernetes-preserve-unknown-fields: true, description: The context of the first step.}
                 functionCredentialsPath: {type: string, description: The file of the Secrets that steps name as credentials.}
-                validate: {type: boolean, description: Whether the composed resources are judged by their schemas.}
+                validate: {type: boolean, description: Whether the composed resources are checked against their schemas.}
                 timeoutSeconds: {type: integer, minimum: 1, description: How long the test may take.}
 ---
 apiVersion: apiextensions.k8s.io/v1
