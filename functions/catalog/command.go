@@ -32,8 +32,8 @@ type Command struct {
 // NewCommand adds the function's flags to a set.
 func NewCommand(set *pflag.FlagSet) *Command {
 	c := new(Command)
-	set.StringArrayVar(&c.sources, "schema", nil, "take schemas or augments from `SOURCE`; may be repeated ($WEFT_SCHEMA, with commas between)")
-	set.StringVar(&c.minor, "k8s", "", "take built-in kinds from Kubernetes `MINOR` ($WEFT_K8S); by default $KUBE_VERSION, or "+builtin.Default)
+	set.StringArrayVar(&c.sources, "schema", nil, "schema `SOURCE` (repeatable) ($WEFT_SCHEMA, comma-separated)")
+	set.StringVar(&c.minor, "k8s", "", "Kubernetes `MINOR` (default: $WEFT_K8S, $KUBE_VERSION, "+builtin.Default+")")
 	c.engines = engines.AddFlags(set)
 	return c
 }

@@ -26,11 +26,11 @@ type Flags struct {
 func AddFlags(set *pflag.FlagSet) *Flags {
 	f := &Flags{own: pflag.NewFlagSet("engines", pflag.ContinueOnError)}
 	f.own.SortFlags = false
-	f.own.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "end a program after `DURATION`")
-	f.own.StringVar(&f.memory, "max-memory", engine.FormatMemory(engine.DefaultMemory), "end a program that uses more than `SIZE`")
-	f.own.IntVar(&f.workers, "workers", 0, "run up to `N` programs of a language at once; 0 is one for each core")
-	f.own.StringSliceVar(&f.sandbox.Read, "allow-read", nil, "let programs read the file or folder `PATH`; may be repeated")
-	f.own.StringSliceVar(&f.sandbox.Env, "allow-env", nil, "let programs see the variable `NAME`, or * for all; may be repeated")
+	f.own.DurationVar(&f.timeout, "timeout", engine.DefaultTimeout, "stop a program after `DURATION`")
+	f.own.StringVar(&f.memory, "max-memory", engine.FormatMemory(engine.DefaultMemory), "memory `SIZE` limit per program")
+	f.own.IntVar(&f.workers, "workers", 0, "run `N` programs per language at once; 0 is one per core")
+	f.own.StringSliceVar(&f.sandbox.Read, "allow-read", nil, "let programs read `PATH` (repeatable)")
+	f.own.StringSliceVar(&f.sandbox.Env, "allow-env", nil, "let programs read the variable `NAME`, or * (repeatable)")
 	f.own.BoolVar(&f.sandbox.Network, "allow-network", false, "let Pkl programs read URLs")
 	f.own.VisitAll(func(flag *pflag.Flag) { flag.Usage += " ($" + variable(flag) + ")" })
 	set.AddFlagSet(f.own)

@@ -42,23 +42,23 @@ type Flags struct {
 func AddFlags(set *pflag.FlagSet) *Flags {
 	f := &Flags{set: set}
 	c := &f.config
-	set.StringVar(&c.Network, "network", function.DefaultNetwork, "listen on a `NETWORK` such as tcp or unix")
+	set.StringVar(&c.Network, "network", function.DefaultNetwork, "`NETWORK` to listen on, such as tcp or unix")
 	set.StringVar(&c.Address, "address", function.DefaultAddress, "listen at `ADDRESS`")
-	set.StringVar(&c.Server.CertsDir, "tls-certs-dir", "", "read tls.crt, tls.key and ca.crt from `DIR` ($TLS_SERVER_CERTS_DIR)")
+	set.StringVar(&c.Server.CertsDir, "tls-certs-dir", "", "`DIR` with tls.crt, tls.key and ca.crt ($TLS_SERVER_CERTS_DIR)")
 	set.StringVar(&c.Server.CertsDir, "tls-server-certs-dir", "", "the same as --tls-certs-dir")
 	set.Lookup("tls-server-certs-dir").Hidden = true
-	set.BoolVar(&c.Server.Insecure, "insecure", false, "serve anyone without TLS, for development")
+	set.BoolVar(&c.Server.Insecure, "insecure", false, "serve without TLS, for development")
 	set.BoolVarP(&c.Debug, "debug", "d", false, "log each call, and what programs print")
-	set.StringVar(&c.MetricsAddress, "metrics-address", function.DefaultMetricsAddress, "serve /metrics at `ADDRESS`, or nowhere if it is empty")
-	set.IntVar(&f.messageMiB, "max-recv-message-size", function.DefaultMaxRecvMsgSize>>20, "refuse a request of more than `N` MiB")
-	set.IntVar(&c.Server.MaxCalls, "max-calls", defaultMaxCalls, "refuse a call while `N` others run or wait")
-	set.DurationVar(&c.Server.DrainTimeout, "drain-timeout", defaultDrainTimeout, "when told to stop, give calls `DURATION` to finish")
+	set.StringVar(&c.MetricsAddress, "metrics-address", function.DefaultMetricsAddress, "serve /metrics at `ADDRESS`; empty turns it off")
+	set.IntVar(&f.messageMiB, "max-recv-message-size", function.DefaultMaxRecvMsgSize>>20, "refuse requests over `N` MiB")
+	set.IntVar(&c.Server.MaxCalls, "max-calls", defaultMaxCalls, "allow `N` running or waiting calls")
+	set.DurationVar(&c.Server.DrainTimeout, "drain-timeout", defaultDrainTimeout, "give calls `DURATION` to finish on shutdown")
 	set.IntVar(&c.Function.Cache.Entries, "cache-entries", DefaultCache.Entries, "cache up to `N` replies; 0 is none ($FUNCTION_KCL_RENDER_CACHE_SIZE)")
 	set.StringVar(&f.cacheSize, "cache-size", resource.NewQuantity(DefaultCache.Bytes, resource.BinarySI).String(), "cache up to `SIZE` of replies")
-	set.DurationVar(&c.Function.Cache.TTL, "cache-ttl", 0, "use a cached reply for `DURATION`; 0 is no limit ($FUNCTION_KCL_RENDER_CACHE_TTL)")
-	set.DurationVar(&c.Engines.RefreshAfter, "refresh-after", time.Minute, "ask again what a source's tag, branch or URL holds after `DURATION`; 0 is never")
+	set.DurationVar(&c.Function.Cache.TTL, "cache-ttl", 0, "cache replies for `DURATION`; 0 is forever ($FUNCTION_KCL_RENDER_CACHE_TTL)")
+	set.DurationVar(&c.Engines.RefreshAfter, "refresh-after", time.Minute, "recheck tags, branches and URLs after `DURATION`; 0 is never")
 	set.StringVar(&f.dependencies, "dependencies", "", "give every KCL program the dependencies in `FILE`")
-	set.StringVar(&c.Function.DefaultSource, "default-source", "", "run `SOURCE` for a step that names no program ($FUNCTION_KCL_DEFAULT_SOURCE)")
+	set.StringVar(&c.Function.DefaultSource, "default-source", "", "`PROGRAM` for steps that name none ($FUNCTION_KCL_DEFAULT_SOURCE)")
 	f.engines = engines.AddFlags(set)
 	return f
 }

@@ -14,7 +14,7 @@ func newAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add",
 		Short: "Add a chart or schemas to the project",
-		Long:  "Record an import in weft.yaml, pin it in weft.lock, and generate its package.\nAdding a name again replaces its entry.",
+		Long:  "Records it in weft.yaml, pins it in weft.lock and generates its types.\nAdding a name again replaces the entry.",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return usagef("add needs helm, schemas or k8s") },
 	}
@@ -30,8 +30,8 @@ type addFlags struct {
 
 func (f *addFlags) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&f.name, "name", "", "call the package `NAME` (default: after what is added)")
-	f.login.register(cmd, ", now and on later runs", ", for this run")
+	cmd.Flags().StringVar(&f.name, "name", "", "package `NAME` (default: from the source)")
+	f.login.register(cmd, " on every fetch", " (this run only)")
 }
 
 // add has record put an entry in the project, generates that, and says how to import it.
@@ -63,12 +63,8 @@ func (f *addFlags) add(cmd *cobra.Command, record func(*project.Project, *projec
 	return nil
 }
 
-const addHelmHelp = `Vendor a Helm chart, with types for its values and its CRDs.
-
-REPO is an https repository, an oci:// registry path, or a local folder. CHART
-may be left out if REPO is the chart itself. VERSION may be a range, such as ^6.7,
-within which weft generate --update moves; the default is the latest release. A
-local chart stays where it is, and is read at each render.`
+const addHelmHelp = `REPO is an https repository, an oci:// path or a local folder. Leave out CHART
+if REPO is the chart itself. A local chart is not copied: each render reads it.`
 
 const addHelmExample = `  weft add helm https://stefanprodan.github.io/podinfo podinfo --version 6.7.1
   weft add helm oci://ghcr.io/stefanprodan/charts podinfo --version '^6.7'
@@ -80,14 +76,14 @@ func newAddHelmCommand() *cobra.Command {
 		version, dir string
 	)
 	cmd := &cobra.Command{
-		Use: "helm REPO [CHART]", Short: "Add a Helm chart", Long: addHelmHelp, Example: addHelmExample,
+		Use: "helm REPO [CHART]", Short: "Add a Helm chart, with types for its values and CRDs", Long: addHelmHelp, Example: addHelmExample,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c := project.Chart{Name: f.name, Repository: args[0], Chart: append(args, "")[1], Version: version, Dir: dir, Login: f.login.env}
 			return f.add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddChart(cmd.Context(), c, opts) })
 		},
 	}
-	cmd.Flags().StringVarP(&version, "version", "v", "", "take `VERSION`, or the highest in a range")
+	cmd.Flags().StringVarP(&version, "version", "v", "", "chart `VERSION` or range (default: the latest)")
 	cmd.Flags().StringVar(&dir, "dir", "", "put the package in `DIR` (default: "+project.ChartsDir+")")
 	f.register(cmd)
 	// A chart's schema is always used. Scripts written for knit still pass this.
@@ -102,8 +98,8 @@ func newAddSchemasCommand() *cobra.Command {
 		include []string
 	)
 	cmd := &cobra.Command{
-		Use: "schemas SOURCE...", Short: "Add CRDs, XRDs or OpenAPI schemas",
-		Long:    "Generate types in vendored/schemas/NAME, for any sources that weft import takes.\nA cluster is read now, and again only by weft generate --update.",
+		Use: "schemas SOURCE...", Short: "Add types for CRDs, XRDs or OpenAPI schemas",
+		Long:    "The types go to vendored/schemas/NAME. For SOURCE, see \"weft help sources\".\nA cluster is read now, and again only by weft generate --update.",
 		Example: "  weft add schemas crds/ --name platform\n  weft add schemas 'github.com/kubernetes-sigs/gateway-api//config/crd/standard?ref=v1.4.0' --name gateway",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -114,15 +110,15 @@ func newAddSchemasCommand() *cobra.Command {
 			return f.add(cmd, func(p *project.Project, opts *project.Options) error { return p.AddSchemas(s, opts) })
 		},
 	}
-	cmd.Flags().StringSliceVar(&include, "include", nil, "take only `GROUP[/KIND]`, where * stands for any text; may be repeated")
+	cmd.Flags().StringSliceVar(&include, "include", nil, "only this `GROUP[/KIND]`; * is a wildcard (repeatable)")
 	f.register(cmd)
 	return cmd
 }
 
 func newAddK8sCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "k8s [MINOR]", Short: "Add the built-in kinds of a Kubernetes version",
-		Long:      "Generate types in vendored/k8s. The project's manifests are then judged by that\nversion, and its charts are rendered for it. The default is the project's version,\nor else " + builtin.Newest + ".",
+		Use: "k8s [MINOR]", Short: "Add types for the built-in kinds of a Kubernetes version",
+		Long:      "The types go to vendored/k8s. The project is then checked, and its charts are\nrendered, for that version. MINOR defaults to the project's, or else " + builtin.Newest + ".",
 		Example:   "  weft add k8s " + builtin.Newest,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: builtin.Minors(),

@@ -40,11 +40,8 @@ func NewCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "weft",
 		Short: "Write Kubernetes configuration in typed KCL or Pkl",
-		Long: `Weft compiles Kubernetes schemas into typed KCL and Pkl packages, renders
-manifests from programs that use them, and validates manifests.
-
-Results go to stdout and all else to stderr. The exit code is 0 for success, 1
-for a finding, a failure or an interrupt, and 2 for wrong usage.`,
+		Long: `Start with "weft init". Results go to stdout and everything else to stderr.
+The exit code is 0 for success, 1 for an error and 2 for wrong usage.`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -53,6 +50,7 @@ for a finding, a failure or an interrupt, and 2 for wrong usage.`,
 	fn, pkg := newFnCommand(), newPkgCommand()
 	acceptKptFlags(root, fn, pkg)
 	root.AddCommand(newInitCommand(), newAddCommand(), newGenerateCommand(), newImportCommand(), newValidateCommand(), newExplainCommand(), newRenderCommand(), newDiffCommand(), newTestCommand(), newLSPCommand(), newFmtCommand(), newConvertCommand(), fn, pkg, newXRCommand(), newPublishCommand(), newPklReaderCommand(), newVersionCommand())
+	addHelp(root)
 	return root
 }
 
@@ -119,8 +117,8 @@ func takes(least, most int, refusal diag.UsageError) cobra.PositionalArgs {
 func someArgs(refusal diag.UsageError) cobra.PositionalArgs { return takes(1, math.MaxInt, refusal) }
 
 // newGroup returns a command that only holds others.
-func newGroup(use, short, long string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Long: long, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+func newGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
 }

@@ -20,9 +20,9 @@ type conflictFlags struct {
 
 func (f *conflictFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Local, "keep-local", nil, "keep the local value in the conflicts at `PLACE`: a field, FILE:LINE, FILE:FIELD or a folder")
-	flags.StringArrayVar(&f.Upstream, "take-upstream", nil, "take the upstream's value in the conflicts at `PLACE`")
-	flags.StringVar((*string)(&f.rest), "on-conflict", "", "in all other conflicts, take the value of `upstream|local`")
+	flags.StringArrayVar(&f.Local, "keep-local", nil, "keep the local value in conflicts at `WHERE` (repeatable)")
+	flags.StringArrayVar(&f.Upstream, "take-upstream", nil, "take the upstream value in conflicts at `WHERE` (repeatable)")
+	flags.StringVar((*string)(&f.rest), "on-conflict", "", "`SIDE` that wins other conflicts: upstream or local")
 	restrict(cmd, "on-conflict", string(merge.Upstream), string(merge.Local))
 }
 
@@ -60,5 +60,5 @@ func (f *conflictFlags) written(cmd *cobra.Command, conflicts []merge.Conflict) 
 
 // undecided is the error for n conflicts, given what they have kept from changing.
 func undecided(n int, effect string) error {
-	return fmt.Errorf("%d conflict(s), so %s; edit those fields, or choose with --keep-local PLACE, --take-upstream PLACE or --on-conflict upstream|local", n, effect)
+	return fmt.Errorf("%d conflict(s), so %s; edit those fields, or choose with --keep-local WHERE, --take-upstream WHERE or --on-conflict upstream|local", n, effect)
 }

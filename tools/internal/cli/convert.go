@@ -13,25 +13,12 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const convertHelp = `Write manifests as one KCL or Pkl program, from which weft render gives them back
-unchanged and in order. A PATH is a YAML or JSON file, a folder of them, a URL, or
-- for stdin. Comments are kept. A kustomization becomes a program that gives the
-same objects, with a part for each base and overlay.
+const convertHelp = `PATH is a YAML or JSON file, a folder, a kustomization, a URL or - for stdin.
+The program keeps the comments and renders the same objects. A kind stays
+untyped if neither the project nor --schema has a type for it.`
 
-Types come from the generated packages of --schema and of the project, or else
-from those below the current folder. Imports are written for the folder of -o, or
-else for the current one. A kind that no package has stays untyped. So does an
-object that its type would refuse or change, with a warning that says where.
-The program is run before it is written, to see that it gives the manifests back.`
-
-const convertExample = `  # Start a project from existing manifests
-  weft init && weft add k8s && weft add schemas crds/
-  weft convert deploy/ -o main.k --force
-
-  # Keep two overlays apart from the base that they share
+const convertExample = `  weft convert deploy/ -o main.k --force
   weft convert overlays/prod overlays/staging -o main.k --force
-
-  # Write a chart's output as Pkl, with the types of a package
   helm template ./chart | weft convert - --lang pkl --schema models`
 
 type convertFlags struct {
@@ -52,10 +39,10 @@ func newConvertCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.lang, "lang", "", "write `LANGUAGE`: kcl or pkl (default: that of -o, or else the project's)")
+	flags.StringVar(&f.lang, "lang", "", "`LANGUAGE`: kcl or pkl (default: from -o or the project)")
 	flags.StringVarP(&f.file, "output", "o", "", "write the program to `FILE`")
-	flags.BoolVar(&f.force, "force", false, "replace FILE if it is there")
-	flags.StringArrayVar(&f.packages, "schema", nil, "take types from the generated package in `DIR`; may be repeated")
+	flags.BoolVar(&f.force, "force", false, "overwrite the output file")
+	flags.StringArrayVar(&f.packages, "schema", nil, "use the generated package in `DIR` (repeatable)")
 	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)
 	cobra.CheckErr(cmd.MarkFlagDirname("schema"))
 	return cmd

@@ -12,28 +12,12 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const diffHelp = `Show what a change does, object by object and field by field, and what it would
-break. It needs no cluster.
+const diffHelp = `OLD and NEW are manifests, kustomizations, programs or projects. Exits 1 if the
+API server would refuse an update, or a CRD or XRD now rejects objects that it
+accepted. Other changes exit 0, with warnings for restarts and risky deletions.`
 
-OLD and NEW are files or folders of manifests, kustomizations, programs, or
-projects. With --base, the project's targets, or else PATH, are compared as they
-are at a git ref and as they are now. So is what a project's Compositions make of
-the XRs of its examples and tests.
-
-It is an error if the server would refuse an update, or if a CRD or an XRD no
-longer takes an object that it took. Such an object is shown. It is a warning if
-pods restart, or if a composed resource, a volume claim, a namespace or a CRD is
-removed. Secrets show only which keys changed.
-
-The exit code is 1 if there is an error, and 0 if there are only changes.`
-
-const diffExample = `  # Review the working tree against the main branch
-  weft diff --base origin/main
-
-  # The same, as a comment for a pull request
+const diffExample = `  weft diff --base origin/main
   weft diff --base origin/main --output markdown
-
-  # See what a release of some CRDs would break
   weft diff crds-1.2/ crds-1.3/`
 
 type diffFlags struct {
@@ -45,13 +29,13 @@ func newDiffCommand() *cobra.Command {
 	var f diffFlags
 	cmd := &cobra.Command{
 		Use:     "diff {OLD NEW | --base REF [PATH]}",
-		Short:   "Show what a change does, and what it would break",
+		Short:   "Show what a change does and what it would break",
 		Long:    diffHelp,
 		Example: diffExample,
 		RunE:    func(cmd *cobra.Command, args []string) error { return runDiff(cmd, args, f) },
 	}
-	cmd.Flags().StringVar(&f.base, "base", "", "compare with the project at the git `REF`")
-	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print as `FORMAT`: text, json or markdown")
+	cmd.Flags().StringVar(&f.base, "base", "", "compare the working tree with this git `REF`")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "`FORMAT`: text, json or markdown")
 	restrict(cmd, "output", review.Formats...)
 	f.register(cmd)
 	return cmd

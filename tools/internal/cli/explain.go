@@ -9,19 +9,11 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const explainHelp = `Show a kind or one of its fields: its type, description and rules, what Weft
-knows it to mean, and where each of those came from.
+const explainHelp = `KIND may be plural, in any case, and followed by its group. Leave list indexes
+and map keys out of the path.`
 
-KIND may be in any case, or plural, and may be followed by its group. A path
-goes through lists and maps without an index.`
-
-const explainExample = `  # A built-in field
-  weft explain Deployment.spec.template.spec.containers.envFrom
-
-  # A custom resource, with your own augments
-  weft explain Certificate.spec.issuerRef --schema crds/ --schema augments.yaml
-
-  # Every field of a kind that a cluster serves
+const explainExample = `  weft explain Deployment.spec.template.spec.containers.envFrom
+  weft explain Certificate.spec.issuerRef --schema crds/
   weft explain HTTPRoute --schema cluster: --recursive`
 
 func newExplainCommand() *cobra.Command {
@@ -32,7 +24,7 @@ func newExplainCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "explain KIND[.FIELD...]",
-		Short:   "Show a field's type, rules and augments",
+		Short:   "Show the type, description and rules of a kind or field",
 		Long:    explainHelp,
 		Example: explainExample,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -62,7 +54,7 @@ func newExplainCommand() *cobra.Command {
 		},
 	}
 	f.register(cmd)
-	cmd.Flags().StringVar(&apiVersion, "api-version", "", "show the kind as `GROUP/VERSION` (default: its most stable version)")
-	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "list fields at every depth, without their descriptions")
+	cmd.Flags().StringVar(&apiVersion, "api-version", "", "`GROUP/VERSION` to show (default: the most stable)")
+	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "list all nested fields, without descriptions")
 	return cmd
 }

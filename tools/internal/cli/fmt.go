@@ -10,25 +10,18 @@ import (
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
-const fmtHelp = `Format .k and .pkl files, and PklProject, with the languages' own formatters, and
-name those that change. Without a PATH, it does the project that the current
-folder is in, or else that folder. Generated, vendored and hidden folders are left
-alone, and no program is run. Pkl files need pkl 0.30 or later.
+const fmtHelp = `Formats the whole project by default, except generated, vendored and hidden
+folders. A file that cannot be formatted safely is reported and left alone.
+Pkl files need pkl 0.30 or later.`
 
-A file stays as it is, and is reported, if it has a syntax error, or if the
-formatter would lose a comment or change its meaning. The others are still done.`
-
-const fmtExample = `  # Format the project
-  weft fmt
-
-  # Fail in CI if a file is not formatted
+const fmtExample = `  weft fmt
   weft fmt --check`
 
 func newFmtCommand() *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{
 		Use:     "fmt [PATH...]",
-		Short:   "Format the project's own KCL and Pkl",
+		Short:   "Format KCL and Pkl files",
 		Long:    fmtHelp,
 		Example: fmtExample,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -62,6 +55,6 @@ func newFmtCommand() *cobra.Command {
 			return fmt.Errorf("%s not formatted; run weft fmt", diag.Count(len(result.Changes), "file"))
 		},
 	}
-	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a file would change")
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing; fail if a file would change")
 	return cmd
 }

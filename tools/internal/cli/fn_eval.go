@@ -8,14 +8,9 @@ import (
 	"github.com/weft/weft/functions/pipeline"
 )
 
-const fnEvalHelp = `Run one function over the resources of a folder, a file or stdin, as kpt fn eval does.
-
-The folder needs no Kptfile. For -, stdin holds a ResourceList or YAML documents,
-and stdout gets a ResourceList. The functions of kpt's catalog that Weft carries,
-and KCL and Pkl programs, run in this process; other images need docker or podman.
-
-The function's config is the file --fn-config, or else a ConfigMap of the
-arguments after --. Files change only if it succeeds, and then all at once.`
+const fnEvalHelp = `Edits the files in place if the function succeeds. Its config is --fn-config or
+the KEY=VALUE pairs. Built-in catalog functions, KCL and Pkl need no container;
+other images need docker or podman.`
 
 type fnEvalFlags struct {
 	output    pipeline.Output
@@ -30,15 +25,10 @@ func newFnEvalCommand() *cobra.Command {
 	var f fnEvalFlags
 	cmd := &cobra.Command{
 		Use:   "eval [DIR|FILE|-] [-- KEY=VALUE...]",
-		Short: "Run one function over a folder or stdin",
+		Short: "Run one function, like kpt fn eval",
 		Long:  fnEvalHelp,
-		Example: `  # Set the namespace of the Deployments, in place
-  weft fn eval app -i set-namespace --match-kind Deployment -- namespace=dev
-
-  # Run a KCLRun or a PklRun, and print the result
+		Example: `  weft fn eval app -i set-namespace --match-kind Deployment -- namespace=dev
   weft fn eval app -i weft-krm --fn-config team.yaml -o unwrap
-
-  # Run a function, and add it to the package's pipeline
   weft fn eval app -i set-labels --save -- tier=web`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if operands, _ := atDash(cmd, args); len(operands) > 1 {
@@ -50,8 +40,8 @@ func newFnEvalCommand() *cobra.Command {
 	}
 	f.function.register(cmd)
 	registerOutput(cmd, &f.output)
-	cmd.Flags().BoolVarP(&f.save, "save", "s", false, "also add the function to the Kptfile's pipeline, or update it there")
-	cmd.Flags().StringVarP(&f.role, "type", "t", "mutator", "save it as a `mutator|validator`")
+	cmd.Flags().BoolVarP(&f.save, "save", "s", false, "also save the function in the Kptfile's pipeline")
+	cmd.Flags().StringVarP(&f.role, "type", "t", "mutator", "`TYPE` for --save: mutator or validator")
 	restrict(cmd, "type", "mutator", "validator")
 	f.container.register(cmd)
 	f.pipeline.register(cmd)

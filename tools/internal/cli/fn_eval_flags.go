@@ -20,12 +20,12 @@ type callFlags struct {
 
 func (f *callFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVarP(&f.function.Image, "image", "i", "", "run the function `IMAGE`")
-	flags.StringVar(&f.function.Tag, "tag", "", "replace the image's tag by `TAG`")
+	flags.StringVarP(&f.function.Image, "image", "i", "", "function `IMAGE` to run")
+	flags.StringVar(&f.function.Tag, "tag", "", "use this image `TAG`")
 	flags.StringVar(&f.function.Exec, "exec", "", "run `COMMAND` as the function")
-	flags.StringVar(&f.function.ConfigPath, "fn-config", "", "take the function's config from `FILE`")
-	f.match.register(cmd, "match", "give the function only resources")
-	f.exclude.register(cmd, "exclude", "leave out the resources")
+	flags.StringVar(&f.function.ConfigPath, "fn-config", "", "function config `FILE`")
+	f.match.register(cmd, "match", "only")
+	f.exclude.register(cmd, "exclude", "skip")
 }
 
 // call returns what the flags and the arguments after -- say.
@@ -58,12 +58,12 @@ type selectorFlags struct {
 
 func (f *selectorFlags) register(cmd *cobra.Command, prefix, usage string) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.selector.APIVersion, prefix+"-api-version", "", usage+" of `APIVERSION`")
-	flags.StringVar(&f.selector.Kind, prefix+"-kind", "", usage+" of `KIND`")
-	flags.StringVar(&f.selector.Name, prefix+"-name", "", usage+" called `NAME`")
-	flags.StringVar(&f.selector.Namespace, prefix+"-namespace", "", usage+" in `NAMESPACE`")
-	flags.StringArrayVar(&f.labels, prefix+"-labels", nil, usage+" with the label `KEY=VALUE`; may be repeated")
-	flags.StringArrayVar(&f.annotations, prefix+"-annotations", nil, usage+" with the annotation `KEY=VALUE`; may be repeated")
+	flags.StringVar(&f.selector.APIVersion, prefix+"-api-version", "", usage+" this `APIVERSION`")
+	flags.StringVar(&f.selector.Kind, prefix+"-kind", "", usage+" this `KIND`")
+	flags.StringVar(&f.selector.Name, prefix+"-name", "", usage+" this `NAME`")
+	flags.StringVar(&f.selector.Namespace, prefix+"-namespace", "", usage+" this `NAMESPACE`")
+	flags.StringArrayVar(&f.labels, prefix+"-labels", nil, usage+" label `KEY=VALUE` (repeatable)")
+	flags.StringArrayVar(&f.annotations, prefix+"-annotations", nil, usage+" annotation `KEY=VALUE` (repeatable)")
 }
 
 func (f *selectorFlags) selectors(prefix string) (_ []kptfile.Selector, err error) {
@@ -85,10 +85,10 @@ type containerFlags struct {
 
 func (f *containerFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.env, "env", "e", nil, "show the image the variable `NAME[=VALUE]`; may be repeated")
-	flags.StringArrayVar(&f.mounts, "mount", nil, "run the image in a container with `MOUNT`, such as type=bind,src=DIR,dst=PATH[,rw=true]; may be repeated")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "pass the variable `NAME[=VALUE]` (repeatable)")
+	flags.StringArrayVar(&f.mounts, "mount", nil, "`MOUNT` as type=bind,src=DIR,dst=PATH[,rw=true] (repeatable)")
 	flags.BoolVar(&f.network, "network", false, "let the container use the network")
-	flags.BoolVar(&f.currentUser, "as-current-user", false, "run the container as you, and not as nobody")
+	flags.BoolVar(&f.currentUser, "as-current-user", false, "run the container as you, not as nobody")
 }
 
 func (f *containerFlags) apply(cmd *cobra.Command, call pipeline.Call, opts *pipeline.Options) error {

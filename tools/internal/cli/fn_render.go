@@ -8,15 +8,8 @@ import (
 	"github.com/weft/weft/functions/pipeline"
 )
 
-const fnRenderHelp = `Run the pipelines of a kpt package and its subpackages, as kpt fn render does.
-
-The functions of kpt's catalog that Weft carries run in this process. Other
-images need docker or podman, and exec functions need --allow-exec. A step may
-take its inputs from CEL expressions: configMapExprs, configExprs and when.
-
-Files change all at once, and only if every step succeeds, unless the Kptfile
-has the annotation kpt.dev/save-on-render-failure: "true". Resources that no
-function changes keep their bytes, and the others their comments.`
+const fnRenderHelp = `Edits the package and its subpackages in place if every step succeeds. Built-in
+catalog functions, KCL and Pkl need no container; other images need docker or podman.`
 
 type fnRenderFlags struct {
 	pipelineFlags
@@ -28,21 +21,16 @@ func newFnRenderCommand() *cobra.Command {
 	var f fnRenderFlags
 	cmd := &cobra.Command{
 		Use:   "render [DIR]",
-		Short: "Run the pipelines of a kpt package",
+		Short: "Run a package's pipeline, like kpt fn render",
 		Long:  fnRenderHelp,
-		Example: `  # Render a package in place
-  weft fn render app
-
-  # Print the resources, with the schemas of some custom ones
+		Example: `  weft fn render app
   weft fn render app --schema crds/ -o unwrap
-
-  # Write a copy without expressions, which kpt can read
   weft fn render app --resolve app-for-kpt`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
 	registerOutput(cmd, &f.output)
-	cmd.Flags().StringVar(&f.resolve, "resolve", "", "only write a copy with values for its expressions to the new `DIR`")
+	cmd.Flags().StringVar(&f.resolve, "resolve", "", "only copy to a new `DIR`, with CEL expressions resolved for kpt")
 	f.register(cmd)
 	return cmd
 }

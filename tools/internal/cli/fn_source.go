@@ -6,11 +6,7 @@ import (
 	"github.com/weft/weft/functions/pipeline"
 )
 
-const fnSourceHelp = `Print the resources of a folder or a file as a ResourceList, as kpt fn source does.
-
-It reads Kptfiles and YAML and JSON files, also those of subpackages, but for
-what a .krmignore hides. Each item is annotated with its file and its place
-there, so that weft fn sink or kpt fn sink can write it back.`
+const fnSourceHelp = `Reads Kptfiles, YAML and JSON, including subpackages. Honours .krmignore.`
 
 func newFnSourceCommand() *cobra.Command {
 	var (
@@ -18,19 +14,15 @@ func newFnSourceCommand() *cobra.Command {
 		config string
 	)
 	cmd := &cobra.Command{
-		Use:   "source [DIR|FILE]",
-		Short: "Print the resources of a folder for a function",
-		Long:  fnSourceHelp,
-		Example: `  # Run two functions, and write the result to a new folder
-  weft fn source app |
-    weft fn eval - -i set-namespace -- namespace=dev |
-    weft fn eval - -i set-labels -- tier=web |
-    weft fn sink dev`,
-		Args: cobra.MaximumNArgs(1),
+		Use:     "source [DIR|FILE]",
+		Short:   "Print a folder as a ResourceList, like kpt fn source",
+		Long:    fnSourceHelp,
+		Example: `  weft fn source app | weft fn eval - -i set-labels -- tier=web | weft fn sink web`,
+		Args:    cobra.MaximumNArgs(1),
 	}
-	cmd.Flags().StringVarP(&out.To, "output", "o", pipeline.Wrapped, "print a ResourceList or plain YAML: `stdout|unwrap`")
+	cmd.Flags().StringVarP(&out.To, "output", "o", pipeline.Wrapped, "`FORMAT`: stdout (a ResourceList) or unwrap (YAML)")
 	restrict(cmd, "output", pipeline.Wrapped, pipeline.Unwrapped)
-	cmd.Flags().StringVar(&config, "fn-config", "", "take the list's functionConfig from `FILE`")
+	cmd.Flags().StringVar(&config, "fn-config", "", "function config `FILE`")
 	refuseMetaFlag(cmd, "")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		out.Stdout = cmd.OutOrStdout()

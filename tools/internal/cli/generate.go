@@ -12,27 +12,13 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const generateHelp = `Generate every package that weft.yaml lists, from what weft.lock pins. An entry
-that is new or changed is fetched and pinned, and the package of one that is gone
-is removed. Each of Weft's libraries that a program imports is copied to vendored/
-and declared in its kcl.mod or PklProject. If anything is wrong, nothing is written.
+const generateHelp = `Follows weft.yaml and the pins in weft.lock, and reports what a changed schema or
+chart would break. In a Crossplane project, it writes the models that functions
+and tests import.`
 
-If a schema or a chart changes, the project is rendered against the new one, and
-its objects and values that would be refused are listed on stdout. After those
-come the changes of the schemas that could break a program.
-
-In a folder with crossplane-project.yaml or upbound.yaml, it writes the models
-that the project's functions and tests import, from its XRDs and dependencies.`
-
-const generateExample = `  # Fail in CI if the committed packages are stale
-  weft generate --check
-
-  # See what newer versions would change, and then take them
-  weft generate --update --check
-  weft generate --update
-
-  # Write the models of a Crossplane project, offline
-  weft generate --schema ../provider-aws/package/crds`
+const generateExample = `  weft generate --check            # fail in CI if stale
+  weft generate --update --check   # preview newer versions
+  weft generate --update`
 
 func newGenerateCommand() *cobra.Command {
 	var (
@@ -42,7 +28,7 @@ func newGenerateCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "generate",
-		Short:   "Generate all that the project imports",
+		Short:   "Regenerate the project's types and vendored files",
 		Long:    generateHelp,
 		Example: generateExample,
 		Args:    cobra.NoArgs,
@@ -68,11 +54,11 @@ func newGenerateCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a file would change")
-	cmd.Flags().BoolVar(&opts.Update, "update", false, "move each pin to what its version range, tag or branch now stands for")
-	cmd.Flags().StringArrayVar(&opts.Schemas, "schema", nil, "take the kinds of a Crossplane project's dependencies from `SOURCE`, and fetch none; may be repeated")
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing; fail if a file would change")
+	cmd.Flags().BoolVar(&opts.Update, "update", false, "move each pin to the latest of its range, tag or branch")
+	cmd.Flags().StringArrayVar(&opts.Schemas, "schema", nil, "read Crossplane dependencies from `SOURCE`, offline (repeatable)")
 	cmd.Flags().Bool("all", false, "list every change that could break a program")
-	cmd.Flags().StringVarP(&file, "file", "f", "", "read `FILE` in place of weft.yaml; its paths start at the current folder")
+	cmd.Flags().StringVarP(&file, "file", "f", "", "use `FILE` as the weft.yaml of the current folder")
 	return cmd
 }
 

@@ -15,42 +15,12 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const importHelp = `Compile CRDs, Crossplane XRDs, OpenAPI documents and JSON Schemas into one
-self-contained KCL or Pkl package, with a type for each served version.
+const importHelp = `Writes a self-contained package that needs no project. Importing again replaces
+only the files that it wrote. For SOURCE, see "weft help sources".`
 
-A SOURCE is one of:
-
-  FILE, DIR, -            YAML or JSON; other documents in it are skipped
-  FILE.k, FILE.pkl        a program, which is run for the definitions it yields
-  https://HOST/FILE       one download
-  https://HOST/REPO.git//DIR?ref=REF
-                          a git repository, or a part of one
-  oci://HOST/REPO:TAG     a Crossplane package or a Helm chart
-  k8s:MINOR               the built-in kinds, laid out as the official packages
-  cluster:[CONTEXT]       the kinds that a cluster adds to those
-
-Importing again replaces what an earlier import wrote to DIR, removes what is
-stale, and touches no other file. If anything is wrong, all problems are
-reported and DIR is left as it was.
-
-A rule that the language cannot express exactly is a limit. Each is reported as
-a warning with its place in the source, or as an error under --strict.`
-
-const importExample = `  # Make a KCL package from a folder of CRDs
-  weft import crds/ --lang kcl -o models
-
-  # Make a Pkl package from the CRDs of a cluster
+const importExample = `  weft import crds/ --lang kcl -o models
   weft import cluster: --lang pkl -o models
-
-  # Make a package that can stand in for the official k8s one
-  weft import k8s:1.34 --lang kcl -o k8s
-
-  # Take one group and one more kind from a large provider
-  weft import package/crds --lang kcl -o aws \
-    --include s3.aws.upbound.io --include ec2.aws.upbound.io/Subnet
-
-  # Take ObjectMeta from the official k8s package instead of bundling it
-  weft import crds/ --lang kcl -o models --k8s-package 1.32.4`
+  weft import package/crds --lang kcl -o aws --include s3.aws.upbound.io`
 
 func newImportCommand() *cobra.Command {
 	var (
@@ -70,12 +40,12 @@ func newImportCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&lang, "lang", "", "write the package in `LANGUAGE`, kcl or pkl (required)")
+	flags.StringVar(&lang, "lang", "", "`LANGUAGE`: kcl or pkl (required)")
 	flags.StringVarP(&opts.Dir, "output", "o", "", "write the package to `DIR` (required)")
-	flags.StringVar(&opts.Name, "name", "", "call the package `NAME` (default: after DIR)")
-	flags.StringSliceVar(&opts.Load.Include, "include", nil, "import only `GROUP[/KIND]`, where * stands for any text; may be repeated")
+	flags.StringVar(&opts.Name, "name", "", "package `NAME` (default: from DIR)")
+	flags.StringSliceVar(&opts.Load.Include, "include", nil, "only this `GROUP[/KIND]`; * is a wildcard (repeatable)")
 	flags.BoolVar(&opts.Strict, "strict", false, "fail if the language cannot express a rule exactly")
-	flags.StringVar(&opts.K8s, "k8s-package", "", "take ObjectMeta from the k8s package at `PATH|VERSION|URI`")
+	flags.StringVar(&opts.K8s, "k8s-package", "", "use ObjectMeta from this k8s `PACKAGE`: a path, version or URI")
 	// This fails only for a flag that does not exist.
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)

@@ -10,20 +10,18 @@ import (
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
-const initHelp = `Start a project in the current folder, or in a new one called NAME. It gets a
-weft.yaml with the newest version of Kubernetes, the language's own manifest, a
-first program, and the knit modules that call Helm and Kustomize. A file that is
-there already stays, but the manifest gains lines for those of Weft's libraries
-that programs import.`
+const initHelp = `Writes weft.yaml, a kcl.mod or PklProject, a first program, and the knit modules
+for Helm and Kustomize, here or in a new folder NAME. Existing files are kept.`
 
 func newInitCommand() *cobra.Command {
 	var lang, version string
 	cmd := &cobra.Command{
-		Use:     "init [NAME]",
-		Short:   "Start a project",
-		Long:    initHelp,
-		Example: "  # Start a KCL project here\n  weft init\n\n  # Start a Pkl project in a new folder\n  weft init platform --lang pkl",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "init [NAME]",
+		Short: "Start a project",
+		Long:  initHelp,
+		Example: `  weft init
+  weft init platform --lang pkl`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if version != "" && !project.IsRelease(version) {
 				return usagef("--version must be a version such as 0.1.0, not %q", version)
@@ -39,8 +37,8 @@ func newInitCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&lang, "lang", "", "write programs in `LANGUAGE`, kcl or pkl (default: kcl, unless the folder has a Pkl project)")
-	cmd.Flags().StringVar(&version, "version", "", "give a new kcl.mod this `VERSION` (default: 0.0.1)")
+	cmd.Flags().StringVar(&lang, "lang", "", "`LANGUAGE`: kcl or pkl (default: kcl, or pkl in a Pkl project)")
+	cmd.Flags().StringVar(&version, "version", "", "`VERSION` for a new kcl.mod (default: 0.0.1)")
 	restrict(cmd, "lang", engines.KCL.Name, engines.Pkl.Name)
 	return cmd
 }

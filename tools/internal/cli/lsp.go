@@ -11,17 +11,11 @@ import (
 	"github.com/weft/weft/tools/internal/lsp"
 )
 
-const lspHelp = `Run the language server on stdin and stdout. Your editor starts it.
+const lspHelp = `Your editor starts it, beside the KCL or Pkl server. It shows Weft's findings in
+KCL, Pkl and YAML as you type. Without --trust, programs read only their project
+and its dependencies, and nothing uses the network.`
 
-It marks what weft render, validate, fn render and xr render would say of the
-text that you are typing, in KCL, Pkl and YAML. In YAML it also completes and
-explains fields. It runs beside the languages' own servers.
-
-Programs can read only their project and its dependencies, and nothing uses the
-network, unless the project is in a folder that --trust names.`
-
-const lspExample = `  # In an editor's settings
-  weft lsp --trust /home/me/work`
+const lspExample = `  weft lsp --trust ~/work`
 
 func newLSPCommand() *cobra.Command {
 	var (
@@ -30,7 +24,7 @@ func newLSPCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:     "lsp",
-		Short:   "Show mistakes in an editor, as you type",
+		Short:   "Run the language server",
 		Long:    lspHelp,
 		Example: lspExample,
 		Args:    takes(0, 0, "lsp takes no argument"),
@@ -48,7 +42,7 @@ func newLSPCommand() *cobra.Command {
 			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), buildVersion(), editor.Options{Workspace: opts, Flags: flags, Trusted: trusted})
 		},
 	}
-	cmd.Flags().StringArrayVar(&trusted, "trust", nil, "let the programs in `DIR` do all that they can under weft render; may be repeated")
+	cmd.Flags().StringArrayVar(&trusted, "trust", nil, "run programs under `DIR` without the sandbox (repeatable)")
 	f.limits.Memory = engine.DefaultMemory
 	f.registerForAll(cmd, engine.DefaultTimeout)
 	// Some clients add this to every server's command line.

@@ -28,12 +28,12 @@ type pipelineFlags struct {
 
 func (f *pipelineFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.options.AllowExec, "allow-exec", false, "let the pipeline run programs")
+	flags.BoolVar(&f.options.AllowExec, "allow-exec", false, "allow exec functions")
 	flags.BoolVar(&f.options.AllowNetwork, "allow-network", false, "let containers use the network")
-	flags.BoolVar(&f.options.Wasm, "allow-alpha-wasm", false, "take every function for WebAssembly, so run only those that Weft carries")
-	flags.StringVar(&f.options.ImagePrefix, "image-prefix", "", "put `PREFIX` before bare images (default: $KPT_IMAGE_PREFIX, or kpt's catalog)")
-	flags.StringVar(&f.policy, "image-pull-policy", "IfNotPresent", "pull images `Always|IfNotPresent|Never`")
-	flags.DurationVar(&f.options.Timeout, "fn-timeout", pipeline.DefaultTimeout, "end a step after `DURATION`")
+	flags.BoolVar(&f.options.Wasm, "allow-alpha-wasm", false, "as in kpt, but only built-in functions run")
+	flags.StringVar(&f.options.ImagePrefix, "image-prefix", "", "`PREFIX` for short image names ($KPT_IMAGE_PREFIX)")
+	flags.StringVar(&f.policy, "image-pull-policy", "IfNotPresent", "`POLICY`: Always, IfNotPresent or Never")
+	flags.DurationVar(&f.options.Timeout, "fn-timeout", pipeline.DefaultTimeout, "stop a step after `DURATION`")
 	f.schemas.register(cmd)
 	f.engines = engines.AddFlags(flags)
 }
@@ -65,6 +65,6 @@ func (f *pipelineFlags) withRenderer(cmd *cobra.Command, log io.Writer, use func
 }
 
 func registerOutput(cmd *cobra.Command, out *pipeline.Output) {
-	cmd.Flags().StringVarP(&out.To, "output", "o", "", "write to `stdout|unwrap|DIR` and not in place")
+	cmd.Flags().StringVarP(&out.To, "output", "o", "", "write to a new `DIR`, stdout (a ResourceList) or unwrap (YAML)")
 	cmd.Flags().StringVar(&out.Results, "results-dir", "", "write results.yaml to `DIR`")
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func newPkgCommand() *cobra.Command {
-	return newGroup("pkg", "Start, fetch, compare, update and fan out kpt packages", "Fetch kpt packages from git and keep them up to date, merging by schema.",
+	return newGroup("pkg", "Manage kpt packages",
 		newPkgInitCommand(), newPkgGetCommand(), newPkgTreeCommand(), newPkgDiffCommand(), newPkgUpdateCommand(), newPkgVariantsCommand())
 }
 

@@ -12,18 +12,9 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/compare"
 )
 
-const pkgDiffHelp = `Compare a kpt package with its upstream, as kpt pkg diff does.
-
-  local     what was edited since the package was fetched (the default)
-  remote    what the upstream changed between then and REF
-  combined  how the package differs from the upstream at REF (the default with @REF)
-  3way      local, and then remote
-
-REF is the upstream's default branch unless given. For a folder that
-weft pkg variants wrote, local shows the site's own edits, and fetches nothing.
-
-The output is a unified diff without secrets, and without what fetching adds to
-a package. The exit code is 0 whether or not anything differs.`
+const pkgDiffHelp = `Shows your edits (local) by default, or the package against REF (combined) if
+one is given. Use remote for the upstream's changes, and 3way for both sides.
+Exits 0 even if they differ.`
 
 type pkgDiffFlags struct {
 	options compare.Options
@@ -34,24 +25,19 @@ func newPkgDiffCommand() *cobra.Command {
 	var f pkgDiffFlags
 	cmd := &cobra.Command{
 		Use:   "diff [DIR][@REF]",
-		Short: "Show how a kpt package differs from its upstream",
+		Short: "Compare a package with its upstream, like kpt pkg diff",
 		Long:  pkgDiffHelp,
-		Example: `  # See the local edits of a package, or of a site of a fleet
-  weft pkg diff edge
-
-  # See what the upstream changed up to version 2
+		Example: `  weft pkg diff edge
   weft pkg diff edge@v2 --diff-type remote
-
-  # Compare all three versions in another program
   weft pkg diff edge@v2 --diff-type 3way --diff-tool meld`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
-	cmd.Flags().StringVar(&f.options.Type, "diff-type", "", "show the changes of type `"+strings.Join(compare.Types, "|")+"`")
+	cmd.Flags().StringVar(&f.options.Type, "diff-type", "", "`TYPE`: "+strings.Join(compare.Types, ", "))
 	restrict(cmd, "diff-type", compare.Types...)
-	cmd.Flags().StringVar(&f.options.Tool, "diff-tool", "", "compare copies of the versions with `PROGRAM` ($KPT_EXTERNAL_DIFF)")
-	cmd.Flags().StringVar(&f.options.ToolOptions, "diff-tool-opts", "", "give `OPTIONS` to that program, or else to diff ($KPT_EXTERNAL_DIFF_OPTS)")
-	cmd.Flags().BoolVar(&f.options.Keep, "debug", false, "keep the copies, and say where they are")
+	cmd.Flags().StringVar(&f.options.Tool, "diff-tool", "", "compare with `PROGRAM` ($KPT_EXTERNAL_DIFF)")
+	cmd.Flags().StringVar(&f.options.ToolOptions, "diff-tool-opts", "", "`OPTIONS` for the diff tool ($KPT_EXTERNAL_DIFF_OPTS)")
+	cmd.Flags().BoolVar(&f.options.Keep, "debug", false, "keep the compared copies and print their path")
 	f.schemas.register(cmd)
 	return cmd
 }

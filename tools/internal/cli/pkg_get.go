@@ -11,14 +11,8 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
-const pkgGetHelp = `Copy a folder of a git repository as a kpt package, as kpt pkg get does.
-
-REF is a branch, a tag or a commit, and by default the default branch. For the
-folder a/b, the ref v1 means the tag a/b/v1 or a/v1 if there is one. REPO may be
-a local path. If DEST is a folder that exists, the package goes inside it.
-
-The Kptfile records where the package came from, without credentials, so that
-weft pkg update or kpt pkg update can bring in later changes.`
+const pkgGetHelp = `REPO is a URL or a local path, and REF a branch, tag or commit. If DEST exists,
+the package goes inside it.`
 
 const strategyNames = "resource-merge|fast-forward|force-delete-replace|copy-merge"
 
@@ -26,12 +20,9 @@ func newPkgGetCommand() *cobra.Command {
 	var opts upstream.GetOptions
 	cmd := &cobra.Command{
 		Use:   "get REPO[.git]/DIR[@REF] [DEST]",
-		Short: "Fetch a kpt package from git",
+		Short: "Fetch a package from git, like kpt pkg get",
 		Long:  pkgGetHelp,
-		Example: `  # Fetch a version of a blueprint into the folder edge
-  weft pkg get https://example.com/blueprints.git/gateway@v1 edge
-
-  # Fetch from a local repository, and name the instance in its package context
+		Example: `  weft pkg get https://example.com/blueprints.git/gateway@v1 edge
   weft pkg get ../blueprints/gateway edge --for-deployment`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -48,7 +39,7 @@ func newPkgGetCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar((*string)(&opts.Strategy), "strategy", "", "record `STRATEGY` for updates: "+strategyNames+" (default: the first)")
+	cmd.Flags().StringVar((*string)(&opts.Strategy), "strategy", "", "update `STRATEGY`: "+strategyNames)
 	restrict(cmd, "strategy", strings.Split(strategyNames, "|")...)
 	cmd.Flags().BoolVar(&opts.ForDeployment, "for-deployment", false, "write the package's name to package-context.yaml")
 	return cmd

@@ -9,20 +9,16 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
-const pkgInitHelp = `Make a folder a kpt package, as kpt pkg init does.
-
-It gets a Kptfile, a README.md and a package-context.yaml. A file that exists is
-left as it is. The folder is made if need be, and gives the package its name.`
+const pkgInitHelp = `Writes a Kptfile, a README.md and a package-context.yaml. Existing files are kept.`
 
 func newPkgInitCommand() *cobra.Command {
 	var about kptfile.About
 	cmd := &cobra.Command{
-		Use:   "init [DIR]",
-		Short: "Start a kpt package",
-		Long:  pkgInitHelp,
-		Example: `  # Start a package in a new folder
-  weft pkg init gateway --description "The edge gateway" --keywords network,edge`,
-		Args: cobra.MaximumNArgs(1),
+		Use:     "init [DIR]",
+		Short:   "Start a package, like kpt pkg init",
+		Long:    pkgInitHelp,
+		Example: `  weft pkg init gateway --description "The edge gateway" --keywords network,edge`,
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := append(args, ".")[0]
 			kept, written, err := upstream.Init(dir, about)
@@ -35,8 +31,8 @@ func newPkgInitCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&about.Description, "description", "sample description", "describe the package in a short `TEXT`")
-	cmd.Flags().StringSliceVar(&about.Keywords, "keywords", nil, "tag the package with `WORD,...`")
-	cmd.Flags().StringVar(&about.Site, "site", "", "link to the package's page at `URL`")
+	cmd.Flags().StringVar(&about.Description, "description", "sample description", "short `TEXT` about the package")
+	cmd.Flags().StringSliceVar(&about.Keywords, "keywords", nil, "comma-separated `WORDS`")
+	cmd.Flags().StringVar(&about.Site, "site", "", "`URL` of the package's page")
 	return cmd
 }

@@ -13,16 +13,8 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
-const pkgUpdateHelp = `Bring an upstream's changes into a kpt package, and keep the local ones.
-
-Lists merge element by element wherever a schema gives them keys, in custom
-resources too. Schemas come from the package's own CRDs, from --schema and from
-the project. Subpackages with an upstream of their own are updated in turn.
-
-If both sides changed one field, it is listed with its three values, nothing
-changes and the exit code is 1. Edit the field and run the command again, or
-decide with a flag. A value that the package's pipeline wrote is no local edit;
-after a conflict, the pipeline is run in memory to find those.`
+const pkgUpdateHelp = `Keeps your edits, and merges lists by their keys, in custom resources too. If both
+sides changed a field, it writes nothing and exits 1: see "weft help conflicts".`
 
 type pkgUpdateFlags struct {
 	options   upstream.UpdateOptions
@@ -35,20 +27,17 @@ func newPkgUpdateCommand() *cobra.Command {
 	var f pkgUpdateFlags
 	cmd := &cobra.Command{
 		Use:   "update [DIR][@REF]",
-		Short: "Merge a new version of its upstream into a kpt package",
+		Short: "Merge upstream changes into a package, like kpt pkg update",
 		Long:  pkgUpdateHelp,
-		Example: `  # See what version 2 would change
-  weft pkg update edge@v2 --dry-run
-
-  # Keep the local replicas, and take the upstream's side in other conflicts
+		Example: `  weft pkg update edge@v2 --dry-run
   weft pkg update edge@v2 --keep-local spec.replicas --on-conflict upstream`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, append(args, ".")[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.options.Strategy), "strategy", "", "use and record `STRATEGY`: "+strategyNames+" (default: the Kptfile's)")
+	flags.StringVar((*string)(&f.options.Strategy), "strategy", "", "use and save `STRATEGY`: "+strategyNames)
 	restrict(cmd, "strategy", strings.Split(strategyNames, "|")...)
-	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "write nothing; print a diff")
 	f.conflicts.register(cmd)
 	f.pipeline.register(cmd)
 	return cmd

@@ -12,15 +12,9 @@ import (
 	"github.com/weft/weft/tools/internal/kpt/variants"
 )
 
-const pkgVariantsHelp = `Make a rendered package for each PackageVariant, and for each target of each
-PackageVariantSet, in DIR/REPO/PACKAGE. No Porch server is needed: the other
-objects in the files stand in for the cluster. A FILE of - is standard input.
-
-Run it again to merge a changed upstream into each package and keep its local
-edits. Failures, conflicts and edits that the variant or its pipeline would
-overwrite are listed for all packages. Then nothing changes, unless you pass
---keep-going, and the exit code is 1. If a required injection point is left
-unfilled, the packages are written and the exit code is 1.`
+const pkgVariantsHelp = `Writes a rendered package to DIR/REPO/PACKAGE for each variant; the other objects
+in the files stand in for the cluster. Run it again to merge upstream changes and
+keep local edits. A failure or conflict writes nothing: see "weft help conflicts".`
 
 type pkgVariantsFlags struct {
 	options       variants.Options
@@ -34,24 +28,21 @@ func newPkgVariantsCommand() *cobra.Command {
 	var f pkgVariantsFlags
 	cmd := &cobra.Command{
 		Use:   "variants FILE... -o DIR",
-		Short: "Fan a kpt package out to many variants",
+		Short: "Expand PackageVariants and PackageVariantSets without Porch",
 		Long:  pkgVariantsHelp,
-		Example: `  # Make or update a package for each site
-  weft pkg variants fleet.yaml sites.yaml -o sites
-
-  # See the PackageVariants that a set stands for
+		Example: `  weft pkg variants fleet.yaml sites.yaml -o sites
   weft pkg variants fleet.yaml sites.yaml --print-variants`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.options.Dir, "output", "o", "", "keep the packages in `DIR`")
-	flags.StringArrayVar(&f.repos, "repo", nil, "take an upstream repository from a folder or from git: `NAME=DIR|URL|git::PATH`")
+	flags.StringVarP(&f.options.Dir, "output", "o", "", "write the packages to `DIR`")
+	flags.StringArrayVar(&f.repos, "repo", nil, "upstream repository as `NAME=FROM`: a folder, URL or git::PATH (repeatable)")
 	flags.BoolVar(&f.print, "print-variants", false, "only print the PackageVariants")
-	flags.BoolVar(&f.options.Prune, "prune", false, "delete or orphan the owned folders that no target wants")
-	flags.BoolVar(&f.options.Force, "force", false, "with --prune, also if a folder has local edits or a target selects nothing")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "print a unified diff, and change nothing")
-	flags.BoolVar(&f.options.KeepGoing, "keep-going", false, "write the sound packages even if others fail or conflict")
+	flags.BoolVar(&f.options.Prune, "prune", false, "delete or orphan the packages that no variant names")
+	flags.BoolVar(&f.options.Force, "force", false, "prune even with local edits, or if a target selects nothing")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "write nothing; print a diff")
+	flags.BoolVar(&f.options.KeepGoing, "keep-going", false, "write the other packages if some fail or conflict")
 	f.conflicts.register(cmd)
 	f.pipeline.register(cmd)
 	return cmd

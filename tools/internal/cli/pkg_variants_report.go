@@ -43,7 +43,7 @@ func (f *pkgVariantsFlags) report(cmd *cobra.Command, outcomes []variants.Outcom
 	}
 	if n := len(merge.Undecided(overwritten)); n > 0 {
 		errs = append(errs, fmt.Errorf("%d local edit(s) would be overwritten, so %s; undo them and change the template or the Kptfile instead, "+
-			"or give them up with --take-upstream PLACE or --on-conflict upstream", n, effect))
+			"or give them up with --take-upstream WHERE or --on-conflict upstream", n, effect))
 	}
 	return errors.Join(errs...)
 }

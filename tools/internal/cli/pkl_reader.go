@@ -11,18 +11,15 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const pklReaderHelp = `Serve Helm, Kustomize and the generator of modules to the stock pkl, as an
-external reader on stdin and stdout. pkl starts it, as weft init and weft
-generate set up in the PklProject, so that pkl eval and pkl test work.
-
-PROJECT is a path or a file: URI in the project. The default is the current folder.`
+const pklReaderHelp = `You rarely run this: pkl starts it, through the PklProject that weft init writes.
+PROJECT is a path or file: URI in the project, by default the current folder.`
 
 func newPklReaderCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     project.ReaderCommand + " [PROJECT]",
-		Short:   "Serve Helm and Kustomize to the stock pkl",
+		Short:   "Let pkl eval and pkl test call Helm and Kustomize",
 		Long:    pklReaderHelp,
-		Example: "  # Use it without a PklProject\n  pkl eval --external-resource-reader 'weft=weft pkl-reader' main.pkl",
+		Example: `  pkl eval --external-resource-reader 'weft=weft pkl-reader' main.pkl`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, _ := pkl.PathOf(append(args, ".")[0])

@@ -13,25 +13,13 @@ import (
 	"github.com/weft/weft/tools/internal/publish"
 )
 
-const publishHelp = `Publish the package in DIR, and print its address.
-
-A folder with a kcl.mod goes to an oci:// repository, or to a folder as a .tgz.
-One with a PklProject goes to a folder that any https server can host, with the
-local projects that it depends on. XRDs and Compositions, in YAML, KCL or Pkl, go
-to an oci:// repository or an .xpkg file as a Crossplane Configuration.
-
-A Crossplane project becomes a Function package for each of its KCL and Pkl
-functions, and a Configuration that depends on them. Without DEST, they go to
-the project's repository.
-
-A version that is there with other content is replaced only with --force. The
-same content is a success, so a publish that was interrupted can be run again.
-Without flags, the login is that of docker login or helm registry login.`
+const publishHelp = `DEST is an oci:// repository or a folder for KCL, a folder to serve over https for
+Pkl, and an oci:// repository or .xpkg file for Crossplane. A Crossplane project
+defaults to its own repository. Uses your docker login or helm registry login.`
 
 const publishExample = `  weft publish . oci://ghcr.io/acme/network
   weft publish . ../site --base-uri package://pkl.acme.example --version 1.0.0
-  weft publish apis oci://ghcr.io/acme/platform:v1.0.0 --as configuration
-  weft publish --version v1.0.0`
+  weft publish apis oci://ghcr.io/acme/platform:v1.0.0 --as configuration`
 
 const functionImage = "ghcr.io/weft/function-weft"
 
@@ -47,7 +35,7 @@ func newPublishCommand() *cobra.Command {
 		dependencies []string
 	)
 	cmd := &cobra.Command{
-		Use: "publish [DIR [DEST]]", Short: "Publish a KCL, Pkl or Crossplane Configuration package", Long: publishHelp, Example: publishExample,
+		Use: "publish [DIR [DEST]]", Short: "Publish a KCL, Pkl or Crossplane package", Long: publishHelp, Example: publishExample,
 		Args: cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Log, opts.Dependencies = cmd.ErrOrStderr(), map[string]string{}
@@ -92,18 +80,18 @@ func newPublishCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar((*string)(&opts.Form), "as", "", "publish as `FORM`: kcl, pkl or configuration (default: by DIR and DEST)")
-	flags.StringVar(&opts.Name, "name", "", "call the package `NAME` (default: its own)")
-	flags.StringVar(&opts.Version, "version", "", "publish as `VERSION` (default: the package's own)")
-	flags.BoolVar(&opts.Force, "force", false, "replace a version that has other content")
-	flags.StringArrayVar(&opts.Exclude, "exclude", nil, "leave out the files and folders that match `GLOB`; may be repeated")
-	flags.StringVar(&opts.BaseURI, "base-uri", "", "Pkl: address each package as `URI`/NAME@VERSION")
-	flags.StringVar(&opts.BaseURL, "base-url", "", "Pkl: the zips are in the folder at `URL`, which may hold {name} and {version}")
-	flags.StringArrayVar(&dependencies, "dependency", nil, "Pkl: declare `NAME=SOURCE`, a folder or a package URI; may be repeated")
-	flags.StringArrayVar(&opts.Programs, "program", nil, "Configuration: run only the programs that match `GLOB`; may be repeated")
-	flags.StringArrayVarP(&opts.Arguments, "argument", "D", nil, "Configuration: give the programs `NAME=VALUE`; may be repeated")
-	flags.StringVar(&opts.BaseImage, "base-image", "", "project: build functions on `IMAGE`, a reference or an OCI layout in a tar (default: this release's function-weft)")
-	flags.StringArrayVar(&opts.Schemas, "schema", nil, "project: let `SOURCE` stand in for dependencies that have no models yet; may be repeated")
+	flags.StringVar((*string)(&opts.Form), "as", "", "`FORM`: kcl, pkl or configuration (default: detected)")
+	flags.StringVar(&opts.Name, "name", "", "override the package `NAME`")
+	flags.StringVar(&opts.Version, "version", "", "override the package `VERSION`")
+	flags.BoolVar(&opts.Force, "force", false, "overwrite a published version that differs")
+	flags.StringArrayVar(&opts.Exclude, "exclude", nil, "skip files that match `GLOB` (repeatable)")
+	flags.StringVar(&opts.BaseURI, "base-uri", "", "Pkl: publish as `URI`/NAME@VERSION")
+	flags.StringVar(&opts.BaseURL, "base-url", "", "Pkl: folder `URL` of the zips; may use {name} and {version}")
+	flags.StringArrayVar(&dependencies, "dependency", nil, "Pkl: depend on `NAME=FROM`, a folder or package URI (repeatable)")
+	flags.StringArrayVar(&opts.Programs, "program", nil, "Configuration: run only programs that match `GLOB` (repeatable)")
+	flags.StringArrayVarP(&opts.Arguments, "argument", "D", nil, "Configuration: pass `NAME=VALUE` to programs (repeatable)")
+	flags.StringVar(&opts.BaseImage, "base-image", "", "project: base `IMAGE` or OCI tar for functions (default: function-weft)")
+	flags.StringArrayVar(&opts.Schemas, "schema", nil, "project: read dependencies without models from `SOURCE` (repeatable)")
 	login.register(cmd, "", "")
 	complete(cmd, "as", []string{"kcl", "pkl", "configuration"})
 	cmd.MarkFlagsMutuallyExclusive("username", "username-env")

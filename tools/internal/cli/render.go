@@ -18,50 +18,13 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const renderHelp = `Run a KCL (.k) or Pkl (.pkl) program, check its manifests, and print them as a
-YAML stream or write one file for each. If anything fails, nothing is printed or
-written. Without a FILE, all targets of weft.yaml are rendered, each to its own
-folder, and one that fails stops no other. Without targets, the program is main.k
-or main.pkl, here or at the project's root.
+const renderHelp = `Without FILE, it renders the targets in weft.yaml, or else main.k or main.pkl.
+A program that fails or has an invalid manifest outputs nothing. Programs are
+not sandboxed: they can use your files and environment.`
 
-A manifest is an object with an apiVersion and a kind. A program may yield one,
-a list or stream of them, or top-level variables that hold them in lists and
-maps of any depth. If it has a list called items, only that list is rendered.
-Order is kept, and a manifest that is reached twice is printed once. It is an
-error if items has no value or, without --allow-empty, if there is no manifest.
-
-Nulls and empty lists are skipped. Any other value that is not a manifest is
-left out with a warning: to silence it, make the variable private (_name in KCL,
-local or hidden in Pkl). Such a value is an error if it stands in items, in a
-stream or in a list beside manifests, if it has metadata and lacks only its
-apiVersion or its kind, or if the program yields nothing else.
-
-The manifests are judged as weft validate judges them, unless --no-validate is
-given. Schemas are the built-in ones, then those of --schema, of CRDs and XRDs
-among the manifests, of the project, and of the generated packages that the program
-imports. Two manifests that differ but name one object are an error.
-
-With -o, each manifest goes to DIR/[NAMESPACE_]KIND[.GROUP]_NAME.yaml. Files that
-an earlier render wrote there and that are no longer wanted are removed, and no
-others.
-
-The program is trusted: it can read the environment, and read and write files.
-Pkl's output.files are written to DIR, or else from the current folder, and named
-on stderr. None may replace a source of the program. What a program prints or
-traces goes to stderr. KCL needs nothing installed, and Pkl needs the pkl command,
-at PKL_EXEC or on PATH.`
-
-const renderExample = `  # Render the project
-  weft render
-
-  # Render one target whenever a file changes
+const renderExample = `  weft render
   weft render --target staging --watch
-
-  # Write those of one environment to a folder
-  weft render envs/prod.k -D replicas=3 -o rendered/prod
-
-  # Fail in CI if that folder is stale, and show how
-  weft render envs/prod.k -D replicas=3 -o rendered/prod --check`
+  weft render envs/prod.k -D replicas=3 -o rendered/prod`
 
 type renderFlags struct {
 	targetFlags
@@ -72,7 +35,7 @@ func newRenderCommand() *cobra.Command {
 	var f renderFlags
 	cmd := &cobra.Command{
 		Use:               "render [FILE|DIR]",
-		Short:             "Run a program or the project's targets, and print or write the manifests",
+		Short:             "Run KCL or Pkl, check the manifests, and print or write them",
 		Long:              renderHelp,
 		Example:           renderExample,
 		Args:              takes(0, 1, "render takes one FILE or DIR"),
@@ -80,11 +43,11 @@ func newRenderCommand() *cobra.Command {
 		RunE:              func(cmd *cobra.Command, args []string) error { return runRender(cmd, append(args, "")[0], f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.target.Output, "output", "o", "", "write a file for each manifest to `DIR`, or for targets to DIR/NAME")
-	flags.BoolVar(&f.check, "check", false, "write nothing; print how DIR differs, and fail if it does")
-	flags.BoolVar(&f.watch, "watch", false, "render again whenever a file changes")
-	flags.BoolVar(&f.target.AllowEmpty, "allow-empty", false, "succeed if there is no manifest, and so empty DIR")
-	flags.BoolVar(&f.target.Unchecked, "no-validate", false, "do not judge the manifests")
+	flags.StringVarP(&f.target.Output, "output", "o", "", "write one file per manifest to `DIR` (targets: DIR/NAME)")
+	flags.BoolVar(&f.check, "check", false, "write nothing; print a diff and fail if the output is stale")
+	flags.BoolVar(&f.watch, "watch", false, "render again when a file changes")
+	flags.BoolVar(&f.target.AllowEmpty, "allow-empty", false, "accept a result with no manifests, which empties DIR")
+	flags.BoolVar(&f.target.Unchecked, "no-validate", false, "skip validation")
 	f.register(cmd)
 	cobra.CheckErr(cmd.MarkFlagDirname("output"))
 	return cmd

@@ -21,8 +21,8 @@ type schemaFlags struct {
 
 func (f *schemaFlags) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringArrayVar(&f.sources, "schema", nil, "take schemas or augments from `SOURCE`; may be repeated")
-	cmd.Flags().Var(&f.minor, "k8s", "work for Kubernetes `MINOR` (default: the project's, $KUBE_VERSION, a cluster's, or "+builtin.Default+")")
+	cmd.Flags().StringArrayVar(&f.sources, "schema", nil, "schema `SOURCE`; see \"weft help sources\" (repeatable)")
+	cmd.Flags().Var(&f.minor, "k8s", "Kubernetes `MINOR` (default: project, $KUBE_VERSION, cluster, "+builtin.Default+")")
 	complete(cmd, "k8s", builtin.Minors())
 }
 
@@ -63,12 +63,12 @@ type judgeFlags struct {
 
 func (f *judgeFlags) register(cmd *cobra.Command) {
 	f.schemaFlags.register(cmd)
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail if a kind has no schema, or a link between objects is broken")
-	cmd.Flags().StringArrayVar(&f.existing, "existing", nil, "take the cluster's namespaces and policies from `PATH`, or from cluster:; may be repeated")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on a missing schema or a broken reference")
+	cmd.Flags().StringArrayVar(&f.existing, "existing", nil, "`PATH` or cluster: with existing objects and policies (repeatable)")
 }
 
 func (f *judgeFlags) registerVariables(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.variables, "substitute", nil, "judge as if Flux had filled in `NAME=VALUE` for ${NAME}; may be repeated")
+	cmd.Flags().StringArrayVar(&f.variables, "substitute", nil, "check with this Flux variable, `NAME=VALUE` (repeatable)")
 }
 
 // judging is [schemaFlags.workspace] with what the cluster has, and what Flux does. Inputs are the command's other lists of paths.

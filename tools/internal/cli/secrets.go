@@ -75,8 +75,8 @@ type loginFlags struct {
 // register ends the help of the variables with kept, and that of the values with once.
 func (f *loginFlags) register(cmd *cobra.Command, kept, once string) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.env.UsernameEnv, "username-env", "", "log in as the user in `VARIABLE`"+kept)
-	flags.StringVar(&f.env.PasswordEnv, "password-env", "", "log in with the password in `VARIABLE`"+kept)
+	flags.StringVar(&f.env.UsernameEnv, "username-env", "", "read the user name from `VARIABLE`"+kept)
+	flags.StringVar(&f.env.PasswordEnv, "password-env", "", "read the password from `VARIABLE`"+kept)
 	flags.StringVar(&f.given.Username, "username", "", "log in as `USER`"+once)
 	flags.StringVar(&f.given.Password, "password", "", "log in with `PASSWORD`"+once)
 	flags.BoolVar(&f.stdin, "password-stdin", false, "read the password from stdin")

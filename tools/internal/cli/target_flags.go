@@ -17,16 +17,16 @@ type targetFlags struct {
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.names, "target", nil, "do only the target called `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(&f.names, "target", nil, "only the target `NAME` (repeatable)")
 	f.registerForAll(cmd, workspace.TrustedTimeout)
 }
 
 // registerForAll leaves out the choice of targets.
 func (f *targetFlags) registerForAll(cmd *cobra.Command, timeout time.Duration) {
-	cmd.Flags().StringArrayVarP(&f.target.Arguments, "argument", "D", nil, "set `NAME=VALUE`, for option(NAME) in KCL or read(\"prop:NAME\") in Pkl; may be repeated")
+	cmd.Flags().StringArrayVarP(&f.target.Arguments, "argument", "D", nil, "`NAME=VALUE` for KCL option() or Pkl read(\"prop:\") (repeatable)")
 	f.judgeFlags.register(cmd)
 	f.registerVariables(cmd)
-	f.registerLimits(cmd, timeout, "stop a program after `DURATION`", "stop a program if it uses more than `SIZE`")
+	f.registerLimits(cmd, timeout, "stop a program after `DURATION`", "memory `SIZE` limit per program")
 }
 
 // options is [judgeFlags.judging], and also returns what the flags set for each target.

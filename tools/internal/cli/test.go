@@ -12,23 +12,11 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const testHelp = `Run the tests of the project, or those at each PATH. It needs no Docker and no cluster.
+const testHelp = `Runs KCL test_ lambdas, Pkl test modules, CompositionTests and OperationTests,
+without Docker or a cluster. Exits 1 if a test fails or none runs.`
 
-These are KCL's test_ lambdas, Pkl's test modules, and CompositionTests and
-OperationTests in YAML, KCL or Pkl. A test that needs a cluster is skipped.
-
---generate makes valid XRs from the XRD of each tested Composition. Each must
-render, and compose only valid objects. One that fails is shrunk and printed.
-
-The exit code is 1 if a test fails, or if none runs.`
-
-const testExample = `  # Run all tests, and try each Composition with 100 more XRs
-  weft test --generate 100
-
-  # Also fail if an XR never becomes ready, or loses a resource on the way
-  weft test --until-ready
-
-  # Run some tests, and keep the results for CI
+const testExample = `  weft test
+  weft test --generate 100 --until-ready
   weft test --run subnet --output junit > report.xml`
 
 type testFlags struct {
@@ -47,12 +35,12 @@ func newTestCommand() *cobra.Command {
 		RunE:    f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.filter, "run", "", "run only the tests whose name or file matches `REGEXP`")
-	flags.IntVar(&f.suite.Generate, "generate", 0, "also try each tested Composition with `N` XRs made from its XRD")
-	flags.Uint64Var(&f.suite.Seed, "seed", 1, "make those XRs from `NUMBER`")
-	flags.BoolVar(&f.suite.UntilReady, "until-ready", false, "also reconcile each XR until it is ready, and fail if anything is deleted")
-	flags.BoolVar(&f.suite.Update, "update", false, "write what the examples of Pkl tests yield as what is expected")
-	flags.StringVarP(&f.output, "output", "o", "text", "print as `FORMAT`: text or junit")
+	flags.StringVar(&f.filter, "run", "", "run only tests whose name or file matches `REGEXP`")
+	flags.IntVar(&f.suite.Generate, "generate", 0, "also try each tested Composition with `N` random valid XRs")
+	flags.Uint64Var(&f.suite.Seed, "seed", 1, "random seed `N` for --generate")
+	flags.BoolVar(&f.suite.UntilReady, "until-ready", false, "also reconcile each XR until ready; fail on a deletion")
+	flags.BoolVar(&f.suite.Update, "update", false, "rewrite the expected output of Pkl examples")
+	flags.StringVarP(&f.output, "output", "o", "text", "`FORMAT`: text or junit")
 	restrict(cmd, "output", suite.Formats...)
 	f.register(cmd, "stop a test after `DURATION`")
 	return cmd

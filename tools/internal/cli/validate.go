@@ -8,43 +8,13 @@ import (
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
-const validateHelp = `Judge manifests as the API server would, with its own code and without a cluster:
-schemas and CEL rules, the rules of built-in kinds, admission policies and Pod
-Security. Selectors, ports, keys and names that do not fit other objects of the
-input are warnings. Every problem is reported, with its file, line and field.
+const validateHelp = `PATH is a YAML or JSON file, a folder, a kustomization, a URL or - for stdin.
+Without one, it runs and checks the targets in weft.yaml. Exits 1 on any error;
+a kind with no schema is only a warning, unless you pass --strict.`
 
-A PATH is a YAML or JSON file, a folder of them, a URL, or - for stdin. A
-kustomization is built, and its result judged. CRDs, XRDs, namespaces and
-policies among the inputs apply to the rest, as do those of --existing. A SOURCE
-is any source of weft import, a package that it made, or a catalog of JSON
-Schemas. A kind with no schema is a warning, and an error under --strict.
-
-Without a PATH, all targets of weft.yaml are checked. That runs their programs.
-
-An object that is also in --old is judged as an update: some fields cannot
-change, and a value that has not changed may stay invalid.
-
-Findings go to stdout and a summary to stderr. The exit code is 1 if any finding
-is an error.`
-
-const validateExample = `  # Check a folder against some CRDs
-  weft validate deploy/ --schema crds/
-
-  # Check a chart's output against a generated package
-  helm template ./chart | weft validate - --schema models
-
-  # Check against an older Kubernetes, and against what a cluster serves
-  weft validate deploy/ --k8s 1.31
-  weft validate deploy/ --schema cluster:staging
-
-  # Apply a cluster's policies, and fill in a variable as Flux will
-  weft validate apps/prod --existing cluster:prod --substitute DOMAIN=example.org
-
-  # Check a change against what the cluster holds
-  kubectl get httproutes -A -o yaml | weft validate routes/ --schema crds/ --old -
-
-  # Annotate a pull request
-  weft validate deploy/ --schema crds/ --strict --output github`
+const validateExample = `  weft validate deploy/ --schema crds/
+  helm template ./chart | weft validate - --k8s 1.34
+  weft validate apps/prod --existing cluster:prod --substitute DOMAIN=example.org`
 
 type validateFlags struct {
 	targetFlags
@@ -56,14 +26,14 @@ func newValidateCommand() *cobra.Command {
 	var f validateFlags
 	cmd := &cobra.Command{
 		Use:     "validate [PATH...]",
-		Short:   "Judge manifests as the API server would",
+		Short:   "Check manifests as the API server would, without a cluster",
 		Long:    validateHelp,
 		Example: validateExample,
 		RunE:    func(cmd *cobra.Command, paths []string) error { return runValidate(cmd, paths, f) },
 	}
 	f.register(cmd)
-	cmd.Flags().StringArrayVar(&f.old, "old", nil, "judge objects as updates of those at `PATH`; may be repeated")
-	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "print findings as `FORMAT`: text, json, github or sarif")
+	cmd.Flags().StringArrayVar(&f.old, "old", nil, "check as updates of the objects in `PATH` (repeatable)")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "`FORMAT`: text, json, github or sarif")
 	restrict(cmd, "output", diag.Formats...)
 	return cmd
 }

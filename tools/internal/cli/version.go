@@ -16,8 +16,7 @@ var version string
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
-		Short:   "Print the version of weft",
-		Long:    "Print the version of weft, its platform, and the version of the KCL runtime\nthat it carries.",
+		Short:   "Print the versions of weft and its KCL runtime",
 		Example: "  weft version",
 		Args:    cobra.NoArgs,
 
