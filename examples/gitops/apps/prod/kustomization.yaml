@@ -1,0 +1,4 @@
+namespace: prod
+resources: [../base]
+patches:
+  - path: patch.yaml

@@ -1,0 +1,2 @@
+# -- How many pods to run.
+replicas: 1

@@ -1,0 +1,2 @@
+# -- How many pods to run.
+replicaCount: 1
