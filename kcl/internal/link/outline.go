@@ -14,6 +14,8 @@ type Outline struct {
 	Attributes map[int]Attribute
 	// Schemas has the names of the types that it defines.
 	Schemas []string
+	// Members has, by schema, the names of its own attributes.
+	Members map[string][]string
 }
 
 // An Attribute is a line of a schema.
@@ -65,7 +67,7 @@ type Part struct {
 func ReadOutline(src string) *Outline { return parse(src).outline() }
 
 func (t *syntaxTree) outline() *Outline {
-	o := &Outline{Attributes: map[int]Attribute{}}
+	o := &Outline{Attributes: map[int]Attribute{}, Members: map[string][]string{}}
 	src, number, counted := t.src, 1, 0
 	for _, s := range t.statements {
 		if s.kind == typeDef {
@@ -74,7 +76,11 @@ func (t *syntaxTree) outline() *Outline {
 		for _, line := range s.lines {
 			head := line.at(line.from)
 			number, counted = number+strings.Count(src[counted:head.start], "\n"), head.start
-			if s.kind == typeDef && line.declares() && line.find("=") < 0 && !line.at(line.to-1).is(":") {
+			declares := s.kind == typeDef && line.declares() && !line.at(line.to-1).is(":")
+			if declares {
+				o.Members[s.name] = append(o.Members[s.name], head.text)
+			}
+			if declares && line.find("=") < 0 {
 				a := Attribute{Name: head.text}
 				for _, t := range line.tokens[line.from+1 : line.to] {
 					if t.kind != symbol {

@@ -2,11 +2,13 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/kcl/internal/link"
 )
 
@@ -18,9 +20,11 @@ const (
 // These match the runtime's messages.
 var (
 	// Generated checks begin with the path from their schema.
-	ofField   = lazy.Regexp(`(?s)^([\w$][\w$./\[\]*-]*): (.+)`)
-	required  = lazy.Regexp(`^attribute '(.+)' of (\S+) is required`)
-	unknown   = lazy.Regexp(`does not contain attribute (.+)|No attribute named '(.+?)'|^(\S+): No such member`)
+	ofField  = lazy.Regexp(`(?s)^([\w$][\w$./\[\]*-]*): (.+)`)
+	required = lazy.Regexp(`^attribute '(.+)' of (\S+) is required`)
+	unknown  = lazy.Regexp(`does not contain attribute (.+)|No attribute named '(.+?)'|^(\S+): No such member`)
+	// A union's report names each of its schemas, and does not match.
+	notMember = lazy.Regexp(`^expect [^|\n]*\nSchema \S*?(\w+) does not contain attribute (.+)|^No attribute named '(.+)' in the schema '(\w+)'`)
 	notSchema = lazy.Regexp(`^expect \S*?\b([A-Z]\w*)[\]}]*, got `)
 	mistyped  = lazy.Regexp(`^expect (.*?), got `)
 )
@@ -94,8 +98,30 @@ func (p *Program) trace(d diagnostic) *failure {
 // fits reports whether the message can be about an attribute. Its line may
 // only be the last that ran, as in an earlier item of the list that is refused.
 func (f *failure) fits(a link.Attribute) bool {
+	if schema, _ := f.strayKey(); schema != "" && !mistyped().MatchString(f.raw) {
+		return slices.Contains(a.Words, schema)
+	}
 	m := mistyped().FindStringSubmatch(f.raw)
 	return m == nil || slices.ContainsFunc(a.Words, func(word string) bool { return strings.Contains(m[1], word) })
+}
+
+// strayKey returns the key that a schema has refused as unknown, if that is the failure.
+func (f *failure) strayKey() (schema, key string) {
+	if m := notMember().FindStringSubmatch(f.raw); m != nil {
+		return m[1] + m[4], m[2] + m[3]
+	}
+	return "", ""
+}
+
+// meant returns the attribute of a schema that a stray key is a slip for. The files of the failure count first, as schemas may share a name.
+func (f *failure) meant(schema, key string) string {
+	all := slices.SortedFunc(maps.Values(f.Sources), func(a, b *Source) int { return strings.Compare(a.Name, b.Name) })
+	for _, source := range slices.Concat(f.involved, all) {
+		if strings.Contains(source.Text, "schema "+schema) && source.outline().Members[schema] != nil {
+			return suggest.Meant(key, source.outline().Members[schema])
+		}
+	}
+	return ""
 }
 
 func (f *failure) onStack(d diagnostic, at place) bool {
@@ -121,6 +147,10 @@ func (p *Program) explainFailure(d diagnostic) problem {
 		found.message = "a check failed"
 	case isCheck:
 		found.message = strings.TrimPrefix(message, ": ")
+	}
+	if schema, key := f.strayKey(); schema != "" {
+		found.fix = diag.Fix{Old: key, New: f.meant(schema, key)}
+		found.message = fmt.Sprintf("%s has no attribute %q%s", schema, key, suggest.Offer(found.fix.New))
 	}
 	if len(f.callers) == 0 {
 		found.place = f.innermost.source.at(f.innermost.line, 0)
