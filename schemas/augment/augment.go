@@ -15,7 +15,7 @@
 // Rules of single values, which only generated types enforce, stand beside
 // these layers (value.go).
 //
-// docs/reference/extensions.md specifies the scheme.
+// docs/reference/augments.md describes the scheme.
 package augment
 
 import (
