@@ -23,6 +23,7 @@ type kclRequirement struct {
 	Namespace      string            `json:"namespace"`
 }
 
+// resources lets a name win over labels. With neither, all objects of the kind match.
 func (q kclRequirement) resources() *fnv1.ResourceSelector {
 	s := &fnv1.ResourceSelector{ApiVersion: q.APIVersion, Kind: q.Kind}
 	if name := cmp.Or(q.Name, q.MatchName); name != "" {

@@ -36,6 +36,7 @@ type pklMetadata struct {
 
 // A pklPacker packs projects itself. pkl project package cannot be given another
 // version or address, follows links, and refuses imports of the libraries that Weft carries.
+// Unlike that command, it runs no apiTests and records no annotations.
 type pklPacker struct {
 	*job
 	bundles []bundle
