@@ -196,7 +196,7 @@ func (r pklResource) proto() (*fnv1.Resource, error) {
 }
 
 // pklSelectors lets labels win over a name, unlike KCL's. With neither, it asks for the empty name.
-&all map[string]*pklSelector) map[string]*fnv1.ResourceSelector {
+func pklSelectors(all map[string]*pklSelector) map[string]*fnv1.ResourceSelector {
 	out := map[string]*fnv1.ResourceSelector{}
 	for name, s := range all {
 		if s == nil {
