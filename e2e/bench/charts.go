@@ -78,6 +78,8 @@ func (s *stopwatch) addChart(ctx context.Context, weft, helm, chart, language st
 	return packed[0]
 }
 
+// largeChart edits a value that renames every object but the CRDs. Helm copies the files
+// in crds without parsing them, where a first render must parse and check them.
 func largeChart(ctx context.Context, weft, helm, chart, language, dir string) ([]result, error) {
 	s := stopwatch{dir: dir}
 	packed := s.addChart(ctx, weft, helm, chart, language)

@@ -61,6 +61,8 @@ output = weft.stream(List(
 ))
 `
 
+// pklEngine gives a lower ratio on an overloaded machine. Much of a warm call is pkl's
+// compiler, for which the native pkl takes no options.
 func pklEngine(ctx context.Context, e env) (_ []result, err error) {
 	command, err := testenv.FindProgram("pkl")
 	if err != nil {

@@ -84,6 +84,7 @@ func (e env) weftImport(ctx context.Context, c corpus, lang language) (imported,
 }
 
 // baselineImport imports c with kcl-openapi, which takes one run for each file.
+// It does less than Weft, as it compiles no CEL rules.
 func (e env) baselineImport(ctx context.Context, c corpus) (imported, error) {
 	program, err := testenv.FindProgram("kcl-openapi")
 	if err != nil {

@@ -119,6 +119,8 @@ func coldStockPkl(ctx context.Context, e env, pkl string) (usage, error) {
 	return piped(ctx, 9, nil, "team: blue", nil, pkl, "eval", main)
 }
 
+// krmFunction adds the CPU of all processes. Each baseline is one, where weft-krm has a worker
+// too, and initialises the libraries of the catalog and of Kubernetes.
 func krmFunction(ctx context.Context, e env) ([]result, error) {
 	pkl, err := testenv.FindProgram("pkl")
 	if err != nil {

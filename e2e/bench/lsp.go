@@ -193,6 +193,7 @@ func eachTyping(ctx context.Context, e env, measure func(context.Context, *editi
 	return results, nil
 }
 
+// keystrokes times valid edits and mistakes apart, as a program is run again to find the line of a mistake.
 func keystrokes(ctx context.Context, e *editing, t typing) ([]result, error) {
 	valid, failure := e.latency(ctx, 41, t.valid, "")
 	broken, err := e.latency(ctx, 41, t.broken, brokenRule)

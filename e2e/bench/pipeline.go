@@ -132,6 +132,8 @@ func functionCPU(ctx context.Context, e env, resources int) (time.Duration, erro
 	return total, nil
 }
 
+// renderPipeline has kpt run each step as weft-krm, by exec, and requires the same files of both.
+// The ratio of growth varies with its short baseline.
 func renderPipeline(ctx context.Context, e env) ([]result, error) {
 	const many = 5000
 	kpt, err := testenv.FindProgram("kpt")

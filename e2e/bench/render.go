@@ -56,6 +56,7 @@ func (s *stopwatch) run(ctx context.Context, program string, args ...string) []b
 	return out
 }
 
+// renderChart has a small chart, so much of the time is the start of weft, which initialises Helm and Kubernetes.
 func renderChart(ctx context.Context, e env) ([]result, error) {
 	chart, noChart := testenv.FindShared("corpus", "charts", "podinfo")
 	helm, noHelm := testenv.FindProgram("helm")

@@ -55,6 +55,8 @@ func targetProgram(language string, target, each int, name string) (file, text s
 	return fmt.Sprintf("env%d.pkl", target), "import \"knit/helm.pkl\"\n" + strings.Join(imports, "") + "items = new Listing {\n  " + strings.Join(calls, "\n  ") + "\n}\n"
 }
 
+// editOneTarget compares wall time with that of a full run on an empty cache. The edited target
+// is a tenth of the work, but its program has one core where a full run has all.
 func editOneTarget(ctx context.Context, weft, language string, each int, dir string) (result, error) {
 	s := stopwatch{dir: dir}
 	config := []byte("version: 1\nlanguage: " + language + "\ncharts:\n")

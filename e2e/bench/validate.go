@@ -52,6 +52,7 @@ type validation struct {
 	compiled int
 }
 
+// validateMany misses its target for wall time if another program is using a core.
 func validateMany(ctx context.Context, e env) ([]result, error) {
 	aws, err := sharedCorpus(provider)
 	if err != nil {

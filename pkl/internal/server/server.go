@@ -20,6 +20,7 @@ import (
 // An evaluator keeps every module and resource that it has seen, about 130 KiB a
 // call. Once it is closed they lie in the old generation, which a native pkl is slow
 // to collect. So evaluators are replaced as they age, and processes as they grow.
+// To replace them sooner costs CPU: a sixth more with 60 calls each than with 250.
 const (
 	maxEvaluators  = 16
 	evaluatorCalls = 128

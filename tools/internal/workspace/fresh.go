@@ -81,6 +81,7 @@ func (w *Workspace) remember(t Target, settings memo.Key, o *Outcome, files []ou
 		return
 	}
 	paths, isVolatile := o.inputs()
+	// A target is volatile if it prints, or depends on the environment, the clock, chance, a URL or a cluster.
 	if isVolatile || !isSettled(paths, w.opened) {
 		return
 	}
