@@ -19,7 +19,8 @@ var (
 	tokens = regexp.MustCompile(`#.*|"(?:[^"\\]|\\.)*"|\.?\w+\(?`)
 )
 
-// parameterPrefix makes a name that no schema will have.
+// parameterPrefix makes a name that no schema will have. KCL may skip the
+// checks of a field that does begin with it.
 const parameterPrefix = "_weft_"
 
 // disguiseParameters renames the parameters of a lambda. Once a lambda of

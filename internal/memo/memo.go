@@ -26,6 +26,7 @@ import (
 )
 
 // Entries are spread over 16 folders, each with its share of the limits, so that a write looks at few files.
+// An entry of more than half a folder's share, 8 MiB, is not kept.
 const (
 	MaxBytes   = 256 << 20
 	maxEntries = 8192

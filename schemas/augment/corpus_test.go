@@ -20,7 +20,9 @@ func corpus(t *testing.T, project string) augment.KindList {
 }
 
 // TestCorpusReferences counts references by their look alone, and asks how many
-// of them get a target. Most targets' own CRDs are not in the corpus.
+// of them get a target. Most targets' own CRDs are not in the corpus. The table
+// of Config Connector's field names was written with its CRDs here in view, so
+// other services will get a lower share.
 func TestCorpusReferences(t *testing.T) {
 	tests := map[string]struct {
 		isReference func(path string, s *schemas.Schema) bool

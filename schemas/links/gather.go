@@ -161,6 +161,7 @@ func (g gatherer) selector(f *augment.Field, n, holder *document.Node) {
 	if l.loose && (!g.isCustom || isGuessed && !slices.Contains([]string{"spec.selector", "spec.podSelector"}, n.Path())) {
 		return
 	}
+	// A namespaceSelector widens the link to all namespaces, unless it names just one.
 	if names := values(holder, "namespaceSelector.matchNames[]"); len(names) == 1 {
 		l.namespace = names[0].Text()
 	} else if holder.Get("namespaceSelector") != nil {

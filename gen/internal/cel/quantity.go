@@ -10,7 +10,8 @@ import (
 )
 
 // quantityKind is held as the decimal text of a whole number of billionths,
-// which can be far too large for the languages' integers.
+// which can be far too large for the languages' integers. The runtimes add at
+// most 400 zeros, so exponents above about 390 all count as that.
 const quantityKind kind = "quantity"
 
 var quantityType = &celType{kind: quantityKind}

@@ -1,6 +1,7 @@
 package cel
 
-// urlKind is held as the URL's text.
+// urlKind is held as the URL's text. Unlike on the server, a host's escapes of
+// bytes outside ASCII are not decoded.
 const urlKind kind = "URL"
 
 var urlFunctions = []function{

@@ -12,6 +12,8 @@ import (
 // Int32 is the keyword of the check that a value fits the format int32.
 const Int32 = "int32"
 
+// numbers holds int32 and float to their ranges, as the server does from 1.36. A bound that does not fit
+// its field's type keeps its plain meaning, where the server may refuse every value.
 func numbers(schema *schemas.Schema, v subject) []Check {
 	var checks []Check
 	if schema.Type == schemas.Integer && schema.Format == "int32" {

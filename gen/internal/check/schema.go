@@ -122,6 +122,7 @@ func Literals(t *layout.Type) ([]string, bool) {
 	return values, len(values) > 0
 }
 
+// enum compares numbers exactly. The server also takes 1.5 for a whole 1 in the enum of a number.
 func (s *site) enum(schema *schemas.Schema, v subject) []Check {
 	if len(schema.Enum) == 0 {
 		return nil

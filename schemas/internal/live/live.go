@@ -28,6 +28,7 @@ import (
 )
 
 const (
+	// These hold for each request to the cluster.
 	requestTimeout = 30 * time.Second
 	attempts       = 3
 	firstBackoff   = 250 * time.Millisecond

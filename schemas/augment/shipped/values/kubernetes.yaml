@@ -53,6 +53,7 @@ spec:
   # A DaemonSet that updates OnDelete may have any rollingUpdate.
   - definition: io.k8s.api.apps.v1.DaemonSetSpec
     fields: {<<: *selector, minReadySeconds: *count, revisionHistoryLimit: *count}
+  # Its templates get the rules of pods and claims, though before 1.34 the server refuses only what is made from them.
   - definition: io.k8s.api.apps.v1.StatefulSetSpec
     fields:
       <<: *selector
