@@ -42,7 +42,7 @@ _subnets = [subnet.Subnet {
 _gateways = [internetgateway.InternetGateway {
     metadata = {name = "${_name}-gateway", annotations = _annotations("gateway", after=["vpc"])}
     spec.forProvider = {region = _region, vpcIdSelector.matchControllerRef = True, tags = _tags}
-}] if any s in _xr.spec.subnets { s.public } else []
+}] if any s in _xr.spec.subnets {s.public} else []
 
 _total = len(_xr.spec.subnets)
 _ready = len([s for s in _xr.spec.subnets if crossplane.isReady("subnet-${s.zone}")])
@@ -52,11 +52,13 @@ _status = crossplane.status(network.Network_Status {
     readySubnets = _ready
 })
 
-_conditions = crossplane.Conditions {conditions = [{condition = {
-    type = "SubnetsReady"
-    status = "True" if _ready == _total else "False"
-    reason = "Available" if _ready == _total else "Creating"
-    message = "${_ready} of ${_total} subnets are ready"
-}}]}
+_conditions = crossplane.Conditions {conditions = [{
+    condition = {
+        type = "SubnetsReady"
+        status = "True" if _ready == _total else "False"
+        reason = "Available" if _ready == _total else "Creating"
+        message = "${_ready} of ${_total} subnets are ready"
+    }
+}]}
 
 items = [_vpc, *_subnets, *_gateways, _status, _conditions]
