@@ -103,9 +103,10 @@ func Process(ctx context.Context, f Function, stdin io.Reader, stdout, stderr io
 			return err
 		}
 		list.Items = in.items
-	} else if in.config() == nil && !in.isResourceList() {
-		// What is piped on to a cluster must not hold the programs. Under an
-		// orchestrator they stay, or their files would be deleted.
+	}
+	if in.config() == nil && !in.isResourceList() {
+		// What is piped on to a cluster or a log must not hold the programs, which may have
+		// credentials. Under an orchestrator they stay, or their files would be deleted.
 		list.Items = slices.DeleteFunc(list.Items, isProgram)
 	}
 	Conceal(list.Results, secrets)
