@@ -42,6 +42,10 @@ main.pkl:4:12: Spec has no property ` + "`mod`" + `
     4 |     spec { mod = 1 }
       |            ^
   Did you mean mode?`},
+		"SelfReference": {app("metadata { name = name }"), `
+main.pkl:4:23: ` + "`name` here means the property that it defines; for an outer one, write `module.name` or rename that" + `
+    4 |     metadata { name = name }
+      |                       ^`},
 		"Enum": {app(`spec { mode = "slow" }`), `
 main.pkl:4:19: items[].spec.mode: must be one of "fast", "safe", got "slow"
     4 |     spec { mode = "slow" }

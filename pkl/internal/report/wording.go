@@ -21,6 +21,7 @@ var (
 	wrongType  = lazy.Regexp("(?s)^Expected value of type `(.*?)`, but got (?:type `(.*?)`|a different `(.*?)`|`(.*)`)\\.(?:\nValue: (.*))?$")
 	unknown    = lazy.Regexp("^Cannot find property `(.*)` in (?:module|object of type) `(.*)`\\.$")
 	qualifier  = lazy.Regexp(`"(?:[^"\\]|\\.)*"|(?:[\w.]+#|(?:\w+\.)+)`)
+	bareName   = lazy.Regexp(`^(\w+)(?:$|[^\w(])`)
 	lineBreak  = lazy.Regexp(`\s*\n\s*`)
 	// An element's number is its place in the source, which a generator or a parent makes differ from its index.
 	elementNumber = lazy.Regexp(`\[#\d+\]`)
@@ -149,7 +150,20 @@ func (r *Report) wording() string {
 	if found := unknown().FindStringSubmatch(r.Message); found != nil {
 		return shortType(found[2]) + " has no property `" + found[1] + "`"
 	}
+	if name, ok := r.selfReference(); ok {
+		return "`" + name + "` here means the property that it defines; for an outer one, write `module." + name + "` or rename that"
+	}
 	return r.Message
+}
+
+// selfReference returns the name of a property that overflows the stack by naming itself, as in replicas = replicas.
+func (r *Report) selfReference() (string, bool) {
+	if r.Message != "A stack overflow occurred." || len(r.Frames) == 0 {
+		return "", false
+	}
+	f := r.Frames[0]
+	name := bareName().FindStringSubmatch(string([]rune(f.Place.Source)[max(0, f.Place.Column-1):]))
+	return f.property(), name != nil && name[1] == f.property()
 }
 
 // fix returns what a property or one of some literals was probably meant to be.
