@@ -35,7 +35,7 @@ func reference(root *cobra.Command) string {
 	for _, cmd := range commands {
 		fmt.Fprintf(&b, "| [`%s`](#%s) | %s |\n", cmd.CommandPath(), strings.ReplaceAll(cmd.CommandPath(), " ", "-"), cmd.Short)
 	}
-	b.WriteString("\n`--help` also shows each flag's default. `weft completion bash|zsh|fish|powershell` prints a completion script.\n")
+	b.WriteString("\n`weft completion bash|zsh|fish|powershell` prints a completion script.\n")
 	shared := sharedFlags(commands)
 	for _, cmd := range commands {
 		writeCommand(&b, cmd, shared)
@@ -101,6 +101,9 @@ func flags(cmd *cobra.Command) []flag {
 		syntax := strings.TrimSpace("--" + f.Name + " " + operand)
 		if f.Shorthand != "" {
 			syntax = "-" + f.Shorthand + ", " + syntax
+		}
+		if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, f.DefValue) {
+			usage += " (default `" + f.DefValue + "`)"
 		}
 		all = append(all, flag{f.Name, syntax, usage})
 	})
