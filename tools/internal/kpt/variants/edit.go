@@ -141,11 +141,7 @@ func (e editor) editFunctions(k *yaml.Node, key string, functions []function) er
 func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 	points := map[string]point{}
 	fill := func(file string, n *yaml.Node) error {
-		mode := yamllayout.Get(n, "metadata", "annotations", injectionNote)
-		if mode == nil {
-			return nil
-		}
-		o := yamllayout.Named(n)
+		o, mode := yamllayout.Named(n), yamllayout.Get(n, "metadata", "annotations", injectionNote)
 		at := place{pos: diag.Position{File: filepath.Join(e.dir, file), Line: mode.Line, Column: mode.Column}}
 		if mode.Value != "required" && mode.Value != "optional" {
 			return at.errorf("%s: %s must be required or optional, not %q", o, injectionNote, mode.Value)
@@ -167,14 +163,26 @@ func (e editor) inject(files kptfile.Files) (map[string]point, error) {
 		yamllayout.Put(n, from.Name, "metadata", "annotations", injectedNote)
 		return nil
 	}
+	return points, eachPoint(files, fill)
+}
+
+// eachPoint lets change edit the resources that ask for injection.
+func eachPoint(files kptfile.Files, change func(file string, n *yaml.Node) error) error {
 	for _, name := range files.Names() {
-		if kptfile.IsResourceFile(name) && bytes.Contains(files[name], []byte(injectionNote)) {
-			if err := rewrite(files, name, func(n *yaml.Node) error { return fill(name, n) }); err != nil {
-				return nil, err
+		if !kptfile.IsResourceFile(name) || !bytes.Contains(files[name], []byte(injectionNote)) {
+			continue
+		}
+		err := rewrite(files, name, func(n *yaml.Node) error {
+			if yamllayout.Get(n, "metadata", "annotations", injectionNote) == nil {
+				return nil
 			}
+			return change(name, n)
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return points, nil
+	return nil
 }
 
 // injected names the field that an injection point takes from the object.

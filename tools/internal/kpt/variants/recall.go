@@ -5,7 +5,11 @@ import (
 	"maps"
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
 
@@ -18,12 +22,40 @@ func (b *builder) recall(ctx context.Context, saved []byte) (state, error) {
 	if err != nil || s.base != nil {
 		return s, err
 	}
+	unedited, err := injectedAs(b.customized(s.origin, b.up), s.source)
+	if err != nil {
+		return s, err
+	}
 	// The source of such a state may also hold values that the pipeline wrote beside an edit.
-	if s.base = s.baseFrom(b.customized(s.origin, b.up)); slices.Contains(s.edited, kptfile.Name) {
+	if s.base = s.baseFrom(unedited); slices.Contains(s.edited, kptfile.Name) {
 		s.source = b.owned(s.source)
 	}
 	s.source, _, err = withoutVoid(ctx, s.base, s.source, b.mutate, b.opts.Merge)
 	return s, err
+}
+
+// injectedAs returns files with the values that were injected into source. Injection replaces
+// a whole field, so they are never the site's, whatever the injected objects hold today.
+func injectedAs(files, source kptfile.Files) (kptfile.Files, error) {
+	files, source = maps.Clone(files), maps.Clone(source)
+	injected := map[diag.Object]*yaml.Node{}
+	err := eachPoint(source, func(_ string, n *yaml.Node) error {
+		if yamllayout.Get(n, "metadata", "annotations", injectedNote) != nil {
+			injected[yamllayout.Named(n)] = n
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return files, eachPoint(files, func(_ string, n *yaml.Node) error {
+		point := object{Object: yamllayout.Named(n)}
+		if was := injected[point.Object]; was != nil && yamllayout.Get(was, point.injected()) != nil {
+			yamllayout.Set(n, point.injected(), yaml.CopyYNode(yamllayout.Get(was, point.injected())))
+			yamllayout.Put(n, yamllayout.Text(was, "metadata", "annotations", injectedNote), "metadata", "annotations", injectedNote)
+		}
+		return nil
+	})
 }
 
 // adopt takes a package, rendered or not, for its origin with the site's edits.
