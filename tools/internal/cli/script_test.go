@@ -38,7 +38,7 @@ func TestNeovim(t *testing.T) {
 	testscript.Run(t, params(t, filepath.Join("testdata", "nvim"), "PKL_EXEC="+testenv.Program(t, "pkl"), "NVIM_EXEC="+testenv.Program(t, "nvim"), "DOCS="+filepath.Join(testenv.Root(t), "docs")))
 }
 
-// params gives each script cart.yaml, a small CRD, and the examples in $EXAMPLES.
+// params gives each script cart.yaml, a small CRD, the examples in $EXAMPLES, and files that the release wrote in $RELEASE.
 func params(t *testing.T, dir string, vars ...string) testscript.Params {
 	t.Helper()
 	cart, err := os.ReadFile(filepath.Join("testdata", "cart.yaml"))
@@ -47,6 +47,7 @@ func params(t *testing.T, dir string, vars ...string) testscript.Params {
 	}
 	// The scripts share one unpacked copy of the KCL runtime.
 	vars = append(vars, "KCL_LIB_HOME="+t.TempDir(), "EXAMPLES="+filepath.Join(testenv.Root(t), "examples"))
+	vars = append(vars, "RELEASE="+filepath.Join(testenv.Root(t), "tools", "internal", "cli", "testdata", "release"))
 	return testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,

@@ -1,0 +1,4 @@
+[package]
+name = "models"
+edition = "v0.12.0"
+version = "0.1.0"
