@@ -88,7 +88,7 @@ func (m move) asOf(tag string, list *krm.List, objects []*object, extra []fieldS
 			}
 		}
 		return m.run(list, objects, m.onlyWritten(), extra)
-	case hasMatcher && m.from == "" && len(origins) > 1:
+	case hasMatcher && m.from == "" && len(origins) > 1 && !m.isUnderWay(objects):
 		return fmt.Errorf("the resources come from several namespaces upstream (%s); say which to change with namespaceMatcher", strings.Join(origins, ", "))
 	}
 	return m.run(list, objects, m.byScope(), extra)
@@ -142,6 +142,21 @@ func (m move) run(list *krm.List, objects []*object, own mover, extra []fieldSpe
 	}
 	reportCollisions(list, objects)
 	return nil
+}
+
+// isUnderWay reports whether the move takes nothing out of a namespace that earlier renders left alone. That holds
+// after an update, which gives the resources that were added locally an upstream namespace of their own.
+func (m move) isUnderWay(objects []*object) bool {
+	moved := map[string]bool{}
+	for _, o := range objects {
+		if id, _ := krm.UpstreamID(o.node); o.Namespace == m.to && id.Namespace != "" {
+			moved[id.Namespace] = true
+		}
+	}
+	return len(moved) > 0 && !slices.ContainsFunc(objects, func(o *object) bool {
+		id, _ := krm.UpstreamID(o.node)
+		return o.namespaced() && o.Namespace != "" && id.Namespace != "" && !moved[id.Namespace]
+	})
 }
 
 func upstreamNamespaces(objects []*object) []string {
