@@ -14,11 +14,38 @@ import (
 )
 
 // A config is a functionConfig, and the problems of the fields that have been read.
-// Fields that nobody asks for are ignored, as the originals ignore them.
+// Fields that nobody asks for are ignored, as the originals ignore them, but a slip gets a warning.
 type config struct {
 	*document.Node
 	isMap    bool // It is a ConfigMap.
 	problems diag.List
+	// asked has the keys that have been looked for, by the path of their object.
+	asked map[string][]string
+}
+
+// Get notes which key is asked for.
+func (c *config) Get(keys ...string) *document.Node {
+	if c.asked == nil {
+		c.asked = map[string][]string{}
+	}
+	last := len(keys) - 1
+	parent := strings.Join(keys[:last], ".")
+	c.asked[parent] = append(c.asked[parent], keys[last])
+	return c.Node.Get(keys...)
+}
+
+// slips returns the fields that are spelt nearly like one that was asked for in vain.
+func (c *config) slips() (found diag.List) {
+	for parent, keys := range c.asked {
+		object, rest := c.Locate(parent)
+		missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return object.Get(key) != nil })
+		for _, field := range object.Fields() {
+			if d := field.Unknown(missing); rest == "" && d.Fix.New != "" && !slices.Contains(keys, field.Key()) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found.Sorted()
 }
 
 // A change is what a config asks for.
@@ -36,6 +63,7 @@ func transformer(env Env, all bool, kinds []string, configure func(*config) chan
 		}
 		c := &config{Node: scalars.Value(list.Config), isMap: named.Kind == "ConfigMap"}
 		apply := configure(c)
+		list.WarnOfConfig(c.slips())
 		if err := c.problems.Err(); err != nil {
 			return fmt.Errorf("%s: %w", named, err)
 		}
@@ -60,12 +88,9 @@ func (c *config) refuse(wrong bool, path, format string, args ...any) {
 	}
 }
 
-// field returns what a path leads to, or nil.
+// field returns what keys with dots between them lead to, or nil.
 func (c *config) field(path string) *document.Node {
-	if n, rest := c.Locate(path); rest == "" {
-		return n
-	}
-	return nil
+	return c.Get(strings.Split(path, ".")...)
 }
 
 // key returns where the settings are: in data, or else under the key of the typed config.

@@ -59,6 +59,13 @@ func (p Program) RelocateError(err error, field string, in Enclosure) error {
 	return err
 }
 
+// Place returns where a place in the source that is the value of key is in the file, if that holds it line for line.
+func (in Enclosure) Place(source, key string, at diag.Position) (diag.Position, bool) {
+	lines := strings.Split(trimmed(source), "\n")
+	start, ok := in.find(key, lines)
+	return diag.Position{File: in.File, Line: start.Line + min(at.Line, len(lines)) - 1, Column: start.Column + at.Column - 1}, ok
+}
+
 // find returns where the first character of a program is. It compares text, so a
 // scalar that is folded or escaped, or that a function has changed, is not found.
 func (in Enclosure) find(key string, source []string) (start diag.Position, found bool) {

@@ -117,6 +117,17 @@ type Function struct {
 	// Pos and Field say where the function is written.
 	Pos   diag.Position `yaml:"-"`
 	Field string        `yaml:"-"`
+	// written is nil for a function that is in no Kptfile.
+	written *document.Node
+}
+
+// Problem returns an error at a path within the function, such as selectors[0].kind.
+func (f *Function) Problem(path string, code diag.Code, format string, args ...any) diag.Diagnostic {
+	if f.written == nil {
+		return diag.Diagnostic{Code: code, Message: fmt.Sprintf(format, args...)}
+	}
+	at, _ := f.written.Locate(path)
+	return at.Problem(code, format, args...)
 }
 
 // A Selector matches the resources that have all that it gives.
@@ -166,7 +177,7 @@ func decode(file string, data []byte, stream *krm.Stream) (*Kptfile, error) {
 			r.problems = append(r.problems, steps[i].Mismatch("an object"))
 			continue
 		}
-		f.Pos, f.Field = steps[i].Pos(), steps[i].Path()
+		f.Pos, f.Field, f.written = steps[i].Pos(), steps[i].Path(), steps[i]
 		r.place(f.Expressions, root, "")
 	}
 	if len(r.problems) == 0 {

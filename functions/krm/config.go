@@ -24,6 +24,8 @@ type spec struct {
 	params  *document.Node
 	config  engines.RunConfig
 	rules   []rule
+	// slips are the unknown fields that are spelt nearly like a known one.
+	slips diag.List
 }
 
 // A rule selects items. An empty list, or one with *, accepts anything.
@@ -90,6 +92,9 @@ func readSpec(config *yaml.RNode) (*spec, error) {
 		} `yaml:"matchConstraints"`
 	}
 	problems := document.Decode(body, &run, lenient)
+	s.slips = slices.Concat(document.Decode(body, &common, document.AnyScalar), document.Decode(body, &run, document.AnyScalar)).Filter(func(d diag.Diagnostic) bool {
+		return d.Code == diag.UnknownField && d.Fix.New != ""
+	})
 	if run.Params != nil {
 		s.params = body.Get("params")
 	}

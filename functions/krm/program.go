@@ -42,6 +42,7 @@ func runProgram(ctx context.Context, e *engines.Engines, list *List) error {
 	if err != nil {
 		return err
 	}
+	list.WarnOfConfig(s.slips)
 	req, err := e.Resolve(ctx, s.program)
 	if err != nil {
 		return err

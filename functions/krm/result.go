@@ -23,6 +23,13 @@ func ResultAt(item *yaml.RNode, severity diag.Severity, path, format string, arg
 	return r
 }
 
+// WarnOfConfig adds a warning for each of some problems of the config's fields.
+func (l *List) WarnOfConfig(problems diag.List) {
+	for _, d := range problems {
+		l.Results = append(l.Results, ResultAt(l.Config, diag.Warning, d.Field, "%s", d.Message))
+	}
+}
+
 // FileOf returns the file of an item, or nil if it has none.
 func FileOf(item *yaml.RNode) *diag.ResultFile {
 	notes := yamllayout.Get(item.YNode(), "metadata", "annotations")

@@ -44,15 +44,40 @@ func Check(ctx context.Context, file string, env catalog.Env, overlay document.O
 	}
 	file, err := filepath.Abs(file)
 	d := &dryRun{dir: filepath.Dir(file), env: env, overlay: overlay, source: source}
+	var files kptfile.Files
 	if err == nil {
-		err = d.run(ctx)
+		files, err = ReadSources(d.dir, overlay, source)
 	}
+	if err == nil {
+		err = d.run(ctx, files)
+	}
+	return d.finish(err), ctx.Err()
+}
+
+// CheckFiles is [Check] for a package that is only in memory, as if it were in the absolute folder dir.
+func CheckFiles(ctx context.Context, dir string, files kptfile.Files, env catalog.Env, overlay document.Overlay, source func(path string)) Checked {
+	d := &dryRun{dir: dir, env: env, overlay: overlay, source: source}
+	return d.finish(d.run(ctx, files))
+}
+
+// ReadSources returns a package with its unsaved text, and tells source of its files and folders.
+func ReadSources(dir string, overlay document.Overlay, source func(path string)) (kptfile.Files, error) {
+	source(filepath.Join(dir, kptfile.Name))
+	files, err := kptfile.ReadUnsaved(dir, overlay)
+	for name := range files {
+		source(filepath.Join(dir, name))
+		source(filepath.Join(dir, path.Dir(name)))
+	}
+	return files, err
+}
+
+func (d *dryRun) finish(err error) Checked {
 	d.Findings = append(d.Findings, diag.Of(err)...).Map(func(found *diag.Diagnostic) {
 		if found.Pos.File == "" {
-			found.Pos.File = file
+			found.Pos.File = filepath.Join(d.dir, kptfile.Name)
 		}
 	}).Sorted()
-	return d.Checked, ctx.Err()
+	return d.Checked
 }
 
 // errUnknown ends a dry run at a step whose output it cannot have.
@@ -69,16 +94,7 @@ type dryRun struct {
 	compiling bool
 }
 
-func (d *dryRun) run(ctx context.Context) error {
-	d.source(filepath.Join(d.dir, kptfile.Name))
-	files, err := kptfile.ReadUnsaved(d.dir, d.overlay)
-	if err != nil {
-		return err
-	}
-	for name := range files {
-		d.source(filepath.Join(d.dir, name))
-		d.source(filepath.Join(d.dir, path.Dir(name)))
-	}
+func (d *dryRun) run(ctx context.Context, files kptfile.Files) error {
 	tree, err := kptfile.Open(d.dir, files)
 	if err != nil {
 		return err
@@ -181,6 +197,7 @@ func (d *dryRun) compile(ctx context.Context, res *Result, p *kptfile.Package, s
 
 // note adds what a step has said besides its error.
 func (d *dryRun) note(res *Result, p *kptfile.Package, st *step) {
+	d.Findings = append(d.Findings, st.slips...)
 	for _, result := range st.results {
 		if result.Severity != diag.Info {
 			d.Findings = append(d.Findings, res.finding(p, st, result))

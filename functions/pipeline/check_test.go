@@ -60,7 +60,7 @@ func TestCheck(t *testing.T) {
 		"UnknownField":    {steps: "  - image: no-op\n    selector: []\n", want: "Kptfile:8:5", asRendered: true},
 		"ExpressionType":  {steps: "  - image: no-op\n    when: 1 + nope\n", want: "Kptfile:8:15", asRendered: true},
 		"ExpressionValue": {steps: "  - image: no-op\n    when: byKind['Service'].spec.nope\n", want: "Kptfile:8:33", asRendered: true},
-		"NoConfig":        {steps: run, want: "Kptfile:7:5", asRendered: true},
+		"NoConfig":        {steps: run, want: "Kptfile:8:5", asRendered: true},
 		"CatalogConfig":   {steps: run, config: labels, want: "Kptfile:7:5", causes: "config.yaml:4:1", asRendered: true},
 		"KCL":             {steps: run, config: kcl + "|\n    a = 1\n    items = nope\n", want: "config.yaml:7:13", asRendered: true},
 		"Pkl":             {steps: run, config: pkl + "|\n    a = 1\n    items = throw(\"no\")\n", want: "config.yaml:7:13", asRendered: true},
@@ -70,13 +70,17 @@ func TestCheck(t *testing.T) {
 		"NotFetched":      {steps: run, config: kcl + "oci://registry.invalid/a:1\n", want: "Kptfile:7:5 info"},
 		"Result":          {steps: "  - image: search-replace\n    configMap: {by-path: 'spec.ports[0].port', put-value: x}\n  validators:\n  - image: kubeconform\n    selectors: [{kind: Service}]\n", want: "Kptfile:10:5, app.yaml:22:5 error"},
 
+		"Starlark":     {steps: run, config: "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata: {name: c}\nsource: |\n  a = 1\n  fail('no')\n", want: "config.yaml:6:7", asRendered: true},
+		"SelectorSlip": {steps: "  - image: no-op\n    selectors: [{kind: Job}, {kind: Servcie}]\n", want: "Kptfile:8:31 warning"},
+		"ImageSlip":    {steps: "  - image: set-lables\n  - image: example.org/set-lables\n", want: "Kptfile:7:5 warning"},
+
 		"ForeignValidator":       {steps: "  validators:\n" + foreign + "  - image: no-op\n    when: kptfile.nope\n", want: "Kptfile:10:18"},
 		"ForeignExpression":      {steps: "  - image: example.org/fn\n    when: kptfile.nope\n", want: "Kptfile:8:18"},
 		"NotRunAfterForeign":     {steps: foreign + run + "    when: byKind['Made'].spec.on\n", config: kcl + "|\n    assert False\n"},
 		"KCLAfterForeign":        {steps: foreign + run, config: kcl + "|\n    items = nope\n", want: "config.yaml:6:13"},
 		"PklAfterForeign":        {steps: foreign + run, config: pkl + "|\n    items = = 1\n", want: "config.yaml:6:13"},
 		"ConfigAfterForeign":     {steps: foreign + run, config: labels, want: "Kptfile:8:5", causes: "config.yaml:4:1"},
-		"NoConfigAfterForeign":   {steps: foreign + run, want: "Kptfile:8:5 warning"},
+		"NoConfigAfterForeign":   {steps: foreign + run, want: "Kptfile:9:5 warning"},
 		"NoResourceAfterForeign": {steps: foreign + "  - image: create-setters\n    configMap: {a: b}\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

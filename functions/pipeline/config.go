@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/expr"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/lazy"
 	"github.com/weft/weft/internal/yamllayout"
@@ -81,7 +82,7 @@ func (st *step) staticConfig(s *scope) (*yaml.RNode, error) {
 			if read := s.read(name); len(read) == 1 {
 				return append(found, read...)[0].Copy(), nil
 			}
-			return nil, fmt.Errorf("configPath %s must be a file of this package that is not ignored and holds one resource; found %d", st.ConfigPath, len(found))
+			return nil, diag.List{st.Problem("configPath", "", "%s must be a file of this package that is not ignored and holds one resource; found %d", st.ConfigPath, len(found))}
 		}
 		return found[0].Copy(), nil
 	}

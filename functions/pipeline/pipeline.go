@@ -140,6 +140,9 @@ type Report struct {
 	ExitCode int           `yaml:"exitCode"`
 	Skipped  bool          `yaml:"skipped,omitempty"`
 	Results  []diag.Result `yaml:"results,omitempty"`
+	// Pos is where the step is written, and Slips are warnings of what is probably misspelt there.
+	Pos   diag.Position `yaml:"-"`
+	Slips diag.List     `yaml:"-"`
 }
 
 // Render runs the pipelines of a package and its subpackages. It does not change
@@ -209,6 +212,7 @@ func (res *Result) scopeOf(p *kptfile.Package, dry bool) *scope {
 		}
 		return nil
 	}
+	s.inConfig = func(st *step, field string) diag.Position { return res.inConfig(p, st, field) }
 	s.written = func(st *step) engines.Enclosure {
 		name, line := path.Join(p.Path, st.ConfigPath), 1
 		if st.ConfigPath == "" {
@@ -216,7 +220,7 @@ func (res *Result) scopeOf(p *kptfile.Package, dry bool) *scope {
 		}
 		in := engines.Enclosure{File: filepath.Join(res.tree.Dir, name), Text: res.tree.Files[name], Line: line}
 		if dry {
-			in.Field = func(field string) diag.Position { return res.inConfig(p, st, field) }
+			in.Field = func(field string) diag.Position { return s.inConfig(st, field) }
 		}
 		return in
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/functions/krm"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/lazy"
+	"github.com/weft/weft/internal/suggest"
 )
 
 // A step is a function of a Kptfile, ready to run.
@@ -36,6 +37,8 @@ type step struct {
 	reached bool
 	results []diag.Result
 	failure error
+	// slips are warnings of what is probably misspelt in the step.
+	slips diag.List
 }
 
 func (r *Renderer) plan(packages []*kptfile.Package) (map[*kptfile.Function]*step, error) {
@@ -45,7 +48,11 @@ func (r *Renderer) plan(packages []*kptfile.Package) (map[*kptfile.Function]*ste
 		for i, f := range p.Kptfile.Functions() {
 			s := &step{Function: f, validates: i >= len(p.Kptfile.Pipeline.Mutators), programs: map[*expr.Source]*expr.Program{}}
 			if err := r.find(s); err != nil {
-				problems.Addf(f.Pos, f.Field, "%v", err)
+				field := "image"
+				if f.Exec != "" {
+					field = "exec"
+				}
+				problems = append(problems, f.Problem(field, "", "%v", err))
 			}
 			steps[f], problems = s, append(problems, r.compile(s)...)
 		}
@@ -119,6 +126,10 @@ func (r *Renderer) find(s *step) error {
 	if s.Tag != "" && !tagPattern().MatchString(s.Tag) {
 		return fmt.Errorf("the tag of a container image must be one version, not the range %q", s.Tag)
 	}
+	meant := r.meantImage(s)
+	if meant != "" {
+		s.slip("image", "is not built into Weft", diag.ValueFix(s.Image, meant))
+	}
 	if r.dry {
 		s.external, s.function = true, s.passOver
 		return nil
@@ -127,7 +138,7 @@ func (r *Renderer) find(s *step) error {
 	if err != nil && len(r.opts.Mounts) > 0 {
 		return fmt.Errorf("with --mount, the image %s needs a container engine: %w", s.image, err)
 	} else if err != nil {
-		return fmt.Errorf("the image %s is not built into Weft and needs a container engine: %w", s.image, err)
+		return fmt.Errorf("the image %s is not built into Weft and needs a container engine: %w%s", s.image, err, suggest.Offer(meant))
 	}
 	s.external, s.function = true, func(ctx context.Context, list *krm.List) error { return r.runContainer(ctx, list, engine, s.image) }
 	return nil

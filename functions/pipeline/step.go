@@ -37,6 +37,8 @@ type scope struct {
 	read func(name string) []*yaml.RNode
 	// written returns the file that holds a step's config.
 	written func(*step) engines.Enclosure
+	// inConfig, if not nil, returns where a field of a step's config is written.
+	inConfig func(st *step, field string) diag.Position
 }
 
 // file returns the resources that are now in a file of the pipeline's own package.
@@ -56,7 +58,7 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	ctx, cancel := context.WithTimeoutCause(ctx, r.opts.Timeout, fmt.Errorf("it ran past the time limit of %v", r.opts.Timeout))
 	defer cancel()
 	var (
-		report = Report{Image: st.image, Exec: st.Exec}
+		report = Report{Image: st.image, Exec: st.Exec, Pos: st.Pos}
 		name   = cmp.Or(st.Exec, st.image)
 		start  = time.Now()
 		log    = &capped{limit: maxLog}
@@ -80,6 +82,10 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, result := range results {
 		r.logf("  %s\n", result)
 	}
+	report.Slips = st.slips
+	for _, slip := range st.slips {
+		r.logf("  %v\n", slip)
+	}
 	lines := slices.Collect(strings.Lines(report.Stderr))
 	if more := len(lines) - truncatedLines; r.opts.Truncate && more > 0 {
 		lines = append(lines[:truncatedLines], fmt.Sprintf("(%d more line(s); pass --truncate-output=false to see them)", more))
@@ -87,7 +93,21 @@ func (r *Renderer) runStep(ctx context.Context, s *scope, st *step) (Report, err
 	for _, line := range lines {
 		r.logf("  stderr: %s\n", strings.TrimRight(line, "\r\n"))
 	}
-	return report, st.placed(err)
+	return report, s.withCauses(st, st.placed(err))
+}
+
+// withCauses adds to the error of a step where the fields of its config are that it speaks of.
+func (s *scope) withCauses(st *step, err error) error {
+	causes, _ := errors.AsType[diag.List](st.failure)
+	causes = causes.Filter(func(d diag.Diagnostic) bool { return d.Pos.File == "" && d.Field != "" })
+	if len(causes) == 0 || s.inConfig == nil || st.ConfigPath == "" {
+		return err
+	}
+	return diag.Of(err).Map(func(d *diag.Diagnostic) {
+		for _, cause := range causes {
+			d.Related = append(d.Related, diag.Related{Message: cause.Field + " is at", Pos: s.inConfig(st, cause.Field)})
+		}
+	})
 }
 
 // placed puts an error, which may be nil, at the step, unless it has a place.
@@ -121,6 +141,7 @@ func (r *Renderer) call(ctx context.Context, s *scope, st *step, log *capped) ([
 	if err != nil || st.skipped {
 		return nil, err
 	}
+	st.checkSelectors(s.items)
 	withKptfile := krm.GuardKptfile(s.items)
 	list := &krm.List{Items: selected, Config: config, ConfigFile: s.written(st), Log: log, Memory: s.memory}
 	before := make([]place, len(selected))

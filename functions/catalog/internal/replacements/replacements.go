@@ -41,34 +41,34 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 	if err := problems.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.UnknownField }).Err(); err != nil {
 		return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
 	}
-	for _, d := range problems { // The original ignores these.
-		list.Results = append(list.Results, krm.ResultAt(list.Config, diag.Warning, d.Field, "%s", d.Message))
-	}
+	list.WarnOfConfig(problems) // The original ignores these.
 	for i, r := range all {
-		if err := f.apply(ctx, r, list.Items); err != nil {
-			return fmt.Errorf("replacements[%d]: %w", i, err)
+		if field, err := f.apply(ctx, r, list.Items); err != nil {
+			fault := diag.List{{Field: fmt.Sprintf("replacements[%d]%s", i, field), Message: err.Error()}}
+			return cmp.Or(ctx.Err(), fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), fault))
 		}
 	}
 	return nil
 }
 
-func (f Function) apply(ctx context.Context, r types.Replacement, items []*yaml.RNode) error {
+// apply returns with an error the path of the part of r that it is about.
+func (f Function) apply(ctx context.Context, r types.Replacement, items []*yaml.RNode) (field string, _ error) {
 	if (r.Source == nil) == (r.SourceValue == nil) || r.Targets == nil {
-		return errors.New("one source and at least one target must be given")
+		return "", errors.New("one source and at least one target must be given")
 	}
 	value, err := sourceValue(r, items)
 	if err != nil {
-		return fmt.Errorf("source: %w", err)
+		return ".source", err
 	}
 	for i, t := range r.Targets {
 		if t == nil || t.Select == nil || slices.Contains(t.Reject, nil) {
-			return fmt.Errorf("targets[%d]: select is required, and reject must hold selectors", i)
+			return fmt.Sprintf(".targets[%d]", i), errors.New("select is required, and reject must hold selectors")
 		}
 		if err := f.write(ctx, value, t, items); err != nil {
-			return fmt.Errorf("targets[%d]: %w", i, err)
+			return fmt.Sprintf(".targets[%d]", i), err
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // sourceValue returns a copy of what a replacement writes.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/worker"
@@ -98,7 +98,7 @@ func (r *remote) exchange(req request, log io.Writer) ([]byte, error) {
 		case got.List != nil:
 			return got.List, nil
 		case got.Failed:
-			return nil, errors.New(got.Text)
+			return nil, diag.List{{Pos: got.Pos, Message: got.Text}}
 		}
 		fmt.Fprintln(log, got.Text)
 	}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 
+	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
@@ -67,12 +69,21 @@ func boundedRange(t *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, 
 	return r, err
 }
 
-// located puts the script's innermost line before an error. Syntax errors have theirs.
+// located returns an error as a diag.List at the script's innermost line, if it has one.
 func located(err error) error {
+	at := func(pos syntax.Position, message string) error {
+		return diag.List{{Pos: diag.Position{File: scriptName, Line: int(pos.Line), Column: int(pos.Col)}, Message: message}}
+	}
+	if failure, ok := errors.AsType[syntax.Error](err); ok {
+		return at(failure.Pos, failure.Msg)
+	}
+	if failures, ok := errors.AsType[resolve.ErrorList](err); ok {
+		return at(failures[0].Pos, failures[0].Msg)
+	}
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for _, frame := range slices.Backward(failure.CallStack) {
 			if frame.Pos.Filename() == scriptName {
-				return fmt.Errorf("%s: %w", frame.Pos, err)
+				return at(frame.Pos, err.Error())
 			}
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/krm"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/yamllayout"
@@ -36,10 +37,15 @@ func (f Function) Run(ctx context.Context, list *krm.List) error {
 	if err != nil {
 		return err
 	}
-	if err := f.run(ctx, source, list); err != nil {
-		return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
+	if err = f.run(ctx, source, list); err == nil {
+		return nil
 	}
-	return nil
+	if fault := diag.Of(err)[0]; fault.Pos.File == scriptName {
+		if at, ok := list.ConfigFile.Place(source, "source", fault.Pos); ok {
+			return diag.List{{Code: diag.ProgramFailed, Pos: at, Message: fault.Message}}
+		}
+	}
+	return fmt.Errorf("%s: %w", yamllayout.Named(list.Config.YNode()), err)
 }
 
 func sourceOf(config *yaml.RNode) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 )
 
@@ -28,7 +29,9 @@ type request struct {
 type reply struct {
 	Text   string
 	Failed bool
-	List   []byte
+	// Pos is where in the script it failed, if that is known.
+	Pos  diag.Position
+	List []byte
 }
 
 // A binary that links this package becomes a worker when it is started under
@@ -57,7 +60,8 @@ func serve(in *gob.Decoder, out *gob.Encoder) {
 			return
 		}
 		if list, err := answer(req, func(text string) { send(reply{Text: text}) }); err != nil {
-			send(reply{Text: err.Error(), Failed: true})
+			fault := diag.Of(err)[0]
+			send(reply{Text: fault.Message, Failed: true, Pos: fault.Pos})
 		} else {
 			send(reply{List: list})
 		}
