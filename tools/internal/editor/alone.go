@@ -34,14 +34,15 @@ var (
 	namesManifest = lazy.Regexp(`\b(?:apiVersion|kind|items|metadata)\b`)
 	setsItems     = lazy.Regexp(`(?m)^items\b`)
 	hasSteps      = lazy.Regexp(`\bkind["']?\s*:\s*["']?(?:Composition|\w*Operation)\b`)
+	hasVariants   = lazy.Regexp(`\bkind["']?\s*:\s*["']?PackageVar`)
 )
 
 // A place is what the disk says of a file.
 type place struct {
 	// root is that of its project, and reach the folder in which kustomizations may use it.
 	root, reach string
-	// pkg is the job of its kpt package, if it is in one.
-	pkg job
+	// pkg is the job of its kpt package, if it is in one, and outer that of the outermost package, whose pipeline sees it too.
+	pkg, outer job
 	// isPassedOver is set for settings, a chart's templates and generated programs.
 	isPassedOver bool
 }
@@ -55,15 +56,24 @@ func placeOf(path string) place {
 	} else if file := filepath.Join(dir, kptfile.Name); dir != "" {
 		p.pkg = job{root: rootOf(file), sort: kptPackage, path: file}
 	}
+	p.outer = p.pkg
+	for dir := filepath.Dir(p.pkg.path); p.pkg.path != "" && dir != p.reach && dir != filepath.Dir(dir); {
+		if dir = above(filepath.Dir(dir), p.reach, kptfile.Name); dir == "" {
+			break
+		}
+		file := filepath.Join(dir, kptfile.Name)
+		p.outer = job{root: rootOf(file), sort: kptPackage, path: file}
+	}
 	return p
 }
 
 // A look is what its text says of a file.
-type look struct{ needsInputs, isManifest, hasSteps bool }
+type look struct{ needsInputs, isManifest, hasSteps, hasVariants bool }
 
 func lookOf(path, text string) look {
 	l := look{needsInputs: needsInputs(path, text), isManifest: source.HoldsDocuments(path) && typeField().MatchString(text) && ownType().MatchString(text) && !isTemplate(path, text)}
 	l.hasSteps = l.isManifest && strings.Contains(text, "crossplane.io/") && hasSteps().MatchString(text)
+	l.hasVariants = l.isManifest && strings.Contains(text, "porch.kpt.dev/") && hasVariants().MatchString(text)
 	return l
 }
 
@@ -74,10 +84,14 @@ func (e *Editor) ownJobs(path string, b *buffer, ofProjects []*unit, reaches map
 		return nil
 	}
 	if b.pkg.path != "" {
-		jobs = append(jobs, b.pkg)
+		jobs = append(jobs, b.pkg, b.outer)
 	}
 	if b.hasSteps {
 		jobs = append(jobs, own(composition))
+	}
+	// In a package, they are resources for Porch.
+	if b.hasVariants && b.pkg.path == "" {
+		return append(jobs, own(fleet))
 	}
 	switch isListed := slices.ContainsFunc(ofProjects, func(u *unit) bool { return u.job == own(composition) }); {
 	case b.needsInputs || isProgram(path) && !isListed && e.covers(ofProjects, composition, b.target):

@@ -12,6 +12,8 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/tools/internal/composition/draft"
+	"github.com/weft/weft/tools/internal/kpt/variants"
+	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
@@ -41,6 +43,8 @@ const (
 	composition
 	// kptPackage is as weft fn render.
 	kptPackage
+	// fleet is as weft pkg variants of a file with sets or variants, and the others of its folder.
+	fleet
 )
 
 // patience is how long a file waits to learn whether a slow target covers it, and an outdated mark for its job.
@@ -191,7 +195,7 @@ func (j job) inspect(ctx context.Context, p *folder, flags workspace.Target) (r 
 		r.Findings, r.Context = diag.Of(p.fault), workspace.SettingsFiles(j.root)
 		return r
 	}
-	// Both search folders, where a new file may come beside one that they know.
+	// These search folders, where a new file may come beside one that they know.
 	reads := func(path string) { r.Parts, r.Context = append(r.Parts, path), append(r.Context, filepath.Dir(path)) }
 	switch j.sort {
 	case settings:
@@ -212,6 +216,9 @@ func (j job) inspect(ctx context.Context, p *folder, flags workspace.Target) (r 
 	case kptPackage:
 		checked := p.renderPackage(ctx, j.path, reads)
 		r.Findings = slices.Concat(checked.Findings, checked.Causes)
+	case fleet:
+		reach := kustomize.Reach(filepath.Dir(j.path), j.root)
+		r.Findings = variants.Draft{File: j.path, Env: p.steps, Overlay: w.Options().Overlay, Reach: reach, Reads: reads}.Check(ctx)
 	}
 	return r
 }

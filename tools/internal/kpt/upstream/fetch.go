@@ -63,6 +63,9 @@ type Snapshot struct {
 	broken error // Why some files could not be stamped.
 }
 
+// Shown stands for the root of a repository in the places of errors.
+const Shown = "upstream"
+
 var commitPattern = lazy.Regexp(`^(?i:[0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // Fetch returns a package at its ref, or at commit if that is not empty. An
@@ -134,7 +137,7 @@ func (f *Fetcher) load(ctx context.Context, source git.Source, at kptfile.Git, c
 		s.Files[kptfile.Name] = []byte(emptyKptfile)
 	}
 	s.Written = s.Files
-	s.Files, s.broken = Stamp(path.Join("upstream", source.Path), s.Files)
+	s.Files, s.broken = Stamp(path.Join(Shown, source.Path), s.Files)
 	return s, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/functions/expr"
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/tools/internal/kpt/merge"
 )
 
@@ -24,12 +25,19 @@ type builder struct {
 	// found is what the folder holds, but for its state.
 	found kptfile.Files
 	out   Outcome
+	// checker is shared by the variants of a run.
+	checker func() (*check.Checker, error)
 	// lines maps those of a version of a file to the folder's, by the first byte of that version.
 	lines map[*byte]func(int) int
 }
 
-// build fills in the outcome. Undecided conflicts keep their local values, so that there are edits to show.
-func (b *builder) build(ctx context.Context) (err error) {
+func (in *Input) builder(v *Variant, opts Options) *builder {
+	dir := filepath.Join(opts.Dir, filepath.FromSlash(v.folder()))
+	return &builder{editor: editor{Variant: v, in: in, dir: dir}, opts: opts, out: Outcome{Folder: v.folder()}, lines: map[*byte]func(int) int{}}
+}
+
+// prepare resolves the variant's settings, and gets its upstream.
+func (b *builder) prepare(ctx context.Context) (err error) {
 	r := &resolver{ctx: ctx, known: expr.Vars{
 		"variant":    metadata{b.Metadata.Name, b.Metadata.Namespace, b.Spec.Labels, b.Spec.Annotations}.summary(),
 		"downstream": map[string]string{"repo": b.Spec.Downstream.Repo, "package": b.Spec.Downstream.Package},
@@ -37,7 +45,13 @@ func (b *builder) build(ctx context.Context) (err error) {
 	if b.settings = r.settings(b.Spec.Settings); r.err != nil {
 		return r.err
 	}
-	if b.up, err = b.opts.Sources.get(ctx, b.in, b.Metadata.Namespace, b.Spec.Upstream); err != nil {
+	b.up, err = b.opts.Sources.get(ctx, b.in, b.Metadata.Namespace, b.Spec.Upstream)
+	return err
+}
+
+// build fills in the outcome. Undecided conflicts keep their local values, so that there are edits to show.
+func (b *builder) build(ctx context.Context) error {
+	if err := b.prepare(ctx); err != nil {
 		return err
 	}
 	before, err := b.read()
@@ -61,6 +75,9 @@ func (b *builder) build(ctx context.Context) (err error) {
 	}
 	if err == nil {
 		err = b.protect(ctx, &now, old, edited)
+	}
+	if err == nil && b.out.Sound() {
+		err = b.judge(ctx, now, old)
 	}
 	if err != nil && len(merge.Undecided(b.out.Conflicts)) > 0 { // They may well be the cause.
 		return ctx.Err()

@@ -49,7 +49,7 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) (all []*Variant, 
 			}
 			for _, m := range matches {
 				if v, err := in.instantiate(ctx, s, t, m, src.meta); err != nil {
-					failed = append(failed, Outcome{Err: targetError{err, m.repo, v.seeTarget()}})
+					failed = append(failed, Outcome{Err: targetError{err, m.repo, v}})
 				} else {
 					all = append(all, v)
 				}
@@ -62,7 +62,8 @@ func (in *Input) Expand(ctx context.Context, sources *Sources) (all []*Variant, 
 // A targetError is why a set has no variant for a target.
 type targetError struct {
 	error
-	name, see string
+	name    string
+	variant *Variant
 }
 
 func (in *Input) matches(s *set, t target) (matches []match, _ error) {

@@ -31,7 +31,20 @@ func TestSlipsInTargets(t *testing.T) {
 		"NoObjects":  {"", nothing + ": the files hold no Site (example.org/v1)"},
 		"NearKind": {
 			"{apiVersion: example.org/v1, kind: Sites, metadata: {name: a}}",
-			nothing + ": the files hold no Site (example.org/v1); did you mean Sites (example.org/v1)?",
+			"v.yaml:7:50: spec.targets[0].objectSelector.kind: selects nothing: the files hold no Site (example.org/v1); did you mean Sites (example.org/v1)?",
+		},
+		"NearValue": {
+			"{apiVersion: example.org/v1, kind: Site, metadata: {name: a, labels: {tier: egde}}}",
+			`v.yaml:7:76: spec.targets[0].objectSelector.matchLabels.tier: selects nothing; did you mean "egde"?`,
+		},
+		"OneLeftOut": {
+			"{apiVersion: example.org/v1, kind: Site, metadata: {name: a, labels: {teir: edge}}}\n---\n" +
+				"{apiVersion: example.org/v1, kind: Site, metadata: {name: b, labels: {tier: edge}}}",
+			`v.yaml:9:71: metadata.labels.teir: keeps Site a from being selected; did you mean "tier"?` + "\n  the selector is at v.yaml:7:76",
+		},
+		"MisspeltBranch": {
+			"{apiVersion: config.porch.kpt.dev/v1alpha1, kind: Repository, metadata: {name: r},\nspec: {git: {brnach: a, secretRef: {}}}}",
+			`v.yaml:10:14: spec.git.brnach: unknown field; did you mean "branch"?`,
 		},
 		"MisspeltLabels": {
 			"{apiVersion: example.org/v1, kind: Site, metadata: {name: a, label: {tier: edge}}}",
@@ -39,7 +52,7 @@ func TestSlipsInTargets(t *testing.T) {
 		},
 		"MisspeltSet": {
 			"{apiVersion: config.porch.kpt.dev/v1alpha2, kind: PackageVariantset, metadata: {name: a}}",
-			`v.yaml:9:1: unknown kind "PackageVariantset"; did you mean "PackageVariantSet"?`,
+			`v.yaml:9:45: unknown kind "PackageVariantset"; did you mean "PackageVariantSet"?`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -60,7 +73,7 @@ func TestFailuresNameTheirOrigin(t *testing.T) {
 	for name, c := range map[string]struct{ ours, theirs, want string }{
 		"Variant":  {failing, skipped, "v.yaml:7:42: spec.pipeline.mutators[0].when: "},
 		"Upstream": {skipped, failing, "REPO/p/Kptfile:4:55: pipeline.mutators[0].when: "},
-		"Step":     {skipped, "{image: f, configPath: none.yaml}", "REPO/p/Kptfile:4:23: pipeline.mutators[0]: "},
+		"Step":     {skipped, "{image: f, configPath: none.yaml}", "REPO/p/Kptfile:4:34: pipeline.mutators[0].configPath: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := t.TempDir()

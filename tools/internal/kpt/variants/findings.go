@@ -17,6 +17,8 @@ type finding struct {
 	cause, text string
 	// alone follows the text if no other variant has the cause.
 	alone string
+	// slips are the injectors of an unmet gate that nearly name an object.
+	slips diag.List
 }
 
 // A tally is the first finding with some cause, its folder, and the number of other folders that have one.
@@ -73,15 +75,26 @@ func (t *tracer) warnings(steps []pipeline.Report) (found []finding) {
 			if r.Severity != diag.Warning {
 				continue
 			}
-			r, placed := t.result(r)
-			text := r.String()
-			if placed { // The place tells the resource, whose name and namespace vary.
-				r.Resource = nil
+			if r.File == nil {
+				at, _ := t.moved(step.Pos, "")
+				r.File = &diag.ResultFile{Path: at.String()}
 			}
-			found = append(found, finding{cause: r.String(), text: text})
+			found = append(found, t.finding(r))
+		}
+		for _, d := range step.Slips.Map(t.move) {
+			found = append(found, finding{cause: d.Error(), text: d.Error()})
 		}
 	}
 	return found
+}
+
+func (t *tracer) finding(r diag.Result) finding {
+	r, placed := t.result(r)
+	text := r.String()
+	if placed { // The place tells the resource, whose name and namespace vary.
+		r.Resource = nil
+	}
+	return finding{cause: r.String(), text: text}
 }
 
 // gate says why nothing filled a required point.
@@ -92,22 +105,22 @@ func (e editor) gate(name string, p point) finding {
 			names = append(names, o.Name)
 		}
 	}
-	var misses []string
+	var misses, slips diag.List
 	for _, i := range e.Spec.Injectors {
 		if !i.allows(p.APIVersion, p.Kind) {
 			continue
 		}
-		hint := ""
-		if near := suggest.Nearest(i.Name, names); near != "" {
-			hint = fmt.Sprintf("; did you mean %q?", near)
+		meant := suggest.Meant(i.Name, names)
+		miss := i.Node.Problem("", "the files hold no %s %q (%s)%s", p.Kind, i.Name, p.APIVersion, suggest.Offer(meant))
+		if misses = append(misses, miss); meant != "" {
+			slips = append(slips, miss)
 		}
-		misses = append(misses, i.place().errorf("the files hold no %s %q (%s)%s", p.Kind, i.Name, p.APIVersion, hint).Error())
 	}
 	if len(misses) == 0 {
-		misses = []string{e.from.errorf("has no injector for a %s (%s)", p.Kind, p.APIVersion).Error()}
+		misses = diag.Of(e.from.errorf("has no injector for a %s (%s)", p.Kind, p.APIVersion))
 	}
-	why := "no injector fills the required " + name + "\n  " + strings.Join(misses, "\n  ")
-	return finding{cause: why, text: why, alone: e.seeTarget()}
+	why := "no injector fills the required " + name + "\n  " + strings.ReplaceAll(misses.Error(), "\n", "\n  ")
+	return finding{cause: why, text: why, alone: e.seeTarget(), slips: slips}
 }
 
 // Failures returns the errors of the outcomes, each once with all that have it.
@@ -121,7 +134,7 @@ func Failures(outcomes []Outcome) error {
 		}
 		name, cause, err := o.Folder, o.Err.Error(), o.Err
 		if t, ok := errors.AsType[targetError](o.Err); ok {
-			name, err = t.name, fmt.Errorf("for the target %s: %w%s", t.name, t.error, t.see)
+			name, err = t.name, fmt.Errorf("for the target %s: %w%s", t.name, t.error, t.variant.seeTarget())
 		} else if name != "" {
 			err = fmt.Errorf("variant %s: %w", name, err)
 		}
@@ -132,6 +145,9 @@ func Failures(outcomes []Outcome) error {
 		}
 	}
 	for i, names := range others {
+		if more := len(names) - maxListed; more > 1 {
+			names = append(names[:maxListed], fmt.Sprintf("and %d more", more))
+		}
 		errs[i] = fmt.Errorf("%w\n  the same for %s", errs[i], strings.Join(names, ", "))
 	}
 	return errors.Join(errs...)

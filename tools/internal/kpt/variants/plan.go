@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/functions/kptfile"
 	"github.com/weft/weft/functions/pipeline"
 	"github.com/weft/weft/internal/output"
+	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/tools/internal/kpt/merge"
 )
 
@@ -139,11 +140,18 @@ func Make(ctx context.Context, in *Input, opts Options) ([]Outcome, error) {
 		next, done, failing atomic.Int64
 		wg                  sync.WaitGroup
 	)
+	checker := sync.OnceValues(func() (*check.Checker, error) {
+		known, err := opts.Renderer.Registry(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		return check.New(known, check.Options{}), nil
+	})
 	for range runtime.GOMAXPROCS(0) {
 		wg.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(all) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				folder, start := all[i].folder(), time.Now()
-				b := builder{editor: editor{Variant: all[i], in: in, dir: filepath.Join(opts.Dir, filepath.FromSlash(folder))}, opts: opts, out: Outcome{Folder: folder}, lines: map[*byte]func(int) int{}}
+				b, start := in.builder(all[i], opts), time.Now()
+				b.checker = checker
 				if !opts.KeepGoing && time.Duration(failing.Load()) > maxFailing {
 					b.out.Err = errNotTried
 				} else if b.out.Err = b.build(ctx); b.out.Err != nil {

@@ -106,7 +106,9 @@ func TestOldSitesEqualNewOnes(t *testing.T) {
 			}
 			for range rapid.IntRange(0, min(round, 2)).Draw(rt, "edits") {
 				field := rapid.SampledFrom(slices.Sorted(maps.Keys(siteFields))).Draw(rt, "field")
-				edits[field] = fmt.Sprintf("web:site%d", round)
+				if edits[field] = fmt.Sprintf("site%d", round); strings.HasSuffix(field, "image") {
+					edits[field] = "web:" + edits[field]
+				}
 				w.edit(old, field, edits[field])
 			}
 			if o := w.run(old, merge.None); !o.Sound() {

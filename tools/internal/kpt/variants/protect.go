@@ -145,19 +145,27 @@ func (g guard) following(ctx context.Context, old state, some []*merge.Edit) (fu
 	if err != nil {
 		return nil, err
 	}
-	wanted, set, resources := map[merge.EditKey]bool{}, map[merge.EditKey]bool{}, map[string]bool{}
+	wanted, set, own := map[merge.EditKey]bool{}, map[merge.EditKey]bool{}, map[[2]string]bool{}
 	for _, e := range some {
 		wanted[e.Key()] = true
 	}
 	for _, e := range edits.All {
-		resources[e.Resource] = true
+		// A resource that the upstream has dropped is new from then on, but for the fields that the site had edited.
+		if e.Field != "" {
+			own[[2]string{e.Resource, e.Field}] = true
+		}
+		if e.InNewResource {
+			own[[2]string{e.Resource}] = true
+		}
 	}
 	// Outside new items, a value that the pipeline set from the start never got into the source.
 	void, err := edits.Overwritten(ctx, g.mutate, func(e *merge.Edit) bool { return wanted[e.Key()] && (e.InNewItem || e.Altered()) })
 	for _, e := range void {
 		set[e.Key()] = true
 	}
-	return func(e *merge.Edit) bool { return set[e.Key()] || e.InNewResource && !resources[e.Resource] }, err
+	return func(e *merge.Edit) bool {
+		return set[e.Key()] || e.InNewResource && !own[[2]string{e.Resource}] && !own[[2]string{e.Resource, e.Field}]
+	}, err
 }
 
 // list lists an edit in a version of the package, if that is still to do, and returns the side that decides it.

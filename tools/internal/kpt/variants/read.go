@@ -34,6 +34,9 @@ type object struct {
 	diag.Object
 	meta metadata
 	node *yaml.Node
+	// repository is the spec of a Repository, and spec that as it is written.
+	repository repositorySpec
+	spec       *document.Node
 }
 
 // in reports whether a namespace sees the object. One without any is seen by all.
@@ -53,6 +56,15 @@ func (in *Input) find(apiVersion, kind, namespace, name string) *object {
 
 func (in *Input) repository(namespace, name string) *object {
 	return in.find(group+"/v1alpha1", "Repository", namespace, name)
+}
+
+func (in *Input) repositories() (names []string) {
+	for _, o := range in.objects {
+		if o.APIVersion == group+"/v1alpha1" && o.Kind == "Repository" {
+			names = append(names, o.Name)
+		}
+	}
+	return names
 }
 
 // Read parses and checks the files. Their problems come as one diag.List.
@@ -137,7 +149,9 @@ func (r *reader) object(in *Input, n *yaml.Node) {
 		return
 	}
 	if other := in.find(o.APIVersion, o.Kind, o.Namespace, o.Name); other != nil {
-		r.refuse(other.Namespace == o.Namespace, at, "%s is also at %s", named, other.pos)
+		if r.refuse(other.Namespace == o.Namespace, at, "%s is also at %s", named, other.pos) {
+			return
+		}
 	}
 	in.objects, in.named[o.Name] = append(in.objects, o), append(in.named[o.Name], o)
 	switch spec := value.Get("spec"); {
@@ -151,11 +165,16 @@ func (r *reader) object(in *Input, n *yaml.Node) {
 		if in.variants = append(in.variants, v); r.fits(spec, document.Decode(spec, &v.Spec, document.AnyScalar)) {
 			r.checkVariant(v)
 		}
+	case o.APIVersion == group+"/v1alpha1" && o.Kind == "Repository":
+		// Porch's has more fields, so only a slip in one of these is refused.
+		o.spec, r.problems = spec, append(r.problems, document.Decode(spec, &o.repository, document.AnyScalar).Filter(func(d diag.Diagnostic) bool {
+			return d.Code != diag.UnknownField || d.Fix.New != ""
+		})...)
 	case o.Kind == "PackageVariant" || o.Kind == "PackageVariantSet":
 		r.refuse(true, at, "a PackageVariantSet is of %[1]s/v1alpha2, and a PackageVariant of %[1]s/v1alpha1", group)
 	case strings.HasPrefix(o.APIVersion, group+"/"):
 		near := suggest.Nearest(o.Kind, []string{"PackageVariant", "PackageVariantSet"})
-		r.refuse(near != "", at, "unknown kind %q; did you mean %q?", o.Kind, near)
+		r.refuse(near != "", place{pos: value.Get("kind").Pos()}, "unknown kind %q; did you mean %q?", o.Kind, near)
 	}
 }
 

@@ -3,6 +3,7 @@ package variants
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -14,7 +15,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/weft/weft/functions/kptfile"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/fetch"
+	"github.com/weft/weft/internal/fetch/git"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/internal/yamllayout"
 	"github.com/weft/weft/tools/internal/kpt/upstream"
 )
@@ -78,13 +83,15 @@ func (s *source) mode(name string) fs.FileMode {
 type Sources struct {
 	repos   map[string]string
 	fetcher *upstream.Fetcher
-	loads   sync.Map // From location to func() (*source, error).
+	// read returns a package that is on the disk.
+	read  func(dir string) (upstream.Tree, error)
+	loads sync.Map // From location to func() (*source, error).
 }
 
 // NewSources returns sources for which repos, by name, takes the place of Repository objects.
 // A value is a folder, or a git repository: a URL, or a path after "git::".
 func NewSources(repos map[string]string) *Sources {
-	return &Sources{repos: repos, fetcher: upstream.NewFetcher()}
+	return &Sources{repos: repos, fetcher: upstream.NewFetcher(), read: upstream.Read}
 }
 
 func (s *Sources) get(ctx context.Context, in *Input, namespace string, u upstreamRef) (*source, error) {
@@ -93,15 +100,43 @@ func (s *Sources) get(ctx context.Context, in *Input, namespace string, u upstre
 		return nil, err
 	}
 	src, err := s.load(ctx, at)
-	if err != nil {
+	found, isPlaced := errors.AsType[diag.List](err)
+	switch {
+	case err == nil:
+		return src, nil
+	case isPlaced && at.repo == "":
+		return nil, found
+	case isPlaced:
+		dir := filepath.Join(u.Repo, at.dir)
+		return nil, found.Map(func(d *diag.Diagnostic) {
+			d.Pos.File = filepath.Join(dir, strings.TrimPrefix(filepath.ToSlash(d.Pos.File), path.Join(upstream.Shown, at.dir)))
+			d.Related = append(d.Related, diag.Related{Message: dir + " is " + upstream.Describe(kptfile.Git{Repo: at.repo, Directory: at.dir, Ref: at.ref})})
+		})
+	case errors.Is(err, git.ErrNoRepository):
+		return nil, s.address(in, namespace, u).errorf("%v", err)
+	case errors.Is(err, fs.ErrNotExist) && at.repo == "":
+		return nil, u.at("package").errorf("%v", err)
+	case !errors.Is(err, fetch.ErrNotFound):
 		return nil, u.place().errorf("%v", err)
 	}
-	return src, nil
+	// The tag of a revision is named after the package, so a slip in either is a missing tag. The default branch tells which.
+	if _, missing := s.load(ctx, location{repo: at.repo, dir: at.dir}); errors.Is(missing, fetch.ErrNotFound) {
+		return nil, u.at("package").errorf("%v", err)
+	}
+	return nil, u.at("revision").errorf("%v", err)
+}
+
+// address returns where an upstream's repository is named.
+func (s *Sources) address(in *Input, namespace string, u upstreamRef) place {
+	if o := in.repository(namespace, u.Repo); o != nil && s.repos[u.Repo] == "" {
+		return placeOf(cmp.Or(o.spec.Get("git", "repo"), o.spec))
+	}
+	return u.at("repo")
 }
 
 func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, error) {
 	if !isInside(u.Package) {
-		return location{}, u.place().errorf("the package %q is not a plain path inside the repository", u.Package)
+		return location{}, u.at("package").errorf("the package %q is not a plain path inside the repository", u.Package)
 	}
 	// A port or a host before a colon, but not a drive.
 	isRemote := func(repo string) bool { return strings.Index(repo, ":") > 1 }
@@ -112,12 +147,13 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 	case given != "":
 		at.dir = given
 	case o == nil:
-		return at, u.place().errorf("there is no Repository %q; add one to the files, or pass --repo %s=DIR|URL", u.Repo, u.Repo)
+		advice := cmp.Or(suggest.Hint(u.Repo, in.repositories()), "; add one to the files, or pass --repo "+u.Repo+"=DIR|URL")
+		return at, u.at("repo").errorf("there is no Repository %q%s", u.Repo, advice)
 	default:
-		spec := yamllayout.Get(o.node, "spec")
-		at, base = location{repo: yamllayout.Text(spec, "git", "repo"), dir: yamllayout.Text(spec, "git", "directory"), ref: yamllayout.Text(spec, "git", "branch")}, filepath.Dir(o.pos.File)
+		spec := o.repository
+		at, base = location{repo: spec.Git.Repo, dir: spec.Git.Directory, ref: spec.Git.Branch}, filepath.Dir(o.pos.File)
 		if at.repo == "" {
-			if at.dir = yamllayout.Text(spec, "directory"); at.dir == "" {
+			if at.dir = spec.Directory; at.dir == "" {
 				return at, o.errorf("the Repository of an upstream needs spec.git.repo or spec.directory")
 			}
 		}
@@ -137,7 +173,7 @@ func (s *Sources) locate(in *Input, namespace string, u upstreamRef) (location, 
 		_, err = os.Stat(at.repo)
 	}
 	if err != nil {
-		return at, u.place().errorf("cannot read the repository: %v", err)
+		return at, s.address(in, namespace, u).errorf("cannot read the repository: %v", err)
 	}
 	return at, nil
 }
@@ -146,7 +182,7 @@ func (s *Sources) load(ctx context.Context, at location) (*source, error) {
 	load, _ := s.loads.LoadOrStore(at, sync.OnceValues(func() (*source, error) {
 		read := s.fetch
 		if at.repo == "" {
-			read = readFolder
+			read = s.readFolder
 		}
 		src, err := read(ctx, at)
 		if err != nil {
@@ -161,8 +197,8 @@ func (s *Sources) load(ctx context.Context, at location) (*source, error) {
 	return load.(func() (*source, error))() //nolint:errcheck // Nothing else is stored.
 }
 
-func readFolder(_ context.Context, at location) (*source, error) {
-	tree, err := upstream.Read(at.dir)
+func (s *Sources) readFolder(_ context.Context, at location) (*source, error) {
+	tree, err := s.read(at.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -173,8 +209,8 @@ func readFolder(_ context.Context, at location) (*source, error) {
 }
 
 func (s *Sources) fetch(ctx context.Context, at location) (*source, error) {
-	git := kptfile.Git{Repo: at.repo, Directory: at.dir, Ref: at.ref}
-	snapshot, err := s.fetcher.Fetch(ctx, git, at.commit)
+	from := kptfile.Git{Repo: at.repo, Directory: at.dir, Ref: at.ref}
+	snapshot, err := s.fetcher.Fetch(ctx, from, at.commit)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +222,7 @@ func (s *Sources) fetch(ctx context.Context, at location) (*source, error) {
 		return nil, err
 	}
 	// This adds the subpackages that have an upstream of their own.
-	result, err := s.fetcher.Get(ctx, git, upstream.GetOptions{Name: k.Metadata.Name})
+	result, err := s.fetcher.Get(ctx, from, upstream.GetOptions{Name: k.Metadata.Name})
 	if err != nil {
 		return nil, err
 	}

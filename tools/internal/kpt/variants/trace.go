@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/functions/kptfile"
@@ -36,12 +37,7 @@ func (b *builder) tracer(made kptfile.Files) *tracer {
 
 // trace returns err with its places moved to where the values are written, and with what the last step reported.
 func (t *tracer) trace(err error, steps []pipeline.Report) error {
-	found := diag.Of(err).Map(func(d *diag.Diagnostic) {
-		d.Pos, d.Field = t.moved(d.Pos, d.Field)
-		for i, r := range d.Related {
-			d.Related[i].Pos, _ = t.moved(r.Pos, "")
-		}
-	})
+	found := diag.Of(err).Map(t.move)
 	add := func(text string) {
 		if last := &found[len(found)-1]; text != "" {
 			last.Related = append(last.Related, diag.Related{Message: text})
@@ -53,12 +49,21 @@ func (t *tracer) trace(err error, steps []pipeline.Report) error {
 			r, _ = t.result(r)
 			add(r.String())
 		}
+		for _, slip := range last.Slips.Map(t.move) {
+			add(slip.Error())
+		}
 		add(strings.TrimSpace(last.Stderr))
 	}
-	if t.blamesUpstream && t.up.lock.Commit != "" {
-		add(t.upstream.dir + " is " + upstream.Describe(t.up.lock.Upstream))
-	}
+	add(t.upstreamNote())
 	return found
+}
+
+// upstreamNote says which ref the places that were traced to an upstream in git are in. It is empty if there are none.
+func (t *tracer) upstreamNote() string {
+	if !t.blamesUpstream || t.up.lock.Commit == "" {
+		return ""
+	}
+	return t.upstream.dir + " is " + upstream.Describe(t.up.lock.Upstream)
 }
 
 // result returns r with the place where its field is written for a file, if that can be found.
@@ -75,6 +80,14 @@ func (t *tracer) result(r diag.Result) (_ diag.Result, placed bool) {
 	return r, true
 }
 
+// move takes a finding in the made package to where its cause is written.
+func (t *tracer) move(d *diag.Diagnostic) {
+	d.Pos, d.Field = t.moved(d.Pos, d.Field)
+	for i, r := range d.Related {
+		d.Related[i].Pos, _ = t.moved(r.Pos, "")
+	}
+}
+
 // moved returns where a place in the made package is written, and what its field is called there.
 func (t *tracer) moved(at diag.Position, field string) (diag.Position, string) {
 	name, inside := strings.CutPrefix(at.File, t.dir+string(filepath.Separator))
@@ -87,8 +100,8 @@ func (t *tracer) moved(at diag.Position, field string) (diag.Position, string) {
 		return at, field
 	}
 	to := t.origin(name, n, "", at)
-	if field != "" && field == n.Path() { // The variant's functions have renumbered the others.
-		field = cmp.Or(to.field, field)
+	if rest, ok := strings.CutPrefix(field, n.Path()); ok && n.Path() != "" && to.field != "" { // The variant's functions have renumbered the others.
+		field = to.field + rest
 	}
 	return to.pos, field
 }
@@ -180,6 +193,8 @@ func (t *tracer) inFunction(name string, route document.Route) (place, bool) {
 	f, field := own[route[2].Index], route[3:]
 	var e *expression
 	switch {
+	case len(field) > 0 && slices.Contains([]string{"image", "exec", "configPath", "selectors"}, field[0].Key):
+		return placeOf(cmp.Or(f.Node.Follow(field), f.Node)), true
 	case len(field) == 1 && field[0].Key == "when":
 		e = f.When
 	case len(field) == 3 && field[0].Key == "configMapExprs":

@@ -128,10 +128,14 @@ func (v version) find(from version, name string, n *document.Node, at diag.Posit
 	// Printing a value again changes its white space, so the other characters are counted.
 	ours, theirs := from.glyphs(name, n.Pos()), v.glyphs(name, twin.Pos())
 	for i := 0; i < min(len(ours), len(theirs)) && ours[i].char == theirs[i].char; i++ {
-		if !before(ours[i].pos, at) {
-			found.pos.Line, found.pos.Column = theirs[i].pos.Line, theirs[i].pos.Column
-			break
+		if before(ours[i].pos, at) {
+			continue
 		}
+		found.pos.Line, found.pos.Column = theirs[i].pos.Line, theirs[i].pos.Column
+		if i > 0 && ours[i].pos.Line > at.Line && ours[i-1].pos.Line == at.Line { // It is the end of a line.
+			found.pos.Line, found.pos.Column = theirs[i-1].pos.Line, theirs[i-1].pos.Column+1
+		}
+		break
 	}
 	if at.Column == 0 {
 		found.pos.Column = 0

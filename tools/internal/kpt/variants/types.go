@@ -14,6 +14,7 @@
 package variants
 
 import (
+	"cmp"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -102,6 +103,18 @@ type upstreamRef struct {
 	Package       string   `yaml:"package"`
 	Revision      revision `yaml:"revision,omitempty"`
 	WorkspaceName string   `yaml:"workspaceName,omitempty"`
+}
+
+// at returns the place of one of its fields, or its own if that is not written.
+func (u upstreamRef) at(key string) place { return placeOf(cmp.Or(u.Node.Get(key), u.Node)) }
+
+type repositorySpec struct {
+	Directory string `yaml:"directory"`
+	Git       struct {
+		Repo      string `yaml:"repo"`
+		Directory string `yaml:"directory"`
+		Branch    string `yaml:"branch"`
+	} `yaml:"git"`
 }
 
 type function struct {
