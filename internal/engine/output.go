@@ -49,7 +49,7 @@ type Call struct {
 	Warn     func(diag.Diagnostic)
 	Source   func(path string)
 	Volatile func()
-	// Refuse, if set, takes an error that does not stop the program. It is about a value of the arguments, or else has a place.
+	// Refuse, if set, takes a finding that does not stop the program. It is about a value of the arguments, or else has a place.
 	Refuse func(document.Route, diag.Diagnostic)
 	// Sight, if set, says what the program can make of the answer.
 	Sight func() *Sight

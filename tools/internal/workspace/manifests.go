@@ -71,7 +71,11 @@ func (w *Workspace) manifests(ctx context.Context, paths []string, known *regist
 		for _, path := range own {
 			parts[path] = true
 		}
-		m.problems, causes = slices.Concat(m.problems, b.Fault, b.Warnings).Sorted(), append(causes, b.Causes()...)
+		// A file that is not YAML may be among those that the check gets.
+		if causes = append(causes, b.Causes()...); len(b.Fault) > 0 && b.Fault[0].Code == diag.Syntax {
+			causes, b.Fault = append(causes, b.Fault...), nil
+		}
+		m.problems = slices.Concat(m.problems, b.Fault, b.Warnings).Sorted()
 	}
 	var built []*document.Document
 	for _, b := range builds {

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/tools/internal/render/kustomize"
 	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/render/standin"
 )
@@ -61,6 +62,9 @@ func (r *Rendering) leadsOf(v document.Found) []lead {
 		// Kustomize passes on what it is given.
 		given, route := forerunner(whole.arguments, made, inside)
 		if last = []lead{here}; given == nil {
+			if len(here.given) == 0 {
+				here.given = patchOf(call, v.Node)
+			}
 			for _, spot := range here.given {
 				leads = append(leads, lead{Spot: spot})
 			}
@@ -88,7 +92,7 @@ func forerunner(in, object *document.Node, inside document.Route) (best *documen
 	want, value, longest := objects.Named(object), object.Follow(inside), -1
 	var visit func(n *document.Node, at document.Route)
 	visit = func(n *document.Node, at document.Route) {
-		if have := objects.Named(n); have.Kind != "" && have.APIVersion != "" && n.Get(engine.Items) == nil {
+		if have := objects.Named(n); have.Kind != "" && have.APIVersion != "" && n.Get(engine.Items) == nil && !kustomize.IsBase(n) {
 			own := n.Follow(inside)
 			// A finding about an object or a list is seldom about all that is in it.
 			fits := own != nil && (own.Type() == value.Type() && own.Type() >= document.Array || document.Equal(own, value))
@@ -110,10 +114,21 @@ func forerunner(in, object *document.Node, inside document.Route) (best *documen
 }
 
 // sameText returns the spot of a call's arguments that has the text of a value, if exactly one has.
-func sameText(call *engine.Call, value *document.Node) (spots []engine.Spot) {
+func sameText(call *engine.Call, value *document.Node) []engine.Spot {
+	return onlySpot(call, func(n *document.Node) bool { return n.Text() == value.Text() && n.Text() != "" })
+}
+
+// patchOf returns the spot of the patch whose text has the key of a value and any scalar, if exactly one has.
+func patchOf(call *engine.Call, value *document.Node) []engine.Spot {
+	return onlySpot(call, func(n *document.Node) bool {
+		return n.Key() == "patch" && n.Text() != "" && strings.Contains(n.Text(), value.Key()) && strings.Contains(n.Text(), value.Spelling())
+	})
+}
+
+func onlySpot(call *engine.Call, fits func(*document.Node) bool) (spots []engine.Spot) {
 	var visit func(n *document.Node, at document.Route)
 	visit = func(n *document.Node, at document.Route) {
-		if n.Text() == value.Text() && n.Text() != "" {
+		if fits(n) {
 			spots = append(spots, engine.Spot{Call: call, Route: at})
 		}
 		for step, child := range n.Steps() {

@@ -20,14 +20,14 @@ import (
 // mirror matches such folders in a path.
 var mirror = lazy.Regexp(`(?:[/\\]\.weft-base-\d+)+`)
 
-// isBase reports whether a value is what the libraries' base returns.
-func isBase(value *document.Node) bool {
+// IsBase reports whether a value is what the libraries' base returns.
+func IsBase(value *document.Node) bool {
 	return value.Get("kind").Text() == "Base" && value.Get("apiVersion").Text() == "knit"
 }
 
 // program plans a kustomization that a program gives, which is to be at a folder.
 func (p *plan) program(ctx context.Context, at string, kustomization *document.Node, resources []*document.Node) (*layer, error) {
-	l := &layer{Kustomization: &types.Kustomization{}, dir: p.root, at: at, file: konfig.DefaultKustomizationFileName()}
+	l := &layer{Kustomization: &types.Kustomization{}, dir: p.root, at: at, file: konfig.DefaultKustomizationFileName(), given: kustomization}
 	if err := l.Unmarshal(document.AppendJSON(nil, settings(kustomization))); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (p *plan) program(ctx context.Context, at string, kustomization *document.N
 	given := make([]string, len(resources))
 	for i, value := range resources {
 		var err error
-		if isBase(value) {
+		if IsBase(value) {
 			given[i] = fmt.Sprintf(".weft-base-%d", len(p.layers))
 			_, err = p.program(ctx, filepath.Join(at, given[i]), value.Get("kustomization"), value.Get("resources").Items())
 		} else {

@@ -71,10 +71,10 @@ func (p *plan) finish(ctx context.Context, top *layer, groups [][]int) ([]*docum
 		manifests, err = p.run(top, kinds)
 	}
 	if err != nil {
-		return nil, p.blameEntry(ctx, err, func() error {
+		return nil, p.blameSyntax(p.blameEntry(ctx, err, func() error {
 			_, err := p.run(top, kinds)
 			return err
-		})
+		}))
 	}
 	p.warnOfTargets()
 	return manifests, nil
@@ -168,6 +168,9 @@ func (p *plan) run(top *layer, kinds *customKinds) (manifests []*document.Node, 
 	}
 	if err := kinds.followReferences(built.Resources()); err != nil {
 		return nil, err
+	}
+	for _, r := range built.Resources() {
+		p.identities = append(append(p.identities, r.PrevIds()...), r.CurId())
 	}
 	built.RemoveBuildAnnotations()
 	for _, r := range built.Resources() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,15 +12,16 @@ import (
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/suggest"
 )
 
 // A fault is a failure at a field of a kustomization.
 type fault struct {
-	// pos is empty for the program's own kustomization.
+	// pos is empty for a kustomization of the program's own, which is then given.
 	pos   diag.Position
+	given *document.Node
 	field string
 	cause error
+	code  diag.Code
 	fix   diag.Fix
 }
 
@@ -36,9 +36,25 @@ func (p *plan) atArgument(err error) error {
 	if !ok || f.pos != (diag.Position{}) {
 		return err
 	}
-	arguments := document.Rooted(p.call.Arguments())
-	n, _ := cmp.Or(arguments.Get("keywords", "kustomization"), arguments.Follow(document.Route{}.Field("args").Item(0))).Locate(f.field)
-	return &engine.ArgumentError{Route: cmp.Or(n.Get("patch"), n).Route(), Err: err}
+	return &engine.ArgumentError{Route: p.routeTo(f.given, f.field), Err: err}
+}
+
+// routeTo returns the way through the call's arguments to a field of one of the program's kustomizations, or to the text of a patch.
+func (p *plan) routeTo(given *document.Node, field string) document.Route {
+	var find func(n *document.Node, at document.Route) document.Route
+	find = func(n *document.Node, at document.Route) document.Route {
+		if n == given {
+			return at
+		}
+		for step, child := range n.Steps() {
+			if route := find(child, append(slices.Clip(at), step)); route != nil {
+				return route
+			}
+		}
+		return nil
+	}
+	n, _ := document.Rooted(given).Locate(field)
+	return slices.Concat(find(p.call.Arguments(), nil), cmp.Or(n.Get("patch"), n).Route())
 }
 
 // blame places an error at a field, unless it has a place in a file already.
@@ -46,7 +62,7 @@ func (l *layer) blame(field string, err error) error {
 	if inner := (*fault)(nil); errors.As(err, &inner) && inner.pos.Line > 0 {
 		return err
 	}
-	return &fault{field: field, cause: err, pos: l.pos(field)}
+	return &fault{field: field, cause: err, pos: l.pos(field), given: l.given}
 }
 
 func (l *layer) pos(field string) diag.Position {
@@ -72,10 +88,22 @@ func (l *layer) read(name string, data []byte) error {
 	case err == nil:
 		return nil
 	case len(problems) > 0:
-		first := problems.Sorted()[0]
-		return &fault{pos: first.Pos, field: first.Field, cause: errors.New(first.Message), fix: first.Fix}
+		return faultOf(problems.Sorted()[0])
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+func faultOf(d diag.Diagnostic) *fault {
+	return &fault{pos: d.Pos, field: d.Field, cause: errors.New(d.Message), code: d.Code, fix: d.Fix}
+}
+
+// blameSyntax replaces an error that has no place with the first file that is not YAML, if there is one.
+func (p *plan) blameSyntax(err error) error {
+	i := slices.IndexFunc(p.unreadable, func(d diag.Diagnostic) bool { return d.Code == diag.Syntax })
+	if _, isPlaced := errors.AsType[*fault](err); isPlaced || i < 0 || !slices.ContainsFunc(p.used, func(path string) bool { return p.show(path) == p.unreadable[i].Pos.File }) {
+		return err
+	}
+	return faultOf(p.unreadable[i])
 }
 
 // unfit returns what keeps kustomize from taking some documents for resources or patches. Of that, it says only which file it was reading.
@@ -97,24 +125,4 @@ func unfit(docs []*document.Document) (found diag.List) {
 		found = append(found, problem)
 	}
 	return found
-}
-
-// warnOfTargets reports kinds that look misspelt, since kustomize passes over a patch that selects nothing.
-func (p *plan) warnOfTargets() {
-	kinds := []string{"ConfigMap", "Secret"} // Generators make these.
-	for _, doc := range p.documents {
-		kinds = append(kinds, doc.Kind)
-	}
-	for _, l := range p.layers {
-		for i, patch := range l.Patches {
-			// A kind may be a regular expression.
-			if patch.Target == nil || patch.Target.Kind == "" || slices.Contains(kinds, patch.Target.Kind) || regexp.QuoteMeta(patch.Target.Kind) != patch.Target.Kind {
-				continue
-			}
-			if meant := suggest.Meant(patch.Target.Kind, kinds); meant != "" && p.call.Warn != nil {
-				field, message := fmt.Sprintf("patches[%d].target.kind", i), fmt.Sprintf("the build has no %s, so the patch does nothing%s", patch.Target.Kind, suggest.Offer(meant))
-				p.call.Warn(diag.Diagnostic{Severity: diag.Warning, Code: diag.HostFunction, Pos: l.pos(field), Field: field, Message: message, Fix: diag.ValueFix(patch.Target.Kind, meant)})
-			}
-		}
-	}
 }

@@ -24,6 +24,8 @@ func TestFaultsHavePlaces(t *testing.T) {
 	copying := func(field string) string {
 		return "- {source: {kind: Cart, fieldPath: " + field + "}, targets: [{select: {kind: Cart}, fieldPaths: [from]}]}\n"
 	}
+	const name = "c"
+	named := func(name string) string { return strings.Replace(good, "Cart", "Cart, name: '"+name+"'", 1) }
 	for name, c := range map[string]struct {
 		base, own, want string
 		// argument is the one that the error is about.
@@ -54,14 +56,28 @@ func TestFaultsHavePlaces(t *testing.T) {
 			base: carts + "patches:\n- {target: {kind: Cart}, patch: '[{op: remove, path: /a}]'}\n",
 			want: "base/kustomization.yaml:3:3: patches[0]: a patch that begins with [ is read as JSON, so its keys and strings need double quotes",
 		},
-		"OtherTarget": {base: carts + "patches:\n" + strings.Replace(good, "Cart", "Ingress", 1)},
+		"MisspeltName": {
+			base: carts + "namePrefix: a-\n", own: "patches:\n" + named("a-"+name+"s"),
+			want: `warning: patches[0].target.name: the build has no Cart called "a-` + name + `s", so the patch does nothing; did you mean "a-` + name + `"?`,
+		},
+		"OtherName": {
+			base: carts + "patches:\n" + named("trolley"),
+			want: `base/kustomization.yaml:3:25: warning: patches[0].target.name: the build has no Cart called "trolley", so the patch does nothing`,
+		},
+		"EarlierNames": {base: carts + "namePrefix: a-\n", own: "nameSuffix: -z\npatches:\n" + named(name) + named("a-"+name) + named("x|y")},
+		"Deleted": {
+			base: "resources: [cart.yaml, other.yaml]\nnamePrefix: a-\n",
+			own:  "patches:\n- {target: {kind: Cart, name: a-other}, patch: '{kind: Cart, metadata: {name: any}, $patch: delete}'}\n",
+		},
+		"ResourceSyntax": {base: "resources: [broken.yaml]\n", want: "base/broken.yaml:2: invalid YAML: mapping values are not allowed in this context"},
+		"OtherTarget":    {base: carts + "patches:\n" + strings.Replace(good, "Cart", "Ingress", 1)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
 			if err := os.Mkdir(filepath.Join(root, "base"), 0o750); err != nil {
 				t.Fatal(err)
 			}
-			for file, text := range map[string]string{"kustomization.yaml": c.base, "cart.yaml": cart} {
+			for file, text := range map[string]string{"kustomization.yaml": c.base, "cart.yaml": cart, "other.yaml": strings.Replace(cart, "name: c", "name: other", 1), "broken.yaml": "kind: Cart\n  a: b\n"} {
 				if err := os.WriteFile(filepath.Join(root, "base", file), []byte(text), 0o600); err != nil {
 					t.Fatal(err)
 				}

@@ -109,7 +109,7 @@ func (f *Folder) fail(err error) {
 	}
 	d := diag.Diagnostic{Pos: diag.Position{File: f.file}}
 	if at, ok := errors.AsType[*fault](err); ok && at.pos.File != "" {
-		d.Pos, d.Field, d.Fix, err = at.pos, at.field, at.fix, at.cause
+		d.Pos, d.Field, d.Code, d.Fix, err = at.pos, at.field, at.code, at.fix, at.cause
 	}
 	switch d.Message = f.plan.reword(err).Error(); {
 	case errors.Is(err, errCharts):

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/weft/weft/internal/confine"
 	"github.com/weft/weft/internal/diag"
@@ -43,6 +44,8 @@ type plan struct {
 	documents []*document.Document
 	// unreadable has the faults in their YAML.
 	unreadable diag.List
+	// identities are all that the built objects have had.
+	identities []resid.ResId
 	// generated are the values that generators put into Secrets.
 	generated []string
 	call      engine.Call
@@ -73,6 +76,8 @@ type layer struct {
 	within string
 	// source is its file, and nil for the kustomization that the program gives.
 	source *document.Document
+	// given is the latter, as it is among the arguments of the call.
+	given *document.Node
 }
 
 // add puts a file into a layer's folder, and returns its name.
