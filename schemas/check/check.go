@@ -38,6 +38,10 @@ type Options struct {
 	EachMissing bool
 	// Distinct refuses two of the documents at hand that differ, but name one object.
 	Distinct bool
+	// Install, if set, renders the chart of each HelmRelease.
+	Install Installer
+	// Remedy, if set, says how to supply a schema. It follows the last of the kinds that have none.
+	Remedy string
 	// Memos, if set, remember the CRDs in which nothing was found.
 	Memos *memo.Store
 }
@@ -70,6 +74,8 @@ type pass struct {
 	// admission is by the file that is apart, and "" is for the rest.
 	admission map[string]*admission.Chain
 	links     links.Index
+	// sources are those that a HelmRelease can name.
+	sources func() []*document.Document
 }
 
 // realm returns the file of an object if that is apart, and else "".

@@ -22,7 +22,9 @@ var checks = []row{
 	{set: repeats},
 	{set: loadAdmission},
 	{set: indexExisting},
+	{set: findSources},
 	{object: server},
+	{object: release},
 	{object: func(_ context.Context, p *pass, doc *document.Document) diag.List { return p.known.Dropped(doc) }},
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/conceal"
@@ -139,6 +140,12 @@ func (t *tally) finish() {
 	}
 	t.waiting = nil
 	t.report(t.faults.Filter(func(d diag.Diagnostic) bool { return !t.said[d.Pos] }).Sorted())
+	for i, d := range slices.Backward(t.shared) {
+		if d.Code == diag.NoSchema && d.Fix.New == "" && t.opts.Remedy != "" {
+			t.shared[i].Related = append(t.shared[i].Related, diag.Related{Message: t.opts.Remedy})
+			break
+		}
+	}
 	t.report(t.shared.Map(func(d *diag.Diagnostic) {
 		objects, verb := diag.Count(t.counts[cause{d.Code, d.Message}], "object"), " not checked: "
 		if d.Code == diag.NotEvaluated {

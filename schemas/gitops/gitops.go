@@ -1,6 +1,6 @@
 // Package gitops turns a manifest, as a repository holds it, into what Flux would send to the
 // server: decrypted (sops.go) and with its variables filled in (variables.go). That is for
-// checking only, and the values that cannot be known are not judged.
+// checking only, and the values that cannot be known are not judged. release.go says what a HelmRelease asks of Helm.
 package gitops
 
 import (

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/schemas/augment"
 	"github.com/weft/weft/schemas/builtin"
 	"github.com/weft/weft/schemas/compat"
+	"github.com/weft/weft/schemas/gitops"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/schemas/source"
 )
@@ -24,6 +25,7 @@ var losses = map[[2]string]string{
 	{"", "Namespace"}:                                              "every object in it is deleted, whoever made it",
 	{"apiextensions.k8s.io", "CustomResourceDefinition"}:           "every object of its kind is deleted, in all namespaces",
 	{"apiextensions.crossplane.io", "CompositeResourceDefinition"}: "every object of its kind is deleted, with all that they compose",
+	{gitops.HelmGroup, "HelmRelease"}:                              "Flux uninstalls the release, and deletes the objects of its chart",
 }
 
 // risks returns what the server would allow, and a reviewer should know. Root may be nil.
@@ -32,6 +34,9 @@ func (p pair) risks(ctx context.Context, root *augment.Field) diag.List {
 	loss := losses[[2]string{id.Group, id.Kind}]
 	if p.now == nil && id.Kind == "StatefulSet" && p.old.Root.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted").Text() == "Delete" {
 		loss = "its volume claims are deleted"
+	}
+	if p.now == nil && id.Group == "kustomize.toolkit.fluxcd.io" && deletesOwn(p.old.Root.Get("spec")) {
+		loss = "Flux deletes every object that it has applied"
 	}
 	switch {
 	case p.now == nil && loss != "":
@@ -43,6 +48,12 @@ func (p pair) risks(ctx context.Context, root *augment.Field) diag.List {
 	default:
 		return p.restarts(id, root)
 	}
+}
+
+// deletesOwn reports whether the objects of one of Flux's Kustomizations go with it.
+func deletesOwn(spec *document.Node) bool {
+	policy := cmp.Or(spec.Get("deletionPolicy").Text(), "MirrorPrune")
+	return policy != "Orphan" && (policy != "MirrorPrune" || spec.Get("prune").Bool())
 }
 
 func (p pair) narrowings(ctx context.Context) (found diag.List) {

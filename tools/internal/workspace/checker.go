@@ -18,9 +18,10 @@ import (
 	"github.com/weft/weft/tools/internal/render/kustomize"
 )
 
-// Checker returns a checker with the workspace's variables and silences.
+// Checker returns a checker with the workspace's variables, silences and charts.
 func (w *Workspace) Checker(known *registry.Registry, opts check.Options) *check.Checker {
 	opts.Memos, opts.Variables, opts.Silences = w.memos, w.opts.Variables, w.Project.Config.Ignore
+	opts.Install, opts.Remedy = w.install, "to check a kind, give its CRD to weft add schemas, or to --schema"
 	if opts.Options != (validate.Options{}) {
 		return check.New(known, opts)
 	}

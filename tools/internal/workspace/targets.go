@@ -46,10 +46,22 @@ func OpenTargets(path string, names []string, opts Options, flags Target) (w *Wo
 		}
 	}
 	if flags.Program, err = FindProgram(path, opts); err != nil {
-		return nil, nil, diag.UsageError(err.Error())
+		return nil, nil, diag.UsageError(err.Error() + targetHint(path, opts))
 	}
 	w, err = Open(flags.Program, opts)
 	return w, []Target{flags}, err
+}
+
+// targetHint is for a path that is no program, but the name or the manifests of a target.
+func targetHint(path string, opts Options) string {
+	if p, err := project.Find(opts.path(".")); err == nil {
+		for _, t := range p.Config.Targets {
+			if t.Name == path || t.Path != "" && disk.Real(disk.Under(p.Root, t.Path)) == disk.Real(opts.path(path)) {
+				return "; for the target of weft.yaml, give --target " + t.Name
+			}
+		}
+	}
+	return ""
 }
 
 // Targets returns those of the project that have one of some names, or all. What is set in flags applies to each.
@@ -109,6 +121,9 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 		return scoped, t, nil
 	}
 	found := programAt(opts.path(t.Program))
+	if !disk.Leads(opts.path(t.Program)) {
+		return fail("program", t.Program+" does not exist")
+	}
 	if found == "" || !disk.IsDir(found) && !isProgram(found) {
 		return fail("program", t.Program+" is no .k or .pkl file, nor a folder with one")
 	}

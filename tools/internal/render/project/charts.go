@@ -145,6 +145,20 @@ func (p *Project) openVendored(folder string) (*helm.Chart, error) {
 	return helm.Open(helm.Ref{Repository: locked.Repository, Name: locked.Chart, Version: locked.Version}, data)
 }
 
+// Vendored returns the remote charts of a name that the project has copies of. An empty repository stands for any.
+func (p *Project) Vendored(repository, name string) (refs []helm.Ref) {
+	// An OCI address may be the chart's own, or the one above it.
+	bare := func(repository string) string {
+		return strings.TrimSuffix(strings.TrimSuffix(WithoutCredentials(repository), "/"), "/"+name)
+	}
+	for _, c := range p.Config.Charts {
+		if l := p.Lock.Packages[c.Folder()]; l.Chart == name && l.Digest != "" && c.path(p) == "" && (repository == "" || bare(repository) == bare(l.Repository)) {
+			refs = append(refs, helm.Ref{Repository: l.Repository, Name: l.Chart, Version: l.Version})
+		}
+	}
+	return refs
+}
+
 // LoadChart returns the chart that a program names: the vendored one, or else one
 // that is fetched once and then pinned.
 func (p *Project) LoadChart(ctx context.Context, client fetch.Client, ref helm.Ref) (*helm.Chart, error) {
