@@ -201,7 +201,7 @@ func (p *plan) shown(file *load.File) string { return p.named(file.Path) }
 func (p *plan) sources() map[string]*report.Source {
 	sources := map[string]*report.Source{}
 	for _, file := range p.Files {
-		source := &report.Source{Name: p.shown(file), Text: file.Text, Library: p.IsLibrary(file) || p.isKnit(file), Missing: file.Missing, Absent: file.Absent}
+		source := &report.Source{Name: p.shown(file), Text: file.Text, Library: p.IsLibrary(file) || p.isKnit(file), Missing: file.Missing, Hints: file.Hints, Absent: file.Absent}
 		sources[file.Path] = source
 		// The runtime resolves symbolic links in some of the paths that it prints.
 		if resolved, err := filepath.EvalSymlinks(file.Path); err == nil && sources[resolved] == nil {

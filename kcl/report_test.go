@@ -76,6 +76,7 @@ func TestReports(t *testing.T) {
 		"TypeAtRunTime":     {change("width = 5", `width = option("x") or "5"`), "main.k:10:27: lid.width: expect int, got str"},
 		"Import":            {change("shapes as", "shapes.gone as"), "main.k:1:1: cannot import shapes.gone: there is no such file, folder or dependency"},
 		"NoModule":          {"a = 1\nimport gone\n", "main.k:2:1: cannot import gone: there is no such file, folder or dependency"},
+		"ImportSlip":        {"import lib.apps\na = app.make(1)\n", `main.k:1:1: cannot import lib.apps: there is no such file, folder or dependency; did you mean "app" in place of "apps"?`},
 		"Syntax":            {change(`"red"`, `"red`), "main.k:10:20: unterminated string"},
 		"UnusedImport":      {"import json\na = b\n", "main.k:2:5: name 'b' is not defined"},
 		"Variable":          {"import shapes as s\n_m = {\n    zone = 'bad'\n}\na = s.Box {meta = _m}", `main.k:3:5: meta.zone: is "bad"`},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/kcl/internal/kclmod"
 	"github.com/weft/weft/kcl/internal/link"
@@ -24,7 +25,7 @@ func (l *loader) follow(ctx context.Context) error {
 			}
 			members, err := l.resolve(ctx, file, in.Path)
 			if file.Targets[in.Path] = members; members == nil {
-				file.Missing[in.Path] = in.Line
+				file.Missing[in.Path], file.Hints[in.Path] = in.Line, l.hint(file, in.Path)
 				if strings.HasPrefix(in.Path, engine.Models+".") && l.Packages[engine.Models] != "" {
 					file.Absent = append(file.Absent, in.Path)
 				}
@@ -75,6 +76,21 @@ func (l *loader) resolve(ctx context.Context, from *File, path string) ([]int, e
 		return nil, err
 	}
 	return l.addPackage(dir, names[1:], dir)
+}
+
+// hint offers a near miss for an import that leads nowhere.
+func (l *loader) hint(from *File, path string) string {
+	rest := strings.TrimLeft(path, ".")
+	dir, names := from.Root, strings.Split(rest, ".")
+	if dots := len(path) - len(rest); dots > 0 {
+		dir = filepath.Join(filepath.Dir(from.Path), strings.Repeat("../", dots-1))
+	} else if l.Packages[names[0]] != "" {
+		dir, names = l.Packages[names[0]], names[1:]
+	}
+	return disk.Hint(filepath.Join(dir, filepath.Join(names...)), ".k", func(dir string) bool {
+		_, err := l.Jail.Check(dir)
+		return err == nil
+	})
 }
 
 // external returns the folder of a dependency or a library, or "".

@@ -67,6 +67,8 @@ type File struct {
 	Imports []link.Import
 	// Missing has the line of each import that leads nowhere.
 	Missing map[string]int
+	// Hints have the end of the message for each.
+	Hints map[string]string
 }
 
 type loader struct {
@@ -183,7 +185,7 @@ func (l *loader) add(path, root string) error {
 		return diag.Diagnostic{Code: diag.CompileError, Pos: diag.Position{File: path}, Message: "its lines end in CR alone; save it with LF or CRLF"}
 	}
 	text = strings.TrimPrefix(text, document.BOM)
-	file := &File{Source: link.Source{Path: path, Text: text, Root: root, Targets: map[string][]int{}}, Imports: link.Imports(text), Missing: map[string]int{}}
+	file := &File{Source: link.Source{Path: path, Text: text, Root: root, Targets: map[string][]int{}}, Imports: link.Imports(text), Missing: map[string]int{}, Hints: map[string]string{}}
 	l.indexes[path], l.Files, l.Roots[root] = len(l.Files), append(l.Files, file), true
 	return nil
 }

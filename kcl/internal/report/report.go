@@ -83,6 +83,10 @@ func (p *Program) compileProblems(diagnostics []diagnostic) []problem {
 	if i := slices.IndexFunc(diagnostics, func(d diagnostic) bool { return d.kind == "InvalidSyntax" }); i >= 0 {
 		diagnostics = diagnostics[i : i+1]
 	}
+	// The names that a missing import was to define would follow it.
+	if missing := slices.DeleteFunc(slices.Clone(diagnostics), func(d diagnostic) bool { return d.kind != "CannotFindModule" }); len(missing) > 0 {
+		diagnostics = missing
+	}
 	var problems []problem
 	for _, d := range diagnostics {
 		next := p.compileProblem(d)
@@ -103,7 +107,7 @@ func (p *Program) compileProblem(d diagnostic) problem {
 	// The runtime takes a module that a dependency lacks for an empty one.
 	for path, line := range source.Missing {
 		if strings.Contains(first.message, "'module '"+path+"''") || d.kind == "CannotFindModule" && line == first.line {
-			why := "there is no such file, folder or dependency"
+			why := "there is no such file, folder or dependency" + source.Hints[path]
 			if slices.Contains(source.Absent, path) {
 				why = "the models have no such group or version; name its package among the project's dependencies, or give its CRDs to --schema, and run weft generate"
 			}

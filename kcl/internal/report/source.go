@@ -16,6 +16,8 @@ type Source struct {
 	Library bool
 	// Missing has the line of each import that leads nowhere.
 	Missing map[string]int
+	// Hints have the end of the message for each.
+	Hints map[string]string
 	// Absent has those of them that are of models.
 	Absent []string
 

@@ -178,6 +178,9 @@ func (p *Program) add(ctx context.Context, at place, text string) *module {
 		if m.err = allowed(r.settings.AllowedModules, "allowedModules", at.names()...); m.err == nil {
 			data, m.err = r.content(ctx, at)
 		}
+		if at.scheme == "file" && errors.Is(m.err, fs.ErrNotExist) {
+			m.err = fmt.Errorf("%w%s", m.err, disk.Hint(strings.TrimSuffix(at.file(), ".pkl"), ".pkl", r.readable))
+		}
 		m.text = string(data)
 	}
 	// Pkl would complain of an identifier that cannot be seen.

@@ -111,9 +111,12 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	fail := func(field, message string) (*Workspace, Target, error) {
 		return scoped, t, diag.List{{Pos: t.Pos, Field: field, Message: message}}
 	}
+	missing := func(field, path string) (*Workspace, Target, error) {
+		return fail(field, path+" does not exist"+disk.Hint(opts.path(path), "", disk.Within(root)))
+	}
 	if t.Path != "" {
 		if project.IsLocal(t.Path) && !disk.Leads(opts.path(t.Path)) {
-			return fail("path", t.Path+" does not exist")
+			return missing("path", t.Path)
 		}
 		if t.Output != "" && disk.Contains(disk.Real(opts.path(t.Path)), disk.Real(opts.path(t.Output))) {
 			return fail("path", "the output is inside it, so each render would read the last")
@@ -122,7 +125,7 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	}
 	found := programAt(opts.path(t.Program))
 	if !disk.Leads(opts.path(t.Program)) {
-		return fail("program", t.Program+" does not exist")
+		return missing("program", t.Program)
 	}
 	if found == "" || !disk.IsDir(found) && !isProgram(found) {
 		return fail("program", t.Program+" is no .k or .pkl file, nor a folder with one")

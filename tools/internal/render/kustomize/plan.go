@@ -203,7 +203,7 @@ func (p *plan) entry(ctx context.Context, l *layer, entry *string, as use) error
 		return p.remote(ctx, l, entry, as)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s does not exist", written)
+		return fmt.Errorf("%s does not exist%s", written, disk.Hint(disk.Under(l.dir, written), "", disk.Within(cmp.Or(l.within, p.reach, p.root))))
 	} else if err != nil {
 		return err
 	}
