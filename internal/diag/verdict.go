@@ -12,7 +12,7 @@ const (
 	// Unchecked means that nothing wrong was found, but the kind has no schema
 	// or one that cannot be used in full.
 	Unchecked Status = "unchecked"
-	// Skipped means that the document has no apiVersion and no kind.
+	// Skipped means that the document has no apiVersion and no kind, or is local config of a kind without a schema.
 	Skipped Status = "skipped"
 )
 

@@ -127,6 +127,10 @@ func (p *pass) judge(ctx context.Context, written *document.Document) verdict {
 			}
 		}
 		v.Findings, v.facts = doc.Review(v.Findings), p.facts(doc.Known)
+		// The config of a function has no schema to add, and goes to no cluster.
+		if objects.IsLocalConfig(doc.Root) && len(v.Findings) == 1 && v.Findings[0].Code == diag.NoSchema {
+			v.Status, v.Findings = diag.Skipped, nil
+		}
 	}
 	return v
 }
