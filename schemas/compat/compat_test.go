@@ -55,6 +55,8 @@ func TestKeywords(t *testing.T) {
 		keyed = "{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: "
 	)
 	for _, c := range []struct{ old, now, want string }{
+		// No object can hold an example of this.
+		{"{type: array, items: {type: array, minItems: 60000, items: {type: integer}}}", "{type: array, maxItems: 60000, items: {type: array, minItems: 60000, items: {type: integer}}}", "unproven: spec may now have at most 60000 items"},
 		// What takes all that it took is no finding.
 		{"{type: integer, minimum: 1, maximum: 5}", "{type: number, minimum: 0, maximum: 5}", ""},
 		{"{type: integer, minimum: 0, exclusiveMinimum: true}", "{type: integer, minimum: 1}", ""},

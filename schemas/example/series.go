@@ -140,7 +140,7 @@ func (d *drawing) value(s *schemas.Schema, field string, t *tally) *document.Nod
 	case s.Type == schemas.String:
 		return document.NewString(d.distinctText(s, field, t))
 	case s.Type == schemas.Array:
-		items := make([]*document.Node, d.count(s.MinItems, s.MaxItems, t))
+		items := make([]*document.Node, affordable(d.count(s.MinItems, s.MaxItems, t), s.Items))
 		for i := range items {
 			items[i] = d.value(cmp.Or(s.Items, anything), field, t.of(""))
 		}
@@ -162,15 +162,15 @@ func bounds[T int64 | float64](least, most *T, usual ...T) []T {
 	return usual
 }
 
-func (d *drawing) count(least, most *int64, t *tally) int {
+func (d *drawing) count(least, most *int64, t *tally) int64 {
 	least = cmp.Or(least, new(int64))
 	sizes := slices.DeleteFunc(bounds(least, most, max(*least, 1), 2), func(n int64) bool {
 		return n < *least || most != nil && n > *most || n > max(*least, maxBound)
 	})
 	if len(sizes) == 0 || d.values > maxValues {
-		return int(min(*least, MaxSize))
+		return *least
 	}
-	return int(min(sizes[d.choose(t, len(sizes))], MaxSize))
+	return sizes[d.choose(t, len(sizes))]
 }
 
 func (d *drawing) fields(s *schemas.Schema, t *tally) *document.Node {
@@ -182,7 +182,7 @@ func (d *drawing) fields(s *schemas.Schema, t *tally) *document.Node {
 		}
 	}
 	if s.AdditionalProperties != nil {
-		for i := range d.count(s.MinProperties, s.MaxProperties, t) {
+		for i := range affordable(d.count(s.MinProperties, s.MaxProperties, t), s.AdditionalProperties) {
 			key := "key" + strconv.Itoa(i+1)
 			fields = append(fields, d.value(s.AdditionalProperties, key, t.of("")).As(key))
 		}

@@ -11,9 +11,6 @@ import (
 	"github.com/weft/weft/schemas"
 )
 
-// MaxSize is the most items, entries or characters that a value is given.
-const MaxSize = 1 << 16
-
 // anything is the schema of what has none.
 var anything = &schemas.Schema{PreserveUnknownFields: true, Nullable: true}
 
@@ -131,7 +128,7 @@ func (m *Maker) List(s *schemas.Schema, size int, hints Hints) *document.Node {
 func (m *Maker) list(s *schemas.Schema, h Hints, route document.Route, size int) *document.Node {
 	var items []*document.Node
 	itemSchema, seen := cmp.Or(s.Items, anything), map[string]bool{}
-	if len(route) > 0 {
+	if size = affordable(int64(size), itemSchema); len(route) > 0 {
 		size, route = max(size, 1), route[1:]
 	}
 	mustDiffer := s.UniqueItems || s.ListType == schemas.ListSet || s.ListType == schemas.ListMap
@@ -223,8 +220,10 @@ func (m *Maker) required(s *schemas.Schema, h Hints, given *document.Node) []str
 // Fill adds fields to an object until it has some number, as far as its schema has any.
 func (m *Maker) Fill(s *schemas.Schema, object *document.Node, size int) *document.Node {
 	fields, names := slices.Clone(object.Fields()), s.PropertyNames()
-	for i := 1; (s.AdditionalProperties != nil || s.PreserveUnknownFields) && i <= min(size, MaxSize); i++ {
-		names = append(names, "key"+strconv.Itoa(i))
+	if s.AdditionalProperties != nil || s.PreserveUnknownFields {
+		for i := range affordable(int64(size), s.AdditionalProperties) {
+			names = append(names, "key"+strconv.Itoa(i+1))
+		}
 	}
 	for _, name := range names {
 		if len(fields) < size && object.Get(name) == nil {

@@ -19,8 +19,8 @@ import (
 	"github.com/weft/weft/internal/document"
 )
 
-// maxRequestBytes is the most that the server reads of a request.
-const maxRequestBytes = 3 << 20
+// MaxRequestBytes is the most that the server reads of a request.
+const MaxRequestBytes = 3 << 20
 
 // A judgement is one object's way through the checks of its kind.
 type judgement struct {
@@ -41,8 +41,8 @@ type judgement struct {
 }
 
 func (j *judgement) run(ctx context.Context, stored map[string]any) {
-	if leastJSONSize(j.root) > maxRequestBytes {
-		j.errors = append(j.errors, j.root.Problem(diag.Limit, "the object is larger than the server's limit of %d MiB for a request", maxRequestBytes>>20))
+	if leastJSONSize(j.root) > MaxRequestBytes {
+		j.errors = append(j.errors, j.root.Problem(diag.Limit, "the object is larger than the server's limit of %d MiB for a request", MaxRequestBytes>>20))
 		return
 	}
 	if j.model.IsBuiltin() {
