@@ -95,6 +95,11 @@ func parseTargets(list *document.Node, folders claims) (targets []Target, proble
 				fail(variable, "the name of a variable has only letters, digits and _")
 			}
 		}
+		for _, entry := range slices.Concat(n.Get("arguments").Fields(), n.Get("substitute").Fields()) {
+			if entry.KeyConverted() {
+				fail(entry, "YAML reads this name as %q; put it in quotes to keep it as written", entry.Key())
+			}
+		}
 		if output := n.Get("output"); t.Output != "" && !isInside(t.Output) {
 			fail(output, "must be a folder inside the project")
 		} else if t.Output != "" {
