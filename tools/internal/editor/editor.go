@@ -11,10 +11,12 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/utils/lru"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/tools/internal/workspace"
@@ -59,6 +61,8 @@ type buffer struct {
 	name, target string
 	text         string
 	version      int32
+	// mark is a byte order mark that counts, though the editor leaves it out of the text.
+	mark string
 	place
 	look
 	// tops are the jobs of the kustomizations that use it, if hasTops.
@@ -99,7 +103,7 @@ func (e *Editor) Edit(name, text string, version int32) {
 	old, existed := e.textOf(path)
 	if e.files[path] == nil {
 		e.paths.Store(name, path)
-		e.files[path] = &buffer{name: name, target: disk.Real(path), place: placeOf(path), text: text}
+		e.files[path] = &buffer{name: name, target: disk.Real(path), place: placeOf(path), text: text, mark: hiddenMark(path, text)}
 		for _, x := range e.indexes {
 			x.addAbove(path, e.textOf)
 		}
@@ -118,7 +122,7 @@ func (e *Editor) Forget(name string) {
 		delete(e.files, path)
 		e.paths.Delete(name)
 		saved, exists := e.textOf(path)
-		e.revise(path, b.target, b.text, saved, !exists)
+		e.revise(path, b.target, b.mark+b.text, saved, !exists)
 	}
 }
 
@@ -148,6 +152,12 @@ func (e *Editor) Name(name string) string {
 func (e *Editor) Saved() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	for path, b := range e.files {
+		if was := b.mark; hiddenMark(path, b.text) != was {
+			b.mark = hiddenMark(path, b.text)
+			e.revise(path, b.target, was+b.text, b.mark+b.text, false)
+		}
+	}
 	for _, u := range e.units {
 		if u.last.IsVolatile || u.last.IsPartial {
 			e.renew(u)
@@ -180,11 +190,21 @@ func savedText(path string) (text string, exists bool) {
 	return string(data), err == nil
 }
 
+// hiddenMark returns the byte order mark of a saved Pkl file if its text lacks it. Editors keep it on saving, and Pkl refuses it.
+func hiddenMark(path, text string) string {
+	if engines.LanguageOf(path) == engines.Pkl && !strings.HasPrefix(text, document.BOM) {
+		if saved, _ := savedText(path); strings.HasPrefix(saved, document.BOM) {
+			return document.BOM
+		}
+	}
+	return ""
+}
+
 // revise follows a change of the open files. It is a change of the folder too if the file has come or gone with it.
 func (e *Editor) revise(path, target, old, text string, movesFolder bool) {
 	e.overlay = document.Overlay{}
 	for path, b := range e.files {
-		e.overlay[path], e.overlay[b.target] = b.text, b.text
+		e.overlay[path], e.overlay[b.target] = b.mark+b.text, b.mark+b.text
 	}
 	var changed []string
 	if old != text || movesFolder {
