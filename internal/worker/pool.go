@@ -130,7 +130,8 @@ func (p *Pool[W]) take(key string, start func() (W, error)) (w W, err error) {
 
 func (p *Pool[W]) supervise(ctx context.Context, w W, call func(context.Context, W) error) (lost bool, err error) {
 	process := w.Process()
-	limited, stop := context.WithCancelCause(ctx)
+	outside := &awaited{}
+	limited, stop := context.WithCancelCause(context.WithValue(ctx, awaitedKey{}, outside))
 	defer stop(nil)
 	returned, watched := make(chan struct{}), make(chan error, 1)
 	go func() {
@@ -155,7 +156,7 @@ func (p *Pool[W]) supervise(ctx context.Context, w W, call func(context.Context,
 	case ctx.Err() != nil:
 		return true, ctx.Err()
 	case errors.Is(cause, engine.ErrTimeout):
-		return true, engine.Stopped(cause, " of %s; look for a loop that does not end, or raise --timeout", p.limits.Timeout)
+		return true, engine.Stopped(cause, " of %s%s; look for a loop that does not end, or raise --timeout", p.limits.Timeout, outside.where())
 	case errors.Is(cause, engine.ErrMemory):
 		return true, engine.Stopped(cause, " of %d MiB; --max-memory raises it", p.limits.Memory>>20)
 	default:

@@ -21,7 +21,10 @@ var ErrBroken = errors.New("the connection to the worker broke")
 // tailBytes is how much is kept of what a process writes to stderr.
 const tailBytes = 4096
 
-var signalLine = lazy.Regexp(`(?m)^SIG[A-Z]+: .*\n`)
+var fatalLine = lazy.Regexp(`(?m)^(SIG[A-Z]+|fatal error): .*\n`)
+
+// FatalLine returns the line with which Go's runtime has ended a process, or "".
+func FatalLine(stderr string) string { return strings.TrimSpace(fatalLine().FindString(stderr + "\n")) }
 
 // A Process is a child that is spoken to over its standard input and output.
 type Process struct {
@@ -125,7 +128,7 @@ func (p *Process) await(limit time.Duration) {
 
 // lastWords describes the end of a process that has ended.
 func (p *Process) lastWords() string {
-	stderr := strings.TrimSpace(p.stderr.signal + string(p.stderr.data))
+	stderr := strings.TrimSpace(p.stderr.fatal + string(p.stderr.data))
 	if p.Explain != nil {
 		if text := p.Explain(p.cmd.ProcessState, stderr); text != "" {
 			return text
@@ -135,17 +138,17 @@ func (p *Process) lastWords() string {
 }
 
 // A tail keeps the end of what is written to it. It also keeps the
-// line that names a fatal signal, which the stacks after it would push out.
+// line that names a fatal signal or error, which the stacks after it would push out.
 // It is read only once the process has ended, so it needs no lock.
 type tail struct {
-	data   []byte
-	signal string
+	data  []byte
+	fatal string
 }
 
 func (t *tail) Write(p []byte) (int, error) {
 	if t.data = append(t.data, p...); len(t.data) > tailBytes {
-		if line := signalLine().Find(t.data); line != nil {
-			t.signal = string(line)
+		if line := fatalLine().Find(t.data); line != nil {
+			t.fatal = string(line)
 		}
 		t.data = append(t.data[:0], t.data[len(t.data)-tailBytes:]...)
 	}

@@ -149,6 +149,7 @@ func (w *Workspace) startEngines() {
 func (s *shared) with(opts Options, minor string) *Workspace {
 	w, charts := &Workspace{shared: s, opts: opts, minor: minor}, s.charts
 	charts.KubeVersion, charts.Overlay, charts.Admit, charts.Load = w.version, opts.Overlay, w.admit, helm.Once(w.loadChart)
+	charts.Limits = opts.Limits
 	w.functions = map[string]engine.Function{
 		"helm.template":   helm.Function(charts),
 		"kustomize.build": kustomize.Function(w.KustomizeOptions()),
@@ -162,7 +163,7 @@ func (w *Workspace) Functions() map[string]engine.Function { return w.functions 
 
 // KustomizeOptions are those with which programs build.
 func (w *Workspace) KustomizeOptions() kustomize.Options {
-	return kustomize.Options{Root: w.Project.Root, Pins: w.Project.Lock, Fetch: w.opts.Fetch, Registry: w.TrustedSchemas, Overlay: w.opts.Overlay, Admit: w.admit}
+	return kustomize.Options{Root: w.Project.Root, Limits: w.opts.Limits, Pins: w.Project.Lock, Fetch: w.opts.Fetch, Registry: w.TrustedSchemas, Overlay: w.opts.Overlay, Admit: w.admit}
 }
 
 // Options returns those that the workspace was opened with.

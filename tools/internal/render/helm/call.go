@@ -36,6 +36,7 @@ type request struct {
 	KeepDeleteHooks *bool
 
 	client fetch.Client
+	limits engine.Limits
 	// sorted asks for knit's order rather than Helm's.
 	sorted bool
 	// valuesRoute leads to the values in the arguments of the call.

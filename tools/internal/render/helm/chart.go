@@ -1,9 +1,10 @@
-// Package helm fetches Helm charts, and renders them in this process.
+// Package helm fetches Helm charts, and renders them.
 //
 // [Fetch] gets a chart from a repository, a registry or a folder, through Weft's own
 // cache, so Helm's settings and cache play no part. [Function] is helm.template for
 // programs. It takes the steps of a client-only install with Helm's loader, engine
 // and sorter, on a copy of the loaded chart, because those steps change a chart.
+// Templates run in a worker process, which can be stopped (worker.go).
 // Values are checked here, so that what a schema refers to can be pinned (schema.go).
 package helm
 
@@ -11,6 +12,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -27,6 +29,7 @@ import (
 	"github.com/weft/weft/internal/memo"
 	"github.com/weft/weft/schemas"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/tools/internal/render/isolate"
 )
 
 // A Ref names a chart.
@@ -94,8 +97,8 @@ func newChart(ref Ref, archive []byte, loaded *chartv2.Chart) (*Chart, error) {
 
 // CRDs returns the CRDs in the crds folders of the chart and its subcharts, and those
 // that its templates give with default values for a version of Kubernetes, or
-// once they are switched on. Of two CRDs with one name, it keeps the first.
-func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
+// once they are switched on. Of two CRDs with one name, it keeps the first. It fails only if a render is stopped.
+func (c *Chart) CRDs(ctx context.Context, kubeVersion string) ([]gen.File, error) {
 	var files []gen.File
 	seen, read := map[string]bool{}, map[string]bool{}
 	add := func(path, text string) {
@@ -120,16 +123,26 @@ func (c *Chart) CRDs(ctx context.Context, kubeVersion string) []gen.File {
 		add(filepath.ToSlash(crd.Filename), string(crd.File.Data))
 	}
 	if !anyFile(c.Loaded, func(data []byte) bool { return bytes.Contains(data, []byte(crdKind)) }) {
-		return files
+		return files, nil
 	}
 	defaults := request{ReleaseName: c.Loaded.Name(), Namespace: "default", KubeVersion: kubeVersion}
-	if _, rendered, err := defaults.execute(ctx, c.Loaded, nil, nil); err == nil {
-		for _, path := range slices.Sorted(maps.Keys(rendered)) {
-			add(path, rendered[path])
-		}
+	err := defaults.attempt(ctx, c.Loaded, add)
+	if err == nil {
+		err = defaults.switchedCRDs(ctx, c.Loaded, add)
 	}
-	defaults.switchedCRDs(ctx, c.Loaded, add)
-	return files
+	return files, err
+}
+
+// attempt gives add the output of each template. A chart that fails has none, which is no error.
+func (r request) attempt(ctx context.Context, chart *chartv2.Chart, add func(path, text string)) error {
+	rendered, err := r.execute(ctx, chart, &dice{})
+	if stopped, ok := errors.AsType[*isolate.Stopped](err); ok {
+		return stopped
+	}
+	for _, path := range slices.Sorted(maps.Keys(rendered)) {
+		add(path, rendered[path])
+	}
+	return ctx.Err()
 }
 
 // anyFile reports whether any template or file of a chart or its subcharts matches.

@@ -35,6 +35,8 @@ type Options struct {
 	Load func(context.Context, fetch.Client, Ref) (*Chart, error)
 	// Kinds, if set, returns those that the cluster has beside the built-in ones.
 	Kinds func() []archive.ID
+	// Limits bound each render of a chart's templates.
+	Limits engine.Limits
 	// Memos may be nil.
 	Memos *memo.Store
 	// Overlay stands in for value files.
@@ -102,6 +104,7 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 	for _, file := range chart.Files {
 		call.Reads(file)
 	}
+	req.limits = r.opts.Limits
 	req.ReleaseName = cmp.Or(req.ReleaseName, chart.Ref.Name)
 	req.KubeVersion = cmp.Or(req.KubeVersion, version.Text)
 	own, err := builtin.ParseVersion(req.KubeVersion)
@@ -157,7 +160,7 @@ func (r renderer) answer(ctx context.Context, call engine.Call, chart *Chart, re
 }
 
 func (r renderer) render(ctx context.Context, call engine.Call, chart *Chart, req request, chance *dice) ([]object, error) {
-	enabled, files, err := req.execute(ctx, chart.Loaded, chance.funcs(), func(enabled *chartv2.Chart, merged map[string]any) error {
+	enabled, files, err := req.run(ctx, chart.Loaded, chance, func(enabled *chartv2.Chart, merged map[string]any) error {
 		if req.SkipSchemaValidation {
 			return nil
 		}
@@ -219,10 +222,8 @@ func (r renderer) apiVersions(version builtin.Version) (names []string) {
 func (r renderer) refuseUnused(ctx context.Context, call engine.Call, chart *Chart, req request, output map[string]string, chance *dice) {
 	s := survey{chart: chart, values: document.From(req.Values), output: output, render: func(values *document.Node) map[string]string {
 		req.Values = valuesOf(values)
-		if _, files, err := req.execute(ctx, chart.Loaded, chance.funcs(), nil); err == nil {
-			return files
-		}
-		return nil
+		files, _ := req.execute(ctx, chart.Loaded, chance) // What fails has no output.
+		return files
 	}}
 	for _, key := range s.unused(ctx) {
 		d := diag.Diagnostic{Code: diag.UnusedValue, Field: "values." + key.route.String(), Message: "has no effect on the chart " + chart.Ref.Name}

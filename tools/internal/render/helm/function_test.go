@@ -172,7 +172,11 @@ func TestCRDs(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := map[string]string{}
-	for _, file := range chart.CRDs(t.Context(), builtin.Default) {
+	files, err := chart.CRDs(t.Context(), builtin.Default)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
 		got[file.Path] = string(file.Data)
 	}
 	want := map[string]string{"web/crds/a.yaml": manifest(kind, "a"), "web/charts/db/crds/b.yaml": manifest(kind, "b"), "web/templates/c.yaml": manifest(kind, "web")}

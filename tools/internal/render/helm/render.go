@@ -1,61 +1,66 @@
 package helm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	helmengine "helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/weft/weft/internal/await"
 )
 
-// execute returns the chart less its disabled subcharts, and the text of each template.
-// Check, unless it is nil, is given that chart and the merged values first.
-func (r request) execute(ctx context.Context, loaded *chartv2.Chart, funcs template.FuncMap, check func(*chartv2.Chart, map[string]any) error) (*chartv2.Chart, map[string]string, error) {
-	if loaded.Metadata.Type == "library" {
-		return nil, nil, fmt.Errorf("%s is a library chart, which cannot be rendered", loaded.Name())
+// run is [request.execute] that also returns the chart less its disabled subcharts. While
+// the worker renders, check is given that chart and the merged values. Its error comes first.
+func (r request) run(ctx context.Context, loaded *chartv2.Chart, chance *dice, check func(*chartv2.Chart, map[string]any) error) (*chartv2.Chart, map[string]string, error) {
+	var files map[string]string
+	rolled, done := *chance, make(chan error, 1)
+	go func() {
+		var err error
+		files, err = r.execute(ctx, loaded, &rolled)
+		done <- err
+	}()
+	enabled := clone(loaded)
+	scope, err := r.prepare(enabled)
+	if err != nil {
+		return nil, nil, err
+	}
+	merged, _ := scope["Values"].(common.Values)
+	if err := check(enabled, merged); err != nil {
+		return nil, nil, err
+	}
+	err = <-done
+	*chance = rolled
+	return enabled, files, err
+}
+
+// prepare takes the disabled subcharts out of a chart, and returns what its templates see.
+func (r request) prepare(chart *chartv2.Chart) (common.Values, error) {
+	if chart.Metadata.Type == "library" {
+		return nil, fmt.Errorf("%s is a library chart, which cannot be rendered", chart.Name())
 	}
 	if err := chartutil.ValidateReleaseName(r.ReleaseName); err != nil {
-		return nil, nil, fmt.Errorf("release name %q: %w", r.ReleaseName, err)
+		return nil, fmt.Errorf("release name %q: %w", r.ReleaseName, err)
 	}
 	version, err := common.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%q is not a version of Kubernetes", r.KubeVersion)
+		return nil, fmt.Errorf("%q is not a version of Kubernetes", r.KubeVersion)
 	}
-	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return nil, nil, fmt.Errorf("it needs Kubernetes %s, but is rendered for %s; set k8s in weft.yaml, or give --k8s", wanted, version)
+	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
+		return nil, fmt.Errorf("it needs Kubernetes %s, but is rendered for %s; set k8s in weft.yaml, or give --k8s", wanted, version)
 	}
 	caps := common.DefaultCapabilities.Copy()
 	caps.KubeVersion, caps.APIVersions = *version, slices.Concat(caps.APIVersions, r.Capabilities.APIVersions)
 
-	chart, values := clone(loaded), runtime.DeepCopyJSON(r.Values)
+	values := runtime.DeepCopyJSON(r.Values)
 	if err := chartutil.ProcessDependencies(chart, values); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	options := common.ReleaseOptions{Name: r.ReleaseName, Namespace: r.Namespace, Revision: 1, IsInstall: true}
-	scope, err := commonutil.ToRenderValuesWithSchemaValidation(chart, values, options, caps, true)
-	if err == nil && check != nil {
-		merged, _ := scope["Values"].(common.Values)
-		err = check(chart, merged)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	files, err := await.Result(ctx, func() (map[string]string, error) {
-		return helmengine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(ctx, chart, scope)
-	})
-	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-	return chart, files, cmp.Or(context.Cause(ctx), err)
+	return commonutil.ToRenderValuesWithSchemaValidation(chart, values, options, caps, true)
 }
 
 // clone copies the parts of a chart that rendering changes.

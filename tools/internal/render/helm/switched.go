@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ var condition = lazy.Regexp(`\{\{-?\s*(?:else\s+)?(?:if|with)\s[^}]*`)
 
 // switchedCRDs renders only the templates of a chart and its subcharts that may hold CRDs: with the defaults, and then with
 // the values in their conditions set to true. It gives add each output. Those are often off, and the whole chart may need values.
-func (r request) switchedCRDs(ctx context.Context, chart *chartv2.Chart, add func(path, text string)) {
+func (r request) switchedCRDs(ctx context.Context, chart *chartv2.Chart, add func(path, text string)) error {
 	alone, switches := clone(chart), []string{""}
 	alone.Templates, alone.Metadata.KubeVersion = nil, ""
 	found := false
@@ -60,12 +59,14 @@ func (r request) switchedCRDs(ctx context.Context, chart *chartv2.Chart, add fun
 	}
 	for i := 0; found && i < len(trials); i++ {
 		r.Values = valuesOf(trials[i])
-		_, rendered, _ := r.execute(ctx, alone, nil, nil) // What fails has no CRDs to give.
-		for _, name := range slices.Sorted(maps.Keys(rendered)) {
-			add(name, rendered[name])
+		if err := r.attempt(ctx, alone, add); err != nil {
+			return err
 		}
 	}
 	for _, sub := range chart.Dependencies() {
-		r.switchedCRDs(ctx, sub, add)
+		if err := r.switchedCRDs(ctx, sub, add); err != nil {
+			return err
+		}
 	}
+	return nil
 }

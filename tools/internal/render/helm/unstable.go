@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"fmt"
 	"maps"
 	"reflect"
@@ -25,8 +27,7 @@ var unstableFuncs = sync.OnceValue(func() template.FuncMap {
 
 // unstable renders again, as if much later, and returns the templates that then differ.
 func (r request) unstable(ctx context.Context, loaded *chartv2.Chart, first map[string]string) []string {
-	later := func() time.Time { return time.Now().AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second) }
-	_, second, err := r.execute(ctx, loaded, template.FuncMap{"now": later}, nil)
+	second, err := r.execute(ctx, loaded, &dice{Later: true})
 	if err != nil {
 		return nil
 	}
@@ -35,38 +36,54 @@ func (r request) unstable(ctx context.Context, loaded *chartv2.Chart, first map[
 
 // dice keep what those functions have given a render, so that another can get the same.
 type dice struct {
-	mu    sync.Mutex
-	rolls map[string][]reflect.Value
+	// Rolls are encoded, as they go from one worker to another.
+	Rolls map[string][]byte
+	// Later sets the clock forward.
+	Later bool
 }
 
-func (d *dice) isRolled() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return len(d.rolls) > 0
-}
+func (d *dice) isRolled() bool { return len(d.Rolls) > 0 }
 
 // funcs returns the functions for one render. The nth call of each gets what such a call has got before.
 func (d *dice) funcs() template.FuncMap {
+	if d.Later {
+		return template.FuncMap{"now": func() time.Time { return time.Now().AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second) }}
+	}
+	if d.Rolls == nil {
+		d.Rolls = map[string][]byte{}
+	}
 	funcs := template.FuncMap{}
 	for name, f := range unstableFuncs() {
 		calls := 0
 		funcs[name] = reflect.MakeFunc(reflect.TypeOf(f), func(args []reflect.Value) []reflect.Value {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			if d.rolls == nil {
-				d.rolls = map[string][]reflect.Value{}
-			}
 			// Their arguments count, as a value may set a length.
 			text := fmt.Append(nil, name, calls)
 			for _, arg := range args {
 				text = fmt.Append(text, " ", arg)
 			}
-			key := string(text)
-			if calls++; d.rolls[key] == nil {
-				d.rolls[key] = reflect.ValueOf(f).Call(args)
-			}
-			return d.rolls[key]
+			calls++
+			return d.roll(string(text), reflect.ValueOf(f), args)
 		}).Interface()
 	}
 	return funcs
+}
+
+// roll calls a template function, which gives a value and perhaps an error, unless its value is known.
+func (d *dice) roll(key string, f reflect.Value, args []reflect.Value) []reflect.Value {
+	if d.Rolls[key] == nil {
+		var encoded bytes.Buffer
+		results := f.Call(args)
+		if len(results) > 1 && !results[1].IsNil() || gob.NewEncoder(&encoded).EncodeValue(results[0]) != nil {
+			d.Rolls[key] = nil // It still counts as a roll.
+			return results
+		}
+		d.Rolls[key] = encoded.Bytes()
+	}
+	// The first caller gets a decoded value too, since a time loses its monotonic reading.
+	results := make([]reflect.Value, f.Type().NumOut())
+	for i := range results {
+		results[i] = reflect.New(f.Type().Out(i)).Elem()
+	}
+	_ = gob.NewDecoder(bytes.NewReader(d.Rolls[key])).DecodeValue(results[0]) // It was encoded from this type.
+	return results
 }

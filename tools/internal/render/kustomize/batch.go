@@ -98,7 +98,7 @@ func (p *plan) runInBatches(ctx context.Context, top *layer, kinds *customKinds,
 		if ctx.Err() != nil || p.write(top) != nil {
 			return nil
 		}
-		built, err := p.run(top, kinds)
+		built, err := p.run(ctx, top, kinds)
 		if err != nil || len(built) != len(group) {
 			return nil
 		}

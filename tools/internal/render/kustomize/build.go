@@ -4,28 +4,24 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"log"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/yamllayout"
+	"github.com/weft/weft/tools/internal/render/isolate"
 )
-
-// globals guards kyaml's schema, kustomize's list of build annotations, and the standard log.
-var globals sync.Mutex
 
 func (p *plan) build(ctx context.Context, kustomization *document.Node, resources []*document.Node) ([]*document.Node, error) {
 	// A kustomization file in the project's folder is not this build's.
@@ -56,23 +52,20 @@ func (p *plan) finish(ctx context.Context, top *layer, groups [][]int) ([]*docum
 	if err := p.writeLayers(kinds.fieldSpecs(p.documents)); err != nil {
 		return nil, err
 	}
-	globals.Lock()
-	defer globals.Unlock()
-	isBuilding.Store(true)
-	defer isBuilding.Store(false)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
+	p.warnOfDeprecated()
 	var manifests []*document.Node
 	if len(groups) > 1 {
 		manifests = p.runInBatches(ctx, top, kinds, groups)
 	}
 	if manifests == nil {
-		manifests, err = p.run(top, kinds)
+		manifests, err = p.run(ctx, top, kinds)
+	}
+	if _, isStopped := errors.AsType[*isolate.Stopped](err); isStopped {
+		return nil, err
 	}
 	if err != nil {
 		return nil, p.blameSyntax(p.blameEntry(ctx, err, func() error {
-			_, err := p.run(top, kinds)
+			_, err := p.run(ctx, top, kinds)
 			return err
 		}))
 	}
@@ -141,39 +134,50 @@ func (p *plan) write(l *layer) error {
 	return nil
 }
 
-// run calls kustomize. The caller holds globals.
-func (p *plan) run(top *layer, kinds *customKinds) (manifests []*document.Node, err error) {
-	defer func() {
-		// kustomize panics at some bad input, such as a malformed openapi file.
-		if failure := recover(); failure != nil {
-			manifests, err = nil, fmt.Errorf("kustomize failed: %v", failure)
-		}
-	}()
-	// The built-in schema is slow to parse, so it stays unless something joined it.
-	if kinds.openAPI != nil || slices.ContainsFunc(p.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 }) {
-		openapi.ResetOpenAPI()
-		defer openapi.ResetOpenAPI()
-	}
-	if kinds.openAPI != nil {
-		if err := openapi.AddSchema(kinds.openAPI); err != nil {
-			return nil, fmt.Errorf("kustomize cannot read the schemas of the custom kinds: %w", err)
+// warnOfDeprecated says what kustomize does on its stderr, which a worker does not pass on.
+func (p *plan) warnOfDeprecated() {
+	for _, l := range p.layers {
+		for _, warning := range *l.CheckDeprecatedFields() {
+			_, _ = fmt.Fprintln(log.Writer(), warning) // It has nowhere else to go.
 		}
 	}
-	// kustomize logs the value of a var that it cannot put in.
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(conceal.Writer{To: log.Writer(), Secrets: p.secrets})
-	built, err := p.runWithHistory(top)
+}
+
+// run calls kustomize.
+func (p *plan) run(ctx context.Context, top *layer, kinds *customKinds) (manifests []*document.Node, err error) {
+	got, err := order{
+		Root: p.root, Last: filepath.Join(top.dir, top.Validators[len(top.Validators)-1]), OpenAPI: kinds.openAPI,
+		HasOwnSchema: slices.ContainsFunc(p.layers, func(l *layer) bool { return len(l.OpenAPI) > 0 }),
+		Sorts:        top.SortOptions != nil, Reaches: p.reach != "",
+	}.place(ctx, p.opts.Limits, overlay{filesys.MakeFsOnDisk(), p.files, p.opts.Overlay, p.call.Reads, p.mayRead})
 	if err != nil {
-		return nil, withoutInput(err)
-	}
-	if err := kinds.followReferences(built.Resources()); err != nil {
 		return nil, err
 	}
-	for _, r := range built.Resources() {
+	if got.Log != "" {
+		// kustomize logs the value of a var that it cannot put in.
+		_, _ = io.WriteString(log.Writer(), p.secrets().Hide(got.Log))
+	}
+	if got.Fault != "" {
+		return nil, withoutInput(errors.New(got.Fault))
+	}
+	release, err := holdScopes(got.ClusterScoped)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	defer recoverAs(&err)
+	built := make([]*resource.Resource, len(got.Resources))
+	for i, node := range got.Resources {
+		built[i] = &resource.Resource{RNode: *yaml.NewRNode(node)}
+	}
+	if err := kinds.followReferences(built); err != nil {
+		return nil, err
+	}
+	for _, r := range built {
 		p.identities = append(append(p.identities, r.PrevIds()...), r.CurId())
 	}
-	built.RemoveBuildAnnotations()
-	for _, r := range built.Resources() {
+	for _, r := range built {
+		r.RemoveBuildAnnotations()
 		if err := p.restoreMetadata(r, top.BuildMetadata); err != nil {
 			return nil, err
 		}
@@ -184,29 +188,4 @@ func (p *plan) run(top *layer, kinds *customKinds) (manifests []*document.Node, 
 		manifests = append(manifests, manifest)
 	}
 	return manifests, nil
-}
-
-// runWithHistory leaves on each resource the annotations that hold its earlier names.
-// kustomize removes them by a list, which it also needs whenever a generator merges
-// or replaces. So the list is emptied only when the last validator, an empty file
-// that stands after all generators, is read.
-func (p *plan) runWithHistory(top *layer) (resmap.ResMap, error) {
-	annotations := resource.BuildAnnotations
-	defer func() { resource.BuildAnnotations = annotations }()
-	last := filepath.Join(top.dir, top.Validators[len(top.Validators)-1])
-	reading := func(path string) {
-		p.call.Reads(path)
-		if path == last {
-			resource.BuildAnnotations = nil
-		}
-	}
-	options := krusty.MakeDefaultOptions()
-	options.Reorder = krusty.ReorderOptionNone
-	if p.reach != "" {
-		options.LoadRestrictions = types.LoadRestrictionsNone
-	}
-	if top.SortOptions != nil {
-		options.Reorder = krusty.ReorderOptionUnspecified // Any other draws a warning about a flag.
-	}
-	return krusty.MakeKustomizer(options).Run(overlay{filesys.MakeFsOnDisk(), p.files, p.opts.Overlay, reading, p.mayRead}, p.root)
 }

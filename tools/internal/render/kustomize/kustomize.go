@@ -1,4 +1,4 @@
-// Package kustomize runs kustomize in this process: for kustomize.build, and on a folder that is to be checked (folder.go).
+// Package kustomize runs kustomize: for kustomize.build, and on a folder that is to be checked (folder.go).
 //
 // kustomize's library has no hooks but its file system, so a build is prepared
 // there. Each kustomization that it will meet is read first, and put into an
@@ -8,7 +8,8 @@
 // between objects say more than a field spec can, and are followed afterwards
 // (references.go). Built-in kinds are left to kustomize alone. A failure is
 // traced to its field in faults.go, generators.go and bisect.go, and cleared of
-// what kustomize quotes in secrets.go.
+// what kustomize quotes in secrets.go. kustomize itself runs in a worker process,
+// which can be stopped (worker.go).
 package kustomize
 
 import (
@@ -36,6 +37,8 @@ type Options struct {
 	// Root is the folder that paths start from.
 	Root string
 	Pins Pins
+	// Limits bound each run of kustomize.
+	Limits engine.Limits
 	// Fetch gets remote resources.
 	Fetch fetch.Client
 	// Overlay stands in for files that exist.

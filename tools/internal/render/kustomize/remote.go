@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
@@ -43,22 +41,6 @@ func namesURL(value *document.Node, isPath bool) bool {
 	}
 	return slices.ContainsFunc(value.Items(), func(item *document.Node) bool { return namesURL(item, isPath) }) ||
 		slices.ContainsFunc(pathKeys, func(key string) bool { return value.Get(key) != nil && namesURL(value.Get(key), true) })
-}
-
-// isBuilding is set while kustomize runs.
-var isBuilding atomic.Bool
-
-// A plugin's configuration can be made by a build of its own, so no plan can find each URL in one. kustomize would
-// get that with the default transport and no context, which no request of Weft's lacks.
-func init() { //nolint:gochecknoinits // To change the transport later would be a race.
-	transport, _ := http.DefaultTransport.(*http.Transport)
-	usual := transport.Proxy
-	transport.Proxy = func(req *http.Request) (*url.URL, error) {
-		if isBuilding.Load() && req.Context().Done() == nil {
-			return nil, errors.New("a plugin cannot read a URL; use the kustomization's own field for it")
-		}
-		return usual(req)
-	}
 }
 
 // remote fetches a file or a repository. An https URL can be either: where its

@@ -104,7 +104,11 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 }
 
 func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) error {
-	inputs, folder := plan.project.crdInputs(ctx, chart), path.Join(c.Folder(), crdsDir)
+	inputs, err := plan.project.crdInputs(ctx, chart)
+	if err != nil {
+		return err
+	}
+	folder := path.Join(c.Folder(), crdsDir)
 	if len(inputs) == 0 {
 		plan.compare(ctx, c.Name, folder, nil)
 		return nil
@@ -123,11 +127,12 @@ func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) err
 	return err
 }
 
-func (p *Project) crdInputs(ctx context.Context, chart *helm.Chart) (inputs []source.Input) {
-	for _, file := range chart.CRDs(ctx, p.Config.version().Text) {
+func (p *Project) crdInputs(ctx context.Context, chart *helm.Chart) (inputs []source.Input, err error) {
+	files, err := chart.CRDs(ctx, p.Config.version().Text)
+	for _, file := range files {
 		inputs = append(inputs, source.Bytes(file.Path, file.Data))
 	}
-	return inputs
+	return inputs, err
 }
 
 // openVendored returns the chart in a package's folder, or nil if there is none.

@@ -34,7 +34,8 @@ func (p *Project) DescribedKinds(ctx context.Context, programs source.Runners) (
 			chart, err = helm.Fetch(ctx, fetch.Client{}, c.ref(), p.Root, "")
 		}
 		if chart != nil && err == nil {
-			add(nil, source.Options{Inputs: p.crdInputs(ctx, chart)})
+			inputs, _ := p.crdInputs(ctx, chart) // What cannot be rendered has no descriptions.
+			add(nil, source.Options{Inputs: inputs})
 		}
 	}
 	return kinds

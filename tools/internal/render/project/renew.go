@@ -73,7 +73,11 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 				if err != nil {
 					return nil, err
 				}
-				return source.Load(ctx, nil, source.Options{Inputs: p.crdInputs(ctx, chart), AllowEmpty: true})
+				inputs, err := p.crdInputs(ctx, chart)
+				if err != nil {
+					return nil, err
+				}
+				return source.Load(ctx, nil, source.Options{Inputs: inputs, AllowEmpty: true})
 			})
 		}
 		return renewals, warnings
