@@ -111,12 +111,10 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 	fail := func(field, message string) (*Workspace, Target, error) {
 		return scoped, t, diag.List{{Pos: t.Pos, Field: field, Message: message}}
 	}
-	missing := func(field, path string) (*Workspace, Target, error) {
-		return fail(field, path+" does not exist"+disk.Hint(opts.path(path), "", disk.Within(root)))
-	}
+	hint := func(path string) string { return disk.Hint(opts.path(path), "", disk.Within(root)) }
 	if t.Path != "" {
 		if project.IsLocal(t.Path) && !disk.Leads(opts.path(t.Path)) {
-			return missing("path", t.Path)
+			return fail("path", t.Path+" does not exist"+hint(t.Path))
 		}
 		if t.Output != "" && disk.Contains(disk.Real(opts.path(t.Path)), disk.Real(opts.path(t.Output))) {
 			return fail("path", "the output is inside it, so each render would read the last")
@@ -124,11 +122,8 @@ func (w *Workspace) scope(t Target) (*Workspace, Target, error) {
 		return scoped, t, nil
 	}
 	found := programAt(opts.path(t.Program))
-	if !disk.Leads(opts.path(t.Program)) {
-		return missing("program", t.Program)
-	}
 	if found == "" || !disk.IsDir(found) && !isProgram(found) {
-		return fail("program", t.Program+" is no .k or .pkl file, nor a folder with one")
+		return fail("program", t.Program+" is no .k or .pkl file, nor a folder with one"+hint(t.Program))
 	}
 	if found != opts.path(t.Program) {
 		t.Program = filepath.Join(t.Program, filepath.Base(found))
