@@ -12,14 +12,15 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"github.com/opencontainers/go-digest"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/oci"
 )
 
 // Fetch returns the chart that ref names. A local path is taken from root. A pin, if
-// not empty, is the digest that the archive must have; a pinned chart that is in the
-// cache needs no network.
+// not empty, is the digest that the archive must have, and picks the version from a range.
+// A pinned chart that is in the cache needs no network.
 func Fetch(ctx context.Context, client fetch.Client, ref Ref, root, pin string) (*Chart, error) {
 	if !strings.Contains(ref.Repository, "://") || strings.HasPrefix(ref.Repository, "file://") {
 		return local(ref, root)
@@ -52,7 +53,7 @@ func remote(ctx context.Context, client fetch.Client, ref Ref, pin string) (*Cha
 	if oci.Is(ref.Repository) {
 		from = fromRegistry
 	}
-	chart, err := from(ctx, client, ref)
+	chart, err := from(ctx, client, ref, pinned)
 	if err != nil {
 		return nil, err
 	}
@@ -103,20 +104,20 @@ func near(missing string, names []string) string {
 }
 
 // fromRegistry takes the repository as a prefix, or failing that as the chart's own path.
-func fromRegistry(ctx context.Context, client fetch.Client, ref Ref) (*Chart, error) {
+func fromRegistry(ctx context.Context, client fetch.Client, ref Ref, pin digest.Digest) (*Chart, error) {
 	own, err := oci.Parse(strings.TrimRight(ref.Repository, "/"))
 	if err == nil && (ref.Name == "" || own.Tag != "" || own.Digest != "") {
-		return pull(ctx, client, ref, own)
+		return pull(ctx, client, ref, own, pin)
 	}
 	below, err := oci.Parse(strings.TrimRight(ref.Repository, "/") + "/" + ref.Name)
 	if err != nil {
 		return nil, err
 	}
-	chart, err := pull(ctx, client, ref, below)
+	chart, err := pull(ctx, client, ref, below, pin)
 	// Registries deny what they do not have as often as they admit to it.
 	absent := errors.Is(err, fetch.ErrNotFound) || errors.Is(err, fetch.ErrDenied) || errors.Is(err, fetch.ErrOffline)
 	if absent && path.Base(own.Repository) == ref.Name {
-		return pull(ctx, client, ref, own)
+		return pull(ctx, client, ref, own, pin)
 	}
 	return chart, err
 }
@@ -129,7 +130,7 @@ func isVersion(text string) bool {
 	return err == nil
 }
 
-func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (*Chart, error) {
+func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference, pin digest.Digest) (*Chart, error) {
 	if at.Tag = versionOf(at.Tag); at.Tag != "" && ref.Version != "" {
 		if _, err := choose(versionOf(ref.Version), []string{at.Tag}); err != nil {
 			return nil, fmt.Errorf("the address has the tag %s, but version %s is asked for", at.Tag, ref.Version)
@@ -149,7 +150,7 @@ func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (
 			// A tag such as 20260101 would pass for the highest version.
 			wanted := versionOf(ref.Version)
 			tags = slices.DeleteFunc(tags, func(tag string) bool { return tag != wanted && !isVersion(tag) })
-			if at.Tag, err = choose(wanted, tags); err != nil {
+			if at.Tag, err = chooseTag(ctx, client, at, wanted, tags, pin); err != nil {
 				return nil, err
 			}
 		}
@@ -158,7 +159,7 @@ func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (
 	if err != nil {
 		return nil, err
 	}
-	layer, ok := artifact.Layer("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip")
+	layer, ok := chartLayer(artifact)
 	if !ok {
 		return nil, errors.New("the artifact is not a Helm chart")
 	}
@@ -168,4 +169,32 @@ func pull(ctx context.Context, client fetch.Client, ref Ref, at oci.Reference) (
 	}
 	ref.Version = at.Tag
 	return openFile(ref, file)
+}
+
+func chartLayer(a *oci.Artifact) (ocispec.Descriptor, bool) {
+	return a.Layer("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip")
+}
+
+// maxPinSearch bounds the manifests that are read for a pin which no tag has any more.
+const maxPinSearch = 100
+
+// chooseTag is [choose], but prefers a lower tag in the range if that has the pinned archive.
+func chooseTag(ctx context.Context, client fetch.Client, at oci.Reference, wanted string, tags []string, pin digest.Digest) (string, error) {
+	highest, err := choose(wanted, tags)
+	if err != nil || pin == "" {
+		return highest, err
+	}
+	at.Tag = highest
+	for n := 0; n < maxPinSearch && at.Tag != ""; n++ {
+		artifact, err := oci.Pull(ctx, client, at, "")
+		if err != nil {
+			return "", err
+		}
+		if layer, ok := chartLayer(artifact); ok && layer.Digest == pin {
+			return at.Tag, nil
+		}
+		tags = slices.DeleteFunc(tags, func(tag string) bool { return tag == at.Tag })
+		at.Tag, _ = choose(wanted, tags) // Empty when the range has no more.
+	}
+	return highest, nil
 }

@@ -116,7 +116,7 @@ func (r renderer) template(ctx context.Context, call engine.Call) (*document.Nod
 		req.Capabilities.APIVersions = append(req.Capabilities.APIVersions, r.apiVersions(own)...)
 	}
 	if own.Minor != version.Minor {
-		call.Tell(diag.Warning, fmt.Sprintf("%s is rendered for Kubernetes %s, as its kubeVersion says, but judged for %s; leave that out, and set k8s in weft.yaml",
+		call.Tell(diag.Warning, fmt.Sprintf("%s is rendered for Kubernetes %s, as its kubeVersion says, but checked for %s; leave that out, and set k8s in weft.yaml",
 			chart.Ref.Name, own.Minor, version.Minor))
 	}
 	return r.answer(ctx, call, chart, req)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/opencontainers/go-digest"
 	"go.yaml.in/yaml/v2"
 
 	"github.com/weft/weft/internal/fetch"
@@ -31,9 +32,11 @@ type indexEntry struct {
 type repository struct {
 	client fetch.Client
 	base   *url.URL
+	// pin, if not empty, is the digest of the archive that is wanted.
+	pin digest.Digest
 }
 
-func fromRepository(ctx context.Context, client fetch.Client, ref Ref) (*Chart, error) {
+func fromRepository(ctx context.Context, client fetch.Client, ref Ref, pin digest.Digest) (*Chart, error) {
 	base, err := url.Parse(ref.Repository)
 	if err != nil {
 		return nil, errors.New("the URL is not valid")
@@ -45,7 +48,7 @@ func fromRepository(ctx context.Context, client fetch.Client, ref Ref) (*Chart, 
 		base.User = nil
 	}
 	client.Credentials = fetch.Credentials{base.Host: login}
-	r := repository{client: client, base: base.JoinPath("index.yaml")}
+	r := repository{client: client, base: base.JoinPath("index.yaml"), pin: pin}
 	chart, err := r.chart(ctx, ref)
 	// A cached index may be older than the chart.
 	if stale := errors.Is(err, fetch.ErrNotFound) || errors.Is(err, fetch.ErrMismatch); stale && client.Policy == fetch.PreferCache && client.Online(ctx) == nil {
@@ -74,7 +77,7 @@ func (r repository) chart(ctx context.Context, ref Ref) (*Chart, error) {
 	}
 	ref.Version = entry.Version
 	if at.Scheme == "oci" {
-		chart, err := fromRegistry(ctx, r.client, Ref{Repository: at.String(), Version: entry.Version})
+		chart, err := fromRegistry(ctx, r.client, Ref{Repository: at.String(), Version: entry.Version}, r.pin)
 		if err == nil {
 			chart.Ref = ref
 		}
@@ -117,6 +120,11 @@ func (r repository) find(ctx context.Context, ref Ref) (indexEntry, error) {
 	versions := make([]string, len(entries))
 	for i, entry := range entries {
 		versions[i] = entry.Version
+		if has, err := fetch.ParseDigest(entry.Digest); err == nil && has == r.pin {
+			if _, err := choose(ref.Version, versions[i:i+1]); err == nil {
+				return entry, nil
+			}
+		}
 	}
 	version, err := choose(ref.Version, versions)
 	if err != nil {
