@@ -137,8 +137,28 @@ func (s *search) field(setters []mark, value *document.Node, whole bool, outer e
 	return outer
 }
 
+// uncopied returns the offset at which an item of a list seems to be written, or 0. A mark has no copy of a list of
+// objects to prove that by, and an object that a library has made has no mark of its own.
+func (m mark) uncopied(length, index int) int {
+	switch fromEnd := length - index; {
+	case m.Copies || m.Library || m.Passes || m.Merges, slices.Equal(m.Head, m.Tail) && len(m.Head) != length && m.Each == 0:
+		return 0
+	case index < len(m.Head):
+		return m.Head[index]
+	case fromEnd <= len(m.Tail):
+		return m.Tail[len(m.Tail)-fromEnd]
+	default:
+		return m.Each
+	}
+}
+
 // item returns where an item of a list is written, or else a place around it.
 func (s *search) item(setters []mark, list *document.Node, index int, around engine.Origin) engine.Origin {
+	if n := len(setters); n > 0 {
+		if offset := setters[n-1].uncopied(len(list.Items()), index); offset > 0 {
+			around = engine.Origin{Pos: s.exactly(setters[n-1].Source, offset).Pos}
+		}
+	}
 	for _, m := range slices.Backward(setters) {
 		start := m.start(list)
 		i, fromEnd := index-start, start+len(m.value.Items())-index

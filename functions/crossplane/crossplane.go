@@ -106,8 +106,9 @@ func (f *Function) RunFunction(ctx context.Context, req *fnv1.RunFunctionRequest
 		secrets, step := c.secrets(nil), stepOf(ctx)
 		step.Err = err
 		if failed, ok := errors.AsType[*engine.ProgramError](err); ok && failed.Cause == nil {
-			step.Failure = step.shown(failed.Diagnostics).Hidden(secrets)
+			step.Failure = step.shown(failed.Diagnostics)
 		}
+		step.Failure = step.Failure.Hidden(secrets)
 		rsp = newResponse(req)
 		rsp.Results = []*fnv1.Result{{Severity: fnv1.Severity_SEVERITY_FATAL, Message: redact(err.Error(), secrets), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}}
 	}

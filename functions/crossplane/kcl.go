@@ -19,11 +19,11 @@ import (
 func (f *Function) runKCL(ctx context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
 	in, err := readKCLInput(req.GetInput())
 	if err != nil {
-		return nil, fmt.Errorf("invalid KCLInput: %w", err)
+		return nil, stepOf(ctx).refuseInput("KCLInput", err)
 	}
 	program, err := in.program(f.opts)
 	if err != nil {
-		return nil, fmt.Errorf("invalid KCLInput: %w", err)
+		return nil, stepOf(ctx).refuseInput("KCLInput", err)
 	}
 	program.Credentials = f.stepLogin(ctx, in.Spec.Credentials, kclRegistry)
 	field := "spec.source"

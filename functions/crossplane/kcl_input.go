@@ -1,7 +1,6 @@
 package crossplane
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,15 +47,15 @@ func readKCLInput(input *structpb.Struct) (*kclInput, error) {
 	}
 	// Taken for Default, a misspelt PatchDesired would replace the resources that it was to patch.
 	if target := in.Spec.Target; target != "" && !slices.Contains(targets, target) {
-		return nil, fmt.Errorf("spec.target must be %s, not %q%s", suggest.Either(targets), target, suggest.Hint(target, targets))
+		return nil, inputError{"spec.target", fmt.Sprintf("must be %s, not %q%s", suggest.Either(targets), target, suggest.Hint(target, targets))}
 	}
 	if in.Spec.Target == "PatchResources" {
 		if len(in.Spec.Resources) == 0 {
-			return nil, errors.New("spec.resources must not be empty for the target PatchResources")
+			return nil, inputError{"spec.resources", "must not be empty for the target PatchResources"}
 		}
 		for i, r := range in.Spec.Resources {
 			if r.Name == "" || r.Base == nil {
-				return nil, fmt.Errorf("spec.resources[%d] needs a name and a base", i)
+				return nil, inputError{fmt.Sprintf("spec.resources[%d]", i), "needs a name and a base"}
 			}
 		}
 	}
@@ -72,7 +71,7 @@ func (in *kclInput) program(opts Options) (engines.Program, error) {
 	if strings.TrimSpace(source) == "" {
 		source = opts.DefaultSource
 		if strings.TrimSpace(source) == "" || opts.defaultLanguage() != engines.KCL {
-			return engines.Program{}, errors.New("spec.source must not be empty, as the function has no default source in KCL")
+			return engines.Program{}, inputError{"spec.source", "must not be empty, as the function has no default source in KCL"}
 		}
 	}
 	return engines.Program{

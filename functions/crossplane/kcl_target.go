@@ -122,11 +122,11 @@ func (r *kclReply) apply(ctx context.Context, in *kclInput, items []item) error 
 			step.note(it.name, it.route)
 		}
 		if err := applyItem(it); err != nil {
-			problem := diag.Diagnostic{Field: it.String(), Message: err.Error()}
+			var at diag.Position
 			if step.routes != nil {
-				problem.Pos = step.Locate(ctx, it.route)[0]
+				at = step.Locate(ctx, it.route)[0]
 			}
-			problems = append(problems, problem)
+			problems = append(problems, step.blame(at, diag.Diagnostic{Field: it.String(), Message: err.Error()}))
 		}
 	}
 	if readsAllAnnotations && len(problems) == 0 {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/weft/weft/functions/crossplane/health"
+	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -59,13 +60,17 @@ func (o order) takeAnnotations(desired map[string]*fnv1.Resource) error {
 }
 
 // check refuses an order that could never be met. Names are all that a prerequisite may be.
-func (o order) check(names []string) error {
+func (o order) check(ctx context.Context, names []string) error {
 	var problems []error
+	refuse := func(name, format string, args ...any) {
+		step := stepOf(ctx)
+		problems = append(problems, step.blame(step.placeOfOrder(ctx, name), diag.Diagnostic{Message: fmt.Sprintf(format, args...)}))
+	}
 	done := map[string]bool{}
 	var visit func(path []string, name string)
 	visit = func(path []string, name string) {
 		if i := slices.Index(path, name); i >= 0 {
-			problems = append(problems, fmt.Errorf("resources wait for each other: %s after %s", strings.Join(path[i:], " after "), name))
+			refuse(path[len(path)-1], "resources wait for each other: %s after %s", strings.Join(path[i:], " after "), name)
 		}
 		if done[name] {
 			return
@@ -73,7 +78,7 @@ func (o order) check(names []string) error {
 		done[name] = true
 		for _, first := range o[name] {
 			if _, known := slices.BinarySearch(names, first); !known {
-				problems = append(problems, fmt.Errorf("resource %q comes after %q, which neither this step nor an earlier one composes%s", name, first, suggest.Hint(first, names)))
+				refuse(name, "resource %q comes after %q, which neither this step nor an earlier one composes%s", name, first, suggest.Hint(first, names))
 			}
 			visit(append(path, name), first)
 		}
@@ -103,10 +108,10 @@ func holdBack(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFu
 		}
 		all := maps.Clone(held)
 		maps.Copy(all, o)
-		if err := all.check(slices.Sorted(slices.Values(append(sortedKeys(desired), sortedKeys(held)...)))); err != nil {
+		if err := all.check(ctx, slices.Sorted(slices.Values(append(sortedKeys(desired), sortedKeys(held)...)))); err != nil {
 			return err
 		}
-		maps.Copy(held, o.apply(rsp, observedResources(ctx)))
+		maps.Copy(held, o.apply(ctx, rsp))
 	}
 	if len(held) == 0 {
 		return nil
@@ -123,10 +128,13 @@ func holdBack(ctx context.Context, req *fnv1.RunFunctionRequest, rsp *fnv1.RunFu
 
 // apply returns what it has taken out of the reply, and adds results that say why. They
 // are no condition, which would outlast the wait, or change with each step of a reconcile.
-func (o order) apply(rsp *fnv1.RunFunctionResponse, observed map[string]*fnv1.Resource) (held order) {
-	desired := rsp.GetDesired().GetResources()
-	report := func(severity fnv1.Severity, format string, args ...any) {
-		rsp.Results = append(rsp.Results, &fnv1.Result{Severity: severity, Reason: new(HeldBack), Message: fmt.Sprintf(format, args...), Target: fnv1.Target_TARGET_COMPOSITE.Enum()})
+func (o order) apply(ctx context.Context, rsp *fnv1.RunFunctionResponse) (held order) {
+	desired, observed, step := rsp.GetDesired().GetResources(), observedResources(ctx), stepOf(ctx)
+	report := func(severity fnv1.Severity, name, text string) {
+		result := &fnv1.Result{Severity: severity, Reason: new(HeldBack), Message: fmt.Sprintf("%q %s", name, text), Target: fnv1.Target_TARGET_COMPOSITE.Enum()}
+		if rsp.Results = append(rsp.Results, result); severity == fnv1.Severity_SEVERITY_WARNING && step.Places != nil {
+			step.Places[result] = step.placeOfOrder(ctx, name)
+		}
 	}
 	held = order{}
 	for _, name := range sortedKeys(o) {
@@ -140,14 +148,14 @@ func (o order) apply(rsp *fnv1.RunFunctionResponse, observed map[string]*fnv1.Re
 		case exists && !given:
 			// A fatal result would also keep a lost prerequisite from being made again.
 			desired[name].Resource = lastApplied(observed[name].GetResource())
-			report(fnv1.Severity_SEVERITY_WARNING, "%q is kept as it is, since the step gives no object for it", name)
+			report(fnv1.Severity_SEVERITY_WARNING, name, "is kept as it is, since the step gives no object for it")
 		case exists:
 		case len(awaited) > 0:
 			held[name] = o[name]
-			report(fnv1.Severity_SEVERITY_NORMAL, "%q waits for %s", name, strings.Join(awaited, ", and for "))
+			report(fnv1.Severity_SEVERITY_NORMAL, name, "waits for "+strings.Join(awaited, ", and for "))
 		case !given:
 			held[name] = o[name]
-			report(fnv1.Severity_SEVERITY_WARNING, "%q has nothing left to wait for, but the step gives no object for it", name)
+			report(fnv1.Severity_SEVERITY_WARNING, name, "has nothing left to wait for, but the step gives no object for it")
 		}
 	}
 	maps.DeleteFunc(desired, func(name string, _ *fnv1.Resource) bool { return held[name] != nil })

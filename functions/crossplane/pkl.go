@@ -2,7 +2,6 @@ package crossplane
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,13 +34,13 @@ type pklInput struct {
 func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest, after order) (*fnv1.RunFunctionResponse, error) {
 	var in pklInput
 	if err := decodeFields(req.GetInput(), &in, document.UnknownFields); err != nil {
-		return nil, fmt.Errorf("invalid Pkl input: %w", err)
+		return nil, stepOf(ctx).refuseInput("Pkl input", err)
 	}
 	source, project, field := f.opts.DefaultSource, "", defaultField
 	if in.namesProgram() || f.opts.defaultLanguage() != engines.Pkl {
 		var err error
 		if source, project, err = in.source(f.opts.Engines); err != nil {
-			return nil, fmt.Errorf("invalid Pkl input: %w", err)
+			return nil, stepOf(ctx).refuseInput("Pkl input", err)
 		}
 		field = "spec." + in.Spec.Type
 	}
@@ -72,6 +71,9 @@ func (f *Function) runPkl(ctx context.Context, req *fnv1.RunFunctionRequest, aft
 	step.note("", desired.Field("composite").Field("resource"))
 	for name := range rsp.GetDesired().GetResources() {
 		step.note(name, desired.Field("resources").Field(name).Field("resource"))
+		if after[name] != nil && step.orders != nil {
+			step.orders[name] = desired.Field("resources").Field(name).Field("after")
+		}
 	}
 	// A function must pass on what it has no opinion of. Crossplane would else delete
 	// all that earlier steps composed.
@@ -93,29 +95,29 @@ func (in *pklInput) source(e *engines.Engines) (source, project string, err erro
 	switch spec := in.Spec; spec.Type {
 	case "inline":
 		if strings.TrimSpace(spec.Inline) == "" {
-			return "", "", errors.New("spec.inline must not be empty")
+			return "", "", inputError{"spec.inline", "must not be empty"}
 		}
 		return spec.Inline, "", nil
 	case "uri":
 		uri := strings.TrimSpace(spec.URI)
 		if uri == "" {
-			return "", "", errors.New("spec.uri must not be empty")
+			return "", "", inputError{"spec.uri", "must not be empty"}
 		}
-		if strings.ContainsAny(uri, " \t\n\"") || !strings.ContainsAny(uri, ":/") {
-			return "", "", errors.New("spec.uri must be an address such as package://HOST/NAME@VERSION#/FILE")
+		if strings.ContainsAny(uri, " \t\n\"") || !strings.ContainsAny(uri, ":/") && engines.LanguageOf(uri) == nil {
+			return "", "", inputError{"spec.uri", "must be an address such as package://HOST/NAME@VERSION#/FILE"}
 		}
 		return uri, "", nil
 	case "local":
 		return pklLocal(e, spec.Local.File, spec.Local.ProjectDir)
 	default:
-		return "", "", fmt.Errorf("spec.type must be uri, inline or local, not %q", spec.Type)
+		return "", "", inputError{"spec.type", fmt.Sprintf("must be uri, inline or local, not %q", spec.Type)}
 	}
 }
 
 // pklLocal looks for a relative file in the project, and then in the working directory.
 func pklLocal(e *engines.Engines, file, dir string) (source, project string, err error) {
 	if file == "" {
-		return "", "", errors.New("spec.local.file must not be empty")
+		return "", "", inputError{"spec.local.file", "must not be empty"}
 	}
 	if dir != "" {
 		if project, err = filepath.Abs(e.Path(dir)); err != nil {

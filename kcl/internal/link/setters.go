@@ -275,13 +275,22 @@ func (f *marking) items(value span, follow bool) (head, tail []int, each int) {
 	if inner.loopVariables() != nil {
 		return nil, nil, inner.at(inner.from).start
 	}
+	// An item after an if is known to be outside it only by its indentation.
+	isFixed, hasIf, outer := true, false, len(f.src)
 	for _, item := range inner.elements() {
-		if t := item.at(item.from); t.is("if") || t.is("*") {
-			return head, nil, 0
+		t, indent := item.at(item.from), len(f.indent(item))
+		if t.is("if") && t.first {
+			hasIf, outer = true, min(outer, indent)
+		} else if t.is("if") {
+			hasIf, outer = true, -1
 		}
-		head = append(head, item.at(item.from).start)
+		if t.is("if") || t.is("elif") || t.is("else") || t.is("*") || hasIf && (!t.first || indent > outer) {
+			isFixed, tail = false, nil
+		} else if tail = append(tail, t.start); isFixed {
+			head = append(head, t.start)
+		}
 	}
-	return head, head, 0
+	return head, tail, 0
 }
 
 // definition returns the value of a top-level variable, if the file has no other of that name and never changes it.
