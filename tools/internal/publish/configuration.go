@@ -20,6 +20,7 @@ import (
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
 	"github.com/weft/weft/tools/internal/composition/compose"
+	"github.com/weft/weft/tools/internal/render/project"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
@@ -65,6 +66,8 @@ func (j *job) packageYAML(ctx context.Context, programs *workspace.Programs, fun
 		}
 		first, repeated := seen[key]
 		switch {
+		case strings.HasPrefix(doc.APIVersion, project.UpboundGroup) || compose.NameOf(doc) != "" && admitted[doc.Kind] == nil:
+			continue // A test, or what one observes.
 		case examples[schemas.Group(doc.APIVersion)+"/"+doc.Kind]:
 			j.Warnings.Addf(doc.Pos("kind"), "", "left out, as this %s is an example of the package's own API", doc.Kind)
 			continue

@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/pkl"
 	"github.com/weft/weft/tools/internal/render/project"
 )
@@ -57,7 +58,7 @@ func (j *job) functionFiles(ctx context.Context, f project.Function) ([]file, er
 	if files, err = j.pointKCL(f.Dir, models, files); err != nil {
 		return nil, err
 	}
-	return files, j.compile(ctx, f.Dir, files)
+	return files, compile(ctx, j.Fetch, f.Dir, files)
 }
 
 func appendModels(files []file, dir string, language *engines.Language) ([]file, error) {
@@ -111,8 +112,8 @@ func (j *job) pointKCL(dir, models string, files []file) ([]file, error) {
 	return files, err
 }
 
-// compile refuses a KCL function that its image could not run. Without a request it then fails, which says nothing.
-func (j *job) compile(ctx context.Context, dir string, files []file) error {
+// compile refuses the files of a KCL program that could not run once they are packed. Without a request it then fails, which says nothing.
+func compile(ctx context.Context, client fetch.Client, dir string, files []file) error {
 	scratch, err := os.MkdirTemp("", "weft-function-")
 	if err != nil {
 		return err
@@ -126,7 +127,7 @@ func (j *job) compile(ctx context.Context, dir string, files []file) error {
 	}
 	all := engines.New(engines.Options{Config: engine.Config{Sandbox: &engine.Sandbox{}}})
 	defer all.Close()
-	_, err = all.For(engines.KCL).Run(ctx, engine.Request{File: ".", Dir: scratch, Fetch: j.Fetch})
+	_, err = all.For(engines.KCL).Run(ctx, engine.Request{File: ".", Dir: scratch, Fetch: client})
 	if err == nil {
 		return nil
 	}

@@ -17,8 +17,10 @@ import (
 	"github.com/BurntSushi/toml"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl"
+	"github.com/weft/weft/tools/internal/render/project"
 )
 
 type kclMod struct {
@@ -44,9 +46,13 @@ func (j *job) kcl(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	manifest := &files[slices.IndexFunc(files, func(f file) bool { return f.path == kclManifest })]
+	if err := j.keepMain(ctx, files, manifest); err != nil {
+		return err
+	}
 	if name != mod.Package.Name || version != mod.Package.Version {
-		i := slices.IndexFunc(files, func(f file) bool { return f.path == kclManifest })
-		if files[i].data, err = withIdentity(files[i].data, name, version); err != nil {
+		// Users take the name and the version from there.
+		if manifest.data, err = withKeys(manifest.data, "package", map[string]any{"name": name, "version": version}); err != nil {
 			return err
 		}
 	}
@@ -71,6 +77,37 @@ func (j *job) kcl(ctx context.Context) error {
 			"org.kcllang.package.sum":         kclSum(files),
 		},
 	}, ocispec.DescriptorEmptyJSON.Data, archive)
+}
+
+// keepMain sees to it that a package's main.k can run. In a project that file is a program of its own, but a package
+// runs it with all those beside it. Where they do not fit together, the kcl.mod that is published names it as its entry.
+func (j *job) keepMain(ctx context.Context, files []file, mod *file) (err error) {
+	entry := engines.KCL.Entry
+	isBeside := func(f file) bool {
+		return engines.LanguageOf(f.path) == engines.KCL && path.Dir(f.path) == "." && f.path != entry && !engines.KCL.IsTest(f.path)
+	}
+	if !slices.ContainsFunc(files, isBeside) || !slices.ContainsFunc(files, func(f file) bool { return f.path == entry }) || project.HasEntries(j.dir) {
+		return nil
+	}
+	// Publishing needs no remote dependency, so one that is not at hand ends the check.
+	client := j.Fetch
+	client.Offline = true
+	faults := func() diag.List {
+		return diag.Of(compile(ctx, client, j.dir, files)).Filter(func(d diag.Diagnostic) bool { return d.Code == diag.CompileError })
+	}
+	together := faults()
+	if len(together) == 0 {
+		return ctx.Err()
+	}
+	if mod.data, err = withKeys(mod.data, "profile", map[string]any{"entries": []string{entry}}); err != nil {
+		return err
+	}
+	if alone := faults(); len(alone) > 0 && !slices.ContainsFunc(alone, together.Has) {
+		return append(together, diag.Diagnostic{Pos: diag.Position{File: j.dir}, Message: entry + " compiles neither alone nor with all the files beside it; leave out other programs with --exclude"})
+	} else if len(alone) > 0 {
+		return alone
+	}
+	return ctx.Err()
 }
 
 func readKCLMod(place string) (kclMod, error) {
@@ -160,18 +197,18 @@ func (j *job) pathDependencies(folder string, mod kclMod, needed *[]string, need
 	return nil
 }
 
-// withIdentity rewrites a kcl.mod, since users take the name and the version from there.
-func withIdentity(data []byte, name, version string) ([]byte, error) {
+// withKeys sets some in a table of a kcl.mod.
+func withKeys(data []byte, name string, keys map[string]any) ([]byte, error) {
 	all := map[string]any{}
 	if err := toml.Unmarshal(data, &all); err != nil {
 		return nil, err
 	}
-	table, ok := all["package"].(map[string]any)
+	table, ok := all[name].(map[string]any)
 	if !ok {
 		table = map[string]any{}
-		all["package"] = table
+		all[name] = table
 	}
-	table["name"], table["version"] = name, version
+	maps.Copy(table, keys)
 	return toml.Marshal(all)
 }
 
