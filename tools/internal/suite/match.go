@@ -86,9 +86,23 @@ func (m matcher) match(want *document.Node) diag.List {
 	var found diag.List
 	for _, field := range review.Mismatches(want, part, m.rendered...) {
 		at := cmp.Or(want.Follow(field.Route), want)
-		found = append(found, diag.Diagnostic{Code: diag.TestFailed, Pos: at.Pos(), Object: subject, Field: field.Path, Message: "differs " + legend, Related: lines(field.Lines)})
+		found = append(found, diag.Diagnostic{Code: diag.TestFailed, Pos: at.Pos(), Object: subject, Field: field.Path, Message: "differs " + legend + hint(nearest.Root, field.Route), Related: lines(field.Lines)})
 	}
 	return found
+}
+
+// hint offers the nearest key for the first on a route that an object lacks.
+func hint(object *document.Node, route document.Route) string {
+	for i, step := range route {
+		if object.Follow(route[:i+1]) == nil {
+			var keys []string
+			for _, field := range object.Follow(route[:i]).Fields() {
+				keys = append(keys, field.Key())
+			}
+			return suggest.Hint(step.Key, keys)
+		}
+	}
+	return ""
 }
 
 // completed returns an object with the server's defaults, and the generateName that Upbound's CLI gives even one with a name.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -47,8 +48,12 @@ func (r *run) check(ctx context.Context, log io.Writer, c *cases.Case) diag.List
 	if err != nil {
 		return diag.Of(err)
 	}
-	composer.Unchecked, composer.Literal = true, true
-	out, err := composer.Reconcile(ctx, c.XR, c.Surroundings)
+	out, err := literally(ctx, *composer, c)
+	if err != nil && !c.Unchecked {
+		// A step that fails on an invalid XR is not at fault.
+		warnings, refusal := composer.Admit(ctx, c.XR, c.Surroundings)
+		out.Warnings, err = append(warnings, out.Warnings...), cmp.Or(refusal, err)
+	}
 	if err != nil {
 		return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err))
 	}
@@ -66,8 +71,25 @@ func (r *run) check(ctx context.Context, log io.Writer, c *cases.Case) diag.List
 	return slices.Concat(out.Warnings.AsWarnings(), diag.Of(err), unmet)
 }
 
+// literally reconciles a test's XR as it is written.
+func literally(ctx context.Context, composer compose.Composer, c *cases.Case) (*compose.Outcome, error) {
+	composer.Unchecked, composer.Literal = true, true
+	return composer.Reconcile(ctx, c.XR, c.Surroundings)
+}
+
+// Unmet returns the assertions of a test that fail, for a caller that has an outcome of it. Only if that one
+// does not meet them does the XR run again as it is written. The composer is nil for an Operation.
+func Unmet(ctx context.Context, composer *compose.Composer, c *cases.Case, out *compose.Outcome) diag.List {
+	unmet := mismatches(c, out)
+	if len(unmet) > 0 && composer != nil && !composer.Literal {
+		out, _ = literally(ctx, *composer, c) // An outcome that has failed has no mismatch.
+		unmet = mismatches(c, out)
+	}
+	return unmet.Errors()
+}
+
 func mismatches(c *cases.Case, out *compose.Outcome) (found diag.List) {
-	if out.XR == nil {
+	if out.XR == nil || len(c.Asserts) == 0 {
 		return nil
 	}
 	m := newMatcher(out)

@@ -50,14 +50,15 @@ func (w *Workspace) Inspect(ctx context.Context, t Target) Inspection {
 	return in
 }
 
-// InspectFile is [Workspace.Validate] for one file, with [Workspace.TrustedSchemas].
+// InspectFile is [Workspace.Validate] for one file, with [Workspace.TrustedSchemas]. It knows the fixtures of Compositions.
 func (w *Workspace) InspectFile(ctx context.Context, file string, strict bool) Inspection {
 	var (
 		found diag.List
 		read  inputs
 	)
 	read.add(file)
-	_, err := w.validate(ctx, w.TrustedSchemas, Files{Paths: []string{file}, Strict: strict}, read.add, func(v diag.Verdict) { found = append(found, v.Findings...) })
+	excused := w.fixtures(file)
+	_, err := w.validate(ctx, w.TrustedSchemas, Files{Paths: []string{file}, Strict: strict}, read.add, func(v diag.Verdict) { found = append(found, unexcused(v, excused)...) })
 	// That is about a pipeline of commands.
 	found = found.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.NoManifest })
 	return w.inspection(Target{}, found, &read, err)

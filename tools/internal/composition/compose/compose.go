@@ -76,6 +76,8 @@ type Event struct {
 	Severity, Reason, Message string
 	// Step is set for a step's result.
 	Step string
+	// Pos is the line of the step's program that a warning is about, if that is known.
+	Pos diag.Position
 }
 
 func (e Event) String() string {
@@ -174,10 +176,10 @@ func (j Job) Run(ctx context.Context) (*Outcome, error) {
 	return out, j.finish(out, p)
 }
 
-// Notes say which resources are held back, and why.
+// Notes say which resources wait, and for what.
 func (o *Outcome) Notes() (notes diag.List) {
 	for _, e := range o.Events {
-		if e.Reason == crossplane.HeldBack {
+		if e.Reason == crossplane.HeldBack && e.Severity == Normal {
 			notes = append(notes, diag.Diagnostic{Severity: diag.Info, Message: e.String()})
 		}
 	}

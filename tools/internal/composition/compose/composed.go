@@ -11,10 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/weft/weft/internal/diag"
+	"github.com/weft/weft/tools/internal/workspace"
 )
 
 const (
-	annotationName      = "crossplane.io/composition-resource-name"
+	annotationName      = workspace.ComposedName
 	labelComposite      = "crossplane.io/composite"
 	labelClaimName      = "crossplane.io/claim-name"
 	labelClaimNamespace = "crossplane.io/claim-namespace"

@@ -62,6 +62,12 @@ func (c *Composer) Reconcile(ctx context.Context, xr *document.Document, around 
 	return out, err
 }
 
+// Admit judges what would go into the pipeline, and runs nothing.
+func (c *Composer) Admit(ctx context.Context, xr *document.Document, around Surroundings) (warnings diag.List, err error) {
+	_, warnings, err = c.admit(ctx, xr, around)
+	return warnings, err
+}
+
 // admit returns the job for an XR, which is defaulted and judged as it was written.
 func (c *Composer) admit(ctx context.Context, doc *document.Document, around Surroundings) (job Job, warnings diag.List, err error) {
 	job = c.job
@@ -85,7 +91,7 @@ func (c *Composer) admit(ctx context.Context, doc *document.Document, around Sur
 	if err != nil || c.Unchecked {
 		return job, c.unknown.AsWarnings(), err
 	}
-	found := c.known.JudgeXR(ctx, doc)
+	found := append(c.known.JudgeXR(ctx, doc), c.known.judgeObserved(ctx, around.Observed)...)
 	return job, found.Warnings(), found.Errors().Err()
 }
 
@@ -147,7 +153,7 @@ func (s stage) timed(ctx context.Context, run func(context.Context) (*Outcome, e
 	out.known = s.known
 	for _, e := range out.Events {
 		if e.Severity == Warning && !out.Partial {
-			out.Warnings = append(out.Warnings, diag.Diagnostic{Severity: diag.Warning, Message: e.String()})
+			out.Warnings = append(out.Warnings, diag.Diagnostic{Severity: diag.Warning, Pos: e.Pos, Message: e.String()})
 		}
 	}
 	if err != nil && ctx.Err() == nil && limited.Err() != nil {

@@ -19,18 +19,29 @@ import (
 	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/functions/crossplane/health"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
 const (
-	annotationRuntime = "render.crossplane.io/runtime"
-	annotationTarget  = "render.crossplane.io/runtime-development-target"
-	defaultTarget     = "localhost:9443"
+	annotationRuntime  = "render.crossplane.io/runtime"
+	annotationTarget   = "render.crossplane.io/runtime-development-target"
+	autoReady          = "function-auto-ready"
+	environmentConfigs = "function-environment-configs"
+	defaultTarget      = "localhost:9443"
 	// betaMethod is all that older functions serve. Its messages are the same on the wire.
 	betaMethod = "/apiextensions.fn.proto.v1beta1.FunctionRunnerService/RunFunction"
 )
 
 var errForeign = errors.New("Weft starts no containers") //nolint:staticcheck // It is a name.
+
+// A misspelt is the error for a function that cannot run, and whose name is near that of one that can.
+type misspelt struct {
+	error
+	meant string
+}
+
+func (e misspelt) Unwrap() error { return e.error }
 
 // Functions is a [Runner] that takes the first of: a function's entry in Addresses,
 // a project's own function, Own, a declared Development runtime, and a stand-in.
@@ -104,23 +115,27 @@ func (f *Functions) Run(ctx context.Context, name string, req *fnv1.RunFunctionR
 		return rsp, cmp.Or(ctx.Err(), err) // A gRPC status would only puzzle, as there was no call.
 	case f.targets[name] != "":
 		return callAt(ctx, name, f.targets[name], req)
-	case is("function-auto-ready"):
+	case is(autoReady):
 		return markReady(req), nil
-	case is("function-environment-configs") || namesEnvironment(req.GetInput()):
+	case is(environmentConfigs) || namesEnvironment(req.GetInput()):
 		return loadEnvironment(req), nil
+	}
+	var names []string
+	for _, e := range f.Embedded {
+		names = append(names, e.Name)
 	}
 	why := "its input is neither a KCLInput nor a Pkl"
 	if embedded.Dir != "" {
 		why = project.Shown(embedded.Dir) + " is neither KCL nor Pkl"
 	} else if len(f.Embedded) > 0 && req.GetInput() == nil {
-		var names []string
-		for _, e := range f.Embedded {
-			names = append(names, e.Name)
-		}
 		why = fmt.Sprintf("it calls none of the project's functions (%s)", strings.Join(names, ", "))
 	}
-	return nil, fmt.Errorf("%[3]s, and %[4]w: run %[1]s with --insecure, "+
+	err := fmt.Errorf("%[3]s, and %[4]w: run %[1]s with --insecure, "+
 		"then pass --function-address %[1]s=HOST:PORT, or annotate it with %[2]s: Development in a functions file", name, annotationRuntime, why, errForeign)
+	if meant := suggest.Meant(name, append(names, autoReady, environmentConfigs)); meant != "" {
+		err = misspelt{fmt.Errorf("did you mean %q? If not, %w", meant, err), meant}
+	}
+	return nil, err
 }
 
 func callAt(ctx context.Context, name, target string, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {

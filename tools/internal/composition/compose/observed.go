@@ -2,12 +2,15 @@ package compose
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/schemas/objects"
 )
 
@@ -62,8 +65,9 @@ func (out *Outcome) Fate(doc *document.Document) string {
 
 // deletions returns a finding for each resource that exists and is not kept.
 func (out *Outcome) deletions() (found diag.List) {
+	names := slices.Sorted(maps.Keys(out.Composed))
 	for _, doc := range out.dropped {
-		found = append(found, diag.Diagnostic{Code: diag.RemovesData, Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Message: out.Fate(doc)})
+		found = append(found, diag.Diagnostic{Code: diag.RemovesData, Pos: doc.Root.Pos(), Object: objects.Named(doc.Root), Message: out.Fate(doc) + suggest.Hint(NameOf(doc), names)})
 	}
 	return out.Hide(found)
 }

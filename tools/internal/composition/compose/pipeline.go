@@ -106,6 +106,14 @@ func (p *pipeline) runStep(ctx context.Context, i int, s step) error {
 		step.In.File, step.In.Field = at.File, func(field string) diag.Position { return p.of.doc.Pos(input + "." + field) }
 	}
 	rsp, err := p.call(ctx, s, step)
+	if slip, ok := errors.AsType[misspelt](err); ok {
+		name := fmt.Sprintf("%s[%d].functionRef.name", p.of.field, i)
+		d := p.of.doc.Root.ProblemAt(name, diag.NotEvaluated, "cannot run pipeline step %q: %v", s.Step, err)
+		if d.Fix = diag.ValueFix(s.FunctionRef.Name, slip.meant); p.of.draft == nil {
+			return d
+		}
+		p.notes = append(p.notes, diag.List{d}.AsWarnings()...)
+	}
 	if p.of.draft != nil && (errors.Is(err, errForeign) || errors.Is(err, errNoSecret) || p.of.draft.excuses(step.Err)) {
 		p.passOver(at, step)
 		return nil
@@ -138,7 +146,7 @@ func (p *pipeline) runStep(ctx context.Context, i int, s step) error {
 			}
 			return failure
 		}
-		e := Event{Severity: Warning, Reason: cmp.Or(r.GetReason(), reasonCompose), Step: s.Step, Message: r.GetMessage()}
+		e := Event{Severity: Warning, Reason: cmp.Or(r.GetReason(), reasonCompose), Step: s.Step, Message: r.GetMessage(), Pos: step.Places[r]}
 		if p.xr == nil {
 			e.Reason = reasonOperate
 		}

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/functions/crossplane"
 	"github.com/weft/weft/functions/crossplane/health"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
@@ -42,7 +43,13 @@ func (p *Play) neverReady(ctx context.Context) (found diag.List) {
 		}
 	}
 	if len(found) == 0 {
-		found = diag.List{p.c.doc.Root.ProblemAt(p.c.field, diag.NeverReady, "a step keeps the XR unready, though all that is composed is ready")}
+		d := p.c.doc.Root.ProblemAt(p.c.field, diag.NeverReady, "a step keeps the XR unready, though all that is composed is ready")
+		for _, e := range p.Last.Events {
+			if e.Reason == crossplane.HeldBack {
+				d.Related = append(d.Related, diag.Related{Message: e.Message})
+			}
+		}
+		found = diag.List{d}
 	}
 	return found
 }

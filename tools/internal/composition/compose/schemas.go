@@ -135,6 +135,15 @@ func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) diag.List
 	return append(findings(ctx, s.objects, nil, doc), warnings.Coded(diag.WrongScope).AsWarnings()...)
 }
 
+// judgeObserved warns of the fields that no cluster with these schemas would report. A step would take
+// each for absent. They are no error, as a provider may be newer than its schema, and nothing else need be given.
+func (s *Schemas) judgeObserved(ctx context.Context, docs []*document.Document) diag.List {
+	if len(docs) == 0 {
+		return nil
+	}
+	return findings(ctx, s.statuses, nil, docs...).Filter(func(d diag.Diagnostic) bool { return d.Code == diag.UnknownField || d.Code == diag.WrongType }).AsWarnings()
+}
+
 // Judge judges the composed resources, as updates of those that were applied before, and the status that the
 // steps give the XR. A finding is at the line that set its field, if a step of this process did.
 func (s *Schemas) Judge(ctx context.Context, out *Outcome, applied []*document.Document) diag.List {

@@ -1,6 +1,6 @@
 // Package draft checks Compositions and Operations as they are typed.
 //
-// [Checker.Check] runs one with each XR and test that its project has for it, as weft xr render would,
+// [Checker.Check] runs one with each XR and test that its project has for it, as weft xr render and weft test would,
 // and compiles the steps that none of those has run. It writes nothing, calls no function
 // in another process, and runs programs only on the workspace that it is given.
 package draft
@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/tools/internal/composition/cases"
 	"github.com/weft/weft/tools/internal/composition/compose"
 	"github.com/weft/weft/tools/internal/render/project"
+	"github.com/weft/weft/tools/internal/suite"
 	"github.com/weft/weft/tools/internal/workspace"
 )
 
@@ -151,17 +152,21 @@ func (c *pass) check(ctx context.Context, pipeline compose.Source, all []*cases.
 	}
 }
 
-// try returns an outcome that is never nil.
-func (c *pass) try(ctx context.Context, pipeline compose.Source, one *cases.Case) (*compose.Outcome, error) {
+// try returns an outcome that is never nil. Assertions count only once all steps have run.
+func (c *pass) try(ctx context.Context, pipeline compose.Source, one *cases.Case) (out *compose.Outcome, err error) {
+	var composer *compose.Composer
 	if one.XR == nil {
-		return c.r.Operate(ctx, pipeline, one.Watched, one.Surroundings, one.Unchecked)
-	}
-	composer, err := c.r.Composer(ctx, pipeline, one.XRD)
-	if err != nil { // A fault of the schemas is reported with them.
+		out, err = c.r.Operate(ctx, pipeline, one.Watched, one.Surroundings, one.Unchecked)
+	} else if composer, err = c.r.Composer(ctx, pipeline, one.XRD); err != nil { // A fault of the schemas is reported with them.
 		return &compose.Outcome{}, nil //nolint:nilerr // As above.
+	} else {
+		composer.Unchecked, composer.Literal = one.Unchecked, one.Unchecked
+		out, err = composer.Reconcile(ctx, one.XR, one.Surroundings)
 	}
-	composer.Unchecked, composer.Literal = one.Unchecked, one.Unchecked
-	return composer.Reconcile(ctx, one.XR, one.Surroundings)
+	if err != nil || out.Partial {
+		return out, err
+	}
+	return out, suite.Unmet(ctx, composer, one, out).Err()
 }
 
 // add gives each finding a place, and leaves out what another XR has shown.

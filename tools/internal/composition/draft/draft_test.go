@@ -82,7 +82,7 @@ func TestCheck(t *testing.T) {
 		"PklRule":       {check: inline, edits: []string{"min = 2", "min = 12"}, want: inline + ":37 rule-failed", runs: 1, xr: "inline"},
 		"KCLFailure":    {check: inline, edits: []string{"min = 1", "min = nope"}, want: inline + ":18 compile-error", xr: "inline"},
 		"PklFailure":    {check: inline, edits: []string{"min = 2", "min = throw(\"no\")"}, want: inline + ":37 program-failed"},
-		"Input":         {check: inline, edits: []string{"source:", "sorce:"}, want: inline + ":11 program-failed", xr: "inline"},
+		"Input":         {check: inline, edits: []string{"source:", "sorce:"}, want: inline + ":15 program-failed", xr: "inline"},
 		"KCLWithoutXR":  {check: unused, edits: []string{"= []", "= nope"}, want: unused + ":12 compile-error"},
 		"PklWithoutXR":  {check: unused, edits: []string{"a = 1", "a = = 1"}, want: unused + ":15 program-failed"},
 		"Escaped":       {check: unused, edits: []string{"items = []", `"a = 1\nitems = nope"`}, want: unused + ":12 compile-error"},
@@ -95,6 +95,8 @@ func TestCheck(t *testing.T) {
 		"ProgramByPath": {check: named, edited: "apis/step.pkl", edits: []string{"min = 2", "min = 12"}, want: "apis/step.pkl:6 rule-failed", runs: 2},
 		"Example":       {check: named, edited: "examples/named.yaml", edits: []string{"spec:\n", "spec:\n  size: 0\n"}, want: "functions/app/main.k:4 invalid-value", runs: 2},
 		"Test":          {check: named, edited: "tests/app.yaml", edits: []string{"size: 3", "size: 0"}, want: "functions/app/main.k:4 invalid-value", runs: 2},
+		"Assertion":     {check: named, edited: "tests/app.yaml", edits: []string{"min: 1", "min: 4"}, want: "tests/app.yaml:8 test-failed", runs: 2},
+		"Misspelt":      {check: unused, edits: []string{"function-other", "function-autoready"}, want: unused + ":17 not-evaluated"},
 		"XRD":           {check: inline, edited: "apis/xrd.yaml", edits: []string{"default: 5", "default: 0"}, want: inline + ":19 invalid-value", runs: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
