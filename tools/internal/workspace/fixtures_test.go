@@ -17,7 +17,7 @@ func TestInspectFileKnowsFixtures(t *testing.T) {
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {annotations: {crossplane.io/composition-resource-name: a}}}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {annotations: {crossplane.io/composition-resource-name: b}}, dta: {}}
+{apiVersion: v1, kind: ConfigMap, metadata: {annotations: {crossplane.io/composition-resource-name: b}}, dta: {}, newer: 1}
 ---
 {apiVersion: v1, kind: ConfigMap}
 `}})

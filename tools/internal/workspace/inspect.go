@@ -57,8 +57,8 @@ func (w *Workspace) InspectFile(ctx context.Context, file string, strict bool) I
 		read  inputs
 	)
 	read.add(file)
-	excused := w.fixtures(file)
-	_, err := w.validate(ctx, w.TrustedSchemas, Files{Paths: []string{file}, Strict: strict}, read.add, func(v diag.Verdict) { found = append(found, unexcused(v, excused)...) })
+	fixtures := w.fixtures(file)
+	_, err := w.validate(ctx, w.TrustedSchemas, Files{Paths: []string{file}, Strict: strict}, read.add, func(v diag.Verdict) { found = append(found, fixtures.findings(v)...) })
 	// That is about a pipeline of commands.
 	found = found.Filter(func(d diag.Diagnostic) bool { return d.Code != diag.NoManifest })
 	return w.inspection(Target{}, found, &read, err)

@@ -135,13 +135,12 @@ func (s *Schemas) JudgeXR(ctx context.Context, doc *document.Document) diag.List
 	return append(findings(ctx, s.objects, nil, doc), warnings.Coded(diag.WrongScope).AsWarnings()...)
 }
 
-// judgeObserved warns of the fields that no cluster with these schemas would report. A step would take
-// each for absent. They are no error, as a provider may be newer than its schema, and nothing else need be given.
+// judgeObserved warns of the slips in observed resources, as a step would take such a field for absent.
 func (s *Schemas) judgeObserved(ctx context.Context, docs []*document.Document) diag.List {
 	if len(docs) == 0 {
 		return nil
 	}
-	return findings(ctx, s.statuses, nil, docs...).Filter(func(d diag.Diagnostic) bool { return d.Code == diag.UnknownField || d.Code == diag.WrongType }).AsWarnings()
+	return findings(ctx, s.statuses, nil, docs...).Filter(workspace.IsObservedSlip).AsWarnings()
 }
 
 // Judge judges the composed resources, as updates of those that were applied before, and the status that the
