@@ -24,6 +24,7 @@ var checks = []row{
 	{set: indexExisting},
 	{set: findSources},
 	{object: server},
+	{object: composite},
 	{object: release},
 	{object: func(_ context.Context, p *pass, doc *document.Document) diag.List { return p.known.Dropped(doc) }},
 }

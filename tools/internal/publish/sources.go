@@ -23,8 +23,7 @@ var (
 	// namesKind finds a kind as a string, a type or an import. It passes over the likes
 	// of CompositionResponse and composition-resource-name, which are what steps name.
 	namesKind = lazy.Regexp(`(?m)(["'](?:` + kindNames + `)["']|\b(?:` + kindNames + `)(?:\.pkl"|\s*\{)|^import crossplane\.apis\b)`)
-	// isAside finds a step by its library, and a test by its kind. No one expects these to run.
-	isAside = lazy.Regexp(`(?m)^import crossplane\s*$|/CompositionResponse\.pkl"|\b(?:Composition|Operation|E2E)Test\b`)
+	namesTest = lazy.Regexp(`\b(?:Composition|Operation|E2E)Test\b`)
 )
 
 const kindNames = "CompositeResourceDefinition|Composition|Configuration|ManagedResourceActivationPolicy|(?:Cron|Watch)?Operation"
@@ -75,7 +74,7 @@ func (j *job) runs(f file, place string) bool {
 		return false
 	case namesKind().Match(project.WithoutComments(f.data)):
 		return true
-	case isAside().Match(f.data):
+	case workspace.IsStep(f.data) || namesTest().Match(f.data): // No one expects these to run.
 		return false
 	default:
 		j.Warnings.Addf(diag.Position{File: place}, "", "not run, as it names no XRD or Composition; --program chooses the programs")

@@ -113,8 +113,9 @@ func (w *Workspace) Run(ctx context.Context, t Target) (*Rendering, error) {
 	r, err := w.run(ctx, t, w.memos != nil)
 	// Any failure may be due to a stand-in, unless it is one at a limit.
 	if !r.standIns.IsEmpty() && err != nil && ctx.Err() == nil && !errors.Is(err, engine.ErrTimeout) {
-		return w.run(ctx, t, false)
+		r, err = w.run(ctx, t, false)
 	}
+	w.explainStep(t, err)
 	return r, err
 }
 
