@@ -31,6 +31,8 @@ const (
 	MaxBytes   = 256 << 20
 	maxEntries = 8192
 	shards     = 16
+	// A folder is trimmed to leave this much room, and is not listed again until that is used.
+	spareBytes, spareEntries = MaxBytes / shards / 16, maxEntries / shards / 16
 )
 
 // A Key is a digest of an entry's inputs.
@@ -55,7 +57,13 @@ type Store struct {
 	dir string
 	// build tells this program from others, whose results may differ.
 	build string
+
+	mu sync.Mutex
+	// rooms has what is left in each folder that has been trimmed.
+	rooms map[string]room
 }
+
+type room struct{ bytes, entries int }
 
 // Open returns the store in Weft's cache. It is nil if there is no cache, or if WEFT_RENDER_CACHE is off.
 func Open() *Store {
@@ -126,10 +134,28 @@ func (s *Store) Put(key Key, data []byte) {
 	if cmp.Or(err, f.Close()) != nil || os.Rename(f.Name(), name) != nil {
 		_ = os.Remove(f.Name()) // Or it goes when its turn comes.
 	}
-	trim(dir)
+	if s.fills(dir, len(data)) {
+		trim(dir)
+	}
 }
 
-// trim removes the oldest files of a shard that is past its limits.
+// fills counts an entry, and reports whether its folder is now to be trimmed.
+func (s *Store) fills(dir string, size int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	left := room{s.rooms[dir].bytes - size, s.rooms[dir].entries - 1}
+	isFull := left.bytes < 0 || left.entries < 0
+	if isFull {
+		left = room{spareBytes, spareEntries}
+	}
+	if s.rooms == nil {
+		s.rooms = map[string]room{}
+	}
+	s.rooms[dir] = left
+	return isFull
+}
+
+// trim removes the oldest files of a shard that is near its limits.
 func trim(dir string) {
 	entries, _ := os.ReadDir(dir) // What cannot be listed cannot be removed.
 	var files []fs.FileInfo
@@ -141,7 +167,7 @@ func trim(dir string) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for i, file := range files {
-		if size += file.Size(); size > MaxBytes/shards || i >= maxEntries/shards {
+		if size += file.Size(); size > MaxBytes/shards-spareBytes || i >= maxEntries/shards-spareEntries {
 			_ = os.Remove(filepath.Join(dir, file.Name())) // Another process may have done so.
 		}
 	}

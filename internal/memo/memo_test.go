@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -57,5 +58,19 @@ func TestTheLeastRecentlyUsedMakeRoom(t *testing.T) {
 		if _, ok := s.Get(keys[i]); ok != want {
 			t.Errorf("entry %d is kept: %v", i, ok)
 		}
+	}
+}
+
+func TestAFolderStaysWithinItsShareOfEntries(t *testing.T) {
+	s, dir := &Store{dir: t.TempDir(), build: "one"}, ""
+	for i, kept := 0, 0; kept < maxEntries/shards+2*spareEntries; i++ {
+		key := KeyOf(strconv.Itoa(i))
+		if name, _ := s.entry(key); filepath.Base(name)[0] == '0' {
+			s.Put(key, []byte("a"))
+			dir, kept = filepath.Dir(name), kept+1
+		}
+	}
+	if files, _ := os.ReadDir(dir); len(files) > maxEntries/shards || len(files) < maxEntries/shards-spareEntries {
+		t.Errorf("it has %d entries", len(files))
 	}
 }
