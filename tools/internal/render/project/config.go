@@ -166,7 +166,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 			fail(n, "must be kcl or pkl, not %q", n.Text())
 		}
 	}
-	folders := claims{k8sDir: root.Pos(), libraryDir: root.Pos()}
+	folders := &claims{{k8sDir, fold(k8sDir), root.Pos()}, {libraryDir, fold(libraryDir), root.Pos()}}
 	checkEntry := func(n *document.Node, folder string) {
 		if n.Type() == document.Null {
 			problems = append(problems, n.Mismatch("an object"))

@@ -33,7 +33,7 @@ type Target struct {
 var targetName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // parseTargets reads the list of that name. Folders are those that Weft writes already, and gain the outputs.
-func parseTargets(list *document.Node, folders claims) (targets []Target, problems diag.List) {
+func parseTargets(list *document.Node, folders *claims) (targets []Target, problems diag.List) {
 	fail := func(n *document.Node, format string, args ...any) {
 		problems = append(problems, n.Problem(diag.InvalidValue, format, args...))
 	}
@@ -109,33 +109,53 @@ func parseTargets(list *document.Node, folders claims) (targets []Target, proble
 			paths = append(paths, n.Get("path"))
 		}
 	}
+	outputs := make([]folded, len(targets))
+	for i, t := range targets {
+		outputs[i] = fold(t.Output)
+	}
 	for _, n := range paths {
-		if i := slices.IndexFunc(targets, func(t Target) bool { return t.Output != "" && overlap(n.Text(), t.Output) }); i >= 0 {
-			fail(n, "overlaps the output of %s, so each render would read the last", targets[i].Name)
+		for i, read := 0, fold(n.Text()); i < len(targets); i++ {
+			if targets[i].Output != "" && read.overlaps(outputs[i]) {
+				fail(n, "overlaps the output of %s, so each render would read the last", targets[i].Name)
+				break
+			}
 		}
 	}
 	return targets, problems
 }
 
 // claims has the folders that Weft writes, with the place of what asks for each.
-type claims map[string]diag.Position
+type claims []claim
 
-func (c claims) claim(n *document.Node, folder string) (problems diag.List) {
-	for other, pos := range c {
-		if overlap(folder, other) {
-			problems = append(problems, n.Problem(diag.InvalidValue, "its folder %s overlaps %s, of line %d", folder, other, pos.Line))
+type claim struct {
+	folder string
+	folded folded
+	pos    diag.Position
+}
+
+func (c *claims) claim(n *document.Node, folder string) (problems diag.List) {
+	own := claim{folder, fold(folder), n.Pos()}
+	for _, other := range *c {
+		if own.folded.overlaps(other.folded) {
+			problems = append(problems, n.Problem(diag.InvalidValue, "its folder %s overlaps %s, of line %d", folder, other.folder, other.pos.Line))
 		}
 	}
-	c[folder] = n.Pos()
+	if len(problems) == 0 {
+		*c = append(*c, own)
+	}
 	return problems
 }
 
-// overlap reports whether one path may be, or be inside, the other on some file system.
-func overlap(a, b string) bool {
-	within := func(name string) string {
-		return strings.TrimPrefix(strings.ToLower(path.Clean(filepath.ToSlash(name)))+"/", "./")
-	}
-	return strings.HasPrefix(within(a), within(b)) || strings.HasPrefix(within(b), within(a))
+// A folded path is the same for all spellings that some file system takes for one. Each pair of folders is compared, so it is made once.
+type folded string
+
+func fold(name string) folded {
+	return folded(strings.TrimPrefix(strings.ToLower(path.Clean(filepath.ToSlash(name)))+"/", "./"))
+}
+
+// overlaps reports whether one path is, or is inside, the other.
+func (a folded) overlaps(b folded) bool {
+	return strings.HasPrefix(string(a), string(b)) || strings.HasPrefix(string(b), string(a))
 }
 
 // Settings returns, as text, all of the configuration that bears on every target.
