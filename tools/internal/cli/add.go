@@ -14,7 +14,7 @@ func newAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add",
 		Short: "Add a chart or schemas to the project",
-		Long:  "Records it in weft.yaml, pins it in weft.lock and generates its types.\nAdding a name again replaces the entry.",
+		Long:  "Records it in weft.yaml, pins it in weft.lock and generates its types.\nAn entry with the same --name is replaced.",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return usagef("add needs helm, schemas or k8s") },
 	}
