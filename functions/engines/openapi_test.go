@@ -90,7 +90,7 @@ func TestOpenAPI(t *testing.T) {
 		"HalfACheck":      {kcl: "a: int\ncheck:\n    a > 1 or a < 0", pkl: "a: Int(this > 1 || this < 0)", want: "! OpenAPI has no keyword"},
 		"TwoFields":       {kcl: "a: int\nLIMIT: int\ncheck:\n    a < LIMIT", pkl: "a: Int\nb: Int(this < a)", want: "! OpenAPI has no keyword"},
 		"OtherGuard":      {kcl: "a: int\nb: bool\ncheck:\n    a > 1 if b", want: "! main.k:13:9: OpenAPI has no keyword"},
-		"Message":         {kcl: "a: int\ncheck:\n    a > 1, \"small\"", want: "! no place for the message"},
+		"Message":         {kcl: "a: int\ncheck:\n    a > 1, \"small\"", want: "! cannot hold the message"},
 		"Line":            {pkl: "\na: Duration", want: "! main.pkl:9: a: an XRD has no type for Duration"},
 		"ComputedDefault": {kcl: "a: str = name", pkl: `b: String = "b"; a: String = "x\(b)"`, want: "! default of a"},
 		"Recursive":       {kcl: "a?: A", pkl: "a: A?", want: "! holds itself"},
