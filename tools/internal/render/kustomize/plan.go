@@ -286,6 +286,9 @@ func (p *plan) layerAt(ctx context.Context, dir, within string) error {
 func (p *plan) note(name string, data []byte) error {
 	docs, problems := document.Read(name, data)
 	p.unreadable = append(p.unreadable, problems...)
+	if len(docs) > 1 && bytes.Contains(data, []byte("\r---")) {
+		return fmt.Errorf("%s: its lines end in CR alone, so kustomize would read only its first document; save it with LF or CRLF", name)
+	}
 	for _, doc := range docs {
 		// kustomize would download this itself, without a pin or limits.
 		if doc.APIVersion == "builtin" && namesURL(doc.Root, false) {

@@ -29,6 +29,7 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 		"EnvEncoding":        {env, "a=b\nk=VALUE\xff\n", "envs[0]: line 2 is not UTF-8"},
 		"EnvContinued":       {env, "k=\nVALUE\nVALUE\n", "envs[0]: line 3 repeats the key of line 2 of envs[0]"},
 		"EnvLongLine":        {env, "a=b\nk=" + strings.Repeat("VALUE", 1000), "envs[0]: line 2 is longer than"},
+		"LoneCR":             {held, strings.ReplaceAll(secret+"---\n"+cart, "\n", "\r"), "f: its lines end in CR alone"},
 		"LiteralAsEnv":       {"secretGenerator: [{name: s, envs: [k=VALUE]}]", "", "envs[0]"},
 		"LiteralAsFile":      {"secretGenerator: [{name: s, files: [k=VALUE]}]", "", "files[0]"},
 		"NothingToMerge":     {"secretGenerator: [{name: s, behavior: merge, literals: [k=VALUE]}]", "", "cannot merge or replace"},
