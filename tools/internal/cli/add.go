@@ -58,6 +58,9 @@ func (f *addFlags) add(cmd *cobra.Command, record func(*project.Project, *projec
 	if _, err := plan.Apply(cmd.Context()); err != nil {
 		return err
 	}
+	if !p.Declared && p.Crossplane == nil {
+		cmd.PrintErrf("Wrote a new %s, with language: %s.\n", project.ConfigName, p.Config.Language.Name)
+	}
 	dir, line := plan.Added()
 	cmd.PrintErrf("Wrote %s. Use it as in:\n  %s\n", dir, line)
 	return nil

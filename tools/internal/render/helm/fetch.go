@@ -18,6 +18,15 @@ import (
 	"github.com/weft/weft/internal/fetch/oci"
 )
 
+// A RefError is a failure that the version or the name of a [Ref] is to blame for, and not its repository.
+type RefError struct {
+	error
+	// OfVersion is false for the name.
+	OfVersion bool
+}
+
+func (e RefError) Unwrap() error { return e.error }
+
 // Fetch returns the chart that ref names. A local path is taken from root. A pin, if
 // not empty, is the digest that the archive must have, and picks the version from a range.
 // A pinned chart that is in the cache needs no network.
@@ -93,7 +102,7 @@ func choose(wanted string, versions []string) (string, error) {
 		}
 		names = append(names, v.Original())
 	}
-	return "", fetch.Errorf(fetch.ErrNotFound, "there is no version %s%s", cmp.Or(wanted, "that is a release"), near(wanted, names))
+	return "", RefError{fetch.Errorf(fetch.ErrNotFound, "there is no version %s%s", cmp.Or(wanted, "that is a release"), near(wanted, names)), true}
 }
 
 func near(missing string, names []string) string {

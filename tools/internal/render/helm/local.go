@@ -40,7 +40,7 @@ func local(ref Ref, root string) (*Chart, error) {
 		}
 	}
 	if len(versions) == 0 {
-		return nil, fetch.Errorf(fetch.ErrNotFound, "%s has no chart %s%s", ref.Repository, ref.Name, near(ref.Name, others))
+		return nil, RefError{error: fetch.Errorf(fetch.ErrNotFound, "%s has no chart %s%s", ref.Repository, ref.Name, near(ref.Name, others))}
 	}
 	known := slices.Sorted(maps.Keys(versions))
 	version := known[0]

@@ -115,7 +115,7 @@ func (r repository) find(ctx context.Context, ref Ref) (indexEntry, error) {
 	// Helm passes over null entries too.
 	entries := slices.DeleteFunc(all.Entries[ref.Name], func(e indexEntry) bool { return e.Version == "" })
 	if len(entries) == 0 {
-		return indexEntry{}, fetch.Errorf(fetch.ErrNotFound, "there is no such chart%s", near(ref.Name, slices.Sorted(maps.Keys(all.Entries))))
+		return indexEntry{}, RefError{error: fetch.Errorf(fetch.ErrNotFound, "there is no such chart%s", near(ref.Name, slices.Sorted(maps.Keys(all.Entries))))}
 	}
 	versions := make([]string, len(entries))
 	for i, entry := range entries {

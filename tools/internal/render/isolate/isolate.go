@@ -36,6 +36,11 @@ type Service int
 // Call lets talk speak to the service in a worker. What names the work for the user. If the
 // worker is lost, the error is a [*Stopped] or that of ctx. Talk must return only the errors of its [Conn].
 func (s Service) Call(ctx context.Context, limits engine.Limits, what string, talk func(*Conn) error) error {
+	// Only a caller that gives limits has flags for them.
+	raise := func(string) string { return "" }
+	if limits != (engine.Limits{}) {
+		raise = func(flag string) string { return "; " + flag + " raises it" }
+	}
 	limits.Timeout, limits.Memory = cmp.Or(limits.Timeout, engine.DefaultTimeout), cmp.Or(limits.Memory, engine.DefaultMemory)
 	mu.Lock()
 	pool := pools[limits]
@@ -68,9 +73,9 @@ func (s Service) Call(ctx context.Context, limits engine.Limits, what string, ta
 	case !ok:
 		return err
 	case errors.Is(err, engine.ErrTimeout):
-		return &Stopped{fmt.Sprintf("%s ran past the time limit of %s; look for a loop that does not end, or raise --timeout", what, limits.Timeout)}
+		return &Stopped{fmt.Sprintf("%s ran past the time limit of %s%s", what, limits.Timeout, raise("--timeout"))}
 	case errors.Is(err, engine.ErrMemory):
-		return &Stopped{fmt.Sprintf("%s used more than the memory limit of %d MiB; --max-memory raises it", what, limits.Memory>>20)}
+		return &Stopped{fmt.Sprintf("%s used more than the memory limit of %d MiB%s", what, limits.Memory>>20, raise("--max-memory"))}
 	}
 	return &Stopped{what + " crashed: " + cmp.Or(fatal, lost.Error())}
 }

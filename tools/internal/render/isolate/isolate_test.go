@@ -48,7 +48,7 @@ func TestWorkIsStoppedAndTheNextRuns(t *testing.T) {
 		limits engine.Limits
 		want   string
 	}{
-		"loop":    {engine.Limits{Timeout: 50 * time.Millisecond}, "it ran past the time limit of 50ms; look for a loop that does not end, or raise --timeout"},
+		"loop":    {engine.Limits{Timeout: 50 * time.Millisecond}, "it ran past the time limit of 50ms; --timeout raises it"},
 		"grow":    {engine.Limits{Memory: 128 << 20}, "it used more than the memory limit of 128 MiB; --max-memory raises it"},
 		"recurse": {want: "it crashed: fatal error: stack overflow"},
 	} {

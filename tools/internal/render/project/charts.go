@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/schemas/compat"
 	"github.com/weft/weft/schemas/source"
@@ -46,6 +47,18 @@ func (l Locked) answers(c Chart) bool {
 	return l.Repository == WithoutCredentials(c.Repository) && l.Chart == c.ref().Name && l.Wanted == c.Version
 }
 
+// blamed returns the field that a failure to fetch the chart is about.
+func (c Chart) blamed(err error) *document.Node {
+	switch wrong, ok := errors.AsType[helm.RefError](err); {
+	case !ok:
+		return c.written.Get("repository")
+	case wrong.OfVersion:
+		return c.written.Get("version")
+	default:
+		return c.written.Get("chart")
+	}
+}
+
 func (plan *Plan) chart(ctx context.Context, c Chart) error {
 	p, folder := plan.project, c.Folder()
 	locked := p.Lock.Packages[folder]
@@ -63,7 +76,7 @@ func (plan *Plan) chart(ctx context.Context, c Chart) error {
 		}
 		var err error
 		if chart, err = helm.Fetch(ctx, plan.client(folder, c.Login, c.Repository), ref, p.Root, pin); err != nil {
-			return err
+			return fieldError{err, c.blamed(err)}
 		}
 	}
 	chart.Ref.Repository = repository

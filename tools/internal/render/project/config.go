@@ -59,7 +59,8 @@ type Schemas struct {
 	Language string `yaml:"language,omitempty"`
 	Login    `yaml:",inline"`
 
-	pos diag.Position
+	pos     diag.Position
+	written *document.Node
 }
 
 // A Chart is a Helm chart with types for its values.
@@ -73,7 +74,8 @@ type Chart struct {
 	Dir     string `yaml:"dir,omitempty"`
 	Login   `yaml:",inline"`
 
-	pos diag.Position
+	pos     diag.Position
+	written *document.Node
 }
 
 // A Login names the environment variables that hold an entry's credentials.
@@ -203,7 +205,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 	needsLanguage := c.K8sTypes || len(c.Charts) > 0
 	for i, n := range root.Get("schemas").Items() {
 		s := &c.Schemas[i]
-		s.pos, needsLanguage = n.Pos(), needsLanguage || engines.LanguageNamed(s.Language) == nil
+		s.pos, s.written, needsLanguage = n.Pos(), n, needsLanguage || engines.LanguageNamed(s.Language) == nil
 		checkEntry(n, s.Folder())
 		checkLanguage(n.Get("language"))
 		if s.Sources != nil && len(s.Sources) == 0 || slices.Contains(s.Sources, "-") {
@@ -211,7 +213,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		}
 	}
 	for i, n := range root.Get("charts").Items() {
-		c.Charts[i].pos = n.Pos()
+		c.Charts[i].pos, c.Charts[i].written = n.Pos(), n
 		checkEntry(n, c.Charts[i].Folder())
 	}
 	targets, faults := parseTargets(root.Get("targets"), folders)

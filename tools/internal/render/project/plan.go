@@ -134,13 +134,24 @@ func (plan *Plan) keep(folder string) bool {
 	return true
 }
 
-// placed puts an error at an entry, unless it has places of its own.
+// A fieldError is about one field of an entry, which is nil if that is not written.
+type fieldError struct {
+	error
+	field *document.Node
+}
+
+func (e fieldError) Unwrap() error { return e.error }
+
+// placed puts an error at an entry or its field, unless it has places of its own.
 func (plan *Plan) placed(pos diag.Position, folder, name string, err error) error {
 	if _, ok := errors.AsType[diag.List](err); ok || err == nil {
 		return err
 	}
 	if folder == plan.opts.Only {
 		return fmt.Errorf("cannot add %s: %w", name, err) // The entry is not in the file yet.
+	}
+	if e, ok := errors.AsType[fieldError](err); ok && e.field != nil {
+		pos = e.field.Pos()
 	}
 	return diag.List{{Pos: pos, Field: name, Message: err.Error()}}
 }

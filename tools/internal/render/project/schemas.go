@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/gen"
 	"github.com/weft/weft/internal/disk"
+	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/git"
 	"github.com/weft/weft/schemas"
@@ -53,9 +54,10 @@ func (plan *Plan) schemas(ctx context.Context, s Schemas) error {
 	loaded, err := source.Load(ctx, sources, source.Options{Include: s.Include, Fetch: &client, Pins: held, Programs: plan.programs})
 	if err != nil {
 		// A path that is not there is a mistake in the entry, so the error belongs there.
-		for _, text := range s.Sources {
+		for i, text := range s.Sources {
 			if _, statErr := os.Stat(p.path(text)); IsLocal(text) && errors.Is(statErr, fs.ErrNotExist) {
-				return fmt.Errorf("cannot read %s: no such file or folder", Shown(p.path(text)))
+				err = fmt.Errorf("cannot read %s: no such file or folder%s", Shown(p.path(text)), disk.Hint(p.path(text), "", disk.Within(p.Root)))
+				return fieldError{err, s.written.Follow(document.Route{}.Field("sources").Item(i))}
 			}
 		}
 		return err
