@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/internal/output"
 	"github.com/weft/weft/schemas/check"
 	"github.com/weft/weft/schemas/objects"
+	"github.com/weft/weft/tools/internal/render/isolate"
 	"github.com/weft/weft/tools/internal/render/manifest"
 	"github.com/weft/weft/tools/internal/render/modulegen"
 	"github.com/weft/weft/tools/internal/render/project"
@@ -124,6 +125,10 @@ func (w *Workspace) newRendering(t Target) *Rendering {
 }
 
 func (w *Workspace) run(ctx context.Context, t Target, withStandIns bool) (r *Rendering, err error) {
+	// The engines say what a program imports only when it has run, so this is a guess.
+	if text, _ := disk.ReadRegular(w.opts.path(t.Program)); len(w.Project.Config.Charts) > 0 || bytes.Contains(text, []byte("knit")) {
+		isolate.Warm(w.opts.Limits)
+	}
 	r = w.newRendering(t)
 	r.standIns, r.computed.Name = new(standin.Set), t.Program
 	r.engine = w.Engines.For(cmp.Or(engines.LanguageOf(t.Program), engines.KCL))

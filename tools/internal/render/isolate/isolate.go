@@ -30,6 +30,23 @@ var (
 	pools = map[engine.Limits]*worker.Pool[*guest]{}
 )
 
+// poolFor also returns the limits with their defaults.
+func poolFor(limits engine.Limits) (*worker.Pool[*guest], engine.Limits) {
+	limits.Timeout, limits.Memory = cmp.Or(limits.Timeout, engine.DefaultTimeout), cmp.Or(limits.Memory, engine.DefaultMemory)
+	mu.Lock()
+	defer mu.Unlock()
+	if pools[limits] == nil {
+		pools[limits] = worker.NewPool[*guest](limits)
+	}
+	return pools[limits], limits
+}
+
+// Warm starts the first worker for a call that is likely to come, as that takes as long as the start of the program.
+func Warm(limits engine.Limits) {
+	pool, limits := poolFor(limits)
+	pool.Warm("", func() (*guest, error) { return start(limits.Memory) })
+}
+
 // A Service is a job that workers can do.
 type Service int
 
@@ -41,14 +58,7 @@ func (s Service) Call(ctx context.Context, limits engine.Limits, what string, ta
 	if limits != (engine.Limits{}) {
 		raise = func(flag string) string { return "; " + flag + " raises it" }
 	}
-	limits.Timeout, limits.Memory = cmp.Or(limits.Timeout, engine.DefaultTimeout), cmp.Or(limits.Memory, engine.DefaultMemory)
-	mu.Lock()
-	pool := pools[limits]
-	if pool == nil {
-		pool = worker.NewPool[*guest](limits)
-		pools[limits] = pool
-	}
-	mu.Unlock()
+	pool, limits := poolFor(limits)
 	var fatal string
 	err := pool.Do(ctx, "", func() (*guest, error) { return start(limits.Memory) }, func(_ context.Context, g *guest) error {
 		defer worker.Await(ctx, what)()
