@@ -21,7 +21,7 @@ func (b *builder) judge(ctx context.Context, now, old state) error {
 	if same(now.rendered, old.rendered) {
 		return nil
 	}
-	refused, _, err := b.verdicts(ctx, now.rendered)
+	refused, takenNow, err := b.verdicts(ctx, now.rendered)
 	if err != nil || len(refused) == 0 {
 		return err
 	}
@@ -35,7 +35,8 @@ func (b *builder) judge(ctx context.Context, now, old state) error {
 		if t.isComputed(r, rendered) {
 			r.Message += "\n    a step of the pipeline writes this"
 		}
-		if taken[[2]string{r.Resource.Kind, r.Resource.Name}] {
+		// Namesakes are counted, as a step may move an object to another namespace.
+		if key := (kindAndName{r.Resource.Kind, r.Resource.Name}); takenNow[key] < taken[key] {
 			broken = append(broken, t.finding(r).cause)
 			continue
 		}
@@ -51,8 +52,10 @@ func (b *builder) judge(ctx context.Context, now, old state) error {
 	return errors.New("the cluster would refuse what it takes now:\n  " + strings.Join(broken, "\n  "))
 }
 
-// verdicts returns the errors in those resources of a rendered package that go to the cluster, and the kinds and names of those without any.
-func (b *builder) verdicts(ctx context.Context, files kptfile.Files) (refused []diag.Result, taken map[[2]string]bool, _ error) {
+type kindAndName struct{ kind, name string }
+
+// verdicts returns the errors in those resources of a rendered package that go to the cluster, and counts those without any.
+func (b *builder) verdicts(ctx context.Context, files kptfile.Files) (refused []diag.Result, taken map[kindAndName]int, _ error) {
 	if files == nil {
 		return nil, nil, nil
 	}
@@ -65,7 +68,7 @@ func (b *builder) verdicts(ctx context.Context, files kptfile.Files) (refused []
 		return nil, nil, err
 	}
 	var sent []*document.Document
-	places, taken := map[diag.Position]*diag.ResultFile{}, map[[2]string]bool{}
+	places, taken := map[diag.Position]*diag.ResultFile{}, map[kindAndName]int{}
 	for _, name := range slices.Sorted(maps.Keys(tree.Streams)) {
 		docs, _ := document.Read(filepath.Join(b.dir, name), files[name]) // It has just been opened.
 		for i, doc := range docs {
@@ -77,7 +80,7 @@ func (b *builder) verdicts(ctx context.Context, files kptfile.Files) (refused []
 	_, err = checker.Run(ctx, objects.Of(sent...), objects.Set{}, func(v diag.Verdict) {
 		switch {
 		case v.Status == diag.Valid:
-			taken[[2]string{v.Object.Kind, v.Object.Name}] = true
+			taken[kindAndName{v.Object.Kind, v.Object.Name}]++
 		case v.Status == diag.Invalid && v.Object != diag.Object{}:
 			for _, d := range v.Findings.Errors() {
 				refused = append(refused, d.Result(places[v.Pos]))
