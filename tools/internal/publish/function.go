@@ -58,7 +58,7 @@ func (j *job) functionFiles(ctx context.Context, f project.Function) ([]file, er
 	if files, err = j.pointKCL(f.Dir, models, files); err != nil {
 		return nil, err
 	}
-	return files, compile(ctx, j.Fetch, f.Dir, files)
+	return files, compile(ctx, j.Fetch, nil, f.Dir, files)
 }
 
 func appendModels(files []file, dir string, language *engines.Language) ([]file, error) {
@@ -113,7 +113,7 @@ func (j *job) pointKCL(dir, models string, files []file) ([]file, error) {
 }
 
 // compile refuses the files of a KCL program that could not run once they are packed. Without a request it then fails, which says nothing.
-func compile(ctx context.Context, client fetch.Client, dir string, files []file) error {
+func compile(ctx context.Context, client fetch.Client, libraries func(string) map[string]func(context.Context) (string, error), dir string, files []file) error {
 	scratch, err := os.MkdirTemp("", "weft-function-")
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func compile(ctx context.Context, client fetch.Client, dir string, files []file)
 			return err
 		}
 	}
-	all := engines.New(engines.Options{Config: engine.Config{Sandbox: &engine.Sandbox{}}})
+	all := engines.New(engines.Options{Libraries: libraries, Config: engine.Config{Sandbox: &engine.Sandbox{}}})
 	defer all.Close()
 	_, err = all.For(engines.KCL).Run(ctx, engine.Request{File: ".", Dir: scratch, Fetch: client})
 	if err == nil {

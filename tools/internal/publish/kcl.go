@@ -20,6 +20,7 @@ import (
 	"github.com/weft/weft/functions/engines"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/kcl"
+	"github.com/weft/weft/tools/internal/render/knit"
 	"github.com/weft/weft/tools/internal/render/project"
 )
 
@@ -93,7 +94,7 @@ func (j *job) keepMain(ctx context.Context, files []file, mod *file) (err error)
 	client := j.Fetch
 	client.Offline = true
 	faults := func() diag.List {
-		return diag.Of(compile(ctx, client, j.dir, files)).Filter(func(d diag.Diagnostic) bool { return d.Code == diag.CompileError })
+		return diag.Of(compile(ctx, client, knit.Libraries, j.dir, files)).Filter(func(d diag.Diagnostic) bool { return d.Code == diag.CompileError })
 	}
 	together := faults()
 	if len(together) == 0 {
@@ -107,6 +108,7 @@ func (j *job) keepMain(ctx context.Context, files []file, mod *file) (err error)
 	} else if len(alone) > 0 {
 		return alone
 	}
+	j.Warnings.Addf(together[0].Pos, "", "the package runs only %s, as the files beside it do not compile with it: %s", entry, together[0].Message)
 	return ctx.Err()
 }
 
