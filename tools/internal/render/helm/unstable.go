@@ -20,7 +20,7 @@ import (
 // unstableFuncs are the template functions whose result can differ from run to run.
 var unstableFuncs = sync.OnceValue(func() template.FuncMap {
 	funcs := sprig.TxtFuncMap()
-	unstable := regexp.MustCompile(`^(rand.*|shuffle|uuidv4|now|ago|date.*|htmlDate.*|durationRound|gen(Private|CA|Self|Signed).*|htpasswd|bcrypt|encryptAES)$`)
+	unstable := regexp.MustCompile(`^(rand.*|shuffle|uuidv4|now|ago|date|dateInZone|date_in_zone|htmlDate.*|durationRound|gen(Private|CA|Self|Signed).*|htpasswd|bcrypt|encryptAES)$`)
 	maps.DeleteFunc(funcs, func(name string, _ any) bool { return !unstable.MatchString(name) })
 	return funcs
 })

@@ -12,12 +12,16 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	helmengine "helm.sh/helm/v4/pkg/engine"
 
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/tools/internal/render/isolate"
 )
 
 var renders isolate.Service
 
 func init() { renders = isolate.Offer(serveTemplates) } //nolint:gochecknoinits // A worker never reaches main.
+
+// ErrTemplate is the cause of an error that a chart's templates have raised.
+var ErrTemplate = errors.New("a template failed")
 
 // An order asks a worker for one render. Values travel as JSON, from which they all came. They
 // are merged over there, since templates can tell which of the merged maps are one and the same.
@@ -59,6 +63,11 @@ func pack(c *chartv2.Chart) parcel {
 
 func (p parcel) unpack() (*chartv2.Chart, error) {
 	c := &chartv2.Chart{Metadata: &chartv2.Metadata{}, Templates: p.Templates, Files: p.Files}
+	for _, file := range c.Files {
+		if file.Data == nil { // Gob makes no empty slice, and toJson would tell.
+			file.Data = []byte{}
+		}
+	}
 	m := metadata{Metadata: c.Metadata}
 	if err := errors.Join(json.Unmarshal(p.Metadata, &m), json.Unmarshal(p.Values, &c.Values)); err != nil {
 		return nil, err
@@ -85,7 +94,7 @@ func (r request) execute(ctx context.Context, loaded *chartv2.Chart, chance *dic
 		return nil, err
 	}
 	if *chance = got.Dice; got.Fault != "" {
-		return nil, errors.New(got.Fault)
+		return nil, conceal.Reworded(ErrTemplate, got.Fault)
 	}
 	if got.Files == nil {
 		got.Files = map[string]string{}

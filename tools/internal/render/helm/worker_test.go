@@ -39,3 +39,15 @@ func TestDiceGiveAnotherWorkerTheSame(t *testing.T) {
 		t.Errorf("got %v and then %v, with the error %v", first, second, err)
 	}
 }
+
+func TestValuesSurviveTheWayToTheWorker(t *testing.T) {
+	const template = `{{ .Files.GetBytes "empty" | toJson }} {{ toDate "2006-01-02 MST" "2020-01-01 EST" | dateModify "1h" | toString | hasSuffix "EST" }}`
+	chart, err := Open(Ref{}, packChart(t, "1.0.0", fetchtest.Files{"templates/a.yaml": template, "empty": ""}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := request{ReleaseName: "web", KubeVersion: "1.36"}.execute(t.Context(), chart.Loaded, &dice{})
+	if got := files[chart.Loaded.Name()+"/templates/a.yaml"]; err != nil || got != `"" true` {
+		t.Errorf("got %q, with the error %v", got, err)
+	}
+}
