@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/document"
 	"github.com/weft/weft/schemas/crd"
@@ -55,7 +56,11 @@ func release(ctx context.Context, p *pass, doc *document.Document) diag.List {
 		return nil
 	}
 	made, found := p.opts.Install(ctx, r)
-	var computed document.Computed
+	var (
+		computed document.Computed
+		secrets  conceal.Set // A chart may put one into any field, or even a key.
+	)
+	secrets.AddValue(doc.Root.Get("spec", "values").Value())
 	for _, object := range made {
 		for _, o := range computed.Add(object, nil) {
 			if crd.Is(o) { // No value is to blame for a schema.
@@ -64,11 +69,14 @@ func release(ctx context.Context, p *pass, doc *document.Document) diag.List {
 			for _, d := range p.validator.Validate(ctx, o, nil).Errors {
 				wrong, _ := o.Root.Locate(d.Field)
 				problem := doc.Root.ProblemAt(causeOf(wrong, doc.Root.Get("spec", "values")), d.Code, "makes %s, which is refused: %s",
-					objects.Named(o.Root), diag.Diagnostic{Field: d.Field, Message: d.Message}.Error())
+					objects.Named(o.Root), secrets.Hide(diag.Diagnostic{Field: d.Field, Message: d.Message}.Error()))
 				problem.Related = []diag.Related{{Message: "rendered by the template", Pos: diag.Position{File: object.Pos().File}}}
 				found = append(found, problem)
 			}
 		}
+	}
+	if r.Repository == "" { // It may be another chart of that name.
+		return found.AsWarnings()
 	}
 	return found
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/Masterminds/semver/v3"
@@ -19,10 +20,12 @@ func (w *Workspace) install(ctx context.Context, r gitops.Release) ([]*document.
 	const versionField = "spec.chart.spec.version"
 	wanted, err := semver.NewConstraint(r.Version)
 	if written, rest := r.Root.Locate(versionField); err != nil && rest == "" && !gitops.HasVariable(r.Version) {
-		return nil, diag.List{written.Problem(diag.InvalidValue, "must be a version, or a range such as ^1.2 (got %q)", r.Version)}
+		return nil, diag.List{written.Problem(diag.InvalidValue, "must be a version, or a range such as ^1.2 (got %q)", r.Version)}.AsWarnings() // The server takes it.
 	}
 	held := w.Project.Vendored(r.Repository, r.Chart)
-	if len(held) == 0 {
+	if len(held) == 0 && w.Project.HasChart(r.Chart) {
+		return nil, diag.List{r.Root.ProblemAt("spec.values", diag.NotEvaluated, "the project's chart %s is not from this release's repository; give that to weft add helm", r.Chart)}.AsWarnings()
+	} else if len(held) == 0 {
 		return nil, nil
 	}
 	// Flux takes the highest that fits.
@@ -51,7 +54,7 @@ func (w *Workspace) template(ctx context.Context, r gitops.Release, ref helm.Ref
 		document.NewBool(true).As("skipCRDs"), document.NewBool(!spec.Get("test", "enable").Bool()).As("skipTests"),
 		document.NewBool(r.IsPartial || spec.Get("install", "disableSchemaValidation").Bool()).As("skipSchemaValidation"),
 	)
-	answer, err := w.functions["helm.template"](ctx, engine.Call{
+	answer, err := w.functions[helmTemplate](ctx, engine.Call{
 		Args: document.NewArray(chart),
 		// Its notes are about plain YAML. It remembers only a call that takes them.
 		Warn: func(diag.Diagnostic) {},
@@ -65,12 +68,15 @@ func (w *Workspace) template(ctx context.Context, r gitops.Release, ref helm.Ref
 	switch {
 	case err != nil && r.IsPartial:
 		return nil, diag.List{r.Root.ProblemAt("spec.values", diag.NotEvaluated, "the chart %s does not render without the values that only the cluster has", ref.Name)}.AsWarnings()
+	// A template may ask the cluster for its objects and its APIs.
+	case errors.Is(err, helm.ErrTemplate):
+		return nil, diag.List{r.Root.ProblemAt("spec.values", diag.HostFunction, "%v", err)}.AsWarnings()
 	case err != nil:
 		return nil, diag.List{r.Root.ProblemAt("spec.values", diag.HostFunction, "%v", err)}
 	// A template among the other values may read any key.
 	case r.IsPartial:
 		return nil, found.AsWarnings()
-	case len(spec.Get("postRenderers").Items()) > 0:
+	case len(spec.Get("postRenderers").Items()) > 0 || spec.Get("install", "disableOpenAPIValidation").Bool():
 		return nil, found
 	}
 	return answer.Items(), found

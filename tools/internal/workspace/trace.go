@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
@@ -22,13 +23,24 @@ func (r *Rendering) Place(ctx context.Context, found diag.List) diag.List {
 	if r.read != nil {
 		return r.read.place(found)
 	}
-	return r.computed.Place(found, func(values []document.Found) []document.Trail {
+	found = r.computed.Place(found, func(values []document.Found) []document.Trail {
 		leads := make([][]lead, len(values))
 		for i, v := range values {
 			leads[i] = r.leadsOf(v)
 		}
 		return r.follow(ctx, leads)
 	})
+	if len(found) == 0 || r.output == nil {
+		return found
+	}
+	// A chart may put a secret among its values into any field, where nothing else shows it to be one.
+	var secrets conceal.Set
+	for _, call := range r.output.Calls {
+		if call.Function == helmTemplate {
+			secrets.AddValue(call.Arguments().Value())
+		}
+	}
+	return found.Hidden(&secrets)
 }
 
 // A lead is a spot that may have set a value.

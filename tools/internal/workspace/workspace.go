@@ -146,12 +146,14 @@ func (w *Workspace) startEngines() {
 	w.Engines = engines.New(engines.Options{Dir: w.opts.Dir, Libraries: w.libraries, Config: config})
 }
 
+const helmTemplate = "helm.template"
+
 func (s *shared) with(opts Options, minor string) *Workspace {
 	w, charts := &Workspace{shared: s, opts: opts, minor: minor}, s.charts
 	charts.KubeVersion, charts.Overlay, charts.Admit, charts.Load = w.version, opts.Overlay, w.admit, helm.Once(w.loadChart)
 	charts.Limits = opts.Limits
 	w.functions = map[string]engine.Function{
-		"helm.template":   helm.Function(charts),
+		helmTemplate:      helm.Function(charts),
 		"kustomize.build": kustomize.Function(w.KustomizeOptions()),
 		modulegen.Name:    modulegen.Function,
 	}

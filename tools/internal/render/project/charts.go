@@ -163,6 +163,11 @@ func (p *Project) openVendored(folder string) (*helm.Chart, error) {
 	return helm.Open(helm.Ref{Repository: locked.Repository, Name: locked.Chart, Version: locked.Version}, data)
 }
 
+// HasChart reports whether the project has a chart of a name, from anywhere.
+func (p *Project) HasChart(name string) bool {
+	return slices.ContainsFunc(p.Config.Charts, func(c Chart) bool { return c.ref().Name == name })
+}
+
 // Vendored returns the remote charts of a name that the project has copies of. An empty repository stands for any.
 func (p *Project) Vendored(repository, name string) (refs []helm.Ref) {
 	// An OCI address may be the chart's own, or the one above it.
