@@ -42,6 +42,8 @@ var knownDifferences = []string{
 	"fn_render_exec: fn render app", "fn_render_exec: fn render image", "xr_render: xr render xr.yaml other.yaml", "crossplane_project: xr render examples/app.yaml apis/app/kcl.yaml",
 	// A file of functions may declare one of that name, so the server only warns.
 	"xr_mistakes: xr render xr.yaml function.yaml --xrd xrd.yaml",
+	// The server leaves a chart's files alone unless a program renders it.
+	"flux: validate ../web --strict",
 	// The server knows a step for one, and does not render it alone.
 	"xr_mistakes: render",
 	// No example is of the kind that the Composition names.

@@ -41,6 +41,8 @@ type build struct {
 func (w *Workspace) manifests(ctx context.Context, paths []string, known *registry.Registry, reads func(path string)) manifests {
 	inputs, problems := source.Inputs(ctx, w.opts.paths(paths), source.Options{Stdin: w.opts.Stdin, Overlay: w.opts.Overlay})
 	m := manifests{problems: problems, files: len(inputs), builds: map[string]*build{}}
+	inputs, charts := withoutCharts(inputs)
+	m.problems = append(m.problems, charts...)
 	opts := w.KustomizeOptions()
 	opts.Source = reads
 	opts.Registry = func(context.Context) (*registry.Registry, diag.List, error) { return known, nil, nil }
