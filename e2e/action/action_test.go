@@ -132,6 +132,7 @@ fi
 `
 
 func TestReviewScript(t *testing.T) {
+	testenv.Program(t, "git")
 	binary, err := weft.Path()
 	if err != nil {
 		t.Fatal(err)

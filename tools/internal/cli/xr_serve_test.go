@@ -72,6 +72,7 @@ func composedBy(ctx context.Context, client fnv1.FunctionRunnerServiceClient, xr
 
 // The network example is published to a private server, and run from there by the function.
 func TestPublishedStepThroughTheServer(t *testing.T) {
+	testenv.Program(t, "git")
 	example := filepath.Join(testenv.Root(t), "examples", "network")
 	xr, err := os.ReadFile(filepath.Join(example, "xr.yaml"))
 	must(t, err)

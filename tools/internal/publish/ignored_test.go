@@ -12,10 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft/internal/fetch/fetchtest"
+	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/tools/internal/publish"
 )
 
 func TestIgnoredFiles(t *testing.T) {
+	testenv.Program(t, "git")
 	for name, c := range map[string]struct {
 		files files
 		// git has commands to run in the folder above the package.
@@ -74,6 +76,7 @@ func TestIgnoredFiles(t *testing.T) {
 }
 
 func TestIgnoredPklFiles(t *testing.T) {
+	testenv.Program(t, "git")
 	dep := folder(t, files{".gitignore": "gen\n", "own.pkl": "", "gen/a.pkl": "", "gen/b.pkl": ""})
 	dir := folder(t, files{
 		".gitignore": "gen\n*.txt\n", "gen/a.pkl": `amends ".../base/b.pkl"`, "gen/base/b.pkl": "", "gen/all/c.pkl": "", "gen/unused.pkl": "", "data.txt": "", "pw.txt": "",

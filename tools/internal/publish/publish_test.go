@@ -21,6 +21,7 @@ import (
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"
 	"github.com/weft/weft/internal/fetch/oci"
+	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/tools/internal/publish"
 )
 
@@ -73,6 +74,7 @@ func unpack(t *testing.T, archive string) files {
 }
 
 func TestKCLFiles(t *testing.T) {
+	testenv.Program(t, "git")
 	const dependency = "[dependencies]\nd = { path = \"d\" }\n"
 	for name, c := range map[string]struct {
 		files   files

@@ -20,6 +20,7 @@ import (
 	"github.com/weft/weft/internal/engine"
 	"github.com/weft/weft/internal/fetch"
 	"github.com/weft/weft/internal/fetch/fetchtest"
+	"github.com/weft/weft/internal/testenv"
 	"github.com/weft/weft/schemas/registry"
 )
 
@@ -156,6 +157,7 @@ func (p pins) Pin(key string) string  { return p[key] }
 func (p pins) SetPin(key, pin string) { p[key] = pin }
 
 func TestRepositoryIsPinned(t *testing.T) {
+	testenv.Program(t, "git")
 	repository := t.TempDir()
 	for name, text := range map[string]string{"kustomization.yaml": "resources: [cart.yaml]\nnamePrefix: r-", "cart.yaml": cart} {
 		if err := os.WriteFile(filepath.Join(repository, name), []byte(text), 0o600); err != nil {
