@@ -129,7 +129,7 @@ func (plan *Plan) chartCRDs(ctx context.Context, c Chart, chart *helm.Chart) err
 	loaded, err := source.Load(ctx, nil, source.Options{Inputs: inputs})
 	if err != nil {
 		// The chart is of use without them.
-		plan.Warnings.Addf(c.pos, c.Name, "its CRDs get no types: %v", err)
+		plan.Warnings.Addf(c.written.Pos(), c.Name, "its CRDs get no types: %v", err)
 		return ctx.Err()
 	}
 	plan.compare(ctx, c.Name, folder, loaded.Kinds)

@@ -59,7 +59,6 @@ type Schemas struct {
 	Language string `yaml:"language,omitempty"`
 	Login    `yaml:",inline"`
 
-	pos     diag.Position
 	written *document.Node
 }
 
@@ -74,7 +73,6 @@ type Chart struct {
 	Dir     string `yaml:"dir,omitempty"`
 	Login   `yaml:",inline"`
 
-	pos     diag.Position
 	written *document.Node
 }
 
@@ -205,7 +203,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 	needsLanguage := c.K8sTypes || len(c.Charts) > 0
 	for i, n := range root.Get("schemas").Items() {
 		s := &c.Schemas[i]
-		s.pos, s.written, needsLanguage = n.Pos(), n, needsLanguage || engines.LanguageNamed(s.Language) == nil
+		s.written, needsLanguage = n, needsLanguage || engines.LanguageNamed(s.Language) == nil
 		checkEntry(n, s.Folder())
 		checkLanguage(n.Get("language"))
 		if s.Sources != nil && len(s.Sources) == 0 || slices.Contains(s.Sources, "-") {
@@ -213,7 +211,7 @@ func parseConfig(file string, data []byte) (*Config, error) {
 		}
 	}
 	for i, n := range root.Get("charts").Items() {
-		c.Charts[i].pos, c.Charts[i].written = n.Pos(), n
+		c.Charts[i].written = n
 		checkEntry(n, c.Charts[i].Folder())
 	}
 	targets, faults := parseTargets(root.Get("targets"), folders)

@@ -94,12 +94,12 @@ func (p *Project) Plan(ctx context.Context, opts Options) (*Plan, error) {
 	var errs []error
 	for _, s := range p.Config.Schemas {
 		if !plan.keep(s.Folder()) {
-			errs = append(errs, plan.placed(s.pos, s.Folder(), s.Name, plan.schemas(ctx, s)))
+			errs = append(errs, plan.placed(s.written.Pos(), s.Folder(), s.Name, plan.schemas(ctx, s)))
 		}
 	}
 	for _, c := range p.Config.Charts {
 		if !plan.keep(c.Folder()) {
-			errs = append(errs, plan.placed(c.pos, c.Folder(), c.Name, plan.chart(ctx, c)))
+			errs = append(errs, plan.placed(c.written.Pos(), c.Folder(), c.Name, plan.chart(ctx, c)))
 		}
 	}
 	if opts.Models {

@@ -44,7 +44,7 @@ func (plan *Plan) pinReferred(ctx context.Context, c Chart, chart *helm.Chart, a
 			err = errors.Join(err, fmt.Errorf("cannot fetch %s, to which its values schema refers: %w", fetch.Redact(address), failure))
 			return nil, failure
 		case failure != nil:
-			plan.Warnings.Addf(c.pos, c.Name, "cannot fetch %s, without which a render cannot check the chart's values: %v", fetch.Redact(address), failure)
+			plan.Warnings.Addf(c.written.Pos(), c.Name, "cannot fetch %s, without which a render cannot check the chart's values: %v", fetch.Redact(address), failure)
 			return nil, failure
 		case old[key] != "" && old[key] != pin.String():
 			plan.Moved = append(plan.Moved, fmt.Sprintf("%s: %.19s to %.19s", key, old[key], pin))

@@ -49,7 +49,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 			if len(paths) == 0 || !behind && (!hasProgram || programs == nil) {
 				continue
 			}
-			renew(s.pos, s.Name, s.Folder(), behind, !all, func() (*source.Result, error) {
+			renew(s.written.Pos(), s.Name, s.Folder(), behind, !all, func() (*source.Result, error) {
 				if hasProgram && programs == nil {
 					return nil, errors.New("one is a program, which this command does not run; run weft generate")
 				}
@@ -65,7 +65,7 @@ func (p *Project) Renewals(programs source.Runners) func(context.Context) ([]sou
 			if now == "" || !behind && !p.hasTemplatedCRDs(c) {
 				continue
 			}
-			renew(c.pos, c.Name, path.Join(c.Folder(), crdsDir), behind, false, func() (*source.Result, error) {
+			renew(c.written.Pos(), c.Name, path.Join(c.Folder(), crdsDir), behind, false, func() (*source.Result, error) {
 				chart, err := helm.Fetch(ctx, fetch.Client{}, c.ref(), p.Root, "")
 				if err == nil {
 					chart, err = chart.Over(p.overlay)

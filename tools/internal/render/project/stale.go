@@ -29,21 +29,21 @@ func (p *Project) Stale() (warnings diag.List) {
 	for _, s := range p.Config.Schemas {
 		switch locked, ok := p.Lock.Packages[s.Folder()]; {
 		case !ok:
-			behind(s.pos, s.Name, "%s has not been generated", s.Folder())
+			behind(s.written.Pos(), s.Name, "%s has not been generated", s.Folder())
 		case locked.Entry != "" && locked.Entry != s.digest():
-			behind(s.pos, s.Name, "the entry has changed since %s was generated", s.Folder())
+			behind(s.written.Pos(), s.Name, "the entry has changed since %s was generated", s.Folder())
 		case differs(locked.Local, p.schemasDigest(s)):
-			behind(s.pos, s.Name, "its files have changed since %s was generated", s.Folder())
+			behind(s.written.Pos(), s.Name, "its files have changed since %s was generated", s.Folder())
 		}
 	}
 	for _, c := range p.Config.Charts {
 		switch locked, ok := p.Lock.Packages[c.Folder()]; {
 		case !ok:
-			behind(c.pos, c.Name, "%s has not been generated", c.Folder())
+			behind(c.written.Pos(), c.Name, "%s has not been generated", c.Folder())
 		case !locked.answers(c):
-			behind(c.pos, c.Name, "the entry has changed, but %s still holds %s %s", c.Folder(), locked.Chart, locked.Version)
+			behind(c.written.Pos(), c.Name, "the entry has changed, but %s still holds %s %s", c.Folder(), locked.Chart, locked.Version)
 		case differs(locked.Local, p.chartDigest(c)):
-			behind(c.pos, c.Name, "its values or CRDs have changed since %s was generated", c.Folder())
+			behind(c.written.Pos(), c.Name, "its values or CRDs have changed since %s was generated", c.Folder())
 		}
 	}
 	return append(warnings, p.staleLibraries()...).Coded(diag.StaleTypes).AsWarnings()
