@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/functions/engines"
+	"github.com/weft/weft/internal/conceal"
 	"github.com/weft/weft/internal/diag"
 	"github.com/weft/weft/internal/disk"
 	"github.com/weft/weft/internal/document"
@@ -54,6 +55,8 @@ type Rendering struct {
 	computed document.Computed
 	// wholeCalls are made when a finding is traced through one.
 	wholeCalls lazy.Map[*engine.Call, wholeCall]
+	// valueSecrets are found for the first finding.
+	valueSecrets func() *conceal.Set
 }
 
 // ErrInvalid is the error of a rendering whose findings say why the cluster would not take it.
@@ -124,12 +127,21 @@ func (w *Workspace) newRendering(t Target) *Rendering {
 	return &Rendering{dir: w.opts.path(cmp.Or(t.Output, ".")), shared: t.Output == "", inputs: new(inputs)}
 }
 
+// mayCallHost guesses whether a program uses Helm or Kustomize. The engines say what it imports only when it has run.
+func (w *Workspace) mayCallHost(t Target) bool {
+	if len(w.Project.Config.Charts) > 0 {
+		return true
+	}
+	text, _ := disk.ReadRegular(w.opts.path(t.Program)) // A folder has no text.
+	return bytes.Contains(text, []byte("knit"))
+}
+
 func (w *Workspace) run(ctx context.Context, t Target, withStandIns bool) (r *Rendering, err error) {
-	// The engines say what a program imports only when it has run, so this is a guess.
-	if text, _ := disk.ReadRegular(w.opts.path(t.Program)); len(w.Project.Config.Charts) > 0 || bytes.Contains(text, []byte("knit")) {
+	if w.mayCallHost(t) {
 		isolate.Warm(w.opts.Limits)
 	}
 	r = w.newRendering(t)
+	r.valueSecrets = sync.OnceValue(r.findValueSecrets)
 	r.standIns, r.computed.Name = new(standin.Set), t.Program
 	r.engine = w.Engines.For(cmp.Or(engines.LanguageOf(t.Program), engines.KCL))
 	if disk.IsDir(w.opts.path(t.Program)) {

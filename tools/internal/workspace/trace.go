@@ -33,14 +33,18 @@ func (r *Rendering) Place(ctx context.Context, found diag.List) diag.List {
 	if len(found) == 0 || r.output == nil {
 		return found
 	}
-	// A chart may put a secret among its values into any field, where nothing else shows it to be one.
-	var secrets conceal.Set
+	return found.Hidden(r.valueSecrets())
+}
+
+// findValueSecrets returns those among the values of charts. A chart may put one into any field, where nothing else shows it to be one.
+func (r *Rendering) findValueSecrets() *conceal.Set {
+	secrets := &conceal.Set{}
 	for _, call := range r.output.Calls {
 		if call.Function == helmTemplate {
 			secrets.AddValue(call.Arguments().Value())
 		}
 	}
-	return found.Hidden(&secrets)
+	return secrets
 }
 
 // A lead is a spot that may have set a value.
